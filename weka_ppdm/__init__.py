@@ -1,0 +1,1 @@
+"""Privacy-preserving data mining for people who use WEKA."""

@@ -1,0 +1,1 @@
+"""One module for each command. These parse and print; the work is done further down."""

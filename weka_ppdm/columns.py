@@ -1,0 +1,89 @@
+"""How a table's values are held: as dense columns, some of which a sparse matrix may replace."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array, csr_array
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Booleans = NDArray[np.bool_]
+Column = NDArray[Any]
+Rows = slice | Integers | Booleans
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Column i is `dense[i]` if that exists, and otherwise column i of `sparse`.
+
+    `sparse` has the whole table's shape, and stores nothing in a column that is dense.
+    """
+
+    dense: Mapping[int, Column]
+    sparse: "csr_array | None" = None
+
+    @classmethod
+    def of(cls, columns: Sequence[Column]) -> "Columns":
+        return cls(dict(enumerate(columns)))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Columns"]) -> "Columns":
+        """Join parts that hold the same columns in the same way."""
+        dense = {i: np.concatenate([part.dense[i] for part in parts]) for i in parts[0].dense}
+        if parts[0].sparse is None:
+            return cls(dense)
+        from scipy.sparse import vstack
+
+        return cls(dense, vstack([part.sparse for part in parts], format="csr"))
+
+    @property
+    def row_count(self) -> int:
+        if self.sparse is not None:
+            return int(self.sparse.shape[0])
+        return len(self.dense[0]) if self.dense else 0
+
+    def __len__(self) -> int:
+        return len(self.dense) if self.sparse is None else int(self.sparse.shape[1])
+
+    def __iter__(self) -> Iterator[Column]:
+        return (self[index] for index in range(len(self)))
+
+    def __getitem__(self, index: int) -> Column:
+        index = range(len(self))[index]
+        if index in self.dense:
+            return self.dense[index]
+        stored = slice(*self._by_column.indptr[index : index + 2])
+        column = np.zeros(self.row_count)
+        column[self._by_column.indices[stored]] = self._by_column.data[stored]
+        return column
+
+    @cached_property
+    def _by_column(self) -> "csc_array":
+        assert self.sparse is not None
+        return self.sparse.tocsc()
+
+    def take(self, rows: Rows) -> "Columns":
+        dense = {index: column[rows] for index, column in self.dense.items()}
+        return Columns(dense, None if self.sparse is None else self.sparse[rows])
+
+    def keep(self, indices: Sequence[int]) -> "Columns":
+        dense = {new: self.dense[old] for new, old in enumerate(indices) if old in self.dense}
+        if self.sparse is None:
+            return Columns(dense)
+        return Columns(dense, self.sparse[:, list(indices)].sorted_indices())
+
+    def replaced(self, columns: Mapping[int, Column]) -> "Columns":
+        sparse = self.sparse
+        if sparse is not None:
+            # The old values must go, or a writer of sparse rows could publish them.
+            entries = sparse.tocoo()
+            kept = ~np.isin(entries.col, list(columns))
+            where = (entries.row[kept], entries.col[kept])
+            sparse = type(sparse)((entries.data[kept], where), shape=sparse.shape)
+        return Columns({**self.dense, **columns}, sparse)

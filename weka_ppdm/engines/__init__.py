@@ -1,0 +1,1 @@
+"""How a method sees rows: as chunks to reduce, map and regroup."""

@@ -1,0 +1,1 @@
+"""Bytes to Table and back, and nothing else."""

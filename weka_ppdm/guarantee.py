@@ -1,0 +1,70 @@
+"""What a release promises, and what it does not."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from weka_ppdm.errors import DataError, printable
+
+FORMAT_VERSION = 1
+HEURISTIC = "none: heuristic"
+SEEDED = "seeded: for experiments, do not publish"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guarantee:
+    """One method's promise. It is published, so it holds no secret and no exact statistic."""
+
+    method: str
+    model: str
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    protected: tuple[str, ...]
+    unchanged: tuple[str, ...]
+    order_kept: bool
+    seeded: bool = False
+    caveats: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join(map(printable, self._lines()))
+
+    def _lines(self) -> Iterator[str]:
+        parameters = ", ".join(f"{name} = {value}" for name, value in self.parameters.items())
+        yield f"Guarantee of {self.method}" + (f" ({parameters})" if parameters else "")
+        if self.seeded:
+            yield f"  Warning:           {SEEDED}"
+        yield f"  Privacy model:     {self.model}"
+        yield f"  Covers:            {', '.join(self.protected) or '(no attribute)'}"
+        yield f"  Left as they were: {', '.join(self.unchanged) or '(no attribute)'}"
+        yield f"  Row order:         {'kept' if self.order_kept else 'not kept'}"
+        yield from (f"  - {caveat}" for caveat in self.caveats)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"version": FORMAT_VERSION, **asdict(self)}
+
+    @classmethod
+    def from_dict(cls, stored: Any) -> "Guarantee":
+        match stored:
+            case {"version": int(version)} if version > FORMAT_VERSION:
+                raise DataError("The Guarantee comes from a newer weka-ppdm. Upgrade to read it.")
+            case {
+                "version": 1,
+                "method": str(method),
+                "model": str(model),
+                "parameters": dict(parameters),
+                "protected": [*protected],
+                "unchanged": [*unchanged],
+                "order_kept": bool(order_kept),
+                "seeded": bool(seeded),
+                "caveats": [*caveats],
+            } if all(isinstance(text, str) for text in protected + unchanged + caveats):
+                return cls(
+                    method=method,
+                    model=model,
+                    parameters=parameters,
+                    protected=tuple(protected),
+                    unchanged=tuple(unchanged),
+                    order_kept=order_kept,
+                    seeded=seeded,
+                    caveats=tuple(caveats),
+                )
+        raise DataError("The Guarantee is damaged. Remove it, or make the release again.")

@@ -1,0 +1,1 @@
+"""Heuristic methods that move each row and promise no formal privacy."""

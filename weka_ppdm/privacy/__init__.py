@@ -1,0 +1,1 @@
+"""The parts that a promise of privacy rests on."""

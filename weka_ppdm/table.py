@@ -1,0 +1,109 @@
+"""A header with its rows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from weka_ppdm.columns import Column, Columns, Floats, Rows
+from weka_ppdm.errors import DataError, UsageError, listed
+from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.header import Attribute, Header, Kind, Selection
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Rows, held by column. A table is never changed: its methods give new ones.
+
+    As in WEKA, a numeric value, a nominal label's index and a date's milliseconds since 1970 are
+    doubles, with NaN for missing. Strings and nested tables are objects, with None for missing.
+    `weights` is None when every row weighs 1.
+
+    `guarantees` are those that these very rows were released under. A table with other rows or
+    values does not inherit them.
+    """
+
+    header: Header
+    columns: Columns
+    weights: Floats | None = None
+    guarantees: tuple[Guarantee, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.columns) != len(self.header.attributes):
+            raise DataError(
+                f"The header has {len(self.header.attributes)} attributes, "
+                f"but there are {len(self.columns)} columns."
+            )
+        lengths = {len(self), *map(len, self.columns.dense.values())}
+        if self.weights is not None:
+            lengths.add(len(self.weights))
+        if len(lengths) > 1:
+            raise DataError(f"The columns and weights differ in length: {sorted(lengths)}.")
+
+    def __len__(self) -> int:
+        return self.columns.row_count
+
+    def __repr__(self) -> str:
+        return f"<Table {self.header.relation!r}: {len(self)} rows x {len(self.columns)}>"
+
+    @classmethod
+    def from_numpy(
+        cls, values: ArrayLike, names: Sequence[str] | None = None, *, relation: str = "data"
+    ) -> "Table":
+        """A table of numeric attributes from rows x attributes, with NaN for missing."""
+        try:
+            matrix = np.array(values, dtype=np.float64, order="F")
+        except (TypeError, ValueError) as error:
+            raise DataError(f"from_numpy needs numbers: {error}.") from error
+        if matrix.ndim != 2 or not matrix.shape[1]:
+            raise DataError(f"from_numpy needs rows x attributes, not the shape {matrix.shape}.")
+        if names is None:
+            names = [f"x{number + 1}" for number in range(matrix.shape[1])]
+        header = Header(relation, tuple(map(Attribute, names)))
+        return cls(header, Columns.of(list(matrix.T)))
+
+    def to_numpy(self, attributes: Selection | None = None) -> Floats:
+        """Rows x attributes as doubles, with a label's index for a nominal value.
+
+        Without `attributes`, all are taken but the strings and nested tables.
+        """
+        kinds = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
+        if attributes is None:
+            return self.stack(self.header.of_kind(*kinds)).T
+        return self.stack(self.header.find(attributes, kinds)).T
+
+    def stack(self, indices: Iterable[int]) -> Floats:
+        """A copy of some columns of doubles, as attributes x rows."""
+        columns = [self.columns[index] for index in indices]
+        return np.array(columns, dtype=np.float64).reshape(len(columns), len(self))
+
+    def take(self, rows: Rows) -> "Table":
+        weights = None if self.weights is None else self.weights[rows]
+        return Table(self.header, self.columns.take(rows), weights)
+
+    def keep(self, indices: Sequence[int]) -> "Table":
+        return Table(self.header.keep(indices), self.columns.keep(indices), self.weights)
+
+    def drop(self, attributes: Selection) -> "Table":
+        dropped = set(self.header.find(attributes))
+        kept = [index for index in range(len(self.columns)) if index not in dropped]
+        if not kept:
+            raise UsageError(f"Dropping {listed(self.header.names)} would leave no attribute.")
+        return replace(self.keep(kept), guarantees=self.guarantees)
+
+    def with_columns(self, columns: Mapping[int, Column], header: Header | None = None) -> "Table":
+        return Table(header or self.header, self.columns.replaced(columns), self.weights)
+
+    def with_class(self, attribute: str | None) -> "Table":
+        return replace(self, header=self.header.with_class(attribute))
+
+
+def concatenate(parts: Sequence[Table]) -> Table:
+    """The rows of chunks of one table, in order."""
+    weights = None
+    if any(part.weights is not None for part in parts):
+        weights = np.concatenate(
+            [np.ones(len(part)) if part.weights is None else part.weights for part in parts]
+        )
+    return Table(parts[0].header, Columns.stacked([part.columns for part in parts]), weights)
