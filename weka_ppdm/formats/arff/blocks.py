@@ -1,0 +1,75 @@
+"""A file as blocks of whole lines, each of which can be parsed alone."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import numpy as np
+
+from weka_ppdm.errors import DataError
+
+BLOCK_BYTES = 8 << 20
+MAX_LINE_BYTES = 128 << 20
+LF, CR = b"\n\r"
+
+_NOT_OURS = {
+    b"\x1f\x8b": "The file is compressed with gzip, which is not supported. Unpack it first.",
+    codecs.BOM_UTF16_LE: "The file is UTF-16. Save it as UTF-8.",
+    codecs.BOM_UTF16_BE: "The file is UTF-16. Save it as UTF-8.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    def error(self, message: str) -> DataError:
+        return DataError(f"{self}: {message}")
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    data: bytes
+    start: Place
+
+
+def read_blocks(stream: BinaryIO, file: str, size: int = BLOCK_BYTES) -> Iterator[Block]:
+    place = Place(file, 1)
+    pending = stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+    if problem := _NOT_OURS.get(pending[:2]):
+        raise place.error(problem)
+    while fresh := stream.read(size):
+        if cut := _after_last_line(fresh):
+            data, pending = pending + memoryview(fresh)[:cut], fresh[cut:]
+            yield Block(data, place)
+            place = Place(file, place.line + count_line_ends(data))
+        else:
+            pending += fresh
+        if len(pending) > MAX_LINE_BYTES:
+            raise place.error(f"The line is over the limit of {MAX_LINE_BYTES >> 20} MiB.")
+    if pending:
+        yield Block(pending, place)
+
+
+def _after_last_line(data: bytes) -> int:
+    """Where a block may end: neither inside CRLF, nor where a backslash continues a quote."""
+    for ending, limit in ((LF, len(data)), (CR, len(data) - 1)):
+        while (limit := data.rfind(ending, 1, limit)) > 0:
+            if data[limit - 1] != ord("\\") and data[limit : limit + 2] != b"\r\n":
+                return limit + 1
+    return 0
+
+
+def count_line_ends(data: bytes) -> int:
+    codes = np.frombuffer(data, np.uint8)
+    feeds = codes == LF
+    if CR not in data:
+        return int(np.count_nonzero(feeds))
+    lone_returns = codes == CR
+    lone_returns[:-1] &= ~feeds[1:]
+    return int(np.count_nonzero(feeds) + np.count_nonzero(lone_returns))

@@ -1,0 +1,142 @@
+"""Rows through polars' CSV engine, with exactly the general parser's result or none.
+
+A CSV engine misreads ARFF's quotes and escapes, so it is never asked to read them. A scan of the
+bytes first rewrites a block as cells with one comma between them. polars then parses the numbers,
+and hands over other cells as they are spelled, for the tokeniser to read once per spelling.
+A row whose every cell is one whole value can mean nothing else, so a wrong guess by the scan can
+only cost time.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_ppdm.columns import Booleans, Column, Columns
+from weka_ppdm.formats.arff.blocks import CR, LF
+from weka_ppdm.formats.arff.rows import ValueReader
+from weka_ppdm.formats.arff.tokens import single_value
+from weka_ppdm.header import Header, Kind
+from weka_ppdm.table import Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Codes = NDArray[np.uint8]
+
+_COMMA, _SPACE, _QUESTION_MARK = b", ?"
+# Stands in for a comma inside quotes.
+_HIDDEN_COMMA = b"\x1f"
+# A whole line, or the end of one where no later quote could make the % part of a value.
+_COMMENT = re.compile(rb"""%(?:(?<![^\n]%).*|(?<=[\0- ,]%)[^\n'"%]*+$)""", re.MULTILINE)
+
+
+def parse_fast(data: bytes, header: Header, readers: Sequence[ValueReader]) -> Table | None:
+    """None means that the block needs the general parser, if only to word an error."""
+    cells = _as_cells(data)
+    if cells is None:
+        return None
+    import polars as pl
+
+    numeric = [attribute.kind is Kind.NUMERIC for attribute in header.attributes]
+    schema = {str(i): pl.Float64 if is_number else pl.String for i, is_number in enumerate(numeric)}
+    try:
+        frame = pl.read_csv(
+            # The line of names keeps polars from taking a first cell for a BOM or a zlib stream.
+            f"{','.join(schema)}\n".encode() + cells,
+            schema=schema,
+            quote_char=None,
+            null_values="?",
+        )
+        if not _nulls_are_question_marks(frame, cells):
+            return None
+        columns = [
+            series.to_numpy() if is_number else _read_spellings(series, reader)
+            for series, is_number, reader in zip(frame, numeric, readers, strict=True)
+        ]
+    except (pl.exceptions.PolarsError, ValueError):
+        return None
+    return Table(header, Columns.of(columns))
+
+
+def _as_cells(data: bytes) -> bytes | None:
+    """The same rows, without comments or blank lines, and with commas only between values."""
+    if _HIDDEN_COMMA in data:
+        return None
+    if CR in data:
+        # The blank line that CRLF becomes is dropped below.
+        data = data.replace(b"\r", b"\n")
+    if b"%" in data:
+        data = _COMMENT.sub(b"", data)
+    data = data.lstrip(b"\n")
+    if not data.endswith(b"\n"):
+        data += b"\n"
+    codes = np.frombuffer(data, np.uint8)
+    inside = _inside_quotes(data)
+    if inside is not None:
+        if (inside & (codes == LF)).any():
+            return None
+        codes = codes.copy()
+        codes[inside & (codes == _COMMA)] = ord(_HIDDEN_COMMA)
+    gaps = codes <= _SPACE
+    gaps |= codes == _COMMA
+    if inside is not None:
+        gaps &= ~inside
+    if gaps[0] or (gaps[1:] & gaps[:-1]).any() or _has_other_gaps(codes, gaps):
+        return _collapse(codes, gaps).tobytes() or None
+    return data if inside is None else codes.tobytes()
+
+
+def _has_other_gaps(codes: Codes, gaps: Booleans) -> bool:
+    return bool((gaps & (codes != _COMMA) & (codes != LF)).any())
+
+
+def _inside_quotes(data: bytes) -> Booleans | None:
+    """Which bytes lie between quotes of the kind that comes first. None if there is no quote."""
+    starts = [start for quote in b"'\"" if (start := data.find(quote)) >= 0]
+    if not starts:
+        return None
+    quote = data[min(starts) : min(starts) + 1]
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"__").replace(b"\\" + quote, b"__")
+    return np.logical_xor.accumulate(np.frombuffer(data, np.uint8) == ord(quote))
+
+
+def _collapse(codes: Codes, gaps: Booleans) -> Codes:
+    """Each run of gaps becomes a line end if it has one, and otherwise a comma."""
+    later = gaps.copy()
+    later[1:] &= gaps[:-1]
+    result = np.where(gaps & (codes != LF), np.uint8(_COMMA), codes)[~later]
+    dropped = np.flatnonzero(later)
+    feeds = np.flatnonzero(codes[dropped] == LF)
+    # The nth dropped byte belongs to the run whose first byte has moved n + 1 places up.
+    run_starts = dropped[feeds] - feeds - 1
+    result[run_starts[run_starts >= 0]] = LF
+    return result
+
+
+def _nulls_are_question_marks(frame: "pl.DataFrame", cells: bytes) -> bool:
+    """polars also gives null for the cells that a short row lacks."""
+    import polars as pl
+
+    nulls = sum(series.null_count() for series in frame)
+    if not nulls:
+        return True
+    texts = (series for series in frame if series.dtype == pl.String)
+    in_texts = sum(int(series.str.count_matches("?", literal=True).sum()) for series in texts)
+    marks = np.count_nonzero(np.frombuffer(cells, np.uint8) == _QUESTION_MARK)
+    return bool(nulls == marks - in_texts)
+
+
+def _read_spellings(series: "pl.Series", reader: ValueReader) -> Column:
+    import polars as pl
+
+    spellings = series.unique().drop_nulls()
+    values = [
+        reader(single_value(spelling.encode().replace(_HIDDEN_COMMA, b",")))
+        for spelling in spellings.to_list()
+    ]
+    indices = series.cast(pl.Enum(spellings)).to_physical().cast(pl.Int64).fill_null(-1)
+    return reader.column([*values, reader.missing])[indices.to_numpy()]

@@ -1,0 +1,36 @@
+"""An ARFF file as chunks of rows."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+from weka_ppdm import progress
+from weka_ppdm.formats.arff.blocks import read_blocks
+from weka_ppdm.formats.arff.declarations import parse_preamble
+from weka_ppdm.formats.arff.fast_rows import parse_fast
+from weka_ppdm.formats.arff.rows import ValueReader, parse_rows
+from weka_ppdm.table import Table
+
+# Below this, parsing in Python takes less time than importing polars.
+FAST_FROM_BYTES = 256 << 10
+
+
+def read_arff(stream: BinaryIO, file: str) -> Iterator[Table]:
+    """At least one chunk, which may be empty. Each has the file's header and Guarantees."""
+    size = os.fstat(stream.fileno()).st_size
+    with progress.step(f"Reading {Path(file).name}", size or None) as advance:
+        blocks = read_blocks(stream, file)
+        preamble = parse_preamble(blocks, file)
+        header = preamble.header
+        readers = [ValueReader(attribute) for attribute in header.attributes]
+        fast = False
+        for block in chain([preamble.rest], blocks):
+            fast = fast or len(block.data) >= FAST_FROM_BYTES
+            chunk = parse_fast(block.data, header, readers) if fast else None
+            if chunk is None:
+                chunk = parse_rows(block, header, readers)
+            advance(len(block.data))
+            yield replace(chunk, guarantees=preamble.guarantees)
