@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -25,6 +25,11 @@ _OPTIONS = (
     # Java prints warnings without these two.
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
     "--enable-native-access=ALL-UNNAMED",
+    # And WEKA does, when it looks for native linear algebra that is not there.
+    *(
+        f"-Dcom.github.fommil.netlib.{name}=com.github.fommil.netlib.F2j{name}"
+        for name in ("ARPACK", "BLAS", "LAPACK")
+    ),
 )
 _MEND_JAVA_HOME = "Correct JAVA_HOME, or unset it to use the Java that comes with weka-ppdm."
 _POLL_MILLISECONDS = 50
@@ -57,7 +62,7 @@ def plain_errors(action: str) -> Iterator[None]:
         raise PPDMError(f"WEKA could not {action}: {_reason(error)}.") from error
 
 
-def run(tasks: Sequence[Any], threads: int = 1) -> Iterator[Any]:
+def run(tasks: Sequence[Any], threads: int = 1) -> Generator[Any, None, None]:
     """The results of Java Callables, in order. Close the iterator to interrupt the rest.
 
     Python cannot see Ctrl-C from inside a Java call, so long work belongs here: it runs on Java's

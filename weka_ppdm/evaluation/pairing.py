@@ -1,0 +1,92 @@
+"""Which rows and attributes of a release answer to which of the original."""
+
+import numpy as np
+
+from weka_ppdm.columns import Integers
+from weka_ppdm.errors import DataError, listed, notify, quoted
+from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.header import Kind, Selection
+from weka_ppdm.release import Release
+from weka_ppdm.table import Table
+
+
+def added_guarantees(original: Table, released: Table) -> tuple[Guarantee, ...]:
+    """Those of the methods that came between the two: the original may itself be a release."""
+    inherited = len(original.guarantees)
+    if released.guarantees[:inherited] == original.guarantees:
+        return released.guarantees[inherited:]
+    return released.guarantees
+
+
+def compared_attributes(
+    original: Table, released: Table, selection: Selection | None
+) -> tuple[str, ...]:
+    """The selected attributes, else the protected ones, else all that are numeric in both."""
+    shared = [name for name in _numeric_names(original) if _is_numeric(released, name)]
+    if selection is not None:
+        wanted = original.header.names_at(original.header.find(selection, [Kind.NUMERIC]))
+        if absent := [name for name in wanted if not _is_numeric(released, name)]:
+            raise DataError(f"The release has no numeric attribute {quoted(absent[0])}.")
+        if not wanted:
+            raise DataError("None of the chosen attributes is numeric. Choose at least one.")
+        return wanted
+    if not shared:
+        raise DataError(
+            "The original and the release share no numeric attribute, so there is nothing to "
+            "compare. Attributes are matched by name: check that the two belong together."
+        )
+    guarantees = added_guarantees(original, released)
+    if not guarantees:
+        return tuple(shared)
+    protected = {name for guarantee in guarantees for name in guarantee.protected}
+    compared = tuple(name for name in shared if name in protected)
+    if not compared:
+        raise DataError(
+            "No attribute that the Guarantee covers is numeric in both the original and the "
+            "release. Name the attributes to compare with --attributes."
+        )
+    if skipped := sorted(protected.intersection(released.header.names).difference(compared)):
+        notify(f"The evaluation leaves out {listed(skipped)}: not numeric in both tables.")
+    return compared
+
+
+def source_rows(original: Table, release: Table | Release, *, aligned: bool) -> Integers | None:
+    """The original row of each released row. If that is not known, a notice says why."""
+    released = release.table if isinstance(release, Release) else release
+    guarantees = added_guarantees(original, released)
+    # A Release maps its rows only to the input of the last method.
+    mapped = all(guarantee.order_kept for guarantee in guarantees[:-1])
+    if isinstance(release, Release) and release.source_rows is not None and mapped:
+        if release.source_rows.max() >= len(original):
+            raise DataError(
+                f"The release was made from more rows than the original's {len(original):,}. "
+                "Evaluate it against the table that it was made from."
+            )
+        return release.source_rows
+    reordering = [guarantee.method for guarantee in guarantees if not guarantee.order_kept]
+    if aligned or (guarantees and not reordering):
+        if len(original) != len(released):
+            raise DataError(
+                f"The original has {len(original):,} rows and the release {len(released):,}, "
+                "so their rows cannot be paired. Check that the two belong together."
+            )
+        return np.arange(len(original))
+    why = (
+        f"{quoted(reordering[0])} did not keep the order of the rows"
+        if reordering
+        else "the release has no Guarantee of its own that says the order of the rows was kept"
+    )
+    notify(
+        f"Agreement, distortion, linkage and reconstruction are not measured: {why}. If row for "
+        "row the two do match, say so with --aligned (aligned=True in Python)."
+    )
+    return None
+
+
+def _numeric_names(table: Table) -> tuple[str, ...]:
+    return table.header.names_at(table.header.of_kind(Kind.NUMERIC))
+
+
+def _is_numeric(table: Table, name: str) -> bool:
+    index = table.header.positions.get(name)
+    return index is not None and table.header.attributes[index].kind is Kind.NUMERIC

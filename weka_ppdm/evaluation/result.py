@@ -1,0 +1,93 @@
+"""An evaluation's figures, as data and as a report."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from weka_ppdm.errors import listed, printable
+from weka_ppdm.evaluation.linkage import CONFIDENCE
+from weka_ppdm.evaluation.reconstruction import known_rows
+
+FORMAT_VERSION = 1
+_MOST_LISTED = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """What a release kept and what it gives away. It is for the owner: do not publish it.
+
+    A figure is None if it cannot be measured: the accuracies without a nominal class, and the
+    others when the rows cannot be paired. docs/evaluation.md defines each of them.
+    """
+
+    clusters: int
+    restarts: int
+    rows: int
+    attributes: tuple[str, ...]
+    not_compared: tuple[str, ...]
+    accuracy_before: float | None
+    accuracy_after: float | None
+    agreement: float | None = None
+    adjusted_rand: float | None = None
+    distortion: Mapping[str, float | None] | None = None
+    linkage: float | None = None
+    linkage_sample: int | None = None
+    reconstruction: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"version": FORMAT_VERSION, **asdict(self)}
+
+    def __str__(self) -> str:
+        title = "Evaluation (for the data's owner: do not publish it with the release)"
+        return "\n".join(map(printable, [title, *self._utility(), *self._risk(), *self._change()]))
+
+    def _utility(self) -> Iterator[str]:
+        starts = f"best of {self.restarts} starts" if self.restarts > 1 else "one start"
+        yield f"  Are the clusters kept? (WEKA's SimpleKMeans, k = {self.clusters}, {starts})"
+        yield _line("Agreement", _percent(self.agreement), "of rows stay in their cluster")
+        rand = None if self.adjusted_rand is None else f"{self.adjusted_rand:.3f}"
+        yield _line("Adjusted Rand", rand, "where 1 is the same clusters and 0 is chance")
+        if self.accuracy_before is not None:
+            meaning = "of rows are in the cluster of their class"
+            yield _line("Accuracy before", _percent(self.accuracy_before), meaning)
+            yield _line("Accuracy after", _percent(self.accuracy_after), meaning)
+
+    def _risk(self) -> Iterator[str]:
+        yield "  What is still given away? (lower is better)"
+        meaning = "of original rows are nearest to their own released row"
+        yield _line("Linkage", _percent(self.linkage), meaning)
+        if self.linkage_sample:
+            sample = f"a sample of {self.linkage_sample:,} rows"
+            yield _line("", "", f"(a {CONFIDENCE:.0%} upper bound, from {sample})")
+        known = f"{known_rows(self.rows):,} of the {self.rows:,} rows"
+        meaning = f"of the variance can be rebuilt by someone who knows {known}"
+        yield _line("Reconstruction", _percent(self.reconstruction), meaning)
+        if self.not_compared:
+            yield f"    Not counted, and may give away more: {listed(self.not_compared)}"
+
+    def _change(self) -> Iterator[str]:
+        if self.distortion is None:
+            return
+        yield "  How far did values move? (in standard deviations of the original)"
+        moves = list(self.distortion.items())
+        if len(moves) > _MOST_LISTED:
+            moves.sort(key=lambda move: float("inf") if move[1] is None else move[1])
+        for name, move in moves[:_MOST_LISTED]:
+            yield _line(name, None if move is None else f"{move:.3f}", "")
+        if len(moves) > _MOST_LISTED:
+            yield f"    These moved least, of {len(moves):,} attributes. --json gives them all."
+
+
+def _percent(share: float | None) -> str | None:
+    """Rounding never turns some into none, or most into all."""
+    if share is None:
+        return None
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:.1%}"
+
+
+def _line(name: str, figure: str | None, meaning: str) -> str:
+    if figure is None:
+        return f"    {name:<16} not measured"
+    return f"    {name:<16} {figure:>6}  {meaning}".rstrip()
