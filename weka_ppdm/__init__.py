@@ -1,6 +1,36 @@
 """Privacy-preserving data mining for people who use WEKA."""
 
+from weka_ppdm.errors import DataError, FileError, Notice, PPDMError, UsageError
+from weka_ppdm.evaluation import Evaluation, evaluate
 from weka_ppdm.formats.io import read, write
+from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.header import Attribute, Header
+from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
+from weka_ppdm.methods.perturbation.guarded_rd import GuardedRD
+from weka_ppdm.methods.perturbation.noise import AdditiveNoise
+from weka_ppdm.methods.perturbation.rd import RDPerturbation
+from weka_ppdm.release import Release
+from weka_ppdm.state import State
 from weka_ppdm.table import Table
 
-__all__ = ["Table", "read", "write"]
+__all__ = [
+    "AdditiveNoise",
+    "Attribute",
+    "DataError",
+    "Evaluation",
+    "FileError",
+    "GeometricPerturbation",
+    "Guarantee",
+    "GuardedRD",
+    "Header",
+    "Notice",
+    "PPDMError",
+    "RDPerturbation",
+    "Release",
+    "State",
+    "Table",
+    "UsageError",
+    "evaluate",
+    "read",
+    "write",
+]
