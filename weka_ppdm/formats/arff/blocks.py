@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weka_ppdm.errors import DataError
 
@@ -13,6 +14,8 @@ BLOCK_BYTES = 8 << 20
 MAX_LINE_BYTES = 128 << 20
 LF, CR = b"\n\r"
 
+# Counting is fastest in pieces that stay in the processor's cache.
+_CACHE_BYTES = 128 << 10
 _NOT_OURS = {
     b"\x1f\x8b": "The file is compressed with gzip, which is not supported. Unpack it first.",
     codecs.BOM_UTF16_LE: "The file is UTF-16. Save it as UTF-8.",
@@ -40,20 +43,20 @@ class Block:
 
 def read_blocks(stream: BinaryIO, file: str, size: int = BLOCK_BYTES) -> Iterator[Block]:
     place = Place(file, 1)
-    pending = stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
-    if problem := _NOT_OURS.get(pending[:2]):
+    pending = bytearray(stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8))
+    if problem := _NOT_OURS.get(bytes(pending[:2])):
         raise place.error(problem)
     while fresh := stream.read(size):
         if cut := _after_last_line(fresh):
-            data, pending = pending + memoryview(fresh)[:cut], fresh[cut:]
+            data, pending = b"".join([pending, memoryview(fresh)[:cut]]), bytearray(fresh[cut:])
             yield Block(data, place)
-            place = Place(file, place.line + count_line_ends(data))
+            place = Place(file, place.line + _count_line_ends(data))
         else:
             pending += fresh
         if len(pending) > MAX_LINE_BYTES:
             raise place.error(f"The line is over the limit of {MAX_LINE_BYTES >> 20} MiB.")
     if pending:
-        yield Block(pending, place)
+        yield Block(bytes(pending), place)
 
 
 def _after_last_line(data: bytes) -> int:
@@ -65,11 +68,25 @@ def _after_last_line(data: bytes) -> int:
     return 0
 
 
-def count_line_ends(data: bytes) -> int:
-    codes = np.frombuffer(data, np.uint8)
-    feeds = codes == LF
+def _count_line_ends(data: bytes) -> int:
+    return count_byte(data, LF) + count_lone_returns(data)
+
+
+def count_byte(data: bytes, byte: int) -> int:
+    """Several times faster than `bytes.count`."""
+    return sum(int(np.count_nonzero(piece == byte)) for piece in _pieces(data))
+
+
+def count_lone_returns(data: bytes) -> int:
+    """How many lines end in CR without LF."""
     if CR not in data:
-        return int(np.count_nonzero(feeds))
-    lone_returns = codes == CR
-    lone_returns[:-1] &= ~feeds[1:]
-    return int(np.count_nonzero(feeds) + np.count_nonzero(lone_returns))
+        return 0
+    return data.endswith(b"\r") + sum(
+        int(np.count_nonzero((piece[:-1] == CR) & (piece[1:] != LF)))
+        for piece in _pieces(data, overlap=1)
+    )
+
+
+def _pieces(data: bytes, overlap: int = 0) -> Iterator[NDArray[np.uint8]]:
+    codes = np.frombuffer(data, np.uint8)
+    return (codes[at : at + _CACHE_BYTES + overlap] for at in range(0, len(codes), _CACHE_BYTES))

@@ -20,7 +20,7 @@ _KINDS = {
     "relational": Kind.RELATIONAL,
 }
 _SUPPORTED = (Kind.NUMERIC, Kind.NOMINAL, Kind.STRING)
-_DATA_KEYWORD = re.compile(GAP + rb"""(['"]?)@data\1""", re.IGNORECASE)
+_DATA_KEYWORD = re.compile(GAP + rb"""(?:@data(?![^\0- ,%'"{}])|'@data'|"@data")""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,15 @@ def parse_preamble(blocks: Iterator[Block], file: str) -> Preamble:
     attributes: dict[str, Attribute] = {}
     relation = None
     place = Place(file, 1)
-    for block, line in ((block, line) for block in blocks for line in scan_lines(block)):
+    lines = ((block, line) for block in blocks for line in scan_lines(block))
+    for block, line in lines:
         place = place_of(line, block)
         if not line.tokens:
             if relation is None and (guarantee := parse_guarantee(line.comment, place)):
                 guarantees.append(guarantee)
         elif relation is None:
             relation = _relation(line, place)
-        elif (
-            keyword := _DATA_KEYWORD.match(block.data, line.offset) if _is(line, "@data") else None
-        ):
+        elif keyword := _DATA_KEYWORD.match(block.data, line.offset):
             if not attributes:
                 raise place.error("No attribute is declared. Add @attribute lines above @data.")
             header = Header(relation, tuple(attributes.values()))

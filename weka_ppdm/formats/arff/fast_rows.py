@@ -1,10 +1,10 @@
 """Rows through polars' CSV engine, with exactly the general parser's result or none.
 
 A CSV engine misreads ARFF's quotes and escapes, so it is never asked to read them. A scan of the
-bytes first rewrites a block as cells with one comma between them. polars then parses the numbers,
-and hands over other cells as they are spelled, for the tokeniser to read once per spelling.
-A row whose every cell is one whole value can mean nothing else, so a wrong guess by the scan can
-only cost time.
+bytes decides whether a block must first be rewritten with one comma between values. polars then
+parses the numbers, and hands over other cells as they are spelled, for the tokeniser to read once
+per spelling. A row whose every cell is one whole value can mean nothing else, so a wrong guess by
+the scan can cost time but never change a value.
 """
 
 import re
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.columns import Booleans, Column, Columns
-from weka_ppdm.formats.arff.blocks import CR, LF
+from weka_ppdm.formats.arff.blocks import LF, count_byte, count_lone_returns
 from weka_ppdm.formats.arff.rows import ValueReader
 from weka_ppdm.formats.arff.tokens import single_value
 from weka_ppdm.header import Header, Kind
@@ -29,23 +29,41 @@ Codes = NDArray[np.uint8]
 _COMMA, _SPACE, _QUESTION_MARK = b", ?"
 # Stands in for a comma inside quotes.
 _HIDDEN_COMMA = b"\x1f"
+_SAMPLE_BYTES = 4096
+_NUMBER_START = re.compile(rb"[-0-9]")
 # A whole line, or the end of one where no later quote could make the % part of a value.
 _COMMENT = re.compile(rb"""%(?:(?<![^\n]%).*|(?<=[\0- ,]%)[^\n'"%]*+$)""", re.MULTILINE)
 
 
 def parse_fast(data: bytes, header: Header, readers: Sequence[ValueReader]) -> Table | None:
     """None means that the block needs the general parser, if only to word an error."""
-    cells = _as_cells(data)
-    if cells is None:
+    if _HIDDEN_COMMA in data:
         return None
+    if count_lone_returns(data):
+        data = data.replace(b"\r", b"\n")
+    if b"%" in data:
+        data = _COMMENT.sub(b"", data)
+    # Stripping copies the block, so a single line end is left in place.
+    data = data.strip() if data[-3:].count(b"\n") > 1 else data.lstrip()
+    sample = data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None].replace(b"\r\n", b"\n")
+    if _as_cells(sample).strip() == sample.strip():
+        table = _read_cells(data, header, readers)
+        if table is not None:
+            return table
+    return _read_cells(_as_cells(data), header, readers)
+
+
+def _read_cells(cells: bytes, header: Header, readers: Sequence[ValueReader]) -> Table | None:
     import polars as pl
 
     numeric = [attribute.kind is Kind.NUMERIC for attribute in header.attributes]
     schema = {str(i): pl.Float64 if is_number else pl.String for i, is_number in enumerate(numeric)}
+    # Without a line of names, polars could take a first cell for a BOM or a zlib stream.
+    names = b"" if _NUMBER_START.match(cells) else f"{','.join(schema)}\n".encode()
     try:
         frame = pl.read_csv(
-            # The line of names keeps polars from taking a first cell for a BOM or a zlib stream.
-            f"{','.join(schema)}\n".encode() + cells,
+            names + cells,
+            has_header=bool(names),
             schema=schema,
             quote_char=None,
             null_values="?",
@@ -61,36 +79,14 @@ def parse_fast(data: bytes, header: Header, readers: Sequence[ValueReader]) -> T
     return Table(header, Columns.of(columns))
 
 
-def _as_cells(data: bytes) -> bytes | None:
-    """The same rows, without comments or blank lines, and with commas only between values."""
-    if _HIDDEN_COMMA in data:
-        return None
-    if CR in data:
-        # The blank line that CRLF becomes is dropped below.
-        data = data.replace(b"\r", b"\n")
-    if b"%" in data:
-        data = _COMMENT.sub(b"", data)
-    data = data.lstrip(b"\n")
-    if not data.endswith(b"\n"):
-        data += b"\n"
-    codes = np.frombuffer(data, np.uint8)
-    inside = _inside_quotes(data)
-    if inside is not None:
-        if (inside & (codes == LF)).any():
-            return None
-        codes = codes.copy()
-        codes[inside & (codes == _COMMA)] = ord(_HIDDEN_COMMA)
-    gaps = codes <= _SPACE
-    gaps |= codes == _COMMA
-    if inside is not None:
+def _as_cells(data: bytes) -> bytes:
+    """The same rows, without blank lines, and with commas only between values."""
+    codes = np.frombuffer(data + b"\n", np.uint8)
+    gaps = (codes <= _SPACE) | (codes == _COMMA)
+    if (inside := _inside_quotes(data + b"\n")) is not None:
         gaps &= ~inside
-    if gaps[0] or (gaps[1:] & gaps[:-1]).any() or _has_other_gaps(codes, gaps):
-        return _collapse(codes, gaps).tobytes() or None
-    return data if inside is None else codes.tobytes()
-
-
-def _has_other_gaps(codes: Codes, gaps: Booleans) -> bool:
-    return bool((gaps & (codes != _COMMA) & (codes != LF)).any())
+        codes = np.where(inside & (codes == _COMMA), np.uint8(ord(_HIDDEN_COMMA)), codes)
+    return _collapse(codes, gaps).tobytes()
 
 
 def _inside_quotes(data: bytes) -> Booleans | None:
@@ -126,8 +122,7 @@ def _nulls_are_question_marks(frame: "pl.DataFrame", cells: bytes) -> bool:
         return True
     texts = (series for series in frame if series.dtype == pl.String)
     in_texts = sum(int(series.str.count_matches("?", literal=True).sum()) for series in texts)
-    marks = np.count_nonzero(np.frombuffer(cells, np.uint8) == _QUESTION_MARK)
-    return bool(nulls == marks - in_texts)
+    return nulls == count_byte(cells, _QUESTION_MARK) - in_texts
 
 
 def _read_spellings(series: "pl.Series", reader: ValueReader) -> Column:
@@ -138,5 +133,7 @@ def _read_spellings(series: "pl.Series", reader: ValueReader) -> Column:
         reader(single_value(spelling.encode().replace(_HIDDEN_COMMA, b",")))
         for spelling in spellings.to_list()
     ]
-    indices = series.cast(pl.Enum(spellings)).to_physical().cast(pl.Int64).fill_null(-1)
-    return reader.column([*values, reader.missing])[indices.to_numpy()]
+    indices = series.cast(pl.Enum(spellings)).to_physical()
+    if series.has_nulls():
+        indices = indices.cast(pl.Int64).fill_null(-1)
+    return reader.column([*values, reader.missing]).take(indices.to_numpy())

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from weka_ppdm import progress
-from weka_ppdm.formats.arff.blocks import read_blocks
+from weka_ppdm.formats.arff.blocks import Block, read_blocks
 from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.fast_rows import parse_fast
 from weka_ppdm.formats.arff.rows import ValueReader, parse_rows
+from weka_ppdm.formats.parallel import map_ahead
 from weka_ppdm.table import Table
 
 # Below this, parsing in Python takes less time than importing polars.
@@ -26,11 +27,12 @@ def read_arff(stream: BinaryIO, file: str) -> Iterator[Table]:
         preamble = parse_preamble(blocks, file)
         header = preamble.header
         readers = [ValueReader(attribute) for attribute in header.attributes]
-        fast = False
-        for block in chain([preamble.rest], blocks):
-            fast = fast or len(block.data) >= FAST_FROM_BYTES
+
+        def parse(block: Block) -> tuple[Table, int]:
+            fast = max(size, len(block.data)) >= FAST_FROM_BYTES
             chunk = parse_fast(block.data, header, readers) if fast else None
-            if chunk is None:
-                chunk = parse_rows(block, header, readers)
-            advance(len(block.data))
+            return parse_rows(block, header, readers) if chunk is None else chunk, len(block.data)
+
+        for chunk, byte_count in map_ahead(parse, chain([preamble.rest], blocks)):
+            advance(byte_count)
             yield replace(chunk, guarantees=preamble.guarantees)

@@ -75,7 +75,10 @@ def _misshapen(line: Line, header: Header) -> str | None:
     if Brace.OPEN in tokens or Brace.CLOSE in tokens:
         position = next(i for i, token in enumerate(tokens) if isinstance(token, Brace))
         if position >= len(names):
-            return "Row weights are not supported. Remove the braces and the weight in them."
+            return (
+                "Row weights are not supported. Remove the weight, "
+                "or quote the value if the braces are part of it."
+            )
         return f"Attribute {quoted(names[position])} has a brace in its value. Quote the value."
     if len(tokens) < len(names):
         return (

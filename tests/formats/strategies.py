@@ -1,0 +1,52 @@
+"""Generated tables, and generated rows as people and programs spell them."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+from weka_ppdm.columns import Columns
+from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.table import Table
+
+AWKWARD = [*"?,% '\"\\{}\n\r\t\0\x1e\x1f\x7f\x85\xa0\ufeffé😀n7+", ".0", "inf", "@data", "x^"]
+texts = st.lists(st.sampled_from(AWKWARD), max_size=4).map("".join) | st.text(max_size=6)
+numbers = st.floats() | st.integers(-99, 99).map(float) | st.floats(-1e-4, 1e-4)
+
+
+@st.composite
+def tables(draw):
+    size = draw(st.integers(0, 6))
+    attributes, columns = [], []
+    for name in draw(st.lists(texts, min_size=1, max_size=4, unique=True)):
+        kind = draw(st.sampled_from([Kind.NUMERIC, Kind.NOMINAL, Kind.STRING]))
+        labels = draw(st.lists(texts, max_size=4, unique=True)) if kind is Kind.NOMINAL else []
+        values = {
+            Kind.NUMERIC: numbers,
+            Kind.NOMINAL: st.sampled_from([np.nan, *range(len(labels))]),
+            Kind.STRING: texts | st.none(),
+        }[kind]
+        attributes.append(Attribute(name, kind, tuple(labels)))
+        column = draw(st.lists(values, min_size=size, max_size=size))
+        columns.append(np.array(column, dtype=object if kind is Kind.STRING else float))
+    return Table(Header(draw(texts), tuple(attributes)), Columns.of(columns))
+
+
+ROWS_HEADER = "@relation r\n@attribute x numeric\n@attribute c {a,'b c','?','d,e'}\n"
+ROWS_HEADER += "@attribute s string\n@attribute y numeric\n@data\n"
+_NUMBERS = ["1", "-2.5", "+.5", "1e3", "7.", "?", "NaN", "-Infinity", "inf", "1e999", "-0"]
+_LABELS = ["a", "'a'", '"a"', "'b c'", '"b c"', "'?'", "?", "'d,e'", r"'\141'"]
+_STRINGS = ["w", "''", "?", "'?'", "w?", "'a,?,b'", r"'it\'s'", '"it\'s"', r"'\\'", "'5 %'", "é"]
+_GAPS = [","] * 8 + [", ", " ", "\t", " ,", ",,"]
+_ENDS = ["\n"] * 8 + ["\r\n", "\r", ",\n", "\n\n", " % note\n", "\n% it's\n", "\n "]
+_DAMAGE = [*"?,% '\"\\{}\n\r\t\0\x1fde_x.-#\ufeff", "\\\n", "{2}", ",1", "nan(1)", "", ""]
+
+
+def random_rows(random):
+    """Valid rows, of which some are then damaged."""
+    text = ""
+    for _ in range(random.randint(1, 3)):
+        for choices in (_NUMBERS, _GAPS, _LABELS, _GAPS, _STRINGS, _GAPS, _NUMBERS, _ENDS):
+            text += random.choice(choices)
+    for _ in range(random.choice([0, 1, 1, 2])):
+        at = random.randrange(len(text))
+        text = text[:at] + random.choice(_DAMAGE) + text[at + random.randint(0, 2) :]
+    return text
