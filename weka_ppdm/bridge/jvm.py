@@ -3,9 +3,10 @@
 import logging
 import os
 import re
+import signal
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -52,12 +53,13 @@ def java_class(name: str) -> Any:
 
 @contextmanager
 def plain_errors(action: str) -> Iterator[None]:
-    """Turn a Java exception into one line: "WEKA could not <action>: <cause>"."""
+    """Make a Java exception one line, "WEKA could not <action>: <cause>". Ctrl-C is Python's."""
     import jpype
 
     start()
     try:
-        yield
+        with _ctrl_c_for_python():
+            yield
     except jpype.JException as error:
         raise PPDMError(f"WEKA could not {action}: {_reason(error)}.") from error
 
@@ -92,7 +94,7 @@ def _start_once() -> None:
             jpype.addClassPath(jar)
     else:
         _launch(class_path)
-        jpype.JClass("weka.core.WekaPackageManager").loadPackages(False)
+        _prepare_weka()
     wrapper.started = True
 
 
@@ -124,6 +126,36 @@ def _launch(class_path: list[str]) -> None:
     except (OSError, RuntimeError) as error:
         advice = f" {_MEND_JAVA_HOME}" if os.environ.get("JAVA_HOME") else ""
         raise PPDMError(f"Cannot start Java from {library}: {_one_line(error)}.{advice}") from error
+
+
+def _prepare_weka() -> None:
+    """WEKA complains if it cannot make its folders, as in a read-only home. We need none."""
+    from jpype import JClass
+
+    system = JClass("java.lang.System")
+    standard_error = system.err
+    system.setErr(JClass("java.io.PrintStream")(JClass("java.io.ByteArrayOutputStream")()))
+    try:
+        JClass("weka.core.WekaPackageManager").loadPackages(False)
+    finally:
+        system.setErr(standard_error)
+
+
+@contextmanager
+def _ctrl_c_for_python() -> Iterator[None]:
+    """A JVM that a script has started ends the process on Ctrl-C. Borrow the signal from it."""
+    pythons = signal.getsignal(signal.SIGINT)
+    signals, javas = java_class("sun.misc.Signal"), None
+    if callable(pythons) and threading.current_thread() is threading.main_thread():
+        # A JVM with -Xrs, like ours, refuses because it never took the signal.
+        with suppress(java_class("java.lang.IllegalArgumentException")):
+            javas = signals.handle(signals("INT"), java_class("sun.misc.SignalHandler").SIG_IGN)
+            signal.signal(signal.SIGINT, pythons)
+    try:
+        yield
+    finally:
+        if javas is not None:
+            signals.handle(signals("INT"), javas)
 
 
 def _jvm_library() -> Path:

@@ -32,7 +32,7 @@ def reconstruction(original: Floats, released: Floats) -> float | None:
         return None
     truth, as_released = _standardised(original[:, varying], released[:, varying])
     (clues,) = _standardised(released)
-    complete = ~np.isnan(clues).any(axis=1)
+    complete = np.asarray(~np.isnan(clues).any(axis=1))
     clues, as_released = np.nan_to_num(clues), np.nan_to_num(as_released)
 
     draws = min(_MOST_DRAWS, math.ceil(_ROWS_OVER_ALL_DRAWS / len(truth)))
@@ -48,7 +48,7 @@ def reconstruction(original: Floats, released: Floats) -> float | None:
             errors[1] += _squared_error(hidden, as_released)
             errors[2] += _squared_error(hidden, _own_column_fit(as_released, truth, known))
             for rows, targets in _training_sets(truth, known, complete, clues.shape[1]):
-                fits = _ridge_fits(clues, rows, truth[np.ix_(rows, targets)])
+                fits = _ridge_fits(clues, rows, truth[rows][:, targets])
                 errors[3:, targets] += [_squared_error(hidden[:, targets], fit) for fit in fits]
             advance(1)
     spread = errors[:, errors[0] > 0]
