@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from weka_ppdm.errors import DataError
 
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 128 << 20
 LF, CR = b"\n\r"
 

@@ -28,11 +28,12 @@ def read_arff(stream: BinaryIO, file: str) -> Iterator[Table]:
         header = preamble.header
         readers = [ValueReader(attribute) for attribute in header.attributes]
 
-        def parse(block: Block) -> tuple[Table, int]:
-            fast = max(size, len(block.data)) >= FAST_FROM_BYTES
-            chunk = parse_fast(block.data, header, readers) if fast else None
-            return parse_rows(block, header, readers) if chunk is None else chunk, len(block.data)
+        def try_fast(block: Block) -> tuple[Block, Table | None]:
+            large = max(size, len(block.data)) >= FAST_FROM_BYTES
+            return block, parse_fast(block.data, header, readers) if large else None
 
-        for chunk, byte_count in map_ahead(parse, chain([preamble.rest], blocks)):
-            advance(byte_count)
+        for block, fast in map_ahead(try_fast, chain([preamble.rest], blocks)):
+            # The general parser stays on this thread, where Ctrl-C can stop it.
+            chunk = parse_rows(block, header, readers) if fast is None else fast
+            advance(len(block.data))
             yield replace(chunk, guarantees=preamble.guarantees)

@@ -79,7 +79,10 @@ def _misshapen(line: Line, header: Header) -> str | None:
                 "Row weights are not supported. Remove the weight, "
                 "or quote the value if the braces are part of it."
             )
-        return f"Attribute {quoted(names[position])} has a brace in its value. Quote the value."
+        return (
+            f"A brace follows {quoted(text_of(tokens[position - 1]) if position else '')}, at "
+            f"attribute {quoted(names[max(position - 1, 0)])}. Quote the value that has it."
+        )
     if len(tokens) < len(names):
         return (
             f"The row ends after {len(tokens)} of {len(names)} values, with none for attribute "
