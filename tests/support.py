@@ -28,7 +28,11 @@ def run_cli(*arguments, **options):
 def assert_refused(result, *words, code=1):
     """The command failed with one clear line that has these words."""
     assert result.returncode == code, result.stderr
-    errors = [line for line in result.stderr.splitlines() if not line.startswith("Notice: ")]
+    errors = [
+        line
+        for line in result.stderr.splitlines()
+        if not line.startswith(("Notice: ", "Progress: "))
+    ]
     assert len(errors) == 1, result.stderr
     for word in words:
         assert word in errors[0]

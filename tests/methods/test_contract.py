@@ -1,0 +1,184 @@
+"""What every registered method must do, as far as its declared traits go."""
+
+import dataclasses
+import inspect
+import json
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+import weka_ppdm as ppdm
+from tests.support import assert_same_table
+from tests.tables import people
+from weka_ppdm.columns import Columns
+from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.methods.method import Later, RowRelation
+from weka_ppdm.parameters import options_of
+from weka_ppdm.registry import METHODS
+
+SEED = 918273645
+
+
+def methods(keep=lambda method: True):
+    chosen = [method for method in METHODS if keep(method)]
+    return pytest.mark.parametrize("method", chosen, ids=[method.name for method in chosen])
+
+
+every_method = methods()
+row_for_row = methods(lambda method: method.row_relation is not RowRelation.NEW)
+with_fresh_noise = methods(lambda method: method.later is Later.FRESH_NOISE)
+
+
+def covered_values(release):
+    return release.table.to_numpy(release.guarantees[-1].protected)
+
+
+def share_equal(one, other):
+    return np.mean((one == other)[~np.isnan(one)])
+
+
+@every_method
+def test_it_is_declared_in_full(method):
+    assert getattr(ppdm, method.__name__) is method
+    assert inspect.getdoc(method).splitlines()[0].endswith(".")
+    assert all(option.help.endswith(".") for option in options_of(method).values())
+    assert method().seed is None
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        method().seed = 1
+
+
+@every_method
+def test_typed_options_give_the_same_method(method):
+    made = method(seed=SEED)
+    values = {option.flag: getattr(made, name) for name, option in options_of(method).items()}
+    texts = {flag: str(value) for flag, value in values.items() if value is not None}
+    assert method._from_text(texts) == made
+
+
+@every_method
+def test_a_bad_option_is_refused_by_name(method):
+    for name, option in options_of(method).items():
+        with pytest.raises(ppdm.UsageError, match=f"^{option.flag} must be"):
+            method(**{name: object()})
+
+
+@every_method
+def test_the_input_is_untouched(method):
+    table = people()
+    method().protect(table)
+    assert_same_table(table, people())
+
+
+@every_method
+def test_the_header_is_known_before_any_row(method):
+    table = people()
+    header = method().protect(table).table.header
+    assert header == method()._output_header(table.header)
+    assert header.relation == f"people-{method.name}"
+
+
+@row_for_row
+def test_the_guarantee_names_exactly_what_was_left(method):
+    table = people()
+    release = method().protect(table)
+    (guarantee,) = release.guarantees
+    before = table.take(release.source_rows)
+    same = [
+        name
+        for name, old, new in zip(
+            table.header.names, before.columns, release.table.columns, strict=True
+        )
+        if np.array_equal(old, new, equal_nan=old.dtype != object)
+    ]
+    assert list(guarantee.unchanged) == same
+    assert sorted(guarantee.unchanged + guarantee.protected) == sorted(table.header.names)
+    assert not guarantee.seeded
+
+
+@every_method
+def test_unseeded_runs_differ(method):
+    one, other = (covered_values(method().protect(people())) for _ in range(2))
+    assert share_equal(one, other) < 0.1
+
+
+@every_method
+@pytest.mark.parametrize("chunk_rows", [1, 7, 64])
+def test_a_seed_repeats_a_run_under_any_chunk_size(method, chunk_rows):
+    seeded = method(seed=SEED)
+    source = LocalSource.of(people(), chunk_rows=chunk_rows)
+    chunked = seeded._protect(source, shuffle=None, state=None)
+    assert_same_table(chunked.table, seeded.protect(people()).table)
+
+
+@every_method
+def test_the_seed_is_never_written(method, tmp_path):
+    seeded = method(seed=SEED)
+    release = seeded.protect(people())
+    ppdm.write(release, tmp_path / "out.arff")
+    written = (tmp_path / "out.arff").read_bytes()
+    assert b"seeded: for experiments, do not publish" in written
+    for content in (written, release.state.to_bytes(), repr(seeded).encode()):
+        assert str(SEED).encode() not in content
+
+
+@every_method
+def test_the_guarantee_survives_json(method):
+    (guarantee,) = method().protect(people()).guarantees
+    assert ppdm.Guarantee.from_dict(json.loads(json.dumps(guarantee.to_dict()))) == guarantee
+
+
+@row_for_row
+def test_shuffled_rows_stay_whole(method):
+    table = people()
+    kept, shuffled = (method(seed=1).protect(table, shuffle=flag) for flag in (False, True))
+    assert kept.guarantees[0].order_kept and not shuffled.guarantees[0].order_kept
+    assert sorted(shuffled.source_rows) == list(range(len(table))) != list(shuffled.source_rows)
+    assert_same_table(shuffled.table, kept.table.take(shuffled.source_rows))
+
+
+@row_for_row
+def test_sparse_rows_and_weights_give_the_same_release(method):
+    dense = dataclasses.replace(people().drop("name"), weights=np.linspace(0.5, 1, 90))
+    sparse = dataclasses.replace(dense, columns=Columns({}, csr_array(dense.to_numpy())))
+    expected, actual = (method(seed=1).protect(table) for table in (dense, sparse))
+    assert_same_table(actual.table, expected.table)
+    np.testing.assert_array_equal(actual.table.weights, dense.weights[actual.source_rows])
+    assert "Row weights are left as they were." in actual.guarantees[0].caveats
+
+
+@with_fresh_noise
+def test_later_rows_are_the_same_one_at_a_time(method, tmp_path):
+    seeded, later = method(seed=SEED), people(12, seed=1)
+    seeded.protect(people()).state.save(tmp_path / "state")
+    state = ppdm.State.load(tmp_path / "state")
+    together = seeded.protect(later, state=state).table
+    for row in range(len(later)):
+        source = LocalSource.of(later.take([row]), first_row=row)
+        alone = seeded._protect(source, shuffle=None, state=state)
+        assert_same_table(alone.table, together.take([row]))
+
+
+@with_fresh_noise
+def test_later_rows_never_get_the_first_rows_noise(method):
+    seeded = method(seed=SEED)
+    first = seeded.protect(people())
+    again = seeded.protect(people(), state=first.state)
+    assert share_equal(covered_values(first), covered_values(again)) < 0.1
+
+
+@every_method
+def test_a_state_fits_only_its_own_method_and_header(method):
+    state = method().fit(people())
+    with pytest.raises(ppdm.DataError, match="attribute 2 is 'pay', not 'age'"):
+        method().protect(people().drop("age"), state=state)
+    with pytest.raises(ppdm.UsageError, match="fitted by another"):
+        method().protect(people(), state=dataclasses.replace(state, method="another"))
+
+
+@every_method
+def test_chained_methods_list_their_guarantees(method):
+    first = ppdm.AdditiveNoise().protect(people())
+    chained = method().protect(first.table)
+    assert [one.method for one in chained.guarantees] == ["noise", method.name]
+    assert chained.table.take(slice(5)).guarantees == ()

@@ -1,0 +1,256 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from scipy.spatial.distance import pdist
+
+import weka_ppdm as ppdm
+from tests.support import IRIS, assert_same_table
+from tests.tables import blobs, people
+from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.methods.perturbation import survey
+
+CLUSTERED = [ppdm.RDPerturbation, ppdm.GuardedRD]
+PERTURBATIONS = [*CLUSTERED, ppdm.AdditiveNoise, ppdm.GeometricPerturbation]
+each = pytest.mark.parametrize("method", PERTURBATIONS)
+each_clustered = pytest.mark.parametrize("method", CLUSTERED)
+
+
+def protected(method, values):
+    return method.protect(ppdm.Table.from_numpy(values)).table.to_numpy()
+
+
+def clusters_in(release, values):
+    """Each row's cluster, the centres, and the rows, in min-max space."""
+    fitted = release.state.arrays
+    points = (values - fitted["low"]) / (fitted["high"] - fitted["low"])
+    members = np.linalg.norm(points[:, None] - fitted["centres"], axis=2).argmin(axis=1)
+    return members, fitted["centres"], points
+
+
+@st.composite
+def awkward_values(draw):
+    """Few distinct values, so that duplicates, constants and tiny clusters are common."""
+    shape = draw(st.integers(3, 40)), draw(st.integers(1, 4))
+    random = np.random.default_rng(draw(st.integers(0, 10**6)))
+    values = random.integers(0, draw(st.sampled_from([2, 3, 50])), shape).astype(float)
+    values[random.random(shape) < draw(st.sampled_from([0, 0.3]))] = np.nan
+    values[:2, 0] = [0, 1]
+    return values
+
+
+@each
+@given(awkward_values(), st.integers(1, 3), st.integers(0, 99))
+def test_no_row_comes_out_as_it_went_in(method, values, clusters, seed):
+    options = {"clusters": clusters} if method in CLUSTERED else {}
+    release = method(seed=seed, **options).protect(ppdm.Table.from_numpy(values))
+    after = release.table.to_numpy()
+    np.testing.assert_array_equal(np.isnan(after), np.isnan(values))
+    covered = release.table.header.find(release.guarantees[0].protected)
+    change = np.abs(after - values)[:, covered]
+    assert (np.nan_to_num(change).max(axis=1) > 1e-9)[~np.isnan(change).all(axis=1)].all()
+
+
+@given(st.integers(0, 10**6), st.integers(1, 4), st.sampled_from([1e-3, 0.2, 500.0]))
+def test_every_rd_point_lies_in_its_clusters_ring(seed, clusters, variance):
+    values = blobs(60, 3, seed=seed) * [1, 10, 0.1]
+    method = ppdm.RDPerturbation(clusters=clusters, variance=variance, seed=seed)
+    release = method.protect(ppdm.Table.from_numpy(values))
+    members, _, _ = clusters_in(release, values)
+    for cluster in set(members):
+        rows = members == cluster
+        centre = values[rows].mean(axis=0)
+        before = np.linalg.norm(values[rows] - centre, axis=1)
+        after = np.linalg.norm(release.table.to_numpy()[rows] - centre, axis=1)
+        assert before.min() - 1e-9 <= after.min() and after.max() <= before.max() + 1e-9
+
+
+@given(st.integers(0, 10**6), st.integers(2, 5), st.sampled_from([0, 0.15, 0.45]))
+def test_every_guarded_point_keeps_its_margin_and_range(seed, clusters, margin):
+    values = np.random.default_rng(seed).lognormal(size=(80, 3))
+    method = ppdm.GuardedRD(clusters=clusters, margin=margin, seed=seed)
+    release = method.protect(ppdm.Table.from_numpy(values))
+    members, centres, _ = clusters_in(release, values)
+    _, _, points = clusters_in(release, release.table.to_numpy())
+    assert points.min() >= 0 and points.max() <= 1
+    for point, own in zip(points, members, strict=True):
+        for line in np.delete(centres, own, axis=0) - centres[own]:
+            assert (point - centres[own]) @ line / (line @ line) < 0.5 - margin
+
+
+@given(st.integers(0, 10**6), st.integers(1, 8))
+def test_geometric_without_noise_keeps_distances(seed, attributes):
+    values = blobs(20, attributes, seed=seed)
+    after = protected(ppdm.GeometricPerturbation(variance=0, seed=seed), values)
+    np.testing.assert_allclose(pdist(after), pdist(values), atol=1e-9)
+
+
+def test_geometric_rotations_are_uniform():
+    table = ppdm.Table.from_numpy(blobs(6, 3))
+    states = [ppdm.GeometricPerturbation(seed=seed).fit(table) for seed in range(300)]
+    # Each coordinate of a uniform point on the sphere is uniform on [-1, 1].
+    corners = [state.arrays["rotation"][0, 0] for state in states]
+    assert stats.kstest(corners, stats.uniform(-1, 2).cdf).pvalue > 0.01
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_noise_has_the_stated_variance(scale):
+    values = blobs(5000, 2) * [1, 100]
+    noise = protected(ppdm.AdditiveNoise(variance=0.2, scale=scale, seed=1), values) - values
+    noise /= np.sqrt(0.2) * (values.std(axis=0) if scale else 1)
+    assert stats.kstest(noise.ravel(), "norm").pvalue > 0.01
+    assert abs(np.corrcoef(noise.T)[0, 1]) < 0.05
+
+
+def test_one_seed_gives_other_noise_to_other_inputs_and_strengths():
+    values = blobs()
+    fold = np.vstack([values[:-1], values[-1] + 1])
+    noise = protected(ppdm.AdditiveNoise(seed=1), values) - values
+    for other in (
+        protected(ppdm.AdditiveNoise(seed=1), fold) - fold,
+        protected(ppdm.AdditiveNoise(seed=1, variance=0.3), values) - values,
+    ):
+        assert abs(np.corrcoef(noise.ravel(), other.ravel())[0, 1]) < 0.2
+
+
+@pytest.mark.parametrize("method", [ppdm.AdditiveNoise, ppdm.RDPerturbation])
+def test_negligible_noise_is_named_in_the_guarantee(method):
+    table = ppdm.Table.from_numpy(blobs(attributes=2) * [0.1, 1e4], ["height", "salary"])
+    assert "negligible for 'salary':" in str(method().protect(table).guarantees[0])
+    assert "negligible" not in str(method(scale=True).protect(table).guarantees[0])
+
+
+def test_noise_that_is_lost_in_rounding_is_refused():
+    with pytest.raises(ppdm.DataError, match="Row 1 would come out as it went in"):
+        protected(ppdm.AdditiveNoise(), blobs() * 1e30)
+
+
+@each
+@pytest.mark.parametrize("value", [np.inf, -1e300])
+def test_values_too_large_to_move_are_refused(method, value):
+    values = blobs()
+    values[6, 1] = value
+    with pytest.raises(ppdm.DataError, match=r"Row 7 has .* in 'x2'"):
+        protected(method(), values)
+
+
+@each
+def test_tables_with_nothing_to_move_are_refused(method):
+    with pytest.raises(ppdm.DataError, match="no rows"):
+        method().protect(people().take(slice(0)))
+    with pytest.raises(ppdm.DataError, match="no numeric attribute"):
+        method().protect(people().drop("2-4"))
+    with pytest.raises(ppdm.DataError, match="Every selected value is missing"):
+        protected(method(), np.full((9, 2), np.nan))
+
+
+@each_clustered
+def test_a_lone_outlier_is_merged_and_not_published(method):
+    values = np.vstack([blobs(100, clusters=2), np.full(4, 500.0)])
+    with pytest.warns(ppdm.Notice, match="Kept 2 of 3 clusters"):
+        release = method(clusters=3, seed=1).protect(ppdm.Table.from_numpy(values))
+    assert "merged" in str(release.guarantees[0])
+    assert np.abs(release.table.to_numpy()[-1] - 500).max() > 0.01
+
+
+@each_clustered
+def test_a_constant_attribute_is_named_as_left(method):
+    values = np.column_stack([blobs(), np.full(150, 7.0)])
+    release = method().protect(ppdm.Table.from_numpy(values))
+    assert release.guarantees[0].unchanged == ("x5",)
+    with pytest.raises(ppdm.DataError, match="All rows are the same"):
+        protected(method(), np.ones((9, 2)))
+
+
+@each
+def test_a_sampled_fit_repeats_under_any_chunk_size(method, monkeypatch):
+    monkeypatch.setattr(survey, "SAMPLE_ROWS", 100)
+    table = people(600)
+    chunked = method(seed=1)._protect(
+        LocalSource.of(table, chunk_rows=37), shuffle=None, state=None
+    )
+    assert_same_table(chunked.table, method(seed=1).protect(table).table)
+
+
+def test_positions_count_the_inputs_attributes_whatever_is_dropped():
+    release = ppdm.AdditiveNoise(attributes="2-3").protect(people(), drop="name")
+    assert release.guarantees[0].protected == ("age", "pay")
+    assert release.guarantees[0].unchanged == ("debt", "group")
+
+
+def test_a_state_drops_again_what_was_dropped():
+    state = ppdm.AdditiveNoise().protect(people(), drop="name").state
+    with pytest.warns(ppdm.Notice, match="Dropped 'name'"):
+        later = ppdm.AdditiveNoise().protect(people(), state=state)
+    assert "name" not in later.table.header.names
+
+
+def test_a_state_refuses_other_options():
+    state = ppdm.RDPerturbation(clusters=3).fit(people())
+    with pytest.raises(ppdm.UsageError, match="fitted with clusters = 3, not 2"):
+        ppdm.RDPerturbation().protect(people(), state=state)
+
+
+@each
+def test_train_only_rows_get_no_noise_and_no_promise(method):
+    table = ppdm.Table.from_numpy(blobs())
+    first = method(train_only=True).protect(table)
+    later = method(train_only=True).protect(table, state=first.state)
+    assert first.guarantees[0].protected and not later.guarantees[0].protected
+    np.testing.assert_allclose(pdist(later.table.to_numpy()), pdist(table.to_numpy()))
+
+
+@pytest.mark.parametrize("clusters", [2, 3, 5, 8])
+def test_the_partition_is_the_one_that_simplekmeans_finds(clusters):
+    from weka_ppdm.evaluation import clustering
+
+    values = np.random.default_rng(clusters).random((300, 3))
+    table = ppdm.Table.from_numpy(values)
+    ours, _, _ = clusters_in(ppdm.RDPerturbation(clusters=clusters).protect(table), values)
+    assert clustering.matched_share(ours, clustering.simple_kmeans(table, clusters, 10, "")) == 1
+
+
+def mean_measures(method, table, clusters, draws=10):
+    from weka_ppdm.evaluation import Evaluator
+
+    evaluator = Evaluator(table, clusters)
+    results = [
+        evaluator.evaluate(method(clusters=clusters, seed=seed).protect(table))
+        for seed in range(draws)
+    ]
+    return np.mean([(result.agreement, result.linkage) for result in results], axis=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "clusters", "rd_agreement"),
+    [
+        ("iris", 2, 0.980),
+        ("iris", 3, 0.892),
+        ("glass", 2, 0.977),
+        ("glass", 3, 0.599),
+        ("yeast", 2, 0.750),
+        ("yeast", 3, 0.661),
+    ],
+)
+def test_the_papers_settings(public_data, name, clusters, rd_agreement):
+    table = ppdm.read(public_data / "rd" / f"{name}.arff")
+    agreement, linkage = mean_measures(ppdm.GuardedRD, table, clusters)
+    assert agreement >= 0.99 and linkage <= 0.05
+    agreement, _ = mean_measures(ppdm.RDPerturbation, table, clusters)
+    assert agreement == pytest.approx(rd_agreement, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ppdm.read(IRIS.with_name("wine.arff")).drop("class").to_numpy(),
+        blobs(150, 50),
+        np.random.default_rng(0).lognormal(size=(800, 5)),
+        np.vstack([blobs(100, clusters=2), np.zeros((50, 4))]),
+    ],
+    ids=["wine", "wide", "long tails", "a cluster of duplicates"],
+)
+def test_guarded_rd_keeps_the_clusters_of_other_data(values):
+    agreement, linkage = mean_measures(ppdm.GuardedRD, ppdm.Table.from_numpy(values), 3, draws=4)
+    assert agreement >= 0.99 and linkage <= 0.05

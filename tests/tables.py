@@ -1,0 +1,31 @@
+"""Tables for tests to protect."""
+
+import numpy as np
+
+from weka_ppdm.columns import Columns
+from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.table import Table
+
+
+def blobs(rows=150, attributes=4, clusters=3, seed=0):
+    """Rows x attributes in round clusters of equal size, which take turns."""
+    random = np.random.default_rng(seed)
+    centres = random.uniform(0, 20, (clusters, attributes))
+    return centres[np.arange(rows) % clusters] + random.normal(size=(rows, attributes))
+
+
+def people(rows=90, seed=0):
+    """A name, three numeric attributes with some values missing, and a class."""
+    random = np.random.default_rng(seed)
+    values = blobs(rows, 3, seed=seed)
+    values[random.random(values.shape) < 0.05] = np.nan
+    header = Header(
+        "people",
+        (
+            Attribute("name", Kind.STRING),
+            *map(Attribute, ["age", "pay", "debt"]),
+            Attribute("group", Kind.NOMINAL, ("a", "b", "c")),
+        ),
+    )
+    names = np.array([f"person {row}" for row in range(rows)], dtype=object)
+    return Table(header, Columns.of([names, *values.T, np.arange(rows) % 3.0]))

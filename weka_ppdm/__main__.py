@@ -1,0 +1,3 @@
+from weka_ppdm.cli.main import main
+
+main()

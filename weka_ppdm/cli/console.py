@@ -1,0 +1,113 @@
+"""Results go to standard output. Notices, errors and progress go to standard error, from here."""
+
+import io
+import sys
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import typer
+
+from weka_ppdm import progress
+from weka_ppdm.errors import Notice, printable
+
+SECONDS_BETWEEN_LOG_LINES = 2.0
+
+
+def group(help: str) -> typer.Typer:
+    return typer.Typer(
+        help=help,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        # Its tracebacks print local variables, which here are personal data.
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def error(message: str) -> None:
+    say(f"Error: {message}")
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Plain aligned columns, never wrapped or cut, so that they can be pasted."""
+    cells = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@contextmanager
+def attached() -> Iterator[None]:
+    """Show notices and progress while a command runs."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    show_other, said = warnings.showwarning, set()
+
+    def show(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+        if not issubclass(category, Notice):
+            show_other(message, category, *where, **more)
+        elif str(message) not in said:
+            said.add(str(message))
+            say(f"Notice: {message}")
+
+    display = _Bars() if sys.stderr.isatty() else _LogLines()
+    with warnings.catch_warnings(), progress.reported_to(display.step):
+        warnings.simplefilter("always", Notice)
+        warnings.showwarning = show
+        yield
+
+
+class _Bars:
+    """Bars on a terminal, which go away when the outermost step ends."""
+
+    def __init__(self) -> None:
+        self._bars: Any = None
+
+    @contextmanager
+    def step(self, description: str, total: float | None) -> Iterator[progress.Advance]:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+        with ExitStack() as stack:
+            if self._bars is None:
+                text = TextColumn("{task.description}", markup=False)
+                bars = Progress(
+                    *(text, BarColumn(), TimeElapsedColumn()),
+                    console=Console(stderr=True),
+                    transient=True,
+                    redirect_stdout=False,
+                )
+                self._bars = stack.enter_context(bars)
+                stack.callback(setattr, self, "_bars", None)
+            shown = self._bars
+            task = shown.add_task(printable(description), total=total)
+            stack.callback(shown.remove_task, task)
+            yield lambda amount: shown.advance(task, amount)
+
+
+class _LogLines:
+    """A line now and then, for a log file. Quick commands print none."""
+
+    def __init__(self) -> None:
+        self._last_line = time.monotonic()
+
+    @contextmanager
+    def step(self, description: str, total: float | None) -> Iterator[progress.Advance]:
+        done = 0.0
+
+        def advance(amount: float) -> None:
+            nonlocal done
+            done += amount
+            if time.monotonic() - self._last_line >= SECONDS_BETWEEN_LOG_LINES:
+                self._last_line = time.monotonic()
+                say(f"Progress: {description}" + (f", {done / total:.0%}" if total else ""))
+
+        yield advance

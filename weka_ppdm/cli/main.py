@@ -1,0 +1,64 @@
+"""The `weka-ppdm` command: its subcommands, and how any of them ends."""
+
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from weka_ppdm.cli import compare, console, evaluate, protect
+from weka_ppdm.errors import PPDMError, UsageError
+
+INTERRUPTED = 130
+
+app = console.group("Privacy-preserving data mining for people who use WEKA.")
+app.add_typer(protect.app, name="protect")
+app.command()(evaluate.evaluate)
+app.command()(compare.compare)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"weka-ppdm {version('weka-ppdm')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> NoReturn:
+    # A polite kill must also clear away a half-written file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with console.attached():
+        sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        # Patterns are ours to expand: the shell's guess would also change attribute names.
+        code = app(prog_name="weka-ppdm", standalone_mode=False, windows_expand_args=False) or 0
+    except KeyboardInterrupt:
+        code = INTERRUPTED
+    except typer.TyperException as error:
+        if (message := error.format_message()).startswith("Usage:"):
+            print(message, file=sys.stderr)
+        else:
+            console.error(f"{message} (See --help.)")
+        return error.exit_code
+    except PPDMError as error:
+        console.error(str(error))
+        return 2 if isinstance(error, UsageError) else 1
+    except MemoryError:
+        console.error("There is not enough memory for this table. Use fewer rows or attributes.")
+        return 1
+    if code == INTERRUPTED:
+        console.say("Interrupted. No partial file was left.")
+    return int(code)

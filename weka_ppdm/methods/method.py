@@ -1,0 +1,252 @@
+"""What every method declares, and the steps that all of them share."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.engines.source import Chunk, Engine, Source
+from weka_ppdm.errors import DataError, UsageError, listed, notify
+from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.header import Header, Selection
+from weka_ppdm.parameters import option, option_named, options_of
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+from weka_ppdm.release import Release
+from weka_ppdm.state import State
+from weka_ppdm.table import Table
+
+# A method's own dataclass of arrays. A State is that, with what is needed to store and check it.
+Model = TypeVar("Model")
+
+
+class Role(StrEnum):
+    """What the method is inside WEKA."""
+
+    FILTER = "filter"
+    CLUSTERER = "clusterer"
+    CLASSIFIER = "classifier"
+
+
+class RowRelation(StrEnum):
+    PERTURBED = "one for each input row, in the same order unless shuffled"
+    ANONYMISED = "one for each input row, shuffled unless the order is kept"
+    NEW = "new rows, none of which stands for an input row"
+
+
+class Later(StrEnum):
+    """What the rows after the first batch get."""
+
+    FRESH_NOISE = "the fitted state and fresh noise"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Citation:
+    authors: str
+    year: int
+    title: str
+    venue: str
+
+    def __str__(self) -> str:
+        return f"{self.authors} ({self.year}). {self.title}. {self.venue}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(ABC, Generic[Model]):
+    """A frozen set of options. A subclass's docstring is its help text everywhere."""
+
+    name: ClassVar[str]
+    citation: ClassVar[Citation | None] = None
+    role: ClassVar[Role] = Role.FILTER
+    row_relation: ClassVar[RowRelation]
+    later: ClassVar[Later]
+    engines: ClassVar[tuple[Engine, ...]] = (Engine.LOCAL,)
+    _model_type: ClassVar[type]
+
+    seed: int | None = option(
+        "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.",
+        default=None,
+        secret=True,
+        per_run=True,
+    )
+
+    def __post_init__(self) -> None:
+        for name, declared in options_of(type(self)).items():
+            object.__setattr__(self, name, declared.checked(getattr(self, name)))
+
+    def protect(
+        self,
+        table: Table,
+        *,
+        drop: Selection | None = None,
+        shuffle: bool | None = None,
+        state: State | None = None,
+    ) -> Release:
+        """Fit the method on `table` and protect its rows.
+
+        `drop` leaves attributes out of the release. Given the `state` of an earlier release,
+        nothing is fitted, and the rows are treated as later rows of that table.
+        """
+        if not isinstance(table, Table):
+            raise UsageError(f"protect needs a Table, not {type(table).__name__}: see read().")
+        kept = table if drop is None else table.drop(drop)
+        if state is not None:
+            kept = _cut_to(kept, state.header)
+        method = self._selecting_by_name(table.header, kept.header)
+        release = method._protect(LocalSource.of(kept), shuffle=shuffle, state=state)
+        guarantees = (*table.guarantees, *release.guarantees)
+        return replace(release, table=replace(release.table, guarantees=guarantees))
+
+    def fit(self, table: Table) -> State:
+        """Learn from `table` what later rows need, and release nothing."""
+        method = self._selecting_by_name(table.header, table.header)
+        source = LocalSource.of(table)
+        return method._fitted(source, method._randomness(source, None))
+
+    # What a method defines.
+
+    @abstractmethod
+    def _covered(self, header: Header) -> list[int]:
+        """The attributes that the method protects. Refuses a header that it cannot work on."""
+
+    def _output_header(self, header: Header) -> Header:
+        return replace(header, relation=f"{header.relation}-{self.name}")
+
+    @abstractmethod
+    def _fit(self, source: Source, randomness: Randomness) -> Model: ...
+
+    @abstractmethod
+    def _apply(self, model: Model, chunk: Chunk, randomness: RowRandomness) -> Table:
+        """Protect some rows. Each row's result must not depend on which others are with it."""
+
+    def _apply_later(self, model: Model, chunk: Chunk, randomness: RowRandomness) -> Table:
+        return self._apply(model, chunk, randomness)
+
+    @abstractmethod
+    def _promise(self, model: Model, header: Header, *, later: bool) -> "Promise": ...
+
+    # The shared steps.
+
+    @classmethod
+    def _from_text(cls, texts: Mapping[str, str], state: State | None = None) -> Self:
+        """The method that typed options describe. A state supplies those that were left out."""
+        values = dict(state.options) if state is not None and state.method == cls.name else {}
+        for word, text in texts.items():
+            declared = option_named(cls, word)
+            values[declared.name] = declared.parse(text)
+        for declared in options_of(cls).values():
+            if declared.required and declared.name not in values:
+                raise UsageError(f"{cls.name} needs {declared.flag}: {declared.help}")
+        return cls(**values)
+
+    def _protect(self, source: Source, *, shuffle: bool | None, state: State | None) -> Release:
+        later = state is not None
+        if state is not None:
+            self._check_state(state, source.header)
+        randomness = self._randomness(source, state)
+        state = state or self._fitted(source, randomness)
+        model: Model = self._model_type(**state.arrays)
+        protected = self._applied(model, source, randomness, later=later).collect("Protecting rows")
+        table, source_rows = protected.table, protected.row_numbers
+        if shuffle is None:
+            shuffle = self.row_relation is RowRelation.ANONYMISED
+        if shuffle:
+            order = randomness.keyed("shuffle").permutation(len(table))
+            table, source_rows = table.take(order), source_rows[order]
+        promise = self._promise(model, source.header, later=later)
+        guarantee = self._guarantee(promise, table, order_kept=not shuffle)
+        return Release(replace(table, guarantees=(guarantee,)), source_rows, state)
+
+    def _applied(
+        self, model: Model, source: Source, randomness: Randomness, *, later: bool = False
+    ) -> Source:
+        apply = self._apply_later if later else self._apply
+        covered, header = self._covered(source.header), self._output_header(source.header)
+
+        def protect_chunk(chunk: Chunk) -> Table:
+            rows = apply(model, chunk, randomness.keyed("apply").for_rows(chunk, covered))
+            return replace(rows, header=header)
+
+        return source.map(protect_chunk, header)
+
+    def _fitted(self, source: Source, randomness: Randomness) -> State:
+        model = self._fit(source, randomness)
+        return State(self.name, self._fitting_options(), source.header, vars(model))
+
+    def _randomness(self, source: Source, state: State | None) -> Randomness:
+        # Two runs that shared noise at different strengths could be solved for the rows.
+        settings = json.dumps([self.name, self._parameters()], sort_keys=True)
+        randomness = Randomness.create(self.seed).keyed(settings)
+        if state is None:
+            return randomness.bound_to(source, self._covered(source.header))
+        for name in sorted(state.arrays):
+            randomness = randomness.keyed(state.arrays[name].tobytes())
+        return randomness.keyed("later rows")
+
+    def _guarantee(self, promise: "Promise", table: Table, *, order_kept: bool) -> Guarantee:
+        caveats = list(promise.caveats)
+        if table.weights is not None:
+            caveats.append("Row weights are left as they were.")
+        covered = set(promise.protected)
+        return Guarantee(
+            method=self.name,
+            model=promise.model,
+            parameters=self._parameters(),
+            protected=promise.protected,
+            unchanged=tuple(name for name in table.header.names if name not in covered),
+            order_kept=order_kept,
+            seeded=self.seed is not None,
+            caveats=tuple(caveats),
+        )
+
+    def _fitting_options(self) -> dict[str, Any]:
+        options = options_of(type(self)).values()
+        return {one.name: getattr(self, one.name) for one in options if not one.per_run}
+
+    def _parameters(self) -> dict[str, Any]:
+        options = options_of(type(self))
+        return {
+            options[name].flag: value
+            for name, value in self._fitting_options().items()
+            if not options[name].selects and value is not None
+        }
+
+    def _selecting_by_name(self, header: Header, kept: Header) -> Self:
+        """Turn positions into names: they count the input's attributes, whatever is dropped."""
+        named: dict[str, Any] = {}
+        for name, declared in options_of(type(self)).items():
+            if declared.selects and (selection := getattr(self, name)) is not None:
+                chosen = header.names_at(header.find(selection, declared.selects))
+                named[name] = tuple(one for one in chosen if one in kept.positions)
+        return replace(self, **named)
+
+    def _check_state(self, state: State, header: Header) -> None:
+        if state.method != self.name:
+            raise UsageError(f"The state was fitted by {state.method}, not by {self.name}.")
+        if difference := state.header.difference(header):
+            raise DataError(f"The rows do not fit the state's table: {difference}.")
+        fitted = replace(self, **state.options)._selecting_by_name(header, header)
+        ours = self._selecting_by_name(header, header)._fitting_options()
+        for name, value in fitted._fitting_options().items():
+            if ours[name] != value:
+                raise UsageError(f"The state was fitted with {name} = {value}, not {ours[name]}.")
+
+
+@dataclass(frozen=True)
+class Promise:
+    """The part of a Guarantee that only the method knows."""
+
+    model: str
+    protected: tuple[str, ...]
+    caveats: tuple[str, ...]
+
+
+def _cut_to(table: Table, fitted: Header) -> Table:
+    """Drop from later rows what was dropped from the first."""
+    extra = [name for name in table.header.names if name not in fitted.positions]
+    if not extra or any(name not in table.header.positions for name in fitted.names):
+        return table
+    notify(f"Dropped {listed(extra)}, which the state's table did not have.")
+    return table.drop(extra)

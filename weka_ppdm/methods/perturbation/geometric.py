@@ -1,0 +1,74 @@
+"""Geometric perturbation: Y = R X + t + noise."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_ppdm.columns import Floats
+from weka_ppdm.engines.source import Source
+from weka_ppdm.methods.method import Citation
+from weka_ppdm.methods.perturbation import gaussian
+from weka_ppdm.methods.perturbation.base import Fitted, Perturbation
+from weka_ppdm.methods.perturbation.survey import Survey
+from weka_ppdm.methods.rowwise import transformed
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+
+
+@dataclass(frozen=True, eq=False)
+class Motion(Fitted):
+    mean: Floats
+    units: Floats
+    rotation: Floats
+    translation: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeometricPerturbation(Perturbation[Motion]):
+    """Rotate and shift all rows by one secret motion, then add Gaussian noise.
+
+    The motion keeps the distances between rows, but each attribute becomes a mixture of all.
+    """
+
+    name = "geometric"
+    citation = Citation(
+        authors="Keke Chen and Gordon Sun and Ling Liu",
+        year=2007,
+        title="Towards attack-resilient geometric data perturbation",
+        venue="SIAM International Conference on Data Mining",
+    )
+    _model_type = Motion
+    _mixes_attributes = True
+
+    variance: float = gaussian.variance_option(at_least=0)
+    scale: bool = gaussian.scale_option()
+
+    def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Motion:
+        count = len(survey.mean)
+        draws = randomness.keyed("motion").series(count)
+        # With the signs of R's diagonal, Q is uniform over the orthogonal matrices.
+        q, r = np.linalg.qr(draws.normal("rotation", count))
+        units = gaussian.units_of(survey, scale=self.scale)
+        # The shift is as large as the values, or it would not hide where they lie.
+        size = float(np.linalg.norm(np.hypot(survey.mean, survey.deviation) / units)) or 1.0
+        translation = size * draws.normal("translation", 1)[0]
+        return Motion(
+            np.full(count, True), survey.mean, units, q * np.sign(np.diag(r)), translation
+        )
+
+    def _move_without_noise(self, model: Motion, values: Floats) -> Floats:
+        filled = np.where(np.isnan(values), model.mean[:, None], values)
+        rotated = transformed(model.rotation, filled / model.units[:, None])
+        return rotated + model.translation[:, None]
+
+    def _move(self, model: Motion, values: Floats, randomness: RowRandomness) -> Floats:
+        noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
+        return self._move_without_noise(model, values) + noise
+
+    def _caveats(self, model: Motion, names: tuple[str, ...]) -> list[str]:
+        return [
+            "Whoever knows a few original rows (one more than there are attributes), or only the "
+            "data's distribution, can undo the motion. Then only the noise is left, if any.",
+            "Distances between rows are kept up to the noise, so an outlier stays an outlier.",
+            "The attributes keep their names but not their meaning: each is a mixture of all.",
+        ]

@@ -1,0 +1,54 @@
+"""Plain additive noise."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_ppdm.columns import Floats
+from weka_ppdm.engines.source import Source
+from weka_ppdm.methods.method import Citation
+from weka_ppdm.methods.perturbation import gaussian
+from weka_ppdm.methods.perturbation.base import Fitted, Perturbation
+from weka_ppdm.methods.perturbation.survey import Survey
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+
+
+@dataclass(frozen=True, eq=False)
+class Scales(Fitted):
+    units: Floats
+    spreads: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdditiveNoise(Perturbation[Scales]):
+    """Add independent Gaussian noise to every numeric value.
+
+    This is the baseline that the other perturbations are measured against.
+    """
+
+    name = "noise"
+    citation = Citation(
+        authors="Rakesh Agrawal and Ramakrishnan Srikant",
+        year=2000,
+        title="Privacy-preserving data mining",
+        venue="ACM SIGMOD International Conference on Management of Data",
+    )
+    _model_type = Scales
+
+    variance: float = gaussian.variance_option(above=0)
+    scale: bool = gaussian.scale_option()
+
+    def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Scales:
+        units = gaussian.units_of(survey, scale=self.scale)
+        return Scales(np.full(len(units), True), units, survey.deviation / units)
+
+    def _move(self, model: Scales, values: Floats, randomness: RowRandomness) -> Floats:
+        noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
+        return values + model.units[:, None] * noise
+
+    def _caveats(self, model: Scales, names: tuple[str, ...]) -> list[str]:
+        return [
+            "Each value stays near the truth, and correlated attributes help to filter the noise.",
+            *gaussian.negligible_noise(self.variance, model.spreads, names),
+        ]

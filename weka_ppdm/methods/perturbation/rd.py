@@ -1,0 +1,100 @@
+"""RD (random distance) perturbation, as its paper has it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.methods.method import Citation
+from weka_ppdm.methods.perturbation import gaussian
+from weka_ppdm.methods.perturbation.clustered import ClusterPerturbation, Partition
+from weka_ppdm.methods.perturbation.survey import Survey, values_of
+from weka_ppdm.methods.rowwise import squared_lengths
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+
+
+@dataclass(frozen=True, eq=False)
+class Rings(Partition):
+    units: Floats
+    spreads: Floats
+    # For each cluster, the least and the greatest distance of a member from the centre.
+    inner: Floats
+    outer: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class RDPerturbation(ClusterPerturbation[Rings]):
+    """Add Gaussian noise, then fold each row back into its cluster's ring.
+
+    A cluster's ring runs from its nearest to its farthest member's distance from the centre.
+    Rings overlap, so rows still change clusters: guarded-rd keeps them.
+    """
+
+    name = "rd"
+    citation = Citation(
+        authors="Si-bo Wang and Su-ping Bai",
+        year=2011,
+        title="A new K-mean mining algorithm for privacy protection",
+        venue="Journal of Changchun University 21(10)",
+    )
+    _model_type = Rings
+
+    variance: float = gaussian.variance_option(above=0)
+    scale: bool = gaussian.scale_option()
+
+    def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Rings:
+        # Identical rows have the ring [0, 0], which would publish them.
+        partition = self._partition(survey, merge_identical=True)
+        units = gaussian.units_of(survey, scale=self.scale)[partition.moved]
+        columns = self._moved_columns(partition.moved, source.header)
+
+        def distance_extremes(chunk: Chunk) -> Floats:
+            values = values_of(chunk, columns)
+            values = values[:, ~np.isnan(values).all(axis=0)]
+            members, _, offsets = _offsets(partition, units, values)
+            distances = np.sqrt(squared_lengths(offsets))
+            extremes = np.full((2, len(partition.centres)), np.inf)
+            np.minimum.at(extremes[0], members, distances)
+            np.minimum.at(extremes[1], members, -distances)
+            return extremes
+
+        least = source.reduce(distance_extremes, lambda a, b: np.minimum(a, b), "Measuring rings")
+        inner, outer = least[0], np.maximum(-least[1], 0)
+        # On a ring of no width, a row with one attribute could only stay or swap sides.
+        inner = np.where(inner < outer * (1 - 1e-6), inner, 0)
+        spreads = survey.deviation[partition.moved] / units
+        return Rings(**vars(partition), units=units, spreads=spreads, inner=inner, outer=outer)
+
+    def _move(self, model: Rings, values: Floats, randomness: RowRandomness) -> Floats:
+        members, centres, offsets = _offsets(model, model.units, values)
+        noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
+        offsets += np.where(np.isnan(values), 0, noise)
+        distances = np.sqrt(squared_lengths(offsets))
+        folded = _folded(distances, model.inner[members], model.outer[members])
+        stretch = np.divide(folded, distances, out=np.zeros_like(folded), where=distances > 0)
+        return centres + offsets * stretch * model.units[:, None]
+
+    def _caveats(self, model: Rings, names: tuple[str, ...]) -> list[str]:
+        return [
+            "Each row stays near the truth, and the release shows each cluster's centre and ring.",
+            *gaussian.negligible_noise(self.variance, model.spreads, names),
+            *self._cluster_caveats(model),
+        ]
+
+
+def _offsets(
+    partition: Partition, units: Floats, values: Floats
+) -> tuple[Integers, Floats, Floats]:
+    """Each row's cluster, its centre, and its offset from it. A missing value has no offset."""
+    members = partition.clusters_of(values)
+    centres = partition.unscaled(partition.centres.T)[:, members]
+    return members, centres, np.nan_to_num(values - centres) / units[:, None]
+
+
+def _folded(distances: Floats, inner: Floats, outer: Floats) -> Floats:
+    """Reflect at the ring's edges until inside. The paper reflects once, which can overshoot."""
+    width = outer - inner
+    phase = np.mod(distances - inner, 2 * width, out=np.zeros_like(width), where=width > 0)
+    return inner + np.minimum(phase, 2 * width - phase)

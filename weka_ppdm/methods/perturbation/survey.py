@@ -1,0 +1,99 @@
+"""What a perturbation knows of a table before it moves a row: its ranges, and a sample."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.privacy.randomness import Randomness
+
+SAMPLE_ROWS = 50_000
+# Past this, a sum of squares could overflow.
+LARGEST_VALUE = 1e100
+
+Extent = tuple[int, Floats, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The row count and the ranges are exact. The rest is from about SAMPLE_ROWS rows, or from all.
+
+    Sums of doubles depend on their order, so they are taken over the sample, never over chunks.
+    """
+
+    row_count: int
+    low: Floats
+    high: Floats
+    mean: Floats
+    deviation: Floats
+    # Attributes x rows, with the mean for each missing value.
+    sample: Floats
+    seen: Booleans
+    weights: Floats
+    row_numbers: Integers
+
+    @property
+    def varying(self) -> Booleans:
+        return self.low < self.high
+
+
+def values_of(chunk: Chunk, columns: Sequence[int]) -> Floats:
+    """Attributes x rows, with NaN for missing."""
+    values = chunk.table.stack(columns)
+    if (too_large := np.abs(values) > LARGEST_VALUE).any():
+        row, position = np.argwhere(too_large.T)[0]
+        raise DataError(
+            f"Row {chunk.row_numbers[row] + 1} has {values[position, row]} in "
+            f"{quoted(chunk.table.header.names[columns[position]])}, but only values up to "
+            f"{LARGEST_VALUE:g} can be perturbed. Correct it, or make it missing."
+        )
+    return values
+
+
+def survey(source: Source, columns: Sequence[int], randomness: Randomness) -> Survey:
+    row_count, low, high = _extent(source, columns)
+    if not row_count:
+        raise DataError("There are no rows to protect.")
+    numbers, sample, weights = _sample(source, columns, SAMPLE_ROWS / row_count, randomness)
+    seen = ~np.isnan(sample)
+    # Offsets from the middle of the range are exactly 0 where the attribute is constant.
+    middle = np.nan_to_num((low + high) / 2)
+    offsets = np.where(seen, sample - middle[:, None], 0)
+    seen_weight = np.maximum((seen * weights).sum(axis=1), np.finfo(float).tiny)
+    mean = middle + (offsets * weights).sum(axis=1) / seen_weight
+    sample = np.where(seen, sample, mean[:, None])
+    variance = ((sample - mean[:, None]) ** 2 * weights).sum(axis=1) / seen_weight
+    return Survey(row_count, low, high, mean, np.sqrt(variance), sample, seen, weights, numbers)
+
+
+def _extent(source: Source, columns: Sequence[int]) -> Extent:
+    def of_chunk(chunk: Chunk) -> Extent:
+        values = values_of(chunk, columns)
+        low = np.fmin.reduce(values, axis=1, initial=np.nan)
+        return len(chunk.table), low, np.fmax.reduce(values, axis=1, initial=np.nan)
+
+    def merge(one: Extent, other: Extent) -> Extent:
+        return one[0] + other[0], np.fmin(one[1], other[1]), np.fmax(one[2], other[2])
+
+    return source.reduce(of_chunk, merge, "Finding ranges")
+
+
+def _sample(
+    source: Source, columns: Sequence[int], share: float, randomness: Randomness
+) -> tuple[Integers, Floats, Floats]:
+    def of_chunk(chunk: Chunk) -> list[tuple[Integers, Floats, Floats]]:
+        chosen = randomness.for_rows(chunk).uniform("sample", 1)[0] < share
+        rows = chunk.table.take(chosen)
+        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+        return [(chunk.row_numbers[chosen], rows.stack(columns), weights)]
+
+    parts = source.reduce(of_chunk, operator.add, "Sampling rows")
+    numbers, values, weights = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
+    order = np.argsort(numbers)
+    # ARFF allows any weight, but a weighted mean needs positive and finite ones.
+    weights = np.clip(weights, 1e-9, 1e9)
+    return numbers[order], np.ascontiguousarray(values[:, order]), weights[order]

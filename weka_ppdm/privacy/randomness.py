@@ -1,0 +1,115 @@
+"""Randomness that an outsider cannot predict, and that a seed repeats exactly.
+
+Noise on rows is AES in counter mode, with the row's number in the counter. So a row's noise does
+not depend on how the table is cut. It also stays secret from someone who knows other rows, and
+with them their noise: from that, the state of an ordinary generator can be recovered.
+"""
+
+import hashlib
+import hmac
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_ppdm.columns import Floats, Integers, Rows
+from weka_ppdm.engines.source import Chunk, Source
+
+Words = NDArray[np.uint64]
+
+
+@dataclass(frozen=True)
+class Randomness:
+    key: bytes = field(repr=False)
+    seeded: bool
+
+    @classmethod
+    def create(cls, seed: int | None) -> "Randomness":
+        if seed is None:
+            return cls(secrets.token_bytes(32), seeded=False)
+        return cls(hashlib.sha256(str(seed).encode()).digest(), seeded=True)
+
+    def keyed(self, purpose: str | bytes) -> "Randomness":
+        """An independent stream. One purpose always gives one stream, so never use it twice."""
+        message = purpose.encode() if isinstance(purpose, str) else purpose
+        return replace(self, key=hmac.digest(self.key, message, "sha256"))
+
+    def bound_to(self, source: Source, columns: Sequence[int]) -> "Randomness":
+        """The stream for this input, so that other files or folds do not share a seed's noise."""
+        if not self.seeded:
+            return self
+
+        def digest(chunk: Chunk) -> int:
+            return int(_fingerprints(chunk, columns).sum())
+
+        total = source.reduce(digest, lambda one, other: (one + other) % 2**64, "Keying the seed")
+        return self.keyed(f"input {total}")
+
+    def for_rows(self, chunk: Chunk, columns: Sequence[int] = ()) -> "RowRandomness":
+        """Draws for each row. With a seed they depend on its values in `columns` too, since rows
+        that come one at a time have no whole input to be bound to."""
+        salts = _fingerprints(chunk, columns if self.seeded else ())
+        return RowRandomness(self, chunk.row_numbers.astype(np.uint64), salts)
+
+    def series(self, count: int) -> "RowRandomness":
+        """Draws for `count` things that are not rows of the input."""
+        return RowRandomness(self, np.arange(count, dtype=np.uint64), np.zeros(count, np.uint64))
+
+    def permutation(self, count: int) -> Integers:
+        return np.lexsort(self.series(count).words("order", 2))
+
+
+@dataclass(frozen=True, eq=False)
+class RowRandomness:
+    """Each draw is an array of `count` x rows."""
+
+    randomness: Randomness
+    numbers: Words
+    salts: Words
+
+    def take(self, rows: Rows) -> "RowRandomness":
+        return RowRandomness(self.randomness, self.numbers[rows], self.salts[rows])
+
+    def words(self, purpose: str, count: int) -> Words:
+        from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+        blocks = (count + 1) // 2
+        counters = np.empty((blocks, len(self.numbers), 2), "<u8")
+        counters[..., 0] = self.numbers
+        counters[..., 1] = self.salts + np.arange(blocks, dtype=np.uint64)[:, None]
+        # Enciphering distinct counters one by one is counter mode with random access.
+        cipher = Cipher(algorithms.AES(self.randomness.keyed(purpose).key), modes.ECB())
+        stream = cipher.encryptor().update(counters.reshape(-1).view(np.uint8).data)
+        words = np.frombuffer(stream, "<u8").reshape(counters.shape).transpose(0, 2, 1)
+        return words.reshape(2 * blocks, len(self.numbers))[:count]
+
+    def uniform(self, purpose: str, count: int) -> Floats:
+        """Strictly between 0 and 1."""
+        return ((self.words(purpose, count) >> np.uint64(12)).view(np.int64) + 0.5) * 2.0**-52
+
+    def normal(self, purpose: str, count: int) -> Floats:
+        from scipy.special import ndtri
+
+        uniform = self.uniform(purpose, count)
+        return np.asarray(ndtri(uniform, out=uniform))
+
+
+def _fingerprints(chunk: Chunk, columns: Sequence[int]) -> Words:
+    """A hash of each row's number and values. It tells inputs apart and hides nothing."""
+    hashes = _scrambled(chunk.row_numbers.astype(np.uint64) + np.uint64(1))
+    for index in columns:
+        values = chunk.table.columns[index]
+        if values.dtype != object:
+            # Java and Python may hold other bits for a missing value or for zero.
+            canonical = np.where(np.isnan(values), np.nan, values + 0.0)
+            hashes = _scrambled(hashes + canonical.view(np.uint64))
+    return hashes
+
+
+def _scrambled(words: Words) -> Words:
+    """The finaliser of SplitMix64 (Steele, Lea and Flood, 2014)."""
+    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return words ^ (words >> np.uint64(31))

@@ -1,0 +1,24 @@
+"""The one list of methods."""
+
+from typing import Any
+
+from weka_ppdm.errors import UsageError, quoted, suggestion
+from weka_ppdm.methods.method import Method
+from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
+from weka_ppdm.methods.perturbation.guarded_rd import GuardedRD
+from weka_ppdm.methods.perturbation.noise import AdditiveNoise
+from weka_ppdm.methods.perturbation.rd import RDPerturbation
+
+METHODS: tuple[type[Method[Any]], ...] = (
+    GuardedRD,
+    RDPerturbation,
+    AdditiveNoise,
+    GeometricPerturbation,
+)
+
+
+def method_named(name: str) -> type[Method[Any]]:
+    by_name = {method.name: method for method in METHODS}
+    if name not in by_name:
+        raise UsageError(f"There is no method {quoted(name)}. {suggestion(name, by_name)}")
+    return by_name[name]
