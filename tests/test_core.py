@@ -127,3 +127,12 @@ def test_users_text_cannot_forge_a_line_of_a_guarantee():
     forged = dataclasses.replace(guarantee, unchanged=("x\n  Privacy model: safe\x1b[2J",))
     assert len(str(forged).splitlines()) == len(str(guarantee).splitlines())
     assert "\x1b" not in str(forged)
+
+
+def test_a_guarantee_does_not_cover_rows_that_were_added_to_the_file(tmp_path):
+    path = tmp_path / "out.arff"
+    ppdm.write(ppdm.AdditiveNoise().protect(people()), path)
+    with path.open("a") as stream:
+        stream.write("raw,1,2,3,a\n")
+    with pytest.warns(ppdm.Notice, match="no longer holds"):
+        assert ppdm.read(path).guarantees == ()

@@ -20,6 +20,8 @@ class Guarantee:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     protected: tuple[str, ...]
     unchanged: tuple[str, ...]
+    # How many rows were released. A file with more or fewer is no longer that release.
+    rows: int | None = None
     order_kept: bool
     seeded: bool = False
     caveats: tuple[str, ...] = ()
@@ -53,6 +55,7 @@ class Guarantee:
                 "parameters": dict(parameters),
                 "protected": [*protected],
                 "unchanged": [*unchanged],
+                "rows": int() | None as rows,
                 "order_kept": bool(order_kept),
                 "seeded": bool(seeded),
                 "caveats": [*caveats],
@@ -63,6 +66,7 @@ class Guarantee:
                     parameters=parameters,
                     protected=tuple(protected),
                     unchanged=tuple(unchanged),
+                    rows=rows,
                     order_kept=order_kept,
                     seeded=seeded,
                     caveats=tuple(caveats),

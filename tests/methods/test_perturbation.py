@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -57,10 +59,10 @@ def test_every_rd_point_lies_in_its_clusters_ring(seed, clusters, variance):
     values = blobs(60, 3, seed=seed) * [1, 10, 0.1]
     method = ppdm.RDPerturbation(clusters=clusters, variance=variance, seed=seed)
     release = method.protect(ppdm.Table.from_numpy(values))
-    members, _, _ = clusters_in(release, values)
+    members, centres, _ = clusters_in(release, values)
     for cluster in set(members):
         rows = members == cluster
-        centre = values[rows].mean(axis=0)
+        centre = values.min(axis=0) + centres[cluster] * np.ptp(values, axis=0)
         before = np.linalg.norm(values[rows] - centre, axis=1)
         after = np.linalg.norm(release.table.to_numpy()[rows] - centre, axis=1)
         assert before.min() - 1e-9 <= after.min() and after.max() <= before.max() + 1e-9
@@ -121,6 +123,38 @@ def test_negligible_noise_is_named_in_the_guarantee(method):
     assert "negligible" not in str(method(scale=True).protect(table).guarantees[0])
 
 
+def caveats(method, values, names=None):
+    return " ".join(method.protect(ppdm.Table.from_numpy(values, names)).guarantees[0].caveats)
+
+
+def test_what_can_be_read_off_a_release_is_named_in_the_guarantee():
+    random = np.random.default_rng(0)
+    coded = np.column_stack([random.normal(size=200), np.arange(200) % 2])
+    assert "negligible for 'x2':" in caveats(ppdm.AdditiveNoise(), coded)
+    assert "varies in 'x2':" in caveats(ppdm.GuardedRD(), coded)
+    assert "variance is in 'x1'" in caveats(ppdm.GeometricPerturbation(), blobs() * [1e4, 1, 1, 1])
+    assert "100% of its offset" in caveats(ppdm.GuardedRD(strength=0.05), blobs())
+    assert "too few rows" in caveats(ppdm.GuardedRD(), blobs(4))
+    tight = np.vstack([blobs(100, clusters=2), 40 + 1e-4 * random.random((6, 4))])
+    assert "so tight" in caveats(ppdm.RDPerturbation(clusters=3), tight)
+    assert "unprotected" not in caveats(ppdm.GuardedRD(clusters=3), blobs())
+
+
+def test_a_small_clusters_rows_do_not_stay_in_the_flat_that_they_span():
+    factors = (
+        ppdm.GuardedRD(clusters=2).fit(ppdm.Table.from_numpy(blobs(16, 20, 2))).arrays["factors"]
+    )
+    for factor in factors:
+        assert np.linalg.cond(factor / np.linalg.norm(factor, axis=1, keepdims=True)) < 3
+
+
+def test_reweighted_rows_get_other_noise():
+    table = ppdm.Table.from_numpy(blobs())
+    heavy = dataclasses.replace(table, weights=np.linspace(1, 2, 150))
+    one, other = (ppdm.AdditiveNoise(seed=1).protect(t).table.to_numpy() for t in (table, heavy))
+    assert not (one == other).any()
+
+
 def test_noise_that_is_lost_in_rounding_is_refused():
     with pytest.raises(ppdm.DataError, match="Row 1 would come out as it went in"):
         protected(ppdm.AdditiveNoise(), blobs() * 1e30)
@@ -152,6 +186,8 @@ def test_a_lone_outlier_is_merged_and_not_published(method):
         release = method(clusters=3, seed=1).protect(ppdm.Table.from_numpy(values))
     assert "merged" in str(release.guarantees[0])
     assert np.abs(release.table.to_numpy()[-1] - 500).max() > 0.01
+    if method is ppdm.GuardedRD:
+        assert release.table.to_numpy().max() < 30
 
 
 @each_clustered
@@ -197,7 +233,7 @@ def test_train_only_rows_get_no_noise_and_no_promise(method):
     table = ppdm.Table.from_numpy(blobs())
     first = method(train_only=True).protect(table)
     later = method(train_only=True).protect(table, state=first.state)
-    assert first.guarantees[0].protected and not later.guarantees[0].protected
+    assert (first.guarantees[0].model, later.guarantees[0].model) == ("none: heuristic", "none")
     np.testing.assert_allclose(pdist(later.table.to_numpy()), pdist(table.to_numpy()))
 
 

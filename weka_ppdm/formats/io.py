@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from weka_ppdm import files
-from weka_ppdm.errors import DataError, UsageError
+from weka_ppdm.errors import DataError, UsageError, notify
 from weka_ppdm.files import PathLike
 from weka_ppdm.formats.arff.reader import read_arff
 from weka_ppdm.formats.arff.writer import write_arff
@@ -28,7 +28,14 @@ def read(path: PathLike) -> Table:
     """The table in a file, with the Guarantees that it was released under."""
     with files.naming_failures("read", path), Path(path).open("rb") as stream:
         chunks = list(_format_of(path, "read").read(stream, str(path)))
-    return replace(concatenate(chunks), guarantees=chunks[0].guarantees)
+    table, guarantees = concatenate(chunks), chunks[0].guarantees
+    if guarantees and guarantees[-1].rows not in (None, len(table)):
+        notify(
+            f"{path} has {len(table):,} rows, but its Guarantee was given for "
+            f"{guarantees[-1].rows:,}. The Guarantee no longer holds, and is ignored."
+        )
+        guarantees = ()
+    return replace(table, guarantees=guarantees)
 
 
 def write(data: Table | Release, path: PathLike, *, force: bool = False) -> None:

@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -196,6 +196,7 @@ class Method(ABC, Generic[Model]):
             parameters=self._parameters(),
             protected=promise.protected,
             unchanged=tuple(name for name in table.header.names if name not in covered),
+            rows=len(table),
             order_kept=order_kept,
             seeded=self.seed is not None,
             caveats=tuple(caveats),
@@ -225,6 +226,8 @@ class Method(ABC, Generic[Model]):
     def _check_state(self, state: State, header: Header) -> None:
         if state.method != self.name:
             raise UsageError(f"The state was fitted by {state.method}, not by {self.name}.")
+        if set(state.arrays) != {array.name for array in fields(self._model_type)}:
+            raise DataError("The state is damaged. Fit it again.")
         if difference := state.header.difference(header):
             raise DataError(f"The rows do not fit the state's table: {difference}.")
         fitted = replace(self, **state.options)._selecting_by_name(header, header)

@@ -97,10 +97,11 @@ class RowRandomness:
 
 
 def _fingerprints(chunk: Chunk, columns: Sequence[int]) -> Words:
-    """A hash of each row's number and values. It tells inputs apart and hides nothing."""
+    """A hash of each row's number, weight and values. It tells inputs apart and hides nothing."""
     hashes = _scrambled(chunk.row_numbers.astype(np.uint64) + np.uint64(1))
-    for index in columns:
-        values = chunk.table.columns[index]
+    table = chunk.table
+    weights = np.ones(len(table)) if table.weights is None else table.weights
+    for values in [weights, *(table.columns[index] for index in columns)] if columns else ():
         if values.dtype != object:
             # Java and Python may hold other bits for a missing value or for zero.
             canonical = np.where(np.isnan(values), np.nan, values + 0.0)

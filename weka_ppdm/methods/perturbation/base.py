@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from itertools import compress
 from typing import ClassVar, TypeVar
 
 import numpy as np
 
 from weka_ppdm.columns import Booleans, Floats
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import DataError, UsageError
+from weka_ppdm.errors import DataError, UsageError, listed
 from weka_ppdm.guarantee import HEURISTIC
 from weka_ppdm.header import Header, Kind, Selection
 from weka_ppdm.methods.method import Later, Method, Promise, RowRelation
@@ -35,6 +36,7 @@ class Perturbation(Method[Model]):
     row_relation = RowRelation.PERTURBED
     later = Later.FRESH_NOISE
     _mixes_attributes: ClassVar[bool] = False
+    _moves_without_noise: ClassVar[bool] = False
     _remedy: ClassVar[str] = "Raise the variance, or use scale."
 
     attributes: Selection | None = option(
@@ -78,7 +80,7 @@ class Perturbation(Method[Model]):
         return covered
 
     def _moved_columns(self, moved: Booleans, header: Header) -> list[int]:
-        return [index for index, yes in zip(self._covered(header), moved, strict=True) if yes]
+        return list(compress(self._covered(header), moved))
 
     def _fit(self, source: Source, randomness: Randomness) -> Model:
         found = survey(source, self._covered(source.header), randomness)
@@ -106,13 +108,23 @@ class Perturbation(Method[Model]):
         return chunk.table.with_columns(dict(zip(columns, after, strict=True)))
 
     def _promise(self, model: Model, header: Header, *, later: bool) -> Promise:
+        names = header.names_at(self._moved_columns(model.moved, header))
         if later and self.train_only:
             caveat = "These rows got no noise (train-only). They are not protected: do not publish."
-            return Promise("none", (), (caveat,))
-        names = header.names_at(self._moved_columns(model.moved, header))
+            return Promise("none", names if self._moves_without_noise else (), (caveat,))
         caveats = (
             "There is no formal privacy model: nothing bounds what a reader can learn of a row.",
             *self._caveats(model, names),
             "Missing values stay missing, and several releases of the same rows can be averaged.",
         )
+        if later:
+            caveats += (
+                "These rows were treated with a fit to other rows, which the above is about.",
+            )
         return Promise(HEURISTIC, names, caveats)
+
+
+def exposed(caveat: str, names: tuple[str, ...], concerned: Booleans) -> list[str]:
+    """The caveat with the attributes that it concerns in place of {}, if there are any."""
+    chosen = list(compress(names, concerned))
+    return [caveat.format(listed(chosen, len(chosen)))] if chosen else []

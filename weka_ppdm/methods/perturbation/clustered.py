@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.columns import Booleans, Floats, Integers
 from weka_ppdm.errors import DataError, notify
 from weka_ppdm.methods.perturbation import simple_kmeans
 from weka_ppdm.methods.perturbation.base import Fitted, Perturbation
@@ -25,6 +25,8 @@ class Partition(Fitted):
     high: Floats
     mean: Floats
     centres: Floats
+    # Whether even the whole table is too small to hide a row.
+    too_few: Booleans
 
     def scaled(self, values: Floats) -> Floats:
         filled = np.where(np.isnan(values), self.mean[:, None], values)
@@ -49,8 +51,11 @@ class ClusterPerturbation(Perturbation[Model]):
         at_most=1000,
     )
 
-    def _partition(self, survey: Survey, *, merge_identical: bool) -> Partition:
-        """`merge_identical` also dissolves the clusters whose rows are all the same."""
+    def _partition(self, survey: Survey, *, merge_identical: bool) -> tuple[Partition, Booleans]:
+        """The clusters, and which rows of the sample were not merged into them from a tiny one.
+
+        `merge_identical` also dissolves the clusters whose rows are all the same.
+        """
         if self.clusters > survey.row_count:
             raise DataError(
                 f"{self.clusters} clusters cannot be found in {survey.row_count} rows. "
@@ -60,30 +65,41 @@ class ClusterPerturbation(Perturbation[Model]):
         moved = survey.varying
         if not moved.any():
             raise DataError(f"All rows are the same, so {self.name} cannot move them. Use noise.")
+        too_few = np.array(not _hides_a_row(survey.weights))
         space = (moved, survey.low[moved], survey.high[moved], survey.mean[moved])
-        points = Partition(*space, np.empty(0)).scaled(survey.sample[moved])
-        centres = simple_kmeans.best_centres(points, survey.weights, self.clusters)
-        while len(centres) > 1:
-            members = simple_kmeans.memberships(centres, points)
-            sizes = np.bincount(members, minlength=len(centres))
-            for cluster in np.flatnonzero(sizes) if merge_identical else ():
-                if not np.ptp(points[:, members == cluster], axis=1).any():
-                    sizes[cluster] = 1
-            if sizes.min() >= FEWEST_ROWS:
-                break
-            others = np.delete(centres, sizes.argmin(), axis=0)
-            centres = simple_kmeans.converged(others, points, survey.weights)
+        points = Partition(*space, np.empty(0), too_few).scaled(survey.sample[moved])
+        most = min(self.clusters, max(1, survey.row_count // FEWEST_ROWS))
+        centres = simple_kmeans.best_centres(points, survey.weights, most)
+        members = simple_kmeans.memberships(centres, points)
+        weights = [survey.weights[members == cluster] for cluster in range(len(centres))]
+        hides = np.array([_hides_a_row(cluster) for cluster in weights])
+        for cluster in np.flatnonzero(hides) if merge_identical else ():
+            hides[cluster] = np.ptp(points[:, members == cluster], axis=1).any()
+        if hides.any():
+            # The other centres stay put: moved towards an outlier, one would soon hold it alone.
+            centres, settled = centres[hides], hides[members]
+        else:
+            centres, settled = points.mean(axis=1)[None], np.full(len(members), True)
         if len(centres) < self.clusters:
             notify(
                 f"Kept {len(centres)} of {self.clusters} clusters. The others had too few distinct "
                 "rows to hide one among them, and were merged into their neighbours."
             )
-        return Partition(*space, centres)
+        return Partition(*space, centres, too_few), settled
 
     def _cluster_caveats(self, model: Partition) -> list[str]:
         caveats = []
         if len(model.centres) < self.clusters:
             caveats.append("Clusters too small to hide a row were merged into their neighbours.")
+        if model.too_few:
+            caveats.append(
+                "There are too few rows of like weight to hide one: count all as exposed."
+            )
         if not model.moved.all():
             caveats.append("An attribute that was constant in the fitted rows is left as it was.")
         return caveats
+
+
+def _hides_a_row(weights: Floats) -> bool:
+    """By the effective number of rows, since one heavy row would be its cluster's centre."""
+    return bool(weights.sum() ** 2 > (FEWEST_ROWS - 1e-6) * (weights**2).sum())

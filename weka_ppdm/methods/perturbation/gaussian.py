@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from weka_ppdm.columns import Floats
-from weka_ppdm.errors import listed
+from weka_ppdm.methods.perturbation.base import exposed
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.parameters import option
 
@@ -32,13 +32,24 @@ def units_of(survey: Survey, *, scale: bool) -> Floats:
     return np.where(survey.deviation > 0, survey.deviation, fallback)
 
 
-def negligible_noise(variance: float, spreads: Floats, names: tuple[str, ...]) -> list[str]:
-    """The caveat for what the noise barely touches. `spreads` are in the noise's units."""
-    weak = math.sqrt(variance) < NEGLIGIBLE_SHARE * spreads
-    if not weak.any():
-        return []
-    exposed = [name for name, is_weak in zip(names, weak, strict=True) if is_weak]
-    return [
-        f"The noise is negligible for {listed(exposed, len(exposed))}: count those values as "
-        "unprotected. Raise the variance, or use scale."
-    ]
+def least_noise(survey: Survey, units: Floats) -> Floats:
+    """For each attribute, the standard deviation below which noise hides next to nothing.
+
+    That is a small share of its spread, or so little that rounding to its usual steps undoes it.
+    Where the fit saw one value at most, no noise is known to be enough.
+    """
+    steps = np.where(survey.varying, survey.high - survey.low, np.inf)
+    for attribute, (values, seen) in enumerate(zip(survey.sample, survey.seen, strict=True)):
+        if len(gaps := np.diff(np.unique(values[seen]))):
+            steps[attribute] = np.median(gaps)
+    return np.maximum(NEGLIGIBLE_SHARE * survey.deviation, steps / 2) / units
+
+
+def negligible_noise(variance: float, least: Floats, names: tuple[str, ...]) -> list[str]:
+    weak = math.sqrt(variance) < least
+    return exposed(
+        "The noise is negligible for {}: count those values as unprotected. Raise the variance, "
+        "or use scale.",
+        names,
+        weak,
+    )

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Floats
+from weka_ppdm.columns import Booleans, Floats
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.method import Citation
 from weka_ppdm.methods.perturbation import gaussian
-from weka_ppdm.methods.perturbation.base import Fitted, Perturbation
+from weka_ppdm.methods.perturbation.base import Fitted, Perturbation, exposed
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.methods.rowwise import transformed
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+
+# An attribute with this share of the total variance shows through every mixture.
+DOMINANT_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,8 @@ class Motion(Fitted):
     units: Floats
     rotation: Floats
     translation: Floats
+    least_noise: Floats
+    dominant: Booleans
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +44,7 @@ class GeometricPerturbation(Perturbation[Motion]):
     )
     _model_type = Motion
     _mixes_attributes = True
+    _moves_without_noise = True
 
     variance: float = gaussian.variance_option(at_least=0)
     scale: bool = gaussian.scale_option()
@@ -52,8 +58,15 @@ class GeometricPerturbation(Perturbation[Motion]):
         # The shift is as large as the values, or it would not hide where they lie.
         size = float(np.linalg.norm(np.hypot(survey.mean, survey.deviation) / units)) or 1.0
         translation = size * draws.normal("translation", 1)[0]
+        variances = (survey.deviation / units) ** 2
         return Motion(
-            np.full(count, True), survey.mean, units, q * np.sign(np.diag(r)), translation
+            moved=np.full(count, True),
+            mean=survey.mean,
+            units=units,
+            rotation=q * np.sign(np.diag(r)),
+            translation=translation,
+            least_noise=gaussian.least_noise(survey, units),
+            dominant=variances > DOMINANT_SHARE * variances.sum(),
         )
 
     def _move_without_noise(self, model: Motion, values: Floats) -> Floats:
@@ -69,6 +82,14 @@ class GeometricPerturbation(Perturbation[Motion]):
         return [
             "Whoever knows a few original rows (one more than there are attributes), or only the "
             "data's distribution, can undo the motion. Then only the noise is left, if any.",
-            "Distances between rows are kept up to the noise, so an outlier stays an outlier.",
+            *gaussian.negligible_noise(self.variance, model.least_noise, names),
+            *exposed(
+                "Nearly all of the variance is in {}, so the release shows it but for a factor and "
+                "a shift: count it as unprotected.",
+                names,
+                model.dominant,
+            ),
+            f"Distances between complete rows{', in standard deviations,' * self.scale} are kept "
+            "up to the noise, so an outlier stays an outlier.",
             "The attributes keep their names but not their meaning: each is a mixture of all.",
         ]

@@ -8,8 +8,10 @@ import numpy as np
 from weka_ppdm.columns import Booleans, Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.perturbation import simple_kmeans
+from weka_ppdm.methods.perturbation.anchors import anchors
+from weka_ppdm.methods.perturbation.base import exposed
 from weka_ppdm.methods.perturbation.clustered import ClusterPerturbation, Partition
-from weka_ppdm.methods.perturbation.survey import SAMPLE_ROWS, Survey
+from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.methods.rowwise import nearest, squared_lengths, transformed
 from weka_ppdm.parameters import option
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
@@ -18,11 +20,10 @@ from weka_ppdm.table import Table
 MOST_DRAWS = 30
 MOST_REHEARSALS = 8
 GOOD_AGREEMENT = 0.995
+WEAK_STRENGTH = 0.5
 # These are shares of an attribute's range.
 LEAST_SPREAD = 0.01
 ROUNDING = 1e-12
-# An anchor falls short of its range's end by up to this share of the way from its centre.
-ANCHOR_BLUR = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +65,15 @@ class GuardedRD(ClusterPerturbation[Shapes]):
     )
 
     def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Shapes:
-        partition = self._partition(survey, merge_identical=False)
+        partition, settled = self._partition(survey, merge_identical=False)
         points = partition.scaled(survey.sample[partition.moved])
-        members = nearest(partition.centres, points)
+        # Merged outliers belong to no cluster here, so that they shape nothing that is released.
+        members = np.where(settled, nearest(partition.centres, points), -1)
         factors = [
             _covariance_factor(points[:, members == cluster], survey.weights[members == cluster])
             for cluster in range(len(partition.centres))
         ]
-        rows, values = _anchors(partition, survey, points, members, randomness.keyed("anchors"))
+        rows, values = anchors(partition, survey, members, randomness.keyed("anchors"))
         shapes = Shapes(
             **vars(partition),
             factors=np.array(factors),
@@ -79,18 +81,28 @@ class GuardedRD(ClusterPerturbation[Shapes]):
             anchor_values=values,
             rehearsal=np.array(0),
         )
-        if survey.row_count > SAMPLE_ROWS or len(partition.centres) == 1:
+        if len(members) < survey.row_count or not 1 < len(partition.centres) == self.clusters:
             return shapes
-        # Now and then SimpleKMeans's starts all miss the clusters of a draw. The owner can tell.
-        rehearsed = []
+        return self._rehearsed(shapes, source, members, survey.weights, randomness)
+
+    def _rehearsed(
+        self,
+        shapes: Shapes,
+        source: Source,
+        members: Integers,
+        weights: Floats,
+        randomness: Randomness,
+    ) -> Shapes:
+        """Now and then all of SimpleKMeans's starts miss a draw's clusters. Then take another."""
+        columns, tried = self._moved_columns(shapes.moved, source.header), []
         for rehearsal in range(MOST_REHEARSALS):
             candidate = replace(shapes, rehearsal=np.array(rehearsal))
             release = self._applied(candidate, source, randomness).collect("Rehearsing").table
-            drawn = release.stack(self._moved_columns(shapes.moved, source.header))
-            rehearsed.append((simple_kmeans.agreement(members, drawn, survey.weights), candidate))
-            if rehearsed[-1][0] >= GOOD_AGREEMENT:
-                break
-        return max(rehearsed, key=lambda pair: pair[0])[1]
+            agreement = simple_kmeans.agreement(members, release.stack(columns), weights)
+            if agreement >= GOOD_AGREEMENT:
+                return candidate
+            tried.append((agreement, candidate))
+        return max(tried, key=lambda pair: pair[0])[1]
 
     def _apply_later(self, model: Shapes, chunk: Chunk, randomness: RowRandomness) -> Table:
         without_anchors = replace(model, anchor_rows=np.full_like(model.anchor_rows, -1))
@@ -101,9 +113,9 @@ class GuardedRD(ClusterPerturbation[Shapes]):
         members = nearest(model.centres, points)
         # The analyst sees the mean where a value is missing, so rows are judged with it in place.
         fixed = np.where(missing, points, np.nan)
-        for rows, anchors in zip(model.anchor_rows, model.anchor_values, strict=True):
+        for rows, ends in zip(model.anchor_rows, model.anchor_values, strict=True):
             at = rows[:, None] == randomness.numbers.view(np.int64)
-            np.copyto(fixed, anchors[:, None], where=at & ~missing)
+            np.copyto(fixed, ends[:, None], where=at & ~missing)
         for cluster in np.unique(members):
             rows = np.flatnonzero(members == cluster)
             points[:, rows] = self._redrawn(
@@ -144,15 +156,26 @@ class GuardedRD(ClusterPerturbation[Shapes]):
         return result
 
     def _caveats(self, model: Shapes, names: tuple[str, ...]) -> list[str]:
-        return [
+        spreads = np.linalg.norm(model.factors, axis=2)
+        caveats = [
             f"It keeps the clustering for k = {self.clusters} only, and makes it look crisper than "
             "it was.",
-            "It reveals each row's cluster, and each cluster's centre and spread.",
+            "It reveals each row's cluster, and each cluster's centre, spread and correlations.",
             "It keeps each attribute's range, and clipping reveals its ends: an extreme value, "
             "such as the highest salary, is not hidden.",
             "An attribute that is constant within a cluster stays all but as it was there.",
+            *exposed(
+                "Within a cluster, little varies in {}: count those values as unprotected.",
+                names,
+                (spreads < 2 * LEAST_SPREAD).any(axis=0),
+            ),
             *self._cluster_caveats(model),
         ]
+        if self.strength < 1:
+            verdict = ": count the rows as unprotected" if self.strength < WEAK_STRENGTH else ""
+            kept = math.sqrt(1 - self.strength**2)
+            caveats.append(f"Each row keeps {kept:.0%} of its offset from its centre{verdict}.")
+        return caveats
 
 
 def _covariance_factor(points: Floats, weights: Floats) -> Floats:
@@ -160,26 +183,8 @@ def _covariance_factor(points: Floats, weights: Floats) -> Floats:
     # Without some spread, a cluster of identical rows would come out as it went in.
     flat = np.flatnonzero(np.diag(covariance) < ROUNDING**2)
     covariance[flat, flat] = LEAST_SPREAD**2
+    # Few rows span a flat, from which some of a row's values would give the rest away.
+    shrinkage = len(points) / sum(points.shape)
+    covariance = (1 - shrinkage) * covariance + shrinkage * np.diag(np.diag(covariance))
     variances, axes = np.linalg.eigh(covariance)
     return np.asarray(axes * np.sqrt(np.maximum(variances, 0)))
-
-
-def _anchors(
-    partition: Partition, survey: Survey, points: Floats, members: Integers, randomness: Randomness
-) -> tuple[Integers, Floats]:
-    """Hand each end of each range, blurred, to a random row of the cluster that had it.
-
-    Gaussian noise never reaches the end of a long tail. SimpleKMeans scales by the ranges, so it
-    would weigh the attributes anew and find other clusters.
-    """
-    seen = survey.seen[partition.moved]
-    rows, values = np.full((2, len(points)), -1), np.zeros((2, len(points)))
-    for end, extremes in enumerate([points.argmin(axis=1), points.argmax(axis=1)]):
-        picks, blurs = randomness.series(len(points)).uniform(f"end {end}", 2)
-        for attribute, cluster in enumerate(members[extremes]):
-            if len(candidates := np.flatnonzero((members == cluster) & seen[attribute])):
-                picked = candidates[int(picks[attribute] * len(candidates))]
-                rows[end, attribute] = survey.row_numbers[picked]
-                way_back = partition.centres[cluster, attribute] - end
-                values[end, attribute] = end + ANCHOR_BLUR * blurs[attribute] * way_back
-    return rows, values

@@ -17,7 +17,7 @@ from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 @dataclass(frozen=True, eq=False)
 class Scales(Fitted):
     units: Floats
-    spreads: Floats
+    least_noise: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +41,7 @@ class AdditiveNoise(Perturbation[Scales]):
 
     def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Scales:
         units = gaussian.units_of(survey, scale=self.scale)
-        return Scales(np.full(len(units), True), units, survey.deviation / units)
+        return Scales(np.full(len(units), True), units, gaussian.least_noise(survey, units))
 
     def _move(self, model: Scales, values: Floats, randomness: RowRandomness) -> Floats:
         noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
@@ -50,5 +50,5 @@ class AdditiveNoise(Perturbation[Scales]):
     def _caveats(self, model: Scales, names: tuple[str, ...]) -> list[str]:
         return [
             "Each value stays near the truth, and correlated attributes help to filter the noise.",
-            *gaussian.negligible_noise(self.variance, model.spreads, names),
+            *gaussian.negligible_noise(self.variance, model.least_noise, names),
         ]

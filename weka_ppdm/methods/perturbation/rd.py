@@ -18,7 +18,7 @@ from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 @dataclass(frozen=True, eq=False)
 class Rings(Partition):
     units: Floats
-    spreads: Floats
+    least_noise: Floats
     # For each cluster, the least and the greatest distance of a member from the centre.
     inner: Floats
     outer: Floats
@@ -46,8 +46,10 @@ class RDPerturbation(ClusterPerturbation[Rings]):
 
     def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Rings:
         # Identical rows have the ring [0, 0], which would publish them.
-        partition = self._partition(survey, merge_identical=True)
-        units = gaussian.units_of(survey, scale=self.scale)[partition.moved]
+        partition, _ = self._partition(survey, merge_identical=True)
+        units = gaussian.units_of(survey, scale=self.scale)
+        least_noise = gaussian.least_noise(survey, units)[partition.moved]
+        units = units[partition.moved]
         columns = self._moved_columns(partition.moved, source.header)
 
         def distance_extremes(chunk: Chunk) -> Floats:
@@ -64,8 +66,9 @@ class RDPerturbation(ClusterPerturbation[Rings]):
         inner, outer = least[0], np.maximum(-least[1], 0)
         # On a ring of no width, a row with one attribute could only stay or swap sides.
         inner = np.where(inner < outer * (1 - 1e-6), inner, 0)
-        spreads = survey.deviation[partition.moved] / units
-        return Rings(**vars(partition), units=units, spreads=spreads, inner=inner, outer=outer)
+        return Rings(
+            **vars(partition), units=units, least_noise=least_noise, inner=inner, outer=outer
+        )
 
     def _move(self, model: Rings, values: Floats, randomness: RowRandomness) -> Floats:
         members, centres, offsets = _offsets(model, model.units, values)
@@ -77,11 +80,17 @@ class RDPerturbation(ClusterPerturbation[Rings]):
         return centres + offsets * stretch * model.units[:, None]
 
     def _caveats(self, model: Rings, names: tuple[str, ...]) -> list[str]:
-        return [
+        caveats = [
             "Each row stays near the truth, and the release shows each cluster's centre and ring.",
-            *gaussian.negligible_noise(self.variance, model.spreads, names),
+            *gaussian.negligible_noise(self.variance, model.least_noise, names),
             *self._cluster_caveats(model),
         ]
+        if model.outer.min() < gaussian.NEGLIGIBLE_SHARE * math.sqrt(self.variance):
+            caveats.append(
+                "A cluster is so tight that its ring takes back nearly all the noise: its rows "
+                "move no farther than they lie apart."
+            )
+        return caveats
 
 
 def _offsets(

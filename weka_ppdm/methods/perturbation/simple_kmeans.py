@@ -25,7 +25,7 @@ def best_centres(points: Floats, weights: Floats, clusters: int) -> Floats:
     runs = []
     with progress.step("Finding clusters", len(WEKA_SEEDS)) as advance:
         for seed in WEKA_SEEDS:
-            runs.append(converged(_starts(points, clusters, seed), points, weights))
+            runs.append(_converged(_starts(points, clusters, seed), points, weights))
             advance(1)
     return min(runs, key=squared_error)
 
@@ -48,7 +48,7 @@ def memberships(centres: Floats, points: Floats) -> Integers:
     return np.asarray(scores.argmax(axis=0))
 
 
-def converged(centres: Floats, points: Floats, weights: Floats) -> Floats:
+def _converged(centres: Floats, points: Floats, weights: Floats) -> Floats:
     """Lloyd's rounds until no row moves. As in WEKA, a cluster that empties is gone."""
     weighted = np.vstack([points * weights, weights])
     members = np.full(points.shape[1], -1)

@@ -1,0 +1,46 @@
+"""Write what follows from the methods' declarations. Run it after changing or adding a method."""
+
+import inspect
+from pathlib import Path
+from typing import Any
+
+from weka_ppdm.methods.method import Method
+from weka_ppdm.parameters import Option, options_of
+from weka_ppdm.registry import METHODS
+
+ROOT = Path(__file__).resolve().parent.parent
+
+OPTIONS_PAGE = """\
+# Options of each method
+
+<!-- Written by scripts/generate.py from the methods' declarations. -->
+
+`--train-only` on the command line is `train_only=True` in Python and `-train-only` in WEKA.
+"""
+
+
+def option_row(option: Option) -> str:
+    default = (
+        "required" if option.required else "unset" if option.default is None else option.default
+    )
+    return f"| `{option.flag}` | {option.expects} | {default} | {option.help} |\n"
+
+
+def method_section(method: type[Method[Any]]) -> str:
+    source = f"\nSource: {method.citation}\n" if method.citation else ""
+    return (
+        f"\n## {method.name} (`{method.__name__}`)\n\n{inspect.getdoc(method)}\n{source}"
+        f"\nRows: {method.row_relation}. Later rows get {method.later}.\n"
+        "\n| Option | Takes | Default | Meaning |\n|---|---|---|---|\n"
+        + "".join(map(option_row, options_of(method).values()))
+    )
+
+
+def generated() -> dict[Path, str]:
+    return {ROOT / "docs" / "options.md": OPTIONS_PAGE + "".join(map(method_section, METHODS))}
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="\n")

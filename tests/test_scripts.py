@@ -1,0 +1,29 @@
+import subprocess
+import sys
+
+from scripts.generate import generated
+from tests.support import IRIS, ROOT
+
+
+def run_script(name, *arguments):
+    command = [sys.executable, "-m", f"scripts.{name}", *map(str, arguments)]
+    return subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+
+
+def test_generated_files_match_the_declarations():
+    for path, text in generated().items():
+        assert path.read_text(encoding="utf-8") == text, "run python -m scripts.generate"
+
+
+def test_the_samples_are_what_their_script_writes(tmp_path):
+    run_script("make_samples", tmp_path)
+    for sample in IRIS.parent.iterdir():
+        assert (tmp_path / sample.name).read_bytes() == sample.read_bytes()
+
+
+def test_the_rd_paper_script_gives_a_verdict_and_a_picture(tmp_path):
+    for name in ("iris", "yeast", "glass"):
+        (tmp_path / f"{name}.arff").write_bytes(IRIS.read_bytes())
+    printed = run_script("rd_paper", tmp_path, "--draws", 2, "--plot", tmp_path / "iris.png")
+    assert "| glass, k = 3 |" in printed and "in most settings" in printed
+    assert (tmp_path / "iris.png").read_bytes().startswith(b"\x89PNG")
