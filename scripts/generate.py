@@ -1,9 +1,11 @@
-"""Write what follows from the methods' declarations. Run it after changing or adding a method."""
+"""Write what follows from the methods' declarations. Run build_jar.py after it."""
 
 import inspect
 from pathlib import Path
 from typing import Any
 
+from scripts.java_classes import java_source
+from weka_ppdm.bridge.java_names import java_class_name
 from weka_ppdm.methods.method import Method
 from weka_ppdm.parameters import Option, options_of
 from weka_ppdm.registry import METHODS
@@ -37,7 +39,11 @@ def method_section(method: type[Method[Any]]) -> str:
 
 
 def generated() -> dict[Path, str]:
-    return {ROOT / "docs" / "options.md": OPTIONS_PAGE + "".join(map(method_section, METHODS))}
+    files = {ROOT / "docs" / "options.md": OPTIONS_PAGE + "".join(map(method_section, METHODS))}
+    for method in METHODS:
+        path = ROOT / "filters" / "src" / f"{java_class_name(method).replace('.', '/')}.java"
+        files[path] = java_source(method)
+    return files
 
 
 if __name__ == "__main__":

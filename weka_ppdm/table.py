@@ -48,6 +48,11 @@ class Table:
         return f"<Table {self.header.relation!r}: {len(self)} rows x {len(self.columns)}>"
 
     @classmethod
+    def empty(cls, header: Header) -> "Table":
+        columns = [np.empty(0, object if one.holds_objects else float) for one in header.attributes]
+        return cls(header, Columns.of(columns))
+
+    @classmethod
     def from_numpy(
         cls, values: ArrayLike, names: Sequence[str] | None = None, *, relation: str = "data"
     ) -> "Table":

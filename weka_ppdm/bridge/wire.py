@@ -77,6 +77,10 @@ class Writer:
         self.write_int(len(units) // 2)
         self._stream.write(units)
 
+    def write_blob(self, content: bytes) -> None:
+        self.write_int(len(content))
+        self._stream.write(content)
+
     def _write_attributes(self, header: Header) -> None:
         self.write_int(len(header.attributes))
         for attribute in header.attributes:
@@ -171,6 +175,9 @@ class Reader:
 
     def read_text(self) -> str:
         return self._read_code_units(self.read_int())
+
+    def read_blob(self) -> bytes:
+        return self._read_bytes(self.read_int())
 
     def _read_attributes(self) -> tuple[Attribute, ...]:
         return tuple(self._read_attribute() for _ in range(self.read_int()))

@@ -11,7 +11,7 @@ from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.errors import DataError, UsageError, listed, notify
 from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Header, Selection
+from weka_ppdm.header import Header, Kind, Selection
 from weka_ppdm.parameters import option, option_named, options_of
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.release import Release
@@ -62,6 +62,8 @@ class Method(ABC, Generic[Model]):
     role: ClassVar[Role] = Role.FILTER
     row_relation: ClassVar[RowRelation]
     later: ClassVar[Later]
+    # The kinds of attribute that a table may have, whether or not they are protected.
+    accepts: ClassVar[tuple[Kind, ...]] = tuple(Kind)
     engines: ClassVar[tuple[Engine, ...]] = (Engine.LOCAL,)
     _model_type: ClassVar[type]
 
@@ -141,11 +143,18 @@ class Method(ABC, Generic[Model]):
                 raise UsageError(f"{cls.name} needs {declared.flag}: {declared.help}")
         return cls(**values)
 
-    def _protect(self, source: Source, *, shuffle: bool | None, state: State | None) -> Release:
+    def _protect(
+        self,
+        source: Source,
+        *,
+        shuffle: bool | None,
+        state: State | None,
+        randomness: Randomness | None = None,
+    ) -> Release:
         later = state is not None
         if state is not None:
             self._check_state(state, source.header)
-        randomness = self._randomness(source, state)
+        randomness = randomness or self._randomness(source, state)
         state = state or self._fitted(source, randomness)
         model: Model = self._model_type(**state.arrays)
         protected = self._applied(model, source, randomness, later=later).collect("Protecting rows")
@@ -156,7 +165,9 @@ class Method(ABC, Generic[Model]):
             order = randomness.keyed("shuffle").permutation(len(table))
             table, source_rows = table.take(order), source_rows[order]
         promise = self._promise(model, source.header, later=later)
-        guarantee = self._guarantee(promise, table, order_kept=not shuffle)
+        guarantee = self._guarantee(
+            promise, table, order_kept=not shuffle, seeded=randomness.seeded
+        )
         return Release(replace(table, guarantees=(guarantee,)), source_rows, state)
 
     def _applied(
@@ -185,7 +196,9 @@ class Method(ABC, Generic[Model]):
             randomness = randomness.keyed(state.arrays[name].tobytes())
         return randomness.keyed("later rows")
 
-    def _guarantee(self, promise: "Promise", table: Table, *, order_kept: bool) -> Guarantee:
+    def _guarantee(
+        self, promise: "Promise", table: Table, *, order_kept: bool, seeded: bool
+    ) -> Guarantee:
         caveats = list(promise.caveats)
         if table.weights is not None:
             caveats.append("Row weights are left as they were.")
@@ -198,7 +211,7 @@ class Method(ABC, Generic[Model]):
             unchanged=tuple(name for name in table.header.names if name not in covered),
             rows=len(table),
             order_kept=order_kept,
-            seeded=self.seed is not None,
+            seeded=seeded,
             caveats=tuple(caveats),
         )
 

@@ -70,6 +70,10 @@ public final class WireReader {
     return readChars(readInt());
   }
 
+  public byte[] readBlob() throws IOException {
+    return read(readInt()).array();
+  }
+
   private Instances readAttributes(String relation) throws IOException {
     ArrayList<Attribute> attributes = new ArrayList<>();
     for (int left = readInt(); left > 0; left--) {

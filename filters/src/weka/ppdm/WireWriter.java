@@ -64,6 +64,12 @@ public final class WireWriter implements Flushable {
     writeChars(text);
   }
 
+  public void writeBlob(byte[] content) throws IOException {
+    writeInt(content.length);
+    drain();
+    stream.write(content);
+  }
+
   @Override
   public void flush() throws IOException {
     drain();

@@ -1,0 +1,105 @@
+// Written by scripts/generate.py from weka_ppdm.methods.perturbation.guarded_rd. Do not edit.
+package weka.filters.unsupervised.attribute;
+
+import weka.core.Capabilities.Capability;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class GuardedRD extends weka.ppdm.PythonFilter {
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          "guarded-rd",
+          "Redraw each row inside its own cluster, so that SimpleKMeans finds the same clusters.\n\nA row's offset from its cluster's centre is replaced by noise of that cluster's shape, and is drawn again until it lies well clear of every other cluster.",
+          null,
+          new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
+          new Parameter("clusters", Type.INT, "2", "The number of clusters that the analyst will look for. It takes a whole number, at least 1 and at most 1000."),
+          new Parameter("strength", Type.DOUBLE, "1.0", "How much of a row's offset from its centre is replaced by noise. At 1, all of it is. It takes a number, above 0 and at most 1."),
+          new Parameter("margin", Type.DOUBLE, "0.15", "How far rows keep from the border between two clusters, as a share of the distance between their centres. It takes a number, at least 0 and below 0.5."),
+          new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("train-only", Type.BOOLEAN, "false", "Add no noise to later rows, such as a test set's. Those rows are then not protected."),
+          new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
+
+  @Override
+  protected Declaration declaration() {
+    return DECLARATION;
+  }
+
+  public int getClusters() {
+    return Integer.parseInt(option("clusters"));
+  }
+
+  public void setClusters(int value) {
+    option("clusters", value);
+  }
+
+  public String clustersTipText() {
+    return DECLARATION.help("clusters");
+  }
+
+  public double getStrength() {
+    return Double.parseDouble(option("strength"));
+  }
+
+  public void setStrength(double value) {
+    option("strength", value);
+  }
+
+  public String strengthTipText() {
+    return DECLARATION.help("strength");
+  }
+
+  public double getMargin() {
+    return Double.parseDouble(option("margin"));
+  }
+
+  public void setMargin(double value) {
+    option("margin", value);
+  }
+
+  public String marginTipText() {
+    return DECLARATION.help("margin");
+  }
+
+  public String getAttributes() {
+    return option("attributes");
+  }
+
+  public void setAttributes(String value) {
+    option("attributes", value);
+  }
+
+  public String attributesTipText() {
+    return DECLARATION.help("attributes");
+  }
+
+  public boolean getTrainOnly() {
+    return Boolean.parseBoolean(option("train-only"));
+  }
+
+  public void setTrainOnly(boolean value) {
+    option("train-only", value);
+  }
+
+  public String trainOnlyTipText() {
+    return DECLARATION.help("train-only");
+  }
+
+  public String getSeed() {
+    return option("seed");
+  }
+
+  public void setSeed(String value) {
+    option("seed", value);
+  }
+
+  public String seedTipText() {
+    return DECLARATION.help("seed");
+  }
+
+  public static void main(String[] arguments) {
+    runFilter(new GuardedRD(), arguments);
+  }
+}

@@ -1,0 +1,110 @@
+// Written by scripts/generate.py from weka_ppdm.methods.perturbation.rd. Do not edit.
+package weka.filters.unsupervised.attribute;
+
+import weka.core.Capabilities.Capability;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class RDPerturbation extends weka.ppdm.PythonFilter implements weka.core.TechnicalInformationHandler {
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          "rd",
+          "Add Gaussian noise, then fold each row back into its cluster's ring.\n\nA cluster's ring runs from its nearest to its farthest member's distance from the centre. Rings overlap, so rows still change clusters: guarded-rd keeps them.",
+          Declaration.cite("Si-bo Wang and Su-ping Bai", 2011, "A new K-mean mining algorithm for privacy protection", "Journal of Changchun University 21(10)"),
+          new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
+          new Parameter("clusters", Type.INT, "2", "The number of clusters that the analyst will look for. It takes a whole number, at least 1 and at most 1000."),
+          new Parameter("variance", Type.DOUBLE, "0.2", "The variance (not the standard deviation) of the Gaussian noise. It takes a number, above 0 and at most 1e+100."),
+          new Parameter("scale", Type.BOOLEAN, "false", "Measure each attribute in its own standard deviations, not in the data's units."),
+          new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("train-only", Type.BOOLEAN, "false", "Add no noise to later rows, such as a test set's. Those rows are then not protected."),
+          new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
+
+  @Override
+  protected Declaration declaration() {
+    return DECLARATION;
+  }
+
+  @Override
+  public weka.core.TechnicalInformation getTechnicalInformation() {
+    return DECLARATION.citation();
+  }
+
+  public int getClusters() {
+    return Integer.parseInt(option("clusters"));
+  }
+
+  public void setClusters(int value) {
+    option("clusters", value);
+  }
+
+  public String clustersTipText() {
+    return DECLARATION.help("clusters");
+  }
+
+  public double getVariance() {
+    return Double.parseDouble(option("variance"));
+  }
+
+  public void setVariance(double value) {
+    option("variance", value);
+  }
+
+  public String varianceTipText() {
+    return DECLARATION.help("variance");
+  }
+
+  public boolean getScale() {
+    return Boolean.parseBoolean(option("scale"));
+  }
+
+  public void setScale(boolean value) {
+    option("scale", value);
+  }
+
+  public String scaleTipText() {
+    return DECLARATION.help("scale");
+  }
+
+  public String getAttributes() {
+    return option("attributes");
+  }
+
+  public void setAttributes(String value) {
+    option("attributes", value);
+  }
+
+  public String attributesTipText() {
+    return DECLARATION.help("attributes");
+  }
+
+  public boolean getTrainOnly() {
+    return Boolean.parseBoolean(option("train-only"));
+  }
+
+  public void setTrainOnly(boolean value) {
+    option("train-only", value);
+  }
+
+  public String trainOnlyTipText() {
+    return DECLARATION.help("train-only");
+  }
+
+  public String getSeed() {
+    return option("seed");
+  }
+
+  public void setSeed(String value) {
+    option("seed", value);
+  }
+
+  public String seedTipText() {
+    return DECLARATION.help("seed");
+  }
+
+  public static void main(String[] arguments) {
+    runFilter(new RDPerturbation(), arguments);
+  }
+}

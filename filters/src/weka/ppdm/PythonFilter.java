@@ -1,0 +1,106 @@
+package weka.ppdm;
+
+import java.util.Enumeration;
+import weka.core.Capabilities;
+import weka.core.Capabilities.Capability;
+import weka.core.Instances;
+import weka.core.Option;
+import weka.core.WeightedAttributesHandler;
+import weka.core.WeightedInstancesHandler;
+import weka.filters.SimpleBatchFilter;
+import weka.filters.UnsupervisedFilter;
+
+/**
+ * A filter whose work is done by a Python method. The first batch fits it.
+ *
+ * <p>It is not Randomizable, since MultiFilter would then set the seed to 1.
+ */
+public abstract class PythonFilter extends SimpleBatchFilter
+    implements UnsupervisedFilter, WeightedInstancesHandler, WeightedAttributesHandler {
+  private static final long serialVersionUID = 1L;
+
+  private final PythonMethod method = new PythonMethod();
+
+  protected abstract Declaration declaration();
+
+  /** What the first batch was promised. It is empty until then. */
+  public String guarantee() {
+    return method.guarantee();
+  }
+
+  @Override
+  public String globalInfo() {
+    return declaration().globalInfo();
+  }
+
+  @Override
+  public Capabilities getCapabilities() {
+    Capabilities result = super.getCapabilities();
+    result.disableAll();
+    declaration().enableAttributes(result);
+    result.enableAllClasses();
+    result.enable(Capability.MISSING_CLASS_VALUES);
+    result.enable(Capability.NO_CLASS);
+    return result;
+  }
+
+  @Override
+  public Enumeration<Option> listOptions() {
+    return PythonMethod.listOptions(declaration(), super.listOptions());
+  }
+
+  @Override
+  public void setOptions(String[] options) throws Exception {
+    method.setOptions(declaration(), options);
+    super.setOptions(options);
+  }
+
+  @Override
+  public String[] getOptions() {
+    return method.getOptions(declaration(), super.getOptions());
+  }
+
+  protected final String option(String flag) {
+    return method.get(declaration().parameter(flag));
+  }
+
+  protected final void option(String flag, Object value) {
+    method.set(declaration().parameter(flag), value == null ? null : value.toString());
+  }
+
+  @Override
+  protected boolean hasImmediateOutputFormat() {
+    return true;
+  }
+
+  @Override
+  protected Instances determineOutputFormat(Instances input) throws Exception {
+    return method.begin(declaration(), input);
+  }
+
+  /** WEKA appends the options to the relation's name, where any reader would find the seed. */
+  @Override
+  protected void setOutputFormat(Instances format) {
+    super.setOutputFormat(format);
+    if (format != null) {
+      outputFormatPeek().setRelationName(format.relationName());
+    }
+  }
+
+  @Override
+  protected Instances process(Instances rows) throws Exception {
+    try {
+      if (!isFirstBatchDone()) {
+        return method.first(declaration(), rows);
+      }
+      if (!method.isFitted()) {
+        throw new PlainException("The first batch had no rows, so nothing was fitted.");
+      }
+      return method.later(declaration(), rows);
+    } catch (Exception error) {
+      // Raw rows must not wait in the filter, to be saved with it or to join the next batch.
+      flushInput();
+      throw error;
+    }
+  }
+}

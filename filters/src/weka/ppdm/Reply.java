@@ -1,0 +1,25 @@
+package weka.ppdm;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import weka.core.Instances;
+
+/** The worker's answer to a request that succeeded. */
+final class Reply {
+  final List<String> notices = new ArrayList<>();
+  final String guarantee;
+  final byte[] state;
+  final byte[] key;
+  final Instances table;
+
+  Reply(WireReader reader) throws IOException {
+    for (int left = reader.readInt(); left > 0; left--) {
+      notices.add(reader.readText());
+    }
+    guarantee = reader.readText();
+    state = reader.readBlob();
+    key = reader.readBlob();
+    table = reader.readTable();
+  }
+}

@@ -1,0 +1,127 @@
+"""The thin Java class of a method: its declaration, with a bean property for each option."""
+
+import inspect
+import json
+from typing import Any
+
+from weka_ppdm.bridge.java_names import java_class_name
+from weka_ppdm.methods.method import Method, Role
+from weka_ppdm.parameters import Option, options_of
+
+CLASS = """\
+// Written by scripts/generate.py from {module}. Do not edit.
+package {package};
+
+import weka.core.Capabilities.Capability;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class {name} extends weka.ppdm.{base}{interfaces} {{
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          {arguments});
+
+  @Override
+  protected Declaration declaration() {{
+    return DECLARATION;
+  }}
+{members}
+  public static void main(String[] arguments) {{
+    {run}(new {name}(), arguments);
+  }}
+}}
+"""
+
+CITATION = """
+  @Override
+  public weka.core.TechnicalInformation getTechnicalInformation() {
+    return DECLARATION.citation();
+  }
+"""
+
+PROPERTY = """
+  public {java_type} get{title}() {{
+    return {getter};
+  }}
+
+  public void set{title}({java_type} value) {{
+    option({flag}, value);
+  }}
+
+  public String {bean}TipText() {{
+    return DECLARATION.help({flag});
+  }}
+"""
+
+BASES = {
+    Role.FILTER: ("PythonFilter", "runFilter"),
+    Role.CLUSTERER: ("PythonClusterer", "runClusterer"),
+}
+# For each Python type: its Declaration.Type, its Java type, and how that is read from text.
+TYPES: dict[type, tuple[str, str, str]] = {
+    int: ("INT", "int", "Integer.parseInt({})"),
+    float: ("DOUBLE", "double", "Double.parseDouble({})"),
+    bool: ("BOOLEAN", "boolean", "Boolean.parseBoolean({})"),
+}
+TEXT = ("TEXT", "String", "{}")
+
+# Every escape that JSON writes is also Java's.
+literal = json.dumps
+
+
+def java_source(method: type[Method[Any]]) -> str:
+    package, name = java_class_name(method).rsplit(".", 1)
+    options = options_of(method).values()
+    paragraphs = (inspect.getdoc(method) or "").split("\n\n")
+    citation = "null"
+    if cited := method.citation:
+        fields = (cited.authors, cited.year, cited.title, cited.venue)
+        citation = f"Declaration.cite({', '.join(map(literal, fields))})"
+    kinds = ", ".join(f"Capability.{kind.name}_ATTRIBUTES" for kind in method.accepts)
+    arguments = [
+        literal(method.name),
+        literal("\n\n".join(paragraph.replace("\n", " ") for paragraph in paragraphs)),
+        citation,
+        f"new Capability[] {{{kinds}}}",
+        *map(parameter, options),
+    ]
+    base, run = BASES[method.role]
+    return CLASS.format(
+        module=method.__module__,
+        package=package,
+        name=name,
+        base=base,
+        interfaces=" implements weka.core.TechnicalInformationHandler" if cited else "",
+        arguments=",\n          ".join(arguments),
+        members=(CITATION if cited else "") + "".join(map(bean_property, options)),
+        run=run,
+    )
+
+
+def java_type(option: Option) -> tuple[str, str, str]:
+    """An option that can be unset is text, since only text can be left empty in the Explorer."""
+    return TEXT if option.default is None else TYPES.get(option.value_type, TEXT)
+
+
+def parameter(option: Option) -> str:
+    default = "" if option.default is None else str(option.default)
+    if option.value_type is bool:
+        default = default.lower()
+    takes = "" if option.value_type is bool else f" It takes {option.expects}."
+    fields = [literal(option.flag), f"Type.{java_type(option)[0]}", literal(default)]
+    return f"new Parameter({', '.join(fields)}, {literal(option.help + takes)})"
+
+
+def bean_property(option: Option) -> str:
+    title = option.name.title().replace("_", "")
+    _, name, reading = java_type(option)
+    return PROPERTY.format(
+        java_type=name,
+        title=title,
+        bean=title[0].lower() + title[1:],
+        flag=literal(option.flag),
+        getter=reading.format(f"option({literal(option.flag)})"),
+    )

@@ -1,0 +1,133 @@
+"""The Python process that serves one JVM's filters. It keeps no state, and never starts a JVM.
+
+Worker.java starts it on two pipes. Their values are those of wire.py, and bytes are a length and
+then the bytes.
+
+    greeting = "weka-ppdm worker\\n" protocol:int description:text
+    request  = operation:text method:text count:int (option:text value:text)*
+               state:bytes key:bytes first_row:text table
+    reply    = 1:int error:text
+             | 0:int count:int notice:text* guarantee:text state:bytes key:bytes table
+
+The operation is `header` (no rows yet), `first` (fit and protect) or `later` (use the state).
+"""
+
+import os
+import queue
+import signal
+import sys
+import threading
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.metadata import version
+from typing import NoReturn
+
+from weka_ppdm.bridge import wire
+from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.errors import Notice, PPDMError, printable
+from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.registry import method_named
+from weka_ppdm.state import State
+from weka_ppdm.table import Table
+
+PROTOCOL = 1
+GREETING = b"weka-ppdm worker\n"
+
+
+@dataclass(frozen=True)
+class Request:
+    operation: str
+    method: str
+    options: dict[str, str]
+    state: bytes
+    # Stands in for the seed after the first batch, so that a saved model need not hold the seed.
+    key: bytes
+    first_row: int
+    table: Table
+
+    @classmethod
+    def read(cls, reader: wire.Reader) -> "Request":
+        operation, method = reader.read_text(), reader.read_text()
+        options = {reader.read_text(): reader.read_text() for _ in range(reader.read_int())}
+        state, key, first_row = reader.read_blob(), reader.read_blob(), int(reader.read_text())
+        return cls(operation, method, options, state, key, first_row, reader.read_table())
+
+
+@dataclass(frozen=True)
+class Reply:
+    table: Table
+    guarantee: str = ""
+    state: bytes = b""
+    key: bytes = b""
+
+
+def serve(requests_descriptor: int, replies_descriptor: int) -> NoReturn:
+    # Ctrl-C in a terminal is the JVM's to handle. If it ends, so do we.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests_descriptor, requests), daemon=True).start()
+    replies = os.fdopen(replies_descriptor, "wb")
+    writer = wire.Writer(replies)
+    replies.write(GREETING)
+    writer.write_int(PROTOCOL)
+    writer.write_text(f"weka-ppdm {version('weka-ppdm')} on {sys.executable}")
+    while True:
+        replies.flush()
+        _answer(requests.get(), writer)
+
+
+def _listen(descriptor: int, requests: "queue.SimpleQueue[Request]") -> NoReturn:
+    """Always reading, this sees the pipe close when the JVM dies, even during a long request."""
+    reader = wire.Reader(os.fdopen(descriptor, "rb"))
+    try:
+        while True:
+            requests.put(Request.read(reader))
+    finally:
+        os._exit(0)
+
+
+def _answer(request: Request, writer: wire.Writer) -> None:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", Notice)
+        try:
+            reply = _carry_out(request)
+        except Exception as error:
+            cause = "" if isinstance(error, PPDMError) else f"{type(error).__name__} in Python: "
+            writer.write_int(1)
+            writer.write_text(printable(f"{cause}{error}"))
+            return
+    notices = [str(one.message) for one in caught if issubclass(one.category, Notice)]
+    writer.write_int(0)
+    writer.write_int(len(notices))
+    for text in [*notices, reply.guarantee]:
+        writer.write_text(text)
+    writer.write_blob(reply.state)
+    writer.write_blob(reply.key)
+    writer.write_table(reply.table)
+
+
+def _carry_out(request: Request) -> Reply:
+    table = request.table
+    state = _opened(request.state) if request.operation == "later" else None
+    method = method_named(request.method)._from_text(request.options, state)
+    method = method._selecting_by_name(table.header, table.header)
+    if request.operation == "header":
+        method._covered(table.header)
+        return Reply(Table.empty(method._output_header(table.header)))
+    source = LocalSource.of(table, first_row=request.first_row)
+    randomness = Randomness(request.key, seeded=True) if request.key else None
+    # WEKA pairs a filter's output with its input, so the order stays.
+    release = method._protect(source, shuffle=False, state=state, randomness=randomness)
+    guarantee = str(release.guarantees[-1])
+    if state is not None:
+        return Reply(release.table, guarantee)
+    later = method._randomness(source, release.state)
+    key = later.key if later.seeded else b""
+    return Reply(release.table, guarantee, release.state.to_bytes(), key)
+
+
+@lru_cache(maxsize=4)
+def _opened(state: bytes) -> State:
+    """Test rows come one at a time, each with the same state."""
+    return State.from_bytes(state, "The filter's state")
