@@ -1,0 +1,104 @@
+"""The real Explorer, opened by `weka-ppdm weka explorer` on a display of the test's own."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import weka_ppdm as ppdm
+from tests.support import IRIS, assert_refused, require, run_cli
+from weka_ppdm.bridge.java_names import java_class_name
+from weka_ppdm.bridge.launch import weka_jar
+from weka_ppdm.registry import METHODS
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests use X11")
+
+
+@pytest.fixture
+def display():
+    require(shutil.which("Xvfb"), "there is no Xvfb")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1000x680x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield f":{int(server.stdout.readline())}"
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    require(shutil.which("javac"), "there is no javac")
+    folder, source = (
+        tmp_path_factory.mktemp("driver"),
+        Path(__file__).parent / "ExplorerDriver.java",
+    )
+    options = ["--release", "11", "-proc:none", "-cp", weka_jar(), "-d", folder]
+    subprocess.run(["javac", *options, source], check=True)
+    with zipfile.ZipFile(folder / "driver.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: ExplorerDriver\n")
+        for path in folder.glob("*.class"):
+            jar.write(path, path.name)
+    return folder / "driver.jar"
+
+
+@pytest.mark.parametrize("installed", [False, True], ids=["fresh", "installed"])
+def test_a_filter_from_the_tree_and_then_simple_k_means(display, driver, tmp_path, installed):
+    home = tmp_path / "wekafiles"
+    environment = os.environ | {"DISPLAY": display, "WEKA_HOME": str(home)}
+    environment.pop("JAVA_HOME", None)
+    if installed:
+        assert run_cli("weka", "install", env=environment).returncode == 0
+    environment["JAVA_TOOL_OPTIONS"] = f'"-javaagent:{driver}={tmp_path}"'
+    result = run_cli("weka", "explorer", IRIS, env=environment)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+    tree = (tmp_path / "filters.txt").read_text().split()
+    filters = [name for name in map(java_class_name, METHODS) if ".filters." in name]
+    assert [tree.count(name) for name in filters] == [1] * len(filters)
+
+    expected = ppdm.GuardedRD(clusters=3, seed=7).protect(ppdm.read(IRIS)).table
+    released = ppdm.read(tmp_path / "released.arff")
+    numbers = list(expected.columns)[:4]
+    np.testing.assert_allclose(list(released.columns)[:4], numbers, atol=1e-6)
+
+    report = (tmp_path / "clusters.txt").read_text()
+    assert "SimpleKMeans" in report
+    assert re.search(r"Relation: +iris-guarded-rd\n", report)
+    sizes = re.findall(r"^\d +(\d+) \( *\d+%\)", report, re.MULTILINE)
+    assert len(sizes) == 3
+    assert sum(map(int, sizes)) == 150
+    centroids = report.partition("centroids")[2]
+    means = list(map(float, re.findall(r"^(?:sepal|petal)\S+ +(\S+)", centroids, re.MULTILINE)))
+    np.testing.assert_allclose(means, np.mean(numbers, axis=1), atol=1e-4)
+
+    assert "heuristic" in result.stderr
+    assert "heuristic" in (home / "weka.log").read_text()
+    assert "Undo" in result.stderr
+    undo_folder, mode = (tmp_path / "undo.txt").read_text().splitlines()
+    assert mode == "rwx------"
+    assert not Path(undo_folder).exists()
+
+
+def test_without_a_display():
+    environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+    assert_refused(run_cli("weka", "explorer", env=environment), "needs a display", "weka run")
+
+
+def test_a_java_that_cannot_open_windows(display):
+    environment = os.environ | {"DISPLAY": display, "JDK_JAVA_OPTIONS": "-Djava.awt.headless=true"}
+    result = run_cli("weka", "explorer", env=environment)
+    assert result.returncode == 1
+    assert "could not open" in result.stderr.splitlines()[-1]
+    assert ".java:" not in result.stderr
+
+
+def test_a_file_that_cannot_be_opened(tmp_path):
+    assert_refused(run_cli("weka", "explorer", tmp_path / "absent.arff"), "absent.arff")
+    unknown = shutil.copy(IRIS, tmp_path / "iris.table")
+    assert_refused(run_cli("weka", "explorer", unknown), "iris.table", ".arff", code=2)
