@@ -3,6 +3,7 @@ package weka.ppdm;
 import java.util.Enumeration;
 import weka.core.Capabilities;
 import weka.core.Capabilities.Capability;
+import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Option;
 import weka.core.WeightedAttributesHandler;
@@ -16,7 +17,7 @@ import weka.filters.UnsupervisedFilter;
  * <p>It is not Randomizable, since MultiFilter would then set the seed to 1.
  */
 public abstract class PythonFilter extends SimpleBatchFilter
-    implements UnsupervisedFilter, WeightedInstancesHandler, WeightedAttributesHandler {
+    implements Cloneable, UnsupervisedFilter, WeightedInstancesHandler, WeightedAttributesHandler {
   private static final long serialVersionUID = 1L;
 
   private final PythonMethod method = new PythonMethod();
@@ -84,6 +85,43 @@ public abstract class PythonFilter extends SimpleBatchFilter
     super.setOutputFormat(format);
     if (format != null) {
       outputFormatPeek().setRelationName(format.relationName());
+      // WEKA's copy of the header has lost the weights of string and relational attributes.
+      for (int index = 0; index < format.numAttributes(); index++) {
+        outputFormatPeek().attribute(index).setWeight(format.attribute(index).weight());
+      }
+    }
+  }
+
+  /** Moves strings and nested tables itself: WEKA looks the latter up in the wrong header. */
+  @Override
+  protected void push(Instance row, boolean copy) {
+    Instance ours = copy ? (Instance) row.copy() : row;
+    Instances format = outputFormatPeek();
+    for (int index : m_OutputStringAtts.getAttributeIndices()) {
+      if (!ours.isMissing(index)) {
+        ours.setValue(index, format.attribute(index).addStringValue(ours.stringValue(index)));
+      }
+    }
+    for (int index : m_OutputRelAtts.getAttributeIndices()) {
+      if (!ours.isMissing(index)) {
+        ours.setValue(index, format.attribute(index).addRelation(ours.relationalValue(index)));
+      }
+    }
+    ours.setDataset(format);
+    super.push(ours, false);
+  }
+
+  /** The output's header collects every string that passes. A saved filter gets an empty one. */
+  protected Object writeReplace() {
+    if (outputFormatPeek() == null || numPendingOutput() > 0) {
+      return this;
+    }
+    try {
+      PythonFilter saved = (PythonFilter) clone();
+      saved.setOutputFormat(outputFormatPeek());
+      return saved;
+    } catch (CloneNotSupportedException impossible) {
+      throw new AssertionError(impossible);
     }
   }
 

@@ -1,0 +1,1 @@
+from tests.weka.plain_weka import installed  # noqa: F401

@@ -1,0 +1,222 @@
+"""What WEKA asks of any filter, and what its own schemes do with one."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from tests.support import assert_same_table
+from tests.tables import people
+from tests.weka.filters import (
+    FILTERS,
+    SEED,
+    distributions,
+    every_filter,
+    filtered,
+    first_batch,
+    in_python,
+    java,
+    java_filter,
+    next_batch,
+    numbers,
+    row_for_row,
+    rows_of,
+    sample,
+    table_of,
+    weighted,
+    with_fresh_noise,
+)
+from weka_ppdm import Attribute, Header, Table
+from weka_ppdm.bridge import jvm
+from weka_ppdm.columns import Columns
+from weka_ppdm.header import Kind
+from weka_ppdm.parameters import options_of
+
+J48 = "weka.classifiers.trees.J48"
+
+
+def every_kind(kinds):
+    """`numbers()` with weights, and with a column of each other kind that is asked for."""
+    table = weighted(numbers())
+    visits = [people().take(rows).keep([0, 1]) for rows in (slice(2), slice(7, 4, -1))]
+    nested = replace(visits[0].header, relation="visits")
+    visits = [replace(visit, header=nested) for visit in visits]
+    extras = [
+        (Attribute("note", Kind.STRING, weight=0.5), ["Zoë 😀", None, "", "it's\n?"], object),
+        (Attribute("seen", Kind.DATE, date_pattern="yyyy-MM-dd"), [864e5, np.nan, 0], float),
+        (Attribute("visits", Kind.RELATIONAL, nested=nested), [*visits, None], object),
+    ]
+    extras = [extra for extra in extras if extra[0].kind in kinds]
+    columns = [np.fromiter(itertools.cycle(cells), kind, len(table)) for _, cells, kind in extras]
+    header = Header("kinds", (*(extra[0] for extra in extras), *table.header.attributes))
+    return Table(header, Columns.of([*columns, *table.columns]), table.weights)
+
+
+def saved(scheme):
+    stream = java("java.io.ByteArrayOutputStream")
+    jvm.java_class("weka.core.SerializationHelper").write(stream, scheme)
+    return bytes(stream.toByteArray())
+
+
+@every_filter
+def test_wekas_checks_of_options_and_tooltips_pass(method):
+    options = java("weka.core.CheckOptionHandler")
+    options.setOptionHandler(java_filter(method))
+    options.setUserOptions(java_filter(method).getOptions())
+    editor = java("weka.core.CheckGOE")
+    editor.setObject(java_filter(method))
+    for check in (options, editor):
+        check.doTests()
+        assert check.getSuccess()
+    serialization = jvm.java_class("weka.core.SerializationHelper")
+    assert serialization.hasUID(java_filter(method).getClass())
+
+
+@every_filter
+def test_options_are_listed_and_reset(method):
+    scheme = java_filter(method)
+    options = jvm.java_class("java.util.Collections").list(scheme.listOptions())
+    listed = {option.name() for option in options}
+    assert listed >= {option.flag for option in options_of(method).values()}
+    scheme.setOptions([])
+    assert list(scheme.getOptions()) == list(type(scheme)().getOptions())
+    assert "-seed" not in list(scheme.getOptions())
+
+
+@every_filter
+def test_the_input_is_untouched_and_a_filter_can_be_used_again(method):
+    table, scheme = every_kind(method.accepts), java_filter(method)
+    rows = rows_of(table)
+    scheme.setInputFormat(rows)
+    announced = scheme.getOutputFormat()
+    once = jvm.java_class("weka.filters.Filter").useFilter(rows, scheme)
+    assert_same_table(table_of(rows), table)
+    assert once.equalHeaders(announced) and once.classIndex() == rows.classIndex()
+    assert once.relationName() == announced.relationName() == f"kinds-{method.name}"
+    assert_same_table(first_batch(scheme, table), table_of(once))
+
+
+@every_filter
+def test_every_kind_of_value_gets_what_python_gives_it(method):
+    table, scheme = every_kind(method.accepts), java_filter(method)
+    release, output = in_python(sample(method), table), first_batch(scheme, table)
+    assert_same_table(output, release.table)
+    assert scheme.guarantee() == str(release.guarantees[-1])
+
+
+@row_for_row
+def test_what_is_not_covered_is_unharmed_in_every_batch(method):
+    table, scheme = every_kind(method.accepts), java_filter(method)
+    covered = in_python(sample(method), table).guarantees[-1].protected
+    assert_same_table(first_batch(scheme, table).drop(covered), table.drop(covered))
+    later = table.take(np.arange(11, 0, -1))
+    assert_same_table(next_batch(scheme, later).drop(covered), later.drop(covered))
+
+
+@row_for_row
+def test_sparse_rows_get_what_dense_ones_do(method):
+    dense = weighted(numbers())
+    sparse = replace(dense, columns=Columns({}, csr_array(dense.to_numpy())))
+    assert isinstance(rows_of(sparse).get(0), jvm.java_class("weka.core.SparseInstance"))
+    one, other = java_filter(method), java_filter(method)
+    assert_same_table(first_batch(one, sparse), first_batch(other, dense))
+    assert_same_table(next_batch(one, sparse), next_batch(other, dense))
+
+
+@row_for_row
+@pytest.mark.parametrize("size", [5, 30, 45])
+def test_a_second_batch_of_any_size_gets_what_python_gives_it(method, size):
+    first, second, scheme = numbers(30), numbers(size, seed=1), java_filter(method)
+    first_batch(scheme, first)
+    state = in_python(sample(method), first).state
+    assert_same_table(next_batch(scheme, second), in_python(sample(method), second, state).table)
+
+
+@row_for_row
+def test_first_rows_wait_for_their_batch_and_later_ones_do_not(method):
+    rows, scheme = rows_of(numbers()), java_filter(method)
+    scheme.setInputFormat(rows)
+    assert not any(scheme.input(row) for row in rows) and scheme.output() is None
+    assert scheme.batchFinished() and scheme.numPendingOutput() == len(rows)
+    assert scheme.input(rows.get(0)) and scheme.numPendingOutput() == 1
+
+
+@with_fresh_noise
+def test_without_a_seed_no_two_runs_agree(method):
+    runs = [first_batch(java_filter(method, seed=None), numbers()) for _ in range(2)]
+    assert not (runs[0].to_numpy("age") == runs[1].to_numpy("age")).any()
+
+
+@every_filter
+@pytest.mark.parametrize("seed", [SEED, None])
+def test_multifilter_neither_sets_nor_replaces_the_seed(method, seed):
+    chain = java("weka.filters.MultiFilter")
+    chain.setFilters([java("weka.filters.AllFilter"), java_filter(method, seed=seed)])
+    output = first_batch(chain, numbers())
+    assert ("seeded" in chain.getFilter(1).guarantee()) == (seed is not None)
+    if seed is not None:
+        assert_same_table(output, in_python(sample(method), numbers()).table)
+
+
+@row_for_row
+def test_filteredclusterer_runs_simplekmeans_on_the_release(method):
+    table = numbers().drop("group")
+    direct, model = java("weka.clusterers.SimpleKMeans"), java("weka.clusterers.FilteredClusterer")
+    model.setFilter(java_filter(method))
+    model.setClusterer(java("weka.clusterers.SimpleKMeans"))
+    model.buildClusterer(rows_of(table))
+    release = in_python(sample(method), table)
+    direct.buildClusterer(rows_of(release.table))
+    later = in_python(sample(method), table, release.state).table
+    assert model.getClusterer().getSquaredError() == direct.getSquaredError()
+    np.testing.assert_array_equal(distributions(model, table), distributions(direct, later))
+
+
+@row_for_row
+def test_cross_validation_protects_each_fold_as_python_would(method):
+    rows, folds = rows_of(weighted(numbers())), 3
+    ours, by_hand = (java("weka.classifiers.Evaluation", rows) for _ in range(2))
+    model = filtered(java_filter(method), J48)
+    ours.crossValidateModel(model, rows, folds, java("java.util.Random", 1))
+    random = java("java.util.Random", 1)
+    rows.randomize(random)
+    rows.stratify(folds)
+    for fold in range(folds):
+        release = in_python(sample(method), table_of(rows.trainCV(folds, fold, random)))
+        later = in_python(sample(method), table_of(rows.testCV(folds, fold)), release.state)
+        tree = java(J48)
+        tree.buildClassifier(rows_of(release.table))
+        by_hand.evaluateModel(tree, rows_of(later.table))
+    assert ours.rootMeanSquaredError() == by_hand.rootMeanSquaredError()
+    assert ours.pctCorrect() == by_hand.pctCorrect()
+
+
+@row_for_row
+@pytest.mark.parametrize("tested", [False, True])
+def test_a_saved_model_holds_no_seed_and_no_string(method, tested):
+    table = people() if Kind.STRING in method.accepts else numbers()
+    model = filtered(java_filter(method), "weka.classifiers.rules.ZeroR")
+    assert str(SEED).encode() in saved(model)
+    model.buildClassifier(rows_of(table))
+    if tested:
+        distributions(model, table.take(slice(3)))
+    content = saved(model)
+    assert str(SEED).encode() not in content and b"person " not in content
+
+
+def test_threads_share_the_worker_and_get_their_own_rows():
+    def run(number):
+        method, table = FILTERS[number % len(FILTERS)], numbers(seed=number)
+        assert_same_table(
+            first_batch(java_filter(method), table), in_python(sample(method), table).table
+        )
+
+    children = jvm.java_class("java.lang.ProcessHandle").current().children
+    run(0)
+    before = children().count()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(run, range(16)))
+    assert children().count() == before

@@ -1,0 +1,73 @@
+"""Methods as the objects that python-weka-wrapper3 scripts use."""
+
+import sys
+import zipfile
+from functools import cache
+from typing import Any
+
+from weka_ppdm.bridge import jvm
+from weka_ppdm.bridge.java_names import java_class_name
+from weka_ppdm.errors import PPDMError, UsageError, quoted
+from weka_ppdm.methods.method import Method, Role
+from weka_ppdm.parameters import Option, options_of
+from weka_ppdm.registry import METHODS
+
+_PYTHON_PROPERTY = "weka.ppdm.python"
+
+
+def as_filter(method: Method[Any]) -> Any:
+    """The method as a `weka.filters.Filter`, with its options. This starts the JVM if need be."""
+    if type(method) not in METHODS or method.role is not Role.FILTER:
+        raise UsageError(f"as_filter needs a filter, such as GuardedRD(), not {method!r}.")
+    words = weka_options(method)
+    _introduce_to_weka()
+    from weka.filters import Filter
+
+    name = java_class_name(type(method))
+    try:
+        scheme = jvm.java_class("weka.core.WekaPackageClassLoaderManager").objectForName(name)
+    except jvm.java_class("java.lang.ClassNotFoundException"):
+        raise PPDMError(
+            f"The installed WEKA package is too old to have {type(method).__name__}. "
+            "Run 'weka-ppdm weka install'."
+        ) from None
+    with jvm.plain_errors(f"set up {method.name}"):
+        return Filter(jobject=scheme, options=words)
+
+
+def weka_options(method: Method[Any]) -> list[str]:
+    """The words that give the method's Java class the same options."""
+    words = []
+    for name, declared in options_of(type(method)).items():
+        value = getattr(method, name)
+        if value is True:
+            words.append(f"-{declared.flag}")
+        elif value is not None and value is not False:
+            words += [f"-{declared.flag}", _text(declared, value)]
+    return words
+
+
+def _text(declared: Option, value: Any) -> str:
+    if not declared.selects:
+        return str(value)
+    if not value:
+        # To WEKA an empty option is an unset one, which selects everything.
+        raise UsageError(f"{declared.flag} names no attribute.")
+    if isinstance(value, str):
+        return value
+    for name in value:
+        if "," in name or name != name.strip():
+            raise UsageError(f"WEKA's options cannot list {quoted(name)}. Give its position.")
+    return ",".join(value)
+
+
+@cache
+def _introduce_to_weka() -> None:
+    """Let WEKA find our classes by name, and let them find this Python."""
+    with zipfile.ZipFile(jvm.JAR) as jar:
+        paths = [path for path in jar.namelist() if path.endswith(".class")]
+    with jvm.plain_errors("load weka-ppdm's filters"):
+        properties = jvm.java_class("java.lang.System").getProperties()
+        properties.putIfAbsent(_PYTHON_PROPERTY, sys.executable)
+        names = [path.removesuffix(".class").replace("/", ".") for path in paths]
+        jvm.java_class("weka.ppdm.LateJar").announce(names)
