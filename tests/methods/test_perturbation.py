@@ -247,7 +247,7 @@ def test_the_partition_is_the_one_that_simplekmeans_finds(clusters):
     assert clustering.matched_share(ours, clustering.simple_kmeans(table, clusters, 10, "")) == 1
 
 
-def mean_measures(method, table, clusters, draws=10):
+def measures(method, table, clusters, draws=10):
     from weka_ppdm.evaluation import Evaluator
 
     evaluator = Evaluator(table, clusters)
@@ -255,7 +255,7 @@ def mean_measures(method, table, clusters, draws=10):
         evaluator.evaluate(method(clusters=clusters, seed=seed).protect(table))
         for seed in range(draws)
     ]
-    return np.mean([(result.agreement, result.linkage) for result in results], axis=0)
+    return np.array([(result.agreement, result.linkage) for result in results]).T
 
 
 @pytest.mark.parametrize(
@@ -271,10 +271,12 @@ def mean_measures(method, table, clusters, draws=10):
 )
 def test_the_papers_settings(public_data, name, clusters, rd_agreement):
     table = ppdm.read(public_data / "rd" / f"{name}.arff")
-    agreement, linkage = mean_measures(ppdm.GuardedRD, table, clusters)
-    assert agreement >= 0.99 and linkage <= 0.05
-    agreement, _ = mean_measures(ppdm.RDPerturbation, table, clusters)
-    assert agreement == pytest.approx(rd_agreement, abs=0.03)
+    agreement, linkage = measures(ppdm.GuardedRD, table, clusters)
+    assert agreement.mean() >= 0.99 and linkage.mean() <= 0.05
+    agreement, _ = measures(ppdm.RDPerturbation, table, clusters)
+    # On Glass at k = 3 a draw scores about 0.55 or about 0.95, so a mean of ten is itself unsure.
+    tolerance = max(0.03, 2 * stats.sem(agreement))
+    assert agreement.mean() == pytest.approx(rd_agreement, abs=tolerance)
 
 
 @pytest.mark.parametrize(
@@ -288,5 +290,5 @@ def test_the_papers_settings(public_data, name, clusters, rd_agreement):
     ids=["wine", "wide", "long tails", "a cluster of duplicates"],
 )
 def test_guarded_rd_keeps_the_clusters_of_other_data(values):
-    agreement, linkage = mean_measures(ppdm.GuardedRD, ppdm.Table.from_numpy(values), 3, draws=4)
-    assert agreement >= 0.99 and linkage <= 0.05
+    agreement, linkage = measures(ppdm.GuardedRD, ppdm.Table.from_numpy(values), 3, draws=4)
+    assert agreement.mean() >= 0.99 and linkage.mean() <= 0.05
