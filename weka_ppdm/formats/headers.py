@@ -1,0 +1,99 @@
+"""One header for several tables, since WEKA tests a model only on rows with its own header."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from weka_ppdm.columns import Column, Floats
+from weka_ppdm.errors import DataError, listed, notify, quoted, suggestion
+from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.table import Table
+
+_TEXTS = {Kind.NOMINAL, Kind.STRING}
+
+
+def shared_header(headers: Sequence[Header]) -> Header:
+    """The first header, widened until the rows of all the others conform to it."""
+    first = headers[0]
+    for other in headers[1:]:
+        if unshared := sorted(set(first.names) ^ set(other.names)):
+            raise DataError(f"Only some of the tables have {listed(unshared)}. Give all the same.")
+    attributes = tuple(
+        _widened([header.attributes[header.positions[name]] for header in headers])
+        for name in first.names
+    )
+    return replace(first, attributes=attributes)
+
+
+def conform(table: Table, header: Header) -> Table:
+    """The same rows under `header`. Attributes and labels are matched by name."""
+    own = table.header
+    if absent := [name for name in header.names if name not in own.positions]:
+        raise DataError(f"The header has {listed(absent)}, but the rows do not. Add or rename it.")
+    if extra := [name for name in own.names if name not in header.positions]:
+        notify(f"Dropped {listed(extra)}, which the header does not have.")
+    arranged = table
+    if own.names != header.names:
+        arranged = table.keep([own.positions[name] for name in header.names])
+    pairs = zip(arranged.header.attributes, header.attributes, strict=True)
+    changed = {
+        index: _converted(arranged.columns[index], old, new)
+        for index, (old, new) in enumerate(pairs)
+        if not _stored_alike(old, new)
+    }
+    columns = arranged.columns.replaced(changed) if changed else arranged.columns
+    return Table(header, columns, table.weights, table.guarantees)
+
+
+def _widened(versions: Sequence[Attribute]) -> Attribute:
+    first, kinds = versions[0], {version.kind for version in versions}
+    if kinds == _TEXTS:
+        return Attribute(first.name, Kind.STRING, weight=first.weight)
+    if len(kinds) > 1:
+        raise DataError(
+            f"Attribute {quoted(first.name)} is {' in one table and '.join(sorted(kinds)[:2])} "
+            "in another. Give it one type."
+        )
+    if first.nested is not None:
+        return replace(first, nested=shared_header([one.nested for one in versions if one.nested]))
+    # Declared labels keep their order, and those that only the rows have follow, sorted.
+    declared = dict.fromkeys(x for one in versions if not one.labels_inferred for x in one.labels)
+    inferred = sorted({label for one in versions for label in one.labels} - declared.keys())
+    from_rows = bool(inferred) or all(version.labels_inferred for version in versions)
+    return replace(first, labels=(*declared, *inferred), labels_inferred=from_rows)
+
+
+def _stored_alike(old: Attribute, new: Attribute) -> bool:
+    same_indices = old.labels == new.labels[: len(old.labels)]
+    return old.kind is new.kind and same_indices and old.nested == new.nested
+
+
+def _converted(column: Column, old: Attribute, new: Attribute) -> Column:
+    present = np.array([x is not None for x in column]) if old.holds_objects else ~np.isnan(column)
+    if not present.any():
+        return np.full(len(column), None if new.holds_objects else np.nan)
+    if old.nested is not None and new.nested is not None:
+        bags = (None if bag is None else conform(bag, new.nested) for bag in column)
+        return np.fromiter(bags, object, len(column))
+    if not {old.kind, new.kind} <= _TEXTS:
+        raise DataError(
+            f"Attribute {quoted(old.name)} is {old.kind}, but the header says {new.kind}. "
+            "Give it one type."
+        )
+    if old.kind is Kind.NOMINAL:
+        indices = np.where(present, column, -1).astype(np.intp)
+        column = np.array([*old.labels, None], dtype=object)[indices]
+    return column if new.kind is Kind.STRING else _label_indices(column, new)
+
+
+def _label_indices(texts: Column, attribute: Attribute) -> Floats:
+    indices = {None: np.nan} | {label: index for index, label in enumerate(attribute.labels)}
+    try:
+        return np.fromiter(map(indices.__getitem__, texts), np.float64, len(texts))
+    except KeyError as error:
+        label = error.args[0]
+        raise DataError(
+            f"Row {list(texts).index(label) + 1:,} of {quoted(attribute.name)} is {quoted(label)}, "
+            f"a label that the header does not have. {suggestion(label, attribute.labels)}"
+        ) from None
