@@ -31,7 +31,7 @@ def test_unusable_names_are_refused(tmp_path):
     with pytest.raises(UsageError, match=r"ends in \.arff"):
         check_output(tmp_path / "out.doc", force=False)
     with pytest.raises(UsageError, match="compressed"):
-        check_output(tmp_path / "out.arff.gz", force=False)
+        check_output(tmp_path / "out.xlsx.gz", force=False)
     with pytest.raises(UsageError, match="already used"):
         check_output(IRIS, force=True, inputs=[IRIS])
     with pytest.raises(UsageError, match="takes a Table or a Release first"):

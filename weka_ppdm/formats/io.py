@@ -1,6 +1,7 @@
 """Reading and writing a table, in the format that its file's extension names."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
@@ -8,27 +9,81 @@ from typing import BinaryIO
 from weka_ppdm import files
 from weka_ppdm.errors import DataError, UsageError, notify
 from weka_ppdm.files import PathLike
+from weka_ppdm.formats import compression, sidecar
 from weka_ppdm.formats.arff.reader import read_arff
 from weka_ppdm.formats.arff.writer import write_arff
+from weka_ppdm.formats.losses import Feature, refuse_lost_values, report_losses
+from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.header import Header
 from weka_ppdm.release import Release
 from weka_ppdm.table import Table, concatenate
+
+_GZIP = ".gz"
+# Each takes the file's name for its messages. A reader gives one chunk of rows or more.
+_Reader = Callable[[BinaryIO, str, ReadOptions], Iterable[Table]]
+_Writer = Callable[[Table, BinaryIO, str], None]
 
 
 @dataclass(frozen=True)
 class _Format:
-    # Both take the file's name for their messages. `read` gives one chunk of rows or more.
-    read: Callable[[BinaryIO, str], Iterator[Table]]
-    write: Callable[[Table, BinaryIO, str], None]
+    name: str
+    read: _Reader
+    write: _Writer
+    lacks: Collection[Feature] = ()
+    # A text format may be packed with gzip.
+    text: bool = False
+    # Takes the place of `write` where a spreadsheet would run text as a formula.
+    write_guarded: _Writer | None = None
 
 
-_FORMATS = {".arff": _Format(read_arff, write_arff)}
+def _without_options(reader: Callable[[BinaryIO, str], Iterable[Table]]) -> _Reader:
+    return lambda stream, file, _options: reader(stream, file)
 
 
-def read(path: PathLike) -> Table:
-    """The table in a file, with the Guarantees that it was released under."""
-    with files.naming_failures("read", path), Path(path).open("rb") as stream:
-        chunks = list(_format_of(path, "read").read(stream, str(path)))
-    table, guarantees = concatenate(chunks), chunks[0].guarantees
+_FORMATS = {
+    ".arff": _Format("ARFF", _without_options(read_arff), write_arff, text=True),
+}
+SUFFIXES = (*_FORMATS, *(suffix + _GZIP for suffix, one in _FORMATS.items() if one.text))
+
+
+def read(
+    path: PathLike,
+    *,
+    types: str | Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    missing: str | None = None,
+    header_row: int | None = None,
+    sheet: str | int | None = None,
+    header: Header | None = None,
+) -> Table:
+    """The table in a file, with the Guarantees that it was released under.
+
+    `header` fits the file to another table's header. The other options settle what a CSV, TSV or
+    xlsx file leaves open, as in `types="zip=nominal,born=date:dd/MM/yyyy"`.
+    """
+    options = ReadOptions(
+        types=types,
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+        missing=missing,
+        header_row=header_row,
+        sheet=sheet,
+        header=header,
+    )
+    return read_with(path, options)
+
+
+def read_with(path: PathLike, options: ReadOptions) -> Table:
+    with files.naming_failures("read", path), Path(path).open("rb") as raw:
+        format_ = _format_of(path, "read")
+        stream = compression.unpacking(raw, str(path)) if _is_packed(path) else raw
+        chunks = list(format_.read(stream, str(path), options))
+        beside = Feature.GUARANTEES in format_.lacks
+        guarantees = sidecar.read_guarantees(path) if beside else chunks[0].guarantees
+    table = chunks[0] if len(chunks) == 1 else concatenate(chunks)
     if guarantees and guarantees[-1].rows not in (None, len(table)):
         notify(
             f"{path} has {len(table):,} rows, but its Guarantee was given for "
@@ -38,30 +93,59 @@ def read(path: PathLike) -> Table:
     return replace(table, guarantees=guarantees)
 
 
-def write(data: Table | Release, path: PathLike, *, force: bool = False) -> None:
-    """Write a table and its Guarantees, whole or not at all. `force` replaces an existing file."""
+def write(
+    data: Table | Release, path: PathLike, *, force: bool = False, formula_guard: bool = True
+) -> None:
+    """Write a table and its Guarantees, whole or not at all. `force` replaces an existing file.
+
+    In CSV and TSV, `formula_guard` puts a ' before text that a spreadsheet would run.
+    """
     table = data.table if isinstance(data, Release) else data
     if not isinstance(table, Table):
         raise UsageError(f"write takes a Table or a Release first, not {type(data).__name__}.")
     check_output(path, force=force)
-    with files.whole_file(path, force=force) as stream:
-        try:
-            _format_of(path, "write").write(table, stream, str(path))
-        except DataError as error:
-            raise DataError(f"Cannot write {path}: {error}") from error
+    format_ = _format_of(path, "write")
+    writer = format_.write_guarded if formula_guard and format_.write_guarded else format_.write
+    if Feature.GUARANTEES in format_.lacks:
+        output = sidecar.whole_file(path, table.guarantees, force=force)
+    else:
+        output = files.whole_file(path, force=force)
+    try:
+        refuse_lost_values(table, format_.lacks, format_.name)
+        with output as raw, (compression.packing if _is_packed(path) else nullcontext)(raw) as out:
+            writer(table, out, str(path))
+    except DataError as error:
+        raise DataError(f"Cannot write {path}: {error}") from error
+    report_losses(table, format_.lacks, format_.name, str(path))
 
 
 def check_output(path: PathLike, *, force: bool, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse an output early, before any work is spent on it."""
+    inputs = list(inputs)
     files.check_writable(path, force=force, inputs=inputs)
-    _format_of(path, "write")
+    if Feature.GUARANTEES in _format_of(path, "write").lacks:
+        files.check_writable(sidecar.path_beside(path), force=force, inputs=inputs)
+
+
+def suffix_of(path: PathLike) -> str | None:
+    """Which of `SUFFIXES` the name ends in, if its format is known."""
+    return next((suffix for suffix in SUFFIXES if Path(path).name.lower().endswith(suffix)), None)
+
+
+def stem_of(path: PathLike) -> str:
+    """The name without its format's suffixes: 'iris' for iris.arff.gz."""
+    suffix = suffix_of(path)
+    return Path(path).name[: -len(suffix)] if suffix else Path(path).stem
+
+
+def _is_packed(path: PathLike) -> bool:
+    return Path(path).name.lower().endswith(_GZIP)
 
 
 def _format_of(path: PathLike, action: str) -> _Format:
-    suffix = Path(path).suffix.lower()
-    if suffix in _FORMATS:
-        return _FORMATS[suffix]
-    reason = "compressed files are not supported" if suffix == ".gz" else "its format is unknown"
+    if suffix := suffix_of(path):
+        return _FORMATS[suffix.removesuffix(_GZIP)]
+    reason = "only text formats can be compressed" if _is_packed(path) else "its format is unknown"
     raise UsageError(
-        f"Cannot {action} {path}: {reason}. Name a file that ends in {' or '.join(_FORMATS)}."
+        f"Cannot {action} {path}: {reason}. Name a file that ends in {', '.join(_FORMATS)}."
     )

@@ -1,0 +1,50 @@
+"""What a user can say about a file that the file does not say itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from weka_ppdm.errors import UsageError, quoted
+from weka_ppdm.header import Header
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """A format passes over the options that it has no use for, so one set serves a mixed batch."""
+
+    # "zip=nominal,born=date:dd/MM/yyyy", or a mapping of the same.
+    types: str | Mapping[str, str] | None = None
+    # Of CSV and TSV. UTF-8 unless given.
+    encoding: str | None = None
+    # One character, or "tab".
+    separator: str | None = None
+    # The decimal mark: "." or ",".
+    decimal: str | None = None
+    # The texts that mean a missing value, such as "NA,-999", in place of the usual ones.
+    missing: str | None = None
+    # The row that names the columns, counted from 1, or 0 if there is none.
+    header_row: int | None = None
+    # A worksheet's name, or its number from 1.
+    sheet: str | int | None = None
+    # The header that the file is fitted to.
+    header: Header | None = None
+
+    def __post_init__(self) -> None:
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, ValueError) as error:
+                raise UsageError(
+                    f"--encoding {quoted(self.encoding)} is unknown. Try cp1252 or utf-16."
+                ) from error
+        if self.separator in ("tab", "\\t"):
+            object.__setattr__(self, "separator", "\t")
+        if (mark := self.separator) is not None and (
+            len(mark) != 1 or not mark.isascii() or mark in '"\r\n'
+        ):
+            raise UsageError(f"--separator takes one character or 'tab', not {quoted(mark)}.")
+        if self.decimal not in (None, ".", ","):
+            raise UsageError(f"--decimal takes '.' or ',', not {quoted(str(self.decimal))}.")
+        if self.header_row is not None and self.header_row < 0:
+            raise UsageError("--header-row counts from 1, or is 0 for a file with no header.")
+        if self.header is not None and not isinstance(self.header, Header):
+            raise UsageError(f"header takes a table's header, not {type(self.header).__name__}.")

@@ -1,0 +1,79 @@
+"""Guarantees in a file of their own, beside a format that has no place for them."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from weka_ppdm import files
+from weka_ppdm.errors import DataError, notify
+from weka_ppdm.files import PathLike
+from weka_ppdm.guarantee import Guarantee
+
+FORMAT_VERSION = 1
+
+
+def path_beside(path: PathLike) -> Path:
+    return Path(f"{Path(path)}.guarantee.json")
+
+
+@contextmanager
+def whole_file(
+    path: PathLike, guarantees: Sequence[Guarantee], *, force: bool
+) -> Iterator[BinaryIO]:
+    """Like `files.whole_file`. The Guarantees beside `path` are replaced with it, or removed."""
+    beside = path_beside(path)
+    if not guarantees:
+        with files.whole_file(path, force=force) as stream:
+            yield stream
+        with files.naming_failures("remove", beside):
+            beside.unlink(missing_ok=True)
+        return
+    # The data takes its name first: that is the step that fails if Excel has the old file open.
+    with (
+        files.whole_file(beside, force=force) as sidecar,
+        files.whole_file(path, force=force) as stream,
+    ):
+        yield stream
+        stream.flush()
+        stored = {
+            "version": FORMAT_VERSION,
+            "sha256": _digest(stream.name),
+            "guarantees": [guarantee.to_dict() for guarantee in guarantees],
+        }
+        sidecar.write(f"{json.dumps(stored, indent=2)}\n".encode())
+        sidecar.flush()
+
+
+def read_guarantees(path: PathLike) -> tuple[Guarantee, ...]:
+    beside = path_beside(path)
+    if not beside.is_file():
+        return ()
+    try:
+        digest, guarantees = _parse(files.read_bytes(beside))
+    except DataError as error:
+        raise DataError(f"{beside}: {error}") from error
+    if digest == _digest(path):
+        return guarantees
+    notify(f"{path} has changed since {beside.name} was written. That Guarantee is ignored.")
+    return ()
+
+
+def _parse(content: bytes) -> tuple[str, tuple[Guarantee, ...]]:
+    try:
+        stored = json.loads(content)
+    except (ValueError, RecursionError):
+        stored = None
+    match stored:
+        case {"version": int(version)} if version > FORMAT_VERSION:
+            raise DataError("The Guarantee comes from a newer weka-ppdm. Upgrade to read it.")
+        case {"version": 1, "sha256": str(digest), "guarantees": [*guarantees]}:
+            return digest, tuple(map(Guarantee.from_dict, guarantees))
+    raise DataError("The Guarantee is damaged. Remove it, or make the release again.")
+
+
+def _digest(path: PathLike) -> str:
+    with Path(path).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
