@@ -3,15 +3,17 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from weka_ppdm import files
 from weka_ppdm.errors import DataError, UsageError, notify
 from weka_ppdm.files import PathLike
-from weka_ppdm.formats import compression, sidecar
+from weka_ppdm.formats import compression, sheets, sidecar
 from weka_ppdm.formats.arff.reader import read_arff
 from weka_ppdm.formats.arff.writer import write_arff
+from weka_ppdm.formats.headers import conform
 from weka_ppdm.formats.losses import Feature, refuse_lost_values, report_losses
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.header import Header
@@ -40,8 +42,22 @@ def _without_options(reader: Callable[[BinaryIO, str], Iterable[Table]]) -> _Rea
     return lambda stream, file, _options: reader(stream, file)
 
 
+def _separated(name: str, separator: str) -> _Format:
+    return _Format(
+        name,
+        partial(sheets.read_csv, usual=separator),
+        partial(sheets.write_csv, separator=separator, guard=False),
+        lacks=set(Feature),
+        text=True,
+        write_guarded=partial(sheets.write_csv, separator=separator, guard=True),
+    )
+
+
 _FORMATS = {
     ".arff": _Format("ARFF", _without_options(read_arff), write_arff, text=True),
+    ".csv": _separated("CSV", ","),
+    ".tsv": _separated("TSV", "\t"),
+    ".xlsx": _Format("xlsx", sheets.read_xlsx, sheets.write_xlsx, lacks=set(Feature)),
 }
 SUFFIXES = (*_FORMATS, *(suffix + _GZIP for suffix, one in _FORMATS.items() if one.text))
 
@@ -90,7 +106,11 @@ def read_with(path: PathLike, options: ReadOptions) -> Table:
             f"{guarantees[-1].rows:,}. The Guarantee no longer holds, and is ignored."
         )
         guarantees = ()
-    return replace(table, guarantees=guarantees)
+    table = replace(table, guarantees=guarantees)
+    try:
+        return table if options.header is None else conform(table, options.header)
+    except DataError as error:
+        raise DataError(f"{path}: {error}") from error
 
 
 def write(

@@ -1,0 +1,168 @@
+"""A sheet of an Excel workbook as a grid."""
+
+import datetime
+import io
+import re
+import shutil
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
+
+from weka_ppdm import progress
+from weka_ppdm.errors import DataError, PPDMError, listed, quoted, suggestion
+from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Grid, Row, find_header, text_columns
+
+MAX_ROWS = 1_048_576
+MAX_CELLS = 30_000_000
+MAX_UNPACKED_BYTES = 2 << 30
+# Workbooks shrink up to 30 times, and bombs 1,000 times. A small one is harmless either way.
+MAX_RATIO = 100
+HARMLESS_BYTES = 4 << 20
+
+_ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
+
+
+class _Number(str):
+    """The text of a cell that holds a number."""
+
+
+def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Grid:
+    content = stream.read()
+    try:
+        with progress.step(f"Reading {Path(file).name}"), warnings.catch_warnings():
+            # openpyxl warns of styles and extensions that it passes over.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            title, rows = _read_rows(_unpacked(content, file), file, options)
+    except (PPDMError, MemoryError):
+        raise
+    except Exception as error:  # damage shows as almost any error of zipfile, XML or openpyxl
+        raise DataError(
+            f"{file} is damaged, has a password or XML entities, or is not an xlsx workbook. "
+            "Save it again from Excel."
+        ) from error
+    first = options.header_row or 0
+    sample = list(islice((row for row in rows if row.number >= first), SAMPLE_ROWS))
+    header = find_header(sample, options.header_row, file)
+    body = [row for row in rows if row.number > header.number]
+    width = max(len(row.cells) for row in [header, *body])
+    _check_size(len(body), len(body) * width, file)
+    columns = text_columns([row.cells for row in body], width)
+    numbers = {}
+    for index in range(width):
+        cells = [row.cells[index] if index < len(row.cells) else "" for row in body]
+        if all(isinstance(cell, _Number) or cell in ("", "?") for cell in cells):
+            numbers[index] = np.array(
+                [x.replace(",", ".").strip("?") or "nan" for x in cells], float
+            )
+    names = [*map(str, header.cells), *[""] * (width - len(header.cells))]
+
+    def place(index: int) -> str:
+        return f"{file}, sheet {quoted(title)}, row {body[index].number}"
+
+    return Grid(file, names, columns, place, numbers=numbers)
+
+
+def _unpacked(content: bytes, file: str) -> io.BytesIO:
+    """A copy with no compression, in which no part can be larger than it claims."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as packed, zipfile.ZipFile(copy, "w") as plain:
+        size = sum(part.file_size for part in packed.infolist())
+        if size > min(max(HARMLESS_BYTES, MAX_RATIO * len(content)), MAX_UNPACKED_BYTES):
+            raise DataError(
+                f"{file} unpacks to {size >> 20:,} MiB, as a compression bomb does. "
+                "If you trust it, save it as CSV."
+            )
+        for part in packed.infolist():
+            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError("a compression that workbooks never use")
+            with packed.open(part) as source, plain.open(part.filename, "w") as target:
+                shutil.copyfileobj(source, target)
+    return copy
+
+
+def _read_rows(archive: io.BytesIO, file: str, options: ReadOptions) -> tuple[str, list[Row]]:
+    book = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
+    sheet = _choose_sheet(book.worksheets, options.sheet, file)
+    rows, valueless = [], set()
+    for number, cells in _numbered_rows(sheet, file):
+        row = Row(number, [_text(cell, options.decimal or ".") for cell in cells])
+        valueless |= {
+            (number, at)
+            for at, cell in enumerate(cells)
+            if cell.value is None and cell is not EMPTY_CELL and cell.data_type == "n"
+        }
+        if extent := row.extent:
+            rows.append(Row(number, row.cells[:extent]))
+    if valueless:
+        formulas = openpyxl.load_workbook(archive, read_only=True, keep_links=False)[sheet.title]
+        for number, cells in _numbered_rows(formulas, file):
+            for at, cell in enumerate(cells):
+                if cell.data_type == "f" and (number, at) in valueless:
+                    raise DataError(
+                        f"{file}: the formula in {cell.coordinate} was never calculated. "
+                        "Open the workbook in Excel, and save it."
+                    )
+    return sheet.title, rows
+
+
+def _choose_sheet(sheets: list[Any], wanted: str | int | None, file: str) -> Any:
+    by_title = {sheet.title: sheet for sheet in sheets}
+    if wanted is not None:
+        choices = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
+        choices |= by_title if isinstance(wanted, str) else {}
+        if str(wanted) in choices:
+            return choices[str(wanted)]
+        hint = suggestion(str(wanted), by_title)
+        raise DataError(f"{file} has no sheet {quoted(str(wanted))}. {hint}")
+    filled = [
+        sheet.title
+        for sheet in sheets
+        if sheet.sheet_state == "visible"
+        and any(c.value is not None for _, cells in _numbered_rows(sheet, file) for c in cells)
+    ]
+    if len(filled) > 1:
+        raise DataError(f"{file} has the sheets {listed(filled)}. Choose one with --sheet.")
+    return by_title[filled[0]] if filled else sheets[0]
+
+
+def _numbered_rows(sheet: Any, file: str) -> Iterator[tuple[int, Any]]:
+    # Some programs record a wrong size, and openpyxl would stop there.
+    sheet.reset_dimensions()
+    count = 0
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        count += len(cells)
+        _check_size(number, count, file)
+        yield number, cells
+
+
+def _check_size(rows: int, cells: int, file: str) -> None:
+    if rows > MAX_ROWS or cells > MAX_CELLS:
+        raise DataError(
+            f"{file} is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Save it as CSV."
+        )
+
+
+def _text(cell: Any, decimal: str) -> str:
+    match value := cell.value:
+        case None:
+            return ""
+        case str():
+            return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
+        case bool():
+            return "TRUE" if value else "FALSE"
+        case int() if value >= 0 and re.fullmatch("00+", cell.number_format):
+            # A postcode is often a number that is shown with its leading zeros.
+            return str(value).zfill(len(cell.number_format))
+        case int() | float():
+            return _Number(repr(value).replace(".", decimal))
+        case datetime.datetime():
+            return value.isoformat(" ", "milliseconds").removesuffix(" 00:00:00.000")
+    return str(value)
