@@ -1,6 +1,6 @@
 """How a table's values are held: as dense columns, some of which a sparse matrix may replace."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -34,13 +34,33 @@ class Columns:
 
     @classmethod
     def stacked(cls, parts: Sequence["Columns"]) -> "Columns":
-        """Join parts that hold the same columns in the same way."""
-        dense = {i: np.concatenate([part.dense[i] for part in parts]) for i in parts[0].dense}
-        if parts[0].sparse is None:
+        """Join parts of one table. A column that is sparse in any part is sparse in the whole."""
+        parts = [part for part in parts if part.row_count] or parts[:1]
+        shared = [i for i in parts[0].dense if all(i in part.dense for part in parts)]
+        dense = {i: np.concatenate([part.dense[i] for part in parts]) for i in shared}
+        if all(part.sparse is None for part in parts):
             return cls(dense)
         from scipy.sparse import vstack
 
-        return cls(dense, vstack([part.sparse for part in parts], format="csr"))
+        return cls(dense, vstack([part.as_sparse(dense).sparse for part in parts], format="csr"))
+
+    def as_sparse(self, still_dense: Collection[int]) -> "Columns":
+        """The same values, with every column in the sparse matrix but `still_dense`."""
+        from scipy.sparse import csr_array
+
+        dense = {index: self.dense[index] for index in still_dense}
+        if self.sparse is not None and len(dense) == len(self.dense):
+            return self
+        shape = (self.row_count, len(self))
+        stored = (csr_array(shape) if self.sparse is None else self.sparse).tocoo()
+        values, rows, places = [stored.data], [stored.row], [stored.col]
+        for index in self.dense.keys() - dense.keys():
+            column = self.dense[index]
+            rows.append(np.flatnonzero((column != 0) | np.signbit(column)))
+            values.append(column[rows[-1]])
+            places.append(np.full(len(rows[-1]), index))
+        where = (np.concatenate(rows), np.concatenate(places))
+        return Columns(dense, csr_array((np.concatenate(values), where), shape=shape))
 
     @property
     def row_count(self) -> int:

@@ -5,14 +5,14 @@ import random
 import pytest
 from hypothesis import given
 
-from tests.formats.strategies import ROWS_HEADER, random_rows, tables
+from tests.formats.strategies import ROWS_HEADER, random_rows, tables_of_every_kind
 from tests.support import assert_same_table
 from weka_ppdm.errors import DataError
 from weka_ppdm.formats.arff.blocks import Block, Place
 from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.fast_rows import parse_fast
 from weka_ppdm.formats.arff.row_text import RowSpeller
-from weka_ppdm.formats.arff.rows import ValueReader, parse_rows
+from weka_ppdm.formats.arff.rows import RowParser
 
 
 def block_of(data):
@@ -24,10 +24,10 @@ HEADER = parse_preamble(iter([block_of(ROWS_HEADER.encode())]), "rows.arff").hea
 
 def takes_fast_path(data, header=HEADER):
     """If it does, the general parser must accept the rows, and agree."""
-    readers = [ValueReader(attribute) for attribute in header.attributes]
-    fast = parse_fast(data, header, readers)
+    parser = RowParser(header)
+    fast = parse_fast(data, header, parser.readers)
     if fast is not None:
-        assert_same_table(fast, parse_rows(block_of(data), header, readers))
+        assert_same_table(fast, parser.parse(block_of(data)))
     return fast is not None
 
 
@@ -42,8 +42,9 @@ def takes_fast_path(data, header=HEADER):
         "1,'?','it\\'s 5 %, \\\\',2\n",
         "1,a,w,2\n" * 1000 + "\n3, a, w, 4\n",
         "% no rows\n",
+        "1,a,w,2,{3}\r\n1,a,'{w}',?\r\n1, a, w, 2 {0.5}",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_real_life_rows_take_the_fast_path(rows):
     assert takes_fast_path(rows.encode())
@@ -65,7 +66,7 @@ def test_both_parsers_agree_on_damaged_rows():
     assert 300 < sum(takes_fast_path(case.encode()) for case in cases) < 900
 
 
-@given(tables())
+@given(tables_of_every_kind(depth=0, sparse=False))
 def test_what_we_write_takes_the_fast_path(table):
     assert takes_fast_path(RowSpeller(table.header).rows(table), table.header)
 

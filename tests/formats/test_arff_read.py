@@ -13,6 +13,8 @@ from weka_ppdm.formats.arff import blocks
 
 HEADER = "@relation r\n@attribute age numeric\n@attribute fruit {fig,pear}\n"
 HEADER += "@attribute note string\n@data\n"
+BAGS = "@relation r\n@attribute b relational {2}\n@attribute x numeric\n@attribute s string\n"
+BAGS += "@end B\n@data\n"
 
 
 @pytest.fixture
@@ -29,6 +31,10 @@ def saved(tmp_path):
     "content",
     [
         HEADER,
+        HEADER + "{}\n{0 1,1 pear}{2}\n1,fig,?{.5}\n{'0' ?, 2 late},{NaN}\n{+2 later}\n",
+        BAGS + "'1,a\\n{0 2},{3}'\n\"{1 b}\\n{}\" {2}\n''\n?\n{}\n",
+        "@relation r\n@attribute d date {2}\n@attribute e DATE 'd MMM yy Z' {3} note\n@data\n"
+        "2001-2-3T4:05:06,'1 jan 99 +0100'\n{}\n",
         HEADER.strip(),
         HEADER.strip() + " 1,fig,first\n2,pear,second",
         HEADER.strip() + "% comment\n1 fig\tx,\n\n,2,,pear, 'y'% it's\n%\n",
@@ -71,9 +77,9 @@ def test_samples_are_what_weka_reads():
         assert_weka_reads(ROOT / "arff" / f"{name}.arff", table)
 
 
-def test_public_files_are_what_weka_reads(public_data):
+def test_public_files_are_what_weka_reads(public_data, tmp_path):
     weka_misreads = {"doubled-quote", "latin1", "midword-pct", "midword-quote", "unclosed"}
-    weka_misreads |= {"extra-one", "extra-two", "extra-three"}
+    weka_misreads |= {"extra-one", "extra-two", "extra-three", "date-tail", "date-unquoted-fmt"}
     weka_refuses = {"bom", "num-inf", "num-nan"}
     agreed = 0
     for folder in ("rd", "arff-corpus", "arff-cases"):
@@ -81,12 +87,14 @@ def test_public_files_are_what_weka_reads(public_data):
             try:
                 table = ppdm.read(path)
             except DataError as error:
-                expected = "not supported" in str(error) or path.stem in weka_misreads
+                expected = path.stem in weka_misreads
                 assert expected or weka_instances(path) is None, error
                 continue
             assert path.stem not in weka_misreads
             if path.stem not in weka_refuses:
                 assert_weka_reads(path, table)
+                ppdm.write(table, tmp_path / "copy.arff", force=True)
+                assert_weka_reads(tmp_path / "copy.arff", table)
                 agreed += 1
     assert agreed > 100
 
@@ -121,11 +129,18 @@ def test_a_bad_row_is_found_by_either_parser(saved, good_rows, row, words):
         (HEADER + "\u0661,fig,x", 6, ["'age'", "not a number"]),
         (HEADER + "1,f{i}g,x", 6, ["'fruit'", "Quote the value"]),
         (HEADER.encode() + b"1,fig,caf\xe9", 6, ["'note'", "UTF-8"]),
-        (HEADER + "{0 1}", 6, ["Sparse", "not supported"]),
-        (HEADER + "1,fig,x,{2}", 6, ["weights", "not supported"]),
-        (HEADER.replace("string", "date"), 4, ["'note'", "date", "not supported"]),
-        (HEADER.replace("string", "relational"), 4, ["relational", "not supported"]),
-        (HEADER.replace("pear}", "pear} {2}"), 3, ["'fruit'", "weight", "not supported"]),
+        (HEADER + "{0 1", 6, ["must end with }"]),
+        (HEADER + "{0 1, 2}", 6, ["a value after each index"]),
+        (HEADER + "{1 fig, 0 1}", 6, ["0 follows 1"]),
+        (HEADER + "{3 1}", 6, ["'3'", "0 to 2"]),
+        (HEADER + "{2 50%off}", 6, ["'50%off}'"]),
+        (HEADER + "1,fig,x,{heavy}", 6, ["weight 'heavy'"]),
+        (HEADER + "1,fig,x,{2} 3", 6, ["Only a weight"]),
+        (HEADER.replace("string", "date") + "1,fig,2001-02-30T00:00:00", 6, ["'note'", "02-30"]),
+        (HEADER.replace("string", "date yyyyTHH"), 4, ["'note'", "field 'T'"]),
+        (HEADER.replace("string", "relational"), 5, ["@end 'note'"]),
+        (BAGS + "'1,a\\nz,b'", 7, ["'b', row 2", "'x'", "'z'"]),
+        (HEADER.replace("pear}", "pear} {x}"), 3, ["'fruit'", "weight 'x'"]),
         (HEADER.replace("string", "strng"), 4, ["'note'", "Did you mean 'string'?"]),
         (HEADER.replace(" string", ""), 4, ["a name and a type"]),
         (HEADER.replace("note", "age"), 4, ["named 'age'"]),
@@ -155,6 +170,21 @@ def assert_refuses(path, line, words):
     assert message.isprintable()
     for word in words:
         assert word in message
+
+
+def test_a_file_may_turn_sparse_after_many_dense_blocks(saved):
+    rows = 1_000_000
+    table = ppdm.read(saved(HEADER + "2,pear,first\n" * rows + "{0 3},{2}\n{2 last}\n"))
+    assert table.columns.sparse.nnz == 2 * rows + 1
+    ends = table.take(slice(rows - 1, None))
+    assert ends.to_numpy().tolist() == [[2, 1], [3, 0], [0, 0]]
+    assert ends.columns[2].tolist() == ["first", "first", "last"]
+    assert ends.weights.tolist() == [1, 2, 1]
+
+
+def test_an_omitted_string_may_be_given_blocks_later(saved):
+    table = ppdm.read(saved(HEADER + "{}\n" + f"%{'-' * 999}\n" * 9000 + "1,fig,late\n"))
+    assert table.columns[2].tolist() == ["late", "late"]
 
 
 def test_a_cut_relation_name_is_only_a_notice(saved):

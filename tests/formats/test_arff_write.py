@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 import weka_ppdm as ppdm
 from tests.formats.oracle import assert_weka_reads
-from tests.formats.strategies import tables, texts
+from tests.formats.strategies import inferred_marks, tables_of_every_kind, texts
 from tests.support import assert_same_table
 from weka_ppdm.columns import Columns
-from weka_ppdm.errors import DataError
+from weka_ppdm.errors import DataError, Notice
 from weka_ppdm.formats.arff.row_text import FastRowSpeller, RowSpeller
 from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Attribute, Header, Kind
@@ -40,14 +40,46 @@ def spelled_by_both(table):
     return text.decode().split()
 
 
-@given(table=tables())
+@settings(max_examples=200)
+@given(table=tables_of_every_kind())
 def test_we_and_weka_read_back_what_we_write(path, table):
     ppdm.write(table, path, force=True)
     assert_same_table(ppdm.read(path), table)
+    assert inferred_marks(ppdm.read(path).header) == inferred_marks(table.header)
+    assert not len(table) or (ppdm.read(path).columns.sparse is None) == (
+        table.columns.sparse is None
+    )
     assert_weka_reads(path, table)
 
 
-@given(tables().filter(len))
+def test_inferred_labels_stay_so_when_the_file_is_edited(path):
+    inferred = Attribute("c", Kind.NOMINAL, ("a",), labels_inferred=True)
+    ppdm.write(one_column(inferred, []), path, force=True)
+    edit = "@attribute x numeric\n@attribute renamed"
+    path.write_text(path.read_text().replace("@attribute c", edit).replace("labels 1", "labels 2"))
+    assert inferred_marks(ppdm.read(path).header) == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "ms", "ending"),
+    [
+        ("yyyy-MM-dd", 1000, ":ss"),
+        ("yy", -5e12 + 1, ".SSS"),
+        (None, -7e13, " G"),
+        ("yyyy Z", 1, "X"),
+    ],
+)
+def test_a_date_pattern_that_would_lose_a_value_is_widened(path, pattern, ms, ending):
+    with pytest.warns(Notice, match="cannot hold every value of 'd'"):
+        table = one_column(Attribute("d", Kind.DATE, date_pattern=pattern), [ms])
+        ppdm.write(table, path, force=True)
+    back = ppdm.read(path)
+    assert back.columns[0].tolist() == [ms]
+    assert back.header.attributes[0].date_pattern.endswith(ending)
+    assert_weka_reads(path, back)
+
+
+@given(tables_of_every_kind(depth=1, sparse=False).filter(len))
 def test_both_writers_give_the_same_bytes(table):
     spelled_by_both(table)
 
@@ -85,9 +117,9 @@ def test_doubles_of_every_size_come_back_bit_for_bit(path):
         (one_column(Attribute("c", Kind.NOMINAL, ("a",)), [0.5]), "'c' holds 0.5"),
         (one_column(Attribute("s", Kind.STRING), [3], object), "'s' holds a value that is neither"),
         (one_column(Attribute("s", Kind.STRING), ["\ud800"], object), "not valid Unicode"),
-        (one_column(Attribute("d", Kind.DATE), [0]), "'d' is a date"),
-        (one_column(Attribute("w", weight=2), [0]), "'w' has a weight"),
-        (replace(TABLE, weights=np.array([2.0])), "Row weights"),
+        (one_column(Attribute("d", Kind.DATE), [np.inf]), "'d' holds a number too large"),
+        (one_column(Attribute("b", Kind.RELATIONAL, nested=TABLE.header), ["1"], object), "'b'"),
+        (replace(TABLE, weights=np.array([np.nan])), "weight is NaN"),
     ],
 )
 @pytest.mark.parametrize("rows", [1, 100_000])

@@ -59,7 +59,8 @@ def test_dates_are_written_and_read_as_java_does(pattern):
     for text in texts:
         at = generator.choice([i for i, character in enumerate(text) if character.isdigit()])
         changed = text[:at] + generator.choice("0123456789") + text[at + 1 :]
-        for case in (text, changed, text.lower(), " " + text):
+        # Where numbers abut, Java counts a leading space as a digit, and misreads the rest.
+        for case in (text, changed, text.lower(), text if text.isdigit() else " " + text):
             assert our_parse(ours, case) == java_parse(pattern, case), case
 
 

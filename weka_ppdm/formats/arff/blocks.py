@@ -17,7 +17,7 @@ LF, CR = b"\n\r"
 # Counting is fastest in pieces that stay in the processor's cache.
 _CACHE_BYTES = 128 << 10
 _NOT_OURS = {
-    b"\x1f\x8b": "The file is compressed with gzip, which is not supported. Unpack it first.",
+    b"\x1f\x8b": "The file is compressed with gzip. Rename it to end in .arff.gz.",
     codecs.BOM_UTF16_LE: "The file is UTF-16. Save it as UTF-8.",
     codecs.BOM_UTF16_BE: "The file is UTF-16. Save it as UTF-8.",
 }

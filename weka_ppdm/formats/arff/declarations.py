@@ -2,12 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from weka_ppdm.errors import DataError, notify, quoted, suggestion
 from weka_ppdm.formats.arff.blocks import Block, Place
+from weka_ppdm.formats.arff.cells import MAX_NESTING, date_pattern, weight_text
 from weka_ppdm.formats.arff.guarantees import parse_guarantee
-from weka_ppdm.formats.arff.tokens import GAP, Brace, Line, place_of, scan_lines, spell, text_of
+from weka_ppdm.formats.arff.tokens import (
+    GAP,
+    Brace,
+    Line,
+    Token,
+    place_of,
+    scan_lines,
+    spell,
+    text_of,
+)
+from weka_ppdm.formats.arff.values import RowError, parse_weight
 from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Attribute, Header, Kind
 
@@ -19,7 +30,8 @@ _KINDS = {
     "date": Kind.DATE,
     "relational": Kind.RELATIONAL,
 }
-_SUPPORTED = (Kind.NUMERIC, Kind.NOMINAL, Kind.STRING)
+# It marks the next nominal attribute. Any version counts: such labels must never look declared.
+_INFERRED = "% weka-ppdm-inferred-labels"
 _DATA_KEYWORD = re.compile(GAP + rb"""(?:@data(?![^\0- ,%'"{}])|'@data'|"@data")""", re.IGNORECASE)
 
 
@@ -31,32 +43,62 @@ class Preamble:
     rest: Block
 
 
+@dataclass
+class _Scope:
+    """The attributes so far of the file, or of the relational attribute `owner`."""
+
+    owner: Attribute | None = None
+    attributes: dict[str, Attribute] = field(default_factory=dict)
+
+    def add(self, attribute: Attribute, place: Place) -> None:
+        if self.attributes.setdefault(attribute.name, attribute) is not attribute:
+            raise place.error(f"Two attributes are named {quoted(attribute.name)}. Rename one.")
+
+
 def parse_preamble(blocks: Iterator[Block], file: str) -> Preamble:
     """Take blocks up to the one that holds @data."""
     guarantees: list[Guarantee] = []
-    attributes: dict[str, Attribute] = {}
-    relation = None
+    scopes = [_Scope()]
+    relation, inferred = None, False
     place = Place(file, 1)
     lines = ((block, line) for block in blocks for line in scan_lines(block))
     for block, line in lines:
         place = place_of(line, block)
         if not line.tokens:
+            inferred |= line.comment.startswith(_INFERRED.encode())
             if relation is None and (guarantee := parse_guarantee(line.comment, place)):
                 guarantees.append(guarantee)
         elif relation is None:
             relation = _relation(line, place)
+        elif len(scopes) > 1 and not _is(line, "@attribute"):
+            closed = _closed(scopes.pop(), line, place)
+            scopes[-1].add(closed, place)
         elif keyword := _DATA_KEYWORD.match(block.data, line.offset):
-            if not attributes:
+            if not scopes[0].attributes:
                 raise place.error("No attribute is declared. Add @attribute lines above @data.")
-            header = Header(relation, tuple(attributes.values()))
+            header = Header(relation, tuple(scopes[0].attributes.values()))
             return Preamble(header, tuple(guarantees), Block(block.data[keyword.end() :], place))
+        elif (attribute := _attribute(line, place)).kind is Kind.RELATIONAL:
+            if len(scopes) > MAX_NESTING:
+                raise place.error(f"Attributes nest deeper than the limit of {MAX_NESTING}.")
+            scopes.append(_Scope(attribute))
         else:
-            attribute = _attribute(line, place)
-            if attributes.setdefault(attribute.name, attribute) is not attribute:
-                raise place.error(f"Two attributes are named {quoted(attribute.name)}. Rename one.")
+            if inferred and attribute.kind is Kind.NOMINAL:
+                attribute, inferred = replace(attribute, labels_inferred=True), False
+            scopes[-1].add(attribute, place)
     if relation is None:
         raise place.error("The file is empty, or has only comments. ARFF starts with @relation.")
     raise place.error("The file ends before its @data line. Check that it is complete.")
+
+
+def _closed(scope: _Scope, line: Line, place: Place) -> Attribute:
+    assert scope.owner is not None
+    name = scope.owner.name
+    if [text_of(token).lower() for token in line.tokens] != ["@end", name.lower()]:
+        raise place.error(f"Expected @attribute, or @end {quoted(name)} to close that attribute.")
+    if not scope.attributes:
+        raise place.error(f"The relational attribute {quoted(name)} has no attributes. Add one.")
+    return replace(scope.owner, nested=Header(name, tuple(scope.attributes.values()), None))
 
 
 def _is(line: Line, keyword: str) -> bool:
@@ -96,11 +138,13 @@ def _attribute(line: Line, place: Place) -> Attribute:
             "Quote a label that has a brace."
         )
     kind = Kind.NOMINAL if nominal else _kind(name, text_of(tokens[2]), place)
-    weighted = tokens[last + 1 : last + 2] == [Brace.OPEN]
-    if problem := _unsupported(name, kind, weighted):
-        raise place.error(problem)
+    pattern = None
+    if kind is Kind.DATE and tokens[3:] and tokens[3] is not Brace.OPEN:
+        pattern, last = _date_pattern(name, line, place), 3
+    labels = tuple(map(text_of, tokens[3:last]))
+    weight = _weight(name, tokens[last + 1 :], place)
     try:
-        return Attribute(name, kind, tuple(map(text_of, tokens[3:last])))
+        return Attribute(name, kind, labels, date_pattern=pattern, weight=weight)
     except DataError as error:
         raise place.error(f"{error} Remove one, or quote labels that have spaces.") from error
 
@@ -114,27 +158,48 @@ def _kind(name: str, word: str, place: Place) -> Kind:
     return _KINDS[word.lower()]
 
 
-def _unsupported(name: str, kind: Kind, weighted: bool) -> str | None:
-    if kind not in _SUPPORTED:
-        return (
-            f"Attribute {quoted(name)} is a {kind} attribute, which is not supported. "
-            "Remove it, or make it a string."
+def _date_pattern(name: str, line: Line, place: Place) -> str:
+    if line.flaw and line.flaw.position <= 3:
+        raise place.error(f"The date pattern of {quoted(name)}: {line.flaw.problem}")
+    pattern = text_of(line.tokens[3])
+    try:
+        date_pattern(pattern)
+    except DataError as error:
+        raise place.error(f"Attribute {quoted(name)}: {error}") from error
+    return pattern
+
+
+def _weight(name: str, tokens: list[Token], place: Place) -> float:
+    if tokens[:1] != [Brace.OPEN]:
+        return 1.0
+    if tokens[2:3] != [Brace.CLOSE]:
+        raise place.error(
+            f"The weight of {quoted(name)} must be one number in braces, as in {{2}}."
         )
-    if weighted:
-        return f"Attribute {quoted(name)} has a weight, which is not supported. Remove the weight."
-    return None
+    try:
+        return parse_weight(text_of(tokens[1]))
+    except RowError as error:
+        raise place.error(f"Attribute {quoted(name)}: {error}") from None
 
 
 def spell_header(header: Header) -> Iterator[str]:
-    if not header.attributes:
-        raise DataError("ARFF needs at least one attribute.")
-    yield f"@relation {spell(header.relation)}"
-    yield ""
+    yield from (f"@relation {spell(header.relation)}", "")
+    yield from _spell_attributes(header)
+    yield from ("", "@data")
+
+
+def _spell_attributes(header: Header) -> Iterator[str]:
     for attribute in header.attributes:
-        if problem := _unsupported(attribute.name, attribute.kind, attribute.weight != 1):
-            raise DataError(problem)
-        labels = f"{{{','.join(map(spell, attribute.labels))}}}"
-        kind = labels if attribute.kind is Kind.NOMINAL else attribute.kind
-        yield f"@attribute {spell(attribute.name)} {kind}"
-    yield ""
-    yield "@data"
+        words = ["@attribute", spell(attribute.name), attribute.kind]
+        if attribute.kind is Kind.NOMINAL:
+            words[-1] = f"{{{','.join(map(spell, attribute.labels))}}}"
+            if attribute.labels_inferred:
+                yield f"{_INFERRED} 1: the next labels come from the rows, and are not public"
+        elif attribute.kind is Kind.DATE and attribute.date_pattern is not None:
+            words.append(spell(attribute.date_pattern))
+        if weight := weight_text(attribute.weight):
+            words.append(f"{{{weight}}}")
+        yield " ".join(words)
+        if attribute.nested:
+            yield from _spell_attributes(attribute.nested)
+            yield f"@end {spell(attribute.name)}"

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.columns import Booleans, Column, Columns
-from weka_ppdm.formats.arff.blocks import LF, count_byte, count_lone_returns
-from weka_ppdm.formats.arff.rows import ValueReader
+from weka_ppdm.columns import Booleans, Column, Columns, Floats
+from weka_ppdm.formats.arff.blocks import BLOCK_BYTES, LF, count_byte, count_lone_returns
 from weka_ppdm.formats.arff.tokens import single_value
+from weka_ppdm.formats.arff.values import ValueReader
 from weka_ppdm.header import Header, Kind
 from weka_ppdm.table import Table
 
@@ -29,7 +29,11 @@ Codes = NDArray[np.uint8]
 _COMMA, _SPACE, _QUESTION_MARK = b", ?"
 # Stands in for a comma inside quotes.
 _HIDDEN_COMMA = b"\x1f"
+# Stands in for the line end after a weight.
+_WEIGHED = b"\x1e"
 _SAMPLE_BYTES = 4096
+_SPARSE_ROW = re.compile(rb"^[\0-\t\v- ,]*+\{", re.MULTILINE)
+_WEIGHT_END = re.compile(rb"\}[\0-\t\v- ,]*+$", re.MULTILINE)
 _NUMBER_START = re.compile(rb"[-0-9]")
 # A whole line, or the end of one where no later quote could make the % part of a value.
 _COMMENT = re.compile(rb"""%(?:(?<![^\n]%).*|(?<=[\0- ,]%)[^\n'"%]*+$)""", re.MULTILINE)
@@ -37,7 +41,7 @@ _COMMENT = re.compile(rb"""%(?:(?<![^\n]%).*|(?<=[\0- ,]%)[^\n'"%]*+$)""", re.MU
 
 def parse_fast(data: bytes, header: Header, readers: Sequence[ValueReader]) -> Table | None:
     """None means that the block needs the general parser, if only to word an error."""
-    if _HIDDEN_COMMA in data:
+    if _HIDDEN_COMMA in data or len(data) > 2 * BLOCK_BYTES or header.of_kind(Kind.RELATIONAL):
         return None
     if count_lone_returns(data):
         data = data.replace(b"\r", b"\n")
@@ -45,6 +49,13 @@ def parse_fast(data: bytes, header: Header, readers: Sequence[ValueReader]) -> T
         data = _COMMENT.sub(b"", data)
     # Stripping copies the block, so a single line end is left in place.
     data = data.strip() if data[-3:].count(b"\n") > 1 else data.lstrip()
+    if not data:
+        return Table.empty(header)
+    if b"}" in data and _WEIGHT_END.search(data):
+        if _WEIGHED in data or _SPARSE_ROW.search(data):
+            return None
+        cells = _as_cells(data).replace(b"}\n", b"}" + _WEIGHED).replace(b"\n", b",{1}\n")
+        return _read_cells(cells.replace(_WEIGHED, b"\n"), header, readers, weighted=True)
     sample = data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None].replace(b"\r\n", b"\n")
     if _as_cells(sample).strip() == sample.strip():
         table = _read_cells(data, header, readers)
@@ -53,11 +64,20 @@ def parse_fast(data: bytes, header: Header, readers: Sequence[ValueReader]) -> T
     return _read_cells(_as_cells(data), header, readers)
 
 
-def _read_cells(cells: bytes, header: Header, readers: Sequence[ValueReader]) -> Table | None:
+def _read_cells(
+    cells: bytes, header: Header, readers: Sequence[ValueReader], weighted: bool = False
+) -> Table | None:
     import polars as pl
 
     numeric = [attribute.kind is Kind.NUMERIC for attribute in header.attributes]
     schema = {str(i): pl.Float64 if is_number else pl.String for i, is_number in enumerate(numeric)}
+    if weighted:
+        schema["weight"] = pl.String
+    # polars spends memory on each surplus cell of the first row, and on each cell a row lacks.
+    rows = count_byte(cells, LF) + (not cells.endswith(b"\n"))
+    first_row = cells[: cells.find(b"\n") + 1 or None]
+    if first_row.count(b",") >= len(schema) or rows * len(schema) > len(cells):
+        return None
     # Without a line of names, polars could take a first cell for a BOM or a zlib stream.
     names = b"" if _NUMBER_START.match(cells) else f"{','.join(schema)}\n".encode()
     try:
@@ -70,13 +90,20 @@ def _read_cells(cells: bytes, header: Header, readers: Sequence[ValueReader]) ->
         )
         if not _nulls_are_question_marks(frame, cells):
             return None
+        weights = _read_weights(frame.drop_in_place("weight")) if weighted else None
         columns = [
             series.to_numpy() if is_number else _read_spellings(series, reader)
             for series, is_number, reader in zip(frame, numeric, readers, strict=True)
         ]
     except (pl.exceptions.PolarsError, ValueError):
         return None
-    return Table(header, Columns.of(columns))
+    return Table(header, Columns.of(columns), weights)
+
+
+def _read_weights(series: "pl.Series") -> Floats:
+    if series.has_nulls() or not series.str.contains(r"^\{[-+.0-9eE]+\}$").all():
+        raise ValueError("not weights")
+    return series.str.strip_chars("{}").cast(float).to_numpy()
 
 
 def _as_cells(data: bytes) -> bytes:
@@ -129,11 +156,9 @@ def _read_spellings(series: "pl.Series", reader: ValueReader) -> Column:
     import polars as pl
 
     spellings = series.unique().drop_nulls()
-    values = [
-        reader(single_value(spelling.encode().replace(_HIDDEN_COMMA, b",")))
-        for spelling in spellings.to_list()
-    ]
+    raw = (spelling.encode().replace(_HIDDEN_COMMA, b",") for spelling in spellings.to_list())
+    values = reader.column([*map(single_value, raw), None])
     indices = series.cast(pl.Enum(spellings)).to_physical()
     if series.has_nulls():
         indices = indices.cast(pl.Int64).fill_null(-1)
-    return reader.column([*values, reader.missing]).take(indices.to_numpy())
+    return values.take(indices.to_numpy())

@@ -11,7 +11,7 @@ from weka_ppdm import progress
 from weka_ppdm.formats.arff.blocks import Block, read_blocks
 from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.fast_rows import parse_fast
-from weka_ppdm.formats.arff.rows import ValueReader, parse_rows
+from weka_ppdm.formats.arff.rows import RowParser
 from weka_ppdm.formats.parallel import map_ahead
 from weka_ppdm.table import Table
 
@@ -26,14 +26,17 @@ def read_arff(stream: BinaryIO, file: str) -> Iterator[Table]:
         blocks = read_blocks(stream, file)
         preamble = parse_preamble(blocks, file)
         header = preamble.header
-        readers = [ValueReader(attribute) for attribute in header.attributes]
+        parser = RowParser(header)
 
         def try_fast(block: Block) -> tuple[Block, Table | None]:
             large = max(size, len(block.data)) >= FAST_FROM_BYTES
-            return block, parse_fast(block.data, header, readers) if large else None
+            return block, parse_fast(block.data, header, parser.readers) if large else None
 
-        for block, fast in map_ahead(try_fast, chain([preamble.rest], blocks)):
-            # The general parser stays on this thread, where Ctrl-C can stop it.
-            chunk = parse_rows(block, header, readers) if fast is None else fast
-            advance(len(block.data))
+        def chunks() -> Iterator[Table]:
+            for block, fast in map_ahead(try_fast, chain([preamble.rest], blocks)):
+                # The general parser stays on this thread, where Ctrl-C can stop it.
+                yield parser.parse(block) if fast is None else fast
+                advance(len(block.data))
+
+        for chunk in parser.builder.completed(chunks()):
             yield replace(chunk, guarantees=preamble.guarantees)

@@ -1,14 +1,12 @@
 """Rows as text: in Python for small tables and by polars for large ones, to the same bytes."""
 
 import io
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Floats, Integers
-from weka_ppdm.errors import DataError, quoted
-from weka_ppdm.formats.arff.numbers import spell_number
+from weka_ppdm.columns import Column, Floats
+from weka_ppdm.formats.arff.cells import label_indices, sparse_rows, texts_of, weight_texts
 from weka_ppdm.formats.arff.tokens import spell
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.table import Table
@@ -19,23 +17,40 @@ if TYPE_CHECKING:
 
 class RowSpeller:
     def __init__(self, header: Header) -> None:
-        self._labels = [[*map(spell, attribute.labels), "?"] for attribute in header.attributes]
+        self._header = header
 
     def rows(self, chunk: Table) -> bytes:
-        cells = map(self._cells, chunk.header.attributes, chunk.columns, self._labels)
-        return "".join(f"{','.join(row)}\n" for row in zip(*cells, strict=True)).encode()
+        return "".join(f"{line}\n" for line in _lines(chunk, self._header)).encode()
 
-    @staticmethod
-    def _cells(attribute: Attribute, column: Column, labels: Sequence[str]) -> list[str]:
-        if attribute.kind is Kind.NUMERIC:
-            return [spell_number(value) for value in column.astype(np.float64).tolist()]
-        if attribute.kind is Kind.NOMINAL:
-            return [labels[index] for index in _label_indices(attribute, column).tolist()]
-        return _spell_strings(attribute, column)
+
+def _lines(table: Table, header: Header) -> list[str]:
+    if table.columns.sparse is None:
+        cells = map(_spellings, header.attributes, table.columns)
+        rows = [",".join(row) for row in zip(*cells, strict=True)]
+    else:
+        rows = [_sparse_line(pairs) for pairs in sparse_rows(table, header, _spellings)]
+    weighted = zip(rows, weight_texts(table), strict=True)
+    return [row if weight is None else f"{row},{{{weight}}}" for row, weight in weighted]
+
+
+def _sparse_line(pairs: list[tuple[int, str]]) -> str:
+    return "{" + ",".join(f"{index} {text}" for index, text in pairs) + "}"
+
+
+def _spellings(attribute: Attribute, column: Column) -> list[str]:
+    if nested := attribute.nested:
+        texts = [None if bag is None else "\n".join(_lines(bag, nested)) for bag in column]
+    else:
+        texts = texts_of(attribute, column)
+    quote = str if attribute.kind is Kind.NUMERIC else spell
+    return ["?" if text is None else quote(text) for text in texts]
 
 
 class FastRowSpeller:
+    """For dense tables."""
+
     def __init__(self, header: Header) -> None:
+        self._header = header
         self._labels = {
             attribute.name: _text_series([*map(spell, attribute.labels), "?"])
             for attribute in header.attributes
@@ -45,8 +60,13 @@ class FastRowSpeller:
     def rows(self, chunk: Table) -> bytes:
         import polars as pl
 
-        cells = map(self._cells, chunk.header.attributes, chunk.columns)
+        cells = map(self._cells, self._header.attributes, chunk.columns)
         frame = pl.DataFrame({str(index): series for index, series in enumerate(cells)})
+        if chunk.weights is not None:
+            # An empty cell would leave a comma, so the last cell carries the weight.
+            ends = [f",{{{weight}}}" if weight else "" for weight in weight_texts(chunk)]
+            last = frame[:, -1].cast(pl.String).fill_null("?")
+            frame.replace_column(frame.width - 1, last + _text_series(ends))
         text = io.BytesIO()
         frame.write_csv(text, include_header=False, quote_style="never", null_value="?")
         return _without_point_zeros(text)
@@ -55,8 +75,8 @@ class FastRowSpeller:
         if attribute.kind is Kind.NUMERIC:
             return _number_series(np.ascontiguousarray(column, np.float64))
         if attribute.kind is Kind.NOMINAL:
-            return self._labels[attribute.name].gather(_label_indices(attribute, column))
-        return _text_series(_spell_strings(attribute, column))
+            return self._labels[attribute.name].gather(label_indices(attribute, column))
+        return _text_series(_spellings(attribute, column))
 
 
 def _number_series(column: Floats) -> "pl.Series":
@@ -91,25 +111,3 @@ def _without_point_zeros(text: io.BytesIO) -> bytes:
     points = np.flatnonzero(found)
     codes[points] = codes[points + 1] = 0
     return codes.tobytes().replace(b"\0", b"")
-
-
-def _label_indices(attribute: Attribute, column: Floats) -> Integers:
-    """A missing value gets the index after the last label's."""
-    missing = np.isnan(column)
-    count = len(attribute.labels)
-    wrong = ~missing & ((column < 0) | (column >= count) | (column != np.trunc(column)))
-    if wrong.any():
-        raise DataError(
-            f"Attribute {quoted(attribute.name)} holds {column[wrong][0]}, "
-            f"which is not the index of one of its {count} labels."
-        )
-    return np.where(missing, count, column).astype(np.int64)
-
-
-def _spell_strings(attribute: Attribute, column: Column) -> list[str]:
-    try:
-        return ["?" if text is None else spell(text) for text in column.tolist()]
-    except TypeError as error:
-        raise DataError(
-            f"Attribute {quoted(attribute.name)} holds a value that is neither text nor None."
-        ) from error

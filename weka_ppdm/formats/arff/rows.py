@@ -1,74 +1,91 @@
 """The general row parser. It defines what rows mean, and words every error in them."""
 
-import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
-import numpy as np
-
-from weka_ppdm.columns import Column, Columns
-from weka_ppdm.errors import quoted, suggestion
-from weka_ppdm.formats.arff.blocks import Block
-from weka_ppdm.formats.arff.numbers import parse_number
-from weka_ppdm.formats.arff.tokens import Brace, Line, place_of, scan_lines, text_of
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.formats.arff.blocks import Block, Place
+from weka_ppdm.formats.arff.builder import Allowance, TableBuilder
+from weka_ppdm.formats.arff.tokens import Brace, Line, Token, place_of, scan_lines, text_of
+from weka_ppdm.formats.arff.values import RowError, ValueReader, parse_indices, parse_weight
+from weka_ppdm.header import Header
 from weka_ppdm.table import Table
 
 
-class ValueReader:
-    """Turns one attribute's values from text into what its column holds."""
+class RowParser:
+    def __init__(self, header: Header, allowance: Allowance | None = None) -> None:
+        allowance = allowance or Allowance()
+        self.builder = TableBuilder(header, allowance)
+        self.readers = [ValueReader(attribute) for attribute in header.attributes]
+        self._header = header
+        self._reads: list[Callable[[Any], Any]] = [
+            RowParser(attribute.nested, allowance)._nested_table if attribute.nested else reader
+            for attribute, reader in zip(header.attributes, self.readers, strict=True)
+        ]
 
-    def __init__(self, attribute: Attribute) -> None:
-        self.attribute = attribute
-        self.missing = None if attribute.holds_objects else math.nan
-        indices = {label: float(index) for index, label in enumerate(attribute.labels)}
-        parsers: dict[Kind, Callable[[Any], Any]] = {
-            Kind.NUMERIC: parse_number,
-            Kind.NOMINAL: indices.__getitem__,
-            Kind.STRING: str,
-        }
-        self._parse = parsers[attribute.kind]
+    def parse(self, block: Block) -> Table:
+        for line in scan_lines(block):
+            try:
+                self._add(line)
+            except RowError as error:
+                raise place_of(line, block).error(str(error)) from None
+        return self.builder.flush()
 
-    def __call__(self, text: Any) -> Any:
+    def _nested_table(self, text: str | None) -> Table | None:
+        if text is None:
+            return None
         try:
-            return self.missing if text is None else self._parse(text)
-        except (KeyError, ValueError):
-            raise BadValueError(self.attribute, text) from None
+            for line in scan_lines(Block(text.encode(), Place("its value", 1))):
+                self._add(line)
+        except (RowError, DataError) as error:
+            where = f"{quoted(self._header.relation)}, row {len(self.builder) + 1}"
+            raise RowError(f"Inside attribute {where}: {error}") from None
+        return self.builder.whole()
 
-    def column(self, values: Sequence[Any]) -> Column:
-        return np.array(values, dtype=object if self.attribute.holds_objects else np.float64)
-
-
-class BadValueError(ValueError):
-    def __str__(self) -> str:
-        attribute, text = self.args
-        start = f"Attribute {quoted(attribute.name)} has the value {quoted(text)}, which is not"
-        if attribute.kind is Kind.NUMERIC:
-            return f"{start} a number. Correct it, or write a bare ? for a missing value."
-        advice = suggestion(text, attribute.labels) if attribute.labels else "Declare it."
-        return f"{start} among its labels. {advice}"
-
-
-def parse_rows(block: Block, header: Header, readers: Sequence[ValueReader]) -> Table:
-    rows = []
-    for line in scan_lines(block):
+    def _add(self, line: Line) -> None:
         if not line.tokens:
-            continue
-        if problem := _misshapen(line, header):
-            raise place_of(line, block).error(problem)
-        try:
-            rows.append([read(token) for read, token in zip(readers, line.tokens, strict=True)])
-        except BadValueError as error:
-            raise place_of(line, block).error(str(error)) from None
-    by_column = zip(*rows, strict=True) if rows else [()] * len(readers)
-    columns = [reader.column(values) for reader, values in zip(readers, by_column, strict=True)]
-    return Table(header, Columns.of(columns))
+            return
+        tokens, weight = _without_weight(line.tokens)
+        if tokens[0] is Brace.OPEN:
+            indices = self._sparse_indices(line, tokens)
+            pairs = zip(indices, tokens[2:-1:2], strict=True)
+            values = [self._reads[index](token) for index, token in pairs]
+        elif problem := _misshapen(line, tokens, self._header.names):
+            raise RowError(problem)
+        else:
+            indices = None
+            values = [read(token) for read, token in zip(self._reads, tokens, strict=True)]
+        self.builder.add(values, weight, indices)
+
+    def _sparse_indices(self, line: Line, tokens: list[Token]) -> list[int]:
+        if line.flaw:
+            raise RowError(line.flaw.problem)
+        inside = tokens[1:-1]
+        if tokens[-1] is not Brace.CLOSE or Brace.OPEN in inside or Brace.CLOSE in inside:
+            raise RowError(
+                "A sparse row must end with }, and only a weight may follow. "
+                "Check that the row is complete, and quote a value that has a brace."
+            )
+        if len(inside) % 2:
+            raise RowError(
+                "A sparse row needs a value after each index, as in {0 1.5, 7 red}. "
+                "Quote a value that has spaces or commas."
+            )
+        indices = parse_indices([*map(text_of, inside[::2])], len(self._reads))
+        for before, index in pairwise(indices):
+            if index <= before:
+                raise RowError(f"The sparse index {index} follows {before}. Indices must increase.")
+        return indices
 
 
-def _misshapen(line: Line, header: Header) -> str | None:
-    tokens, names = line.tokens, header.names
-    if tokens[0] is Brace.OPEN:
-        return "Sparse rows are not supported. Make them dense with WEKA's SparseToNonSparse."
+def _without_weight(tokens: list[Token]) -> tuple[list[Token], float]:
+    if len(tokens) > 3 and tokens[-1] is Brace.CLOSE and tokens[-3] is Brace.OPEN:
+        return tokens[:-3], parse_weight(text_of(tokens[-2]))
+    return tokens, 1.0
+
+
+def _misshapen(line: Line, tokens: list[Token], names: Sequence[str]) -> str | None:
     if line.flaw:
         position, problem = line.flaw
         return f"Attribute {quoted(names[position])}: {problem}" if names[position:] else problem
@@ -76,8 +93,8 @@ def _misshapen(line: Line, header: Header) -> str | None:
         position = next(i for i, token in enumerate(tokens) if isinstance(token, Brace))
         if position >= len(names):
             return (
-                "Row weights are not supported. Remove the weight, "
-                "or quote the value if the braces are part of it."
+                "Only a weight, such as {2}, may follow the last value. "
+                "Quote the value if the braces are part of it."
             )
         return (
             f"A brace follows {quoted(text_of(tokens[position - 1]) if position else '')}, at "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
+from itertools import islice
 from typing import NamedTuple
 
 from weka_ppdm.errors import quoted
@@ -33,18 +34,20 @@ class Line(NamedTuple):
     flaw: Flaw | None = None
 
 
+MAX_LINE_TOKENS = 2_000_000
 GAP = rb"[\0-\t\v\f\x0e- ,]*+"
 _WORD = rb"""[^\0- ,%'"{}]++"""
 _QUOTED = rb"""'(?:[^'\\\r\n]++|\\.)*+'|"(?:[^"\\\r\n]++|\\.)*+\""""
 _END = rb"(?:\r\n?|\n|\Z)"
 
 _VALUE = re.compile(_WORD + b"|" + _QUOTED, re.DOTALL)
-_PLAIN_LINE = re.compile(rb"""([^\r\n%'"{}\x80-\xff]*+)""" + _END)
+_PLAIN_LINE = re.compile(rb"""([^\r\n%'"\x80-\xff]*+)""" + _END)
 _TOKEN = re.compile(
     GAP + rb"""(?:(?P<value>%b)|(?P<brace>[{}])|(?P<unclosed>['"][^\r\n]*+)|"""
     rb"(?P<comment>%%[^\r\n]*+)?%b)" % (_VALUE.pattern, _END),
     re.DOTALL,
 )
+_SIGNS: dict[str, Token] = {"?": None, "{": Brace.OPEN, "}": Brace.CLOSE}
 _GAPS_TO_SPACES = bytes.maketrans(bytes(range(32)) + b",", b" " * 33)
 
 _ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)", re.DOTALL)
@@ -59,24 +62,29 @@ def scan_lines(block: Block) -> Iterator[Line]:
     data, offset, number = block.data, 0, block.start.line
     while offset < len(data):
         if plain := _PLAIN_LINE.match(data, offset):
-            words = plain[1].translate(_GAPS_TO_SPACES).decode().split()
-            yield Line(number, offset, [None if word == "?" else word for word in words])
-            offset, number = plain.end(), number + 1
+            text = plain[1].translate(_GAPS_TO_SPACES).decode()
+            words = text.replace("{", " { ").replace("}", " } ").split(maxsplit=MAX_LINE_TOKENS)
+            line, end = Line(number, offset, [*map(_SIGNS.get, words, words)]), plain.end()
+            number += 1
         else:
             line, end = _scan_line(data, offset, number)
-            yield line
-            offset, number = end, number + len(data[offset:end].splitlines())
+            number += len(data[offset:end].splitlines())
+        if len(line.tokens) > MAX_LINE_TOKENS:
+            limit = f"The line is over the limit of {MAX_LINE_TOKENS:,} values."
+            raise place_of(line, block).error(limit)
+        yield line
+        offset = end
 
 
 def _scan_line(data: bytes, offset: int, number: int) -> tuple[Line, int]:
     tokens: list[Token] = []
     flaw = None
-    for match in _TOKEN.finditer(data, offset):
+    for match in islice(_TOKEN.finditer(data, offset), MAX_LINE_TOKENS + 1):
         problem = None
         if value := match["value"]:
             try:
                 tokens.append(_meaning(value))
-                problem = _cut_short(value, data, match.end())
+                problem = None if flaw else _cut_short(value, data, match.end())
             except UnicodeDecodeError:
                 tokens.append(value.decode(errors="replace"))
                 problem = f"{_shown(value)} is not UTF-8. Save the file as UTF-8."

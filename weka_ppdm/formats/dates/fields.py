@@ -52,7 +52,8 @@ class Field(NamedTuple):
             body = f"(?i:{_ANY_ZONE})"
         else:
             body = f"(?i:{'|'.join(sorted(_VALUES[self.letter], key=len, reverse=True))})"
-        return f"[ \t]*+((?>{body}))"
+        skips_blanks = self.letter in ZONE_LETTERS or (self.is_number and not abuts_number)
+        return "[ \t]*+" * skips_blanks + f"((?>{body}))"
 
     def value(self, text: str) -> int:
         """A zone's value is its minutes from UTC."""

@@ -52,6 +52,8 @@ class DatePattern:
             if field.letter in "yY" and field.width <= 2 and len(text) == 2:
                 short_year = field.key
         offset = fields.pop("z", 0) * 60_000
+        if not -13 <= offset / 3_600_000 <= 14:
+            raise ValueError("There is no such zone.")
         if short_year:
             # A year of two digits lies in the century that began 80 years ago.
             start = fields_at(int(time.time() * 1000))

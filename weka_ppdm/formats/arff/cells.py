@@ -1,0 +1,142 @@
+"""What ARFF and XRFF both do to write a table: values as text, and sparse rows as pairs."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from weka_ppdm.columns import Column, Floats, Integers
+from weka_ppdm.errors import DataError, notify, quoted
+from weka_ppdm.formats.arff.numbers import spell_number
+from weka_ppdm.formats.dates import DEFAULT_PATTERN, DatePattern
+from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.table import Table
+
+MAX_NESTING = 10
+CHUNK_VALUES = 200_000
+date_pattern = cache(DatePattern)
+
+
+def chunks_of(table: Table) -> Iterator[Table]:
+    width = len(table.columns.dense)
+    if table.columns.sparse is not None:
+        width += table.columns.sparse.nnz // max(len(table), 1) + 1
+    # polars pays for each column of each chunk, so a wide table's chunks must not be too short.
+    step = max(CHUNK_VALUES // width, 256)
+    return (table.take(slice(start, start + step)) for start in range(0, len(table), step))
+
+
+def writable_header(header: Header, tables: list[Table], depth: int = 0) -> Header:
+    """The header under which every value of `tables` will be read back."""
+    if not header.attributes:
+        raise DataError(f"{quoted(header.relation)} needs at least one attribute.")
+    if depth > MAX_NESTING:
+        raise DataError(f"Relational attributes nest deeper than the limit of {MAX_NESTING}.")
+    attributes = list(header.attributes)
+    for index in header.of_kind(Kind.DATE, Kind.RELATIONAL):
+        attribute, columns = attributes[index], [table.columns[index] for table in tables]
+        if attribute.kind is Kind.DATE:
+            attributes[index] = _holding_dates(attribute, np.concatenate([[], *columns]))
+            continue
+        bags = [bag for column in columns for bag in column if bag is not None]
+        nested = attribute.nested
+        if not nested or any(not isinstance(b, Table) or nested.difference(b.header) for b in bags):
+            raise DataError(f"Attribute {quoted(attribute.name)} holds a value unlike its header.")
+        attributes[index] = replace(attribute, nested=writable_header(nested, bags, depth + 1))
+    return replace(header, attributes=tuple(attributes))
+
+
+def _holding_dates(attribute: Attribute, ms: Floats) -> Attribute:
+    ms = np.unique(np.trunc(ms[~np.isnan(ms)]))
+    if len(ms) and np.abs(ms).max() >= 2.0**63:
+        raise DataError(f"Attribute {quoted(attribute.name)} holds a number too large for a date.")
+    own = date_pattern(attribute.date_pattern)
+    if _holds(own, ms):
+        return attribute
+    zone = "XXX" if own.has_zone else ""
+    wider = [DEFAULT_PATTERN + end for end in (zone, f".SSS{zone}", f".SSS{zone} G")]
+    pattern = next((one for one in wider if _holds(date_pattern(one), ms)), wider[-1])
+    notify(
+        f"The date pattern {quoted(own.pattern)} cannot hold every value of "
+        f"{quoted(attribute.name)}, so they are written as {pattern}."
+    )
+    return replace(attribute, date_pattern=pattern)
+
+
+def _holds(pattern: DatePattern, ms: Floats) -> bool:
+    parts = (ms[start : start + CHUNK_VALUES] for start in range(0, len(ms), CHUNK_VALUES))
+    try:
+        return all(np.array_equal(pattern.parse_all(pattern.format_all(p)), p) for p in parts)
+    except DataError:
+        return False
+
+
+def texts_of(attribute: Attribute, column: Column) -> list[str | None]:
+    """The values of any attribute but a relational one, without quotes. None is missing."""
+    if attribute.kind is Kind.NUMERIC:
+        numbers = column.astype(np.float64).tolist()
+        return [None if math.isnan(number) else spell_number(number) for number in numbers]
+    if attribute.kind is Kind.NOMINAL:
+        labels = attribute.labels
+        indices = label_indices(attribute, column).tolist()
+        return [labels[index] if index < len(labels) else None for index in indices]
+    if attribute.kind is Kind.DATE:
+        return date_pattern(attribute.date_pattern).format_all(column)
+    texts: list[str | None] = column.tolist()
+    if not all(text is None or isinstance(text, str) for text in texts):
+        raise DataError(
+            f"Attribute {quoted(attribute.name)} holds a value that is neither text nor None."
+        )
+    return texts
+
+
+def label_indices(attribute: Attribute, column: Floats) -> Integers:
+    """A missing value gets the index after the last label's."""
+    missing = np.isnan(column)
+    count = len(attribute.labels)
+    wrong = ~missing & ((column < 0) | (column >= count) | (column != np.trunc(column)))
+    if wrong.any():
+        raise DataError(
+            f"Attribute {quoted(attribute.name)} holds {column[wrong][0]}, "
+            f"which is not the index of one of its {count} labels."
+        )
+    return np.where(missing, count, column).astype(np.int64)
+
+
+def weight_texts(table: Table) -> list[str | None]:
+    """None for a row that weighs 1."""
+    if table.weights is None:
+        return [None] * len(table)
+    return [*map(weight_text, table.weights.astype(np.float64).tolist())]
+
+
+def weight_text(weight: float) -> str | None:
+    if math.isnan(weight):
+        raise DataError("A weight is NaN, which WEKA would not read back. Make it a number.")
+    return None if weight == 1 else spell_number(float(weight))
+
+
+def sparse_rows(
+    table: Table, header: Header, spell: Callable[[Attribute, Column], list[str]]
+) -> Iterator[list[tuple[int, str]]]:
+    """Each row's indices and spelled values. Strings and nested tables are never omitted."""
+    objects = [index for index in table.columns.dense if header.attributes[index].holds_objects]
+    matrix = table.columns.as_sparse(objects).sparse
+    assert matrix is not None
+    plain = spell(Attribute(""), matrix.data)
+    by_column = np.argsort(matrix.indices, kind="stable")
+    used, starts = np.unique(matrix.indices[by_column], return_index=True)
+    spans = pairwise([*starts.tolist(), len(by_column)])
+    for index, (start, end) in zip(used.tolist(), spans, strict=True):
+        if header.attributes[index].kind is not Kind.NUMERIC:
+            places = by_column[start:end]
+            texts = spell(header.attributes[index], matrix.data[places])
+            for place, text in zip(places.tolist(), texts, strict=True):
+                plain[place] = text
+    pairs = list(zip(matrix.indices.tolist(), plain, strict=True))
+    always = {index: spell(header.attributes[index], table.columns[index]) for index in objects}
+    for row, (start, end) in enumerate(pairwise(matrix.indptr.tolist())):
+        yield sorted(pairs[start:end] + [(index, cells[row]) for index, cells in always.items()])
