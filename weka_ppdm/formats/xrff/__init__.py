@@ -1,0 +1,1 @@
+"""XRFF: the XML form of ARFF."""
