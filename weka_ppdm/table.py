@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from weka_ppdm.columns import Column, Columns, Floats, Rows
-from weka_ppdm.errors import DataError, UsageError, listed
+from weka_ppdm.errors import DataError, UsageError, listed, notify
 from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Attribute, Header, Kind, Selection
+from weka_ppdm.header import Header, Kind, Selection
+from weka_ppdm.interchange import liac, matrices
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,26 +63,60 @@ class Table:
         cls, values: ArrayLike, names: Sequence[str] | None = None, *, relation: str = "data"
     ) -> "Table":
         """A table of numeric attributes from rows x attributes, with NaN for missing."""
-        try:
-            matrix = np.array(values, dtype=np.float64, order="F")
-        except (TypeError, ValueError) as error:
-            raise DataError(f"from_numpy needs numbers: {error}.") from error
-        if matrix.ndim != 2 or not matrix.shape[1]:
-            raise DataError(f"from_numpy needs rows x attributes, not the shape {matrix.shape}.")
-        if names is None:
-            names = [f"x{number + 1}" for number in range(matrix.shape[1])]
-        header = Header(relation, tuple(map(Attribute, names)))
-        return cls(header, Columns.of(list(matrix.T)))
+        return cls(*matrices.from_numpy(values, names, relation))
+
+    @classmethod
+    def from_scipy(
+        cls, matrix: Any, names: Sequence[str] | None = None, *, relation: str = "data"
+    ) -> "Table":
+        """A sparse table of numeric attributes from a sparse matrix of rows x attributes."""
+        return cls(*matrices.from_scipy(matrix, names, relation))
+
+    @classmethod
+    def from_pandas(cls, frame: "DataFrame", *, relation: str = "data") -> "Table":
+        """A table of a DataFrame's columns, after its index if that has a name."""
+        from weka_ppdm.interchange import frames
+
+        return cls(*frames.from_pandas(frame, relation))
+
+    @classmethod
+    def from_liac(cls, dataset: Mapping[str, Any]) -> "Table":
+        """A table from what liac-arff's `load` gives, of any return type."""
+        return cls(*liac.from_liac(dataset))
 
     def to_numpy(self, attributes: Selection | None = None) -> Floats:
         """Rows x attributes as doubles, with a label's index for a nominal value.
 
         Without `attributes`, all are taken but the strings and nested tables.
         """
+        return self.stack(self._of_doubles(attributes)).T
+
+    def to_scipy(self, attributes: Selection | None = None) -> "csr_array":
+        """What `to_numpy` gives, as a sparse matrix. A sparse table is never made dense."""
+        return matrices.to_scipy(self.columns.keep(self._of_doubles(attributes)))
+
+    def to_pandas(self) -> "DataFrame":
+        """Nominal attributes become Categoricals, and nested tables become DataFrames."""
+        from weka_ppdm.interchange import frames
+
+        self._note_lost_weights("A DataFrame")
+        return frames.to_pandas(self.header, self.columns)
+
+    def to_liac(self) -> dict[str, Any]:
+        """What liac-arff's `dump` takes. The rows of a sparse table are dictionaries."""
+        self._note_lost_weights("liac-arff")
+        return liac.to_liac(self.header, self.columns)
+
+    def _of_doubles(self, attributes: Selection | None) -> list[int]:
         kinds = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
         if attributes is None:
-            return self.stack(self.header.of_kind(*kinds)).T
-        return self.stack(self.header.find(attributes, kinds)).T
+            return self.header.of_kind(*kinds)
+        return self.header.find(attributes, kinds)
+
+    def _note_lost_weights(self, target: str) -> None:
+        weighted_rows = self.weights is not None and (self.weights != 1).any()
+        if weighted_rows or any(attribute.weight != 1 for attribute in self.header.attributes):
+            notify(f"{target} cannot hold weights, so they are left out.")
 
     def stack(self, indices: Iterable[int]) -> Floats:
         """A copy of some columns of doubles, as attributes x rows."""

@@ -8,19 +8,11 @@ import time
 import pytest
 
 import weka_ppdm as ppdm
+from tests.cli.files import files_in
 from tests.support import COMMAND, IRIS, assert_refused, assert_same_table, run_cli
 from tests.tables import blobs, people
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def files_here():
-    return sorted(os.listdir())  # noqa: PTH208
 
 
 def test_the_main_job():
@@ -76,7 +68,7 @@ def test_a_failure_gives_one_line_and_no_file(tmp_path, arguments, words, code):
     (tmp_path / "broken.arff").write_text("@relation r\n@attribute x real\n@data\n1\n2\noops\n")
     (tmp_path / "nominal.arff").write_text("@relation r\n@attribute x {a,b}\n@data\na\nb\n")
     assert_refused(run_cli("protect", *arguments, "-o", "out.arff"), *words, code=code)
-    assert files_here() == ["broken.arff", "nominal.arff"]
+    assert files_in() == ["broken.arff", "nominal.arff"]
 
 
 def test_a_file_is_replaced_only_by_force_and_never_by_its_own_release(tmp_path):
@@ -103,7 +95,7 @@ def test_a_write_that_runs_out_of_room_leaves_nothing(rows):
         env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
     )
     assert_refused(result, "Cannot write out.arff")
-    assert files_here() == ["in.arff"]
+    assert files_in() == ["in.arff"]
 
 
 @posix_only
@@ -124,7 +116,7 @@ def test_stopping_in_mid_write_leaves_nothing(tmp_path, stop):
     assert_refused(
         subprocess.CompletedProcess([], process.returncode, "", errors), "Inter", code=130
     )
-    assert files_here() == ["in.arff"]
+    assert files_in() == ["in.arff"]
 
 
 @posix_only

@@ -1,23 +1,27 @@
 """`weka-ppdm compare`."""
 
-import csv
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from weka_ppdm.cli import console, flags
-from weka_ppdm.errors import UsageError, quoted
-from weka_ppdm.files import check_writable, whole_file
+from weka_ppdm.columns import Columns
+from weka_ppdm.errors import UsageError, printable, quoted
+from weka_ppdm.formats.io import check_output, write
+from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.table import Table
 from weka_ppdm.workflows import compare as workflow
 from weka_ppdm.workflows.compare import MEASURES, Contender, Outcome, Spread
-from weka_ppdm.workflows.protect import read_with_class
+from weka_ppdm.workflows.inputs import find_inputs
+from weka_ppdm.workflows.reading import Reading
 
 
+@flags.with_reading
 def compare(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The raw files.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help=flags.INPUTS_HELP)],
     methods: Annotated[
         list[str],
         typer.Option(
@@ -38,12 +42,16 @@ def compare(
         Path | None, typer.Option("--csv", metavar="FILE", help="Also write the table as CSV.")
     ] = None,
     force: flags.Force = False,
+    no_formula_guard: flags.NoFormulaGuard = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Compare methods over files and numbers of clusters, as mean +- standard deviation."""
     contenders, cluster_counts = list(map(Contender.parse, methods)), _counts(clusters)
+    paths = [one.path for one in find_inputs(files)]
     if csv_path:
-        check_writable(csv_path, force=force, inputs=files)
-    tables = {path: read_with_class(path, class_attribute) for path in files}
+        check_output(csv_path, force=force, inputs=[*paths, *reading.other_files])
+    tables = {path: reading.with_class(class_attribute).read(path) for path in paths}
     outcomes = workflow.compare(
         tables, contenders, cluster_counts, repeats=repeats, seed=seed, restarts=restarts
     )
@@ -54,8 +62,7 @@ def compare(
         ]
     )
     if csv_path:
-        with whole_file(csv_path, force=force) as stream:
-            stream.write(_as_csv(outcomes).encode(errors="backslashreplace"))
+        write(_as_table(outcomes), csv_path, force=force, formula_guard=not no_formula_guard)
 
 
 def _counts(text: str) -> list[int]:
@@ -77,15 +84,20 @@ def _shown(spread: Spread | None) -> str:
     )
 
 
-def _as_csv(outcomes: Sequence[Outcome]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    columns = [name for measure in MEASURES for name in (measure, f"{measure}_sd")]
-    writer.writerow(["file", "k", "method", "repeats", *columns])
-    for outcome in outcomes:
-        # A spreadsheet would run a name such as "=1+1" as a formula.
-        setting = ["'" * cell.startswith(tuple("=+-@\t\r")) + cell for cell in _setting(outcome)]
-        spreads = map(outcome.spread, MEASURES)
-        figures = [x for one in spreads for x in ((one.mean, one.deviation) if one else ("", ""))]
-        writer.writerow([*setting, len(outcome.evaluations), *figures])
-    return text.getvalue()
+def _as_table(outcomes: Sequence[Outcome]) -> Table:
+    cells: dict[str, list[object]] = {
+        "file": [printable(str(one.file)) for one in outcomes],
+        "k": [one.clusters for one in outcomes],
+        "method": [one.method for one in outcomes],
+        "repeats": [len(one.evaluations) for one in outcomes],
+    }
+    for measure in MEASURES:
+        spreads = [one.spread(measure) for one in outcomes]
+        cells[measure] = [spread and spread.mean for spread in spreads]
+        cells[f"{measure}_sd"] = [spread and spread.deviation for spread in spreads]
+    attributes = tuple(
+        Attribute(name, Kind.STRING if name in ("file", "method") else Kind.NUMERIC)
+        for name in cells
+    )
+    columns = [np.array(cells[x.name], object if x.holds_objects else float) for x in attributes]
+    return Table(Header("comparison", attributes), Columns.of(columns))

@@ -36,6 +36,14 @@ def error(message: str) -> None:
     say(f"Error: {message}")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_titled(title: str, text: str) -> None:
+    print(f"{printable(title)}\n{text}\n")
+
+
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     """Plain aligned columns, never wrapped or cut, so that they can be pasted."""
     cells = [list(map(printable, row)) for row in rows]

@@ -1,21 +1,21 @@
 """`weka-ppdm convert`."""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-from weka_ppdm.cli import console, flags
-from weka_ppdm.formats.io import check_output, read, write
+from weka_ppdm.cli import flags
+from weka_ppdm.cli.outputs import Destination, Sources, with_destination
+from weka_ppdm.workflows.convert import Conversion
+from weka_ppdm.workflows.reading import Reading
 
 
+@flags.with_reading
+@with_destination
 def convert(
-    source: Annotated[Path, typer.Argument(metavar="IN", help="The file to convert.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The new file.")],
+    sources: Sources,
+    *,
+    destination: Destination,
     force: flags.Force = False,
-) -> None:
-    """Write a file in another format."""
-    check_output(output, force=force, inputs=[source])
-    table = read(source)
-    write(table, output, force=force)
-    console.say(f"Wrote {len(table):,} rows to {output}.")
+    no_formula_guard: flags.NoFormulaGuard = False,
+    reading: Reading,
+) -> int:
+    """Convert between ARFF, CSV, TSV, XRFF, Parquet and xlsx. A file's name gives its format."""
+    job = Conversion(reading=reading, force=force, formula_guard=not no_formula_guard)
+    return destination.run(job, sources)

@@ -8,10 +8,10 @@ import typer
 
 from weka_ppdm import evaluation
 from weka_ppdm.cli import flags
-from weka_ppdm.formats.io import read
-from weka_ppdm.workflows.protect import read_with_class
+from weka_ppdm.workflows.reading import Reading
 
 
+@flags.with_reading
 def evaluate(
     original: Annotated[Path, typer.Argument(metavar="ORIGINAL", help="The raw file.")],
     release: Annotated[Path, typer.Argument(metavar="RELEASE", help="Its protected form.")],
@@ -29,11 +29,14 @@ def evaluate(
     class_attribute: flags.Class = None,
     restarts: flags.Restarts = 10,
     as_json: Annotated[bool, typer.Option("--json", help="Print the measures as JSON.")] = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Show what a protection cost, and what it still gives away."""
+    table = reading.with_class(class_attribute).read(original)
     result = evaluation.evaluate(
-        read_with_class(original, class_attribute),
-        read(release),
+        table,
+        reading.read_release(release, table.header),
         clusters,
         aligned=aligned,
         attributes=attributes,

@@ -1,13 +1,26 @@
 """Flags that several commands share, and those that come from a method's declaration."""
 
 import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.parameters import Option
+from weka_ppdm.workflows.reading import Reading
+
+Command = Callable[..., Any]
+
+INPUTS_HELP = "Files, folders, or patterns such as data/*.csv."
 
 Force = Annotated[bool, typer.Option("--force", help="Replace an output file that exists.")]
+NoFormulaGuard = Annotated[
+    bool,
+    typer.Option("--no-formula-guard", help="In CSV and TSV, put no ' before text such as =1+1."),
+]
 Class = Annotated[
     str | None,
     typer.Option(
@@ -24,6 +37,78 @@ Restarts = Annotated[
         help="Keep SimpleKMeans's best run of this many. 1 is WEKA's default run.",
     ),
 ]
+
+
+def gathered(name: str, build: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Put `build`'s flags in place of a command's parameter `name`, which gets what it builds."""
+    group = inspect.signature(build).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_group(*arguments: Any, **given: Any) -> Any:
+            built = build(**{flag: given.pop(flag) for flag in group})
+            return command(*arguments, **given, **{name: built})
+
+        own = inspect.signature(command).parameters.values()
+        return declare(
+            with_group, [x for one in own for x in (group.values() if one.name == name else [one])]
+        )
+
+    return decorate
+
+
+def declare(command: Command, parameters: list[inspect.Parameter]) -> Command:
+    """Have typer see these as the command's parameters."""
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {one.name: one.annotation for one in parameters}
+    return command
+
+
+def _reading(
+    *,
+    types: Annotated[
+        str | None,
+        typer.Option(metavar="NAME=TYPE,...", help="Such as zip=nominal,born=date:dd/MM/yyyy."),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of CSV and TSV input, if it is not UTF-8.")
+    ] = None,
+    separator: Annotated[
+        str | None, typer.Option(metavar="CHARACTER|tab", help="What parts the input's cells.")
+    ] = None,
+    decimal: Annotated[
+        str | None, typer.Option(metavar=".|,", help="The input's decimal mark.")
+    ] = None,
+    missing: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT,...", help="What means a missing value, such as NA,-999."),
+    ] = None,
+    header_row: Annotated[
+        int | None, typer.Option(metavar="N", help="The row that names the columns, or 0 for none.")
+    ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME|N", help="The worksheet to read.")
+    ] = None,
+    header_from: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Fit the input to this file's header.")
+    ] = None,
+) -> Reading:
+    options = ReadOptions(
+        types=types,
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+        missing=missing,
+        header_row=header_row,
+        sheet=sheet,
+    )
+    if header_from is None:
+        return Reading(options)
+    reading = Reading(options, other_files=(header_from,))
+    return reading.fitted_to(reading.read(header_from).header)
+
+
+with_reading = gathered("reading", _reading)
 
 
 def parameter_for(option: Option) -> inspect.Parameter:

@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from weka_ppdm.cli import compare, console, convert, evaluate, protect, weka
+from weka_ppdm.cli import compare, console, convert, evaluate, info, protect, weka
 from weka_ppdm.errors import PPDMError, UsageError
 
 INTERRUPTED = 130
@@ -16,6 +16,7 @@ app.add_typer(protect.app, name="protect")
 app.command()(evaluate.evaluate)
 app.command()(compare.compare)
 app.command()(convert.convert)
+app.command()(info.info)
 app.add_typer(weka.app, name="weka")
 
 

@@ -1,25 +1,24 @@
 """`weka-ppdm protect METHOD`: one subcommand for each registered method."""
 
 import inspect
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from weka_ppdm.cli import console, flags
+from weka_ppdm.cli.outputs import Destination, Sources, with_destination
 from weka_ppdm.errors import UsageError
-from weka_ppdm.evaluation import evaluate
-from weka_ppdm.files import check_writable
-from weka_ppdm.formats.io import check_output
-from weka_ppdm.header import Header
 from weka_ppdm.methods.method import Method
 from weka_ppdm.parameters import options_of
 from weka_ppdm.registry import METHODS
 from weka_ppdm.state import State
-from weka_ppdm.workflows.protect import Protection, read_with_class, save
+from weka_ppdm.workflows.batch import Batch
+from weka_ppdm.workflows.protect import Protection
+from weka_ppdm.workflows.reading import Reading
 
-app = console.group("Protect a file with a method, and print its Guarantee.")
+app = console.group("Protect files with a method, and print their Guarantees.")
 
 _EvaluationClusters = Annotated[
     int | None,
@@ -32,13 +31,15 @@ _EvaluationClusters = Annotated[
 ]
 
 
+@flags.with_reading
+@with_destination
 def _protect(
     declaration: type[Method[Any]],
     texts: dict[str, str],
     /,
-    source: Annotated[Path, typer.Argument(metavar="IN", help="The file to protect.")],
+    sources: Sources,
     *,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The release.")],
+    destination: Destination,
     drop: Annotated[
         str | None, typer.Option(metavar="ATTRIBUTES", help="Leave these out of the release.")
     ] = None,
@@ -63,48 +64,47 @@ def _protect(
     ] = False,
     evaluation_clusters: _EvaluationClusters = None,
     force: flags.Force = False,
-) -> None:
+    no_formula_guard: flags.NoFormulaGuard = False,
+    reading: Reading,
+) -> int:
     if state and save_state:
         raise UsageError("--state fits nothing, so there is nothing for --save-state to save.")
+    batch = destination.target if isinstance(destination.target, Batch) else None
+    if batch and save_state:
+        raise UsageError("--save-state saves one file's state. Use it with -o, not --out-dir.")
+    if state and (reading.options.header or (batch and batch.shared_header)):
+        raise UsageError("--state brings its own header. Leave out the flag that gives another.")
     fitted = State.load(state) if state else None
-    method = declaration._from_text(texts, fitted)
-    check_output(output, force=force, inputs=[source, *filter(None, [state])])
-    if save_state:
-        check_writable(save_state, force=force, inputs=[source, output])
-
-    table = read_with_class(source, class_attribute)
-    release = Protection(method=method, drop=drop, shuffle=shuffle, state=fitted).of(table, source)
-    report = [str(guarantee) for guarantee in release.guarantees]
-    # Before the file is written, so that a command that fails has changed nothing.
-    if and_evaluate:
-        clusters = getattr(method, "clusters", evaluation_clusters) or _class_count(table.header)
-        report.append(str(evaluate(table, release, clusters=clusters)))
-    save(release, output, save_state, force=force)
-    console.say(f"Wrote {len(release.table):,} rows to {output}.")
-    print("\n\n".join(report))
-
-
-def _class_count(header: Header) -> int:
-    labels = () if header.class_index is None else header.attributes[header.class_index].labels
-    return max(2, len(labels))
+    other_files = (*reading.other_files, *filter(None, [state]))
+    job = Protection(
+        method=declaration._from_text(texts, fitted),
+        reading=replace(reading, class_attribute=class_attribute, other_files=other_files),
+        drop=drop,
+        shuffle=shuffle,
+        state=fitted,
+        state_output=save_state,
+        and_evaluate=and_evaluate,
+        evaluation_clusters=evaluation_clusters,
+        force=force,
+        formula_guard=not no_formula_guard,
+    )
+    return destination.run(job, sources)
 
 
-def _command_for(declaration: type[Method[Any]]) -> Callable[..., None]:
+def _command_for(declaration: type[Method[Any]]) -> flags.Command:
     """`_protect`, with the method's own options among its flags."""
     options = options_of(declaration)
 
-    def command(**given: Any) -> None:
+    def command(**given: Any) -> Any:
         values = {name: given.pop(name) for name in options}
         texts = {name: str(value) for name, value in values.items() if value is not None}
-        _protect(declaration, texts, **given)
+        return _protect(declaration, texts, **given)
 
     _, _, source, output, *shared = inspect.signature(_protect).parameters.values()
     if "clusters" in options:
         shared = [one for one in shared if one.name != "evaluation_clusters"]
     parameters = [source, output, *map(flags.parameter_for, options.values()), *shared]
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {one.name: one.annotation for one in parameters}
-    return command
+    return flags.declare(command, parameters)
 
 
 for _method in METHODS:

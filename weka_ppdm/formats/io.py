@@ -16,6 +16,9 @@ from weka_ppdm.formats.arff.writer import write_arff
 from weka_ppdm.formats.headers import conform
 from weka_ppdm.formats.losses import Feature, refuse_lost_values, report_losses
 from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.formats.parquet import read_parquet, write_parquet
+from weka_ppdm.formats.xrff.reader import read_xrff
+from weka_ppdm.formats.xrff.writer import write_xrff
 from weka_ppdm.header import Header
 from weka_ppdm.release import Release
 from weka_ppdm.table import Table, concatenate
@@ -55,9 +58,13 @@ def _separated(name: str, separator: str) -> _Format:
 
 _FORMATS = {
     ".arff": _Format("ARFF", _without_options(read_arff), write_arff, text=True),
+    ".xrff": _Format(
+        "XRFF", _without_options(read_xrff), write_xrff, lacks={Feature.GUARANTEES}, text=True
+    ),
     ".csv": _separated("CSV", ","),
     ".tsv": _separated("TSV", "\t"),
     ".xlsx": _Format("xlsx", sheets.read_xlsx, sheets.write_xlsx, lacks=set(Feature)),
+    ".parquet": _Format("Parquet", _without_options(read_parquet), write_parquet),
 }
 SUFFIXES = (*_FORMATS, *(suffix + _GZIP for suffix, one in _FORMATS.items() if one.text))
 

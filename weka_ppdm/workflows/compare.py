@@ -14,7 +14,7 @@ from weka_ppdm.methods.method import Method
 from weka_ppdm.parameters import option_named, options_of
 from weka_ppdm.registry import method_named
 from weka_ppdm.table import Table
-from weka_ppdm.workflows.protect import naming
+from weka_ppdm.workflows.reading import naming
 
 MEASURES = ("agreement", "adjusted_rand", "accuracy_after", "linkage", "reconstruction")
 

@@ -1,58 +1,76 @@
 """Protect a file: read it, run a method, and write the release with its state, or nothing."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from weka_ppdm.errors import DataError, UsageError, notify
-from weka_ppdm.files import whole_file
-from weka_ppdm.formats.io import read, write
+from weka_ppdm.errors import notify
+from weka_ppdm.evaluation import evaluate
+from weka_ppdm.files import check_writable, whole_file
+from weka_ppdm.formats.io import write
+from weka_ppdm.header import Header
 from weka_ppdm.methods.method import Method
 from weka_ppdm.release import Release
 from weka_ppdm.state import State
 from weka_ppdm.table import Table
+from weka_ppdm.workflows.convert import Conversion, Written
+from weka_ppdm.workflows.reading import naming
 
 
 @dataclass(frozen=True, kw_only=True)
-class Protection:
+class Protection(Conversion):
     method: Method[Any]
     drop: str | None = None
     shuffle: bool | None = None
     state: State | None = None
+    state_output: Path | None = None
+    and_evaluate: bool = False
+    evaluation_clusters: int | None = None
 
-    def of(self, table: Table, path: Path) -> Release:
-        with naming(path):
-            return self.method.protect(
-                table, drop=self.drop, shuffle=self.shuffle, state=self.state
-            )
+    def __call__(self, source: Path, output: Path) -> Written:
+        self.check(source, output)
+        table = self._read(source)
+        with naming(source):
+            release = self._release(table)
+        report = [str(guarantee) for guarantee in release.guarantees]
+        # Before the file is written, so that a command that fails has changed nothing.
+        if self.and_evaluate:
+            report.append(str(evaluate(table, release, clusters=self._clusters(table.header))))
+        self._save(release, output)
+        return Written(len(release.table), "\n\n".join(report))
 
+    def check(self, source: Path, output: Path) -> None:
+        super().check(source, output)
+        if self.state_output is not None:
+            used = [source, output, *self.reading.other_files]
+            check_writable(self.state_output, force=self.force, inputs=used)
 
-def read_with_class(path: Path, class_attribute: str | None) -> Table:
-    """`class_attribute` is as typed: an attribute, "none", or None for the usual rule."""
-    table = read(path)
-    if class_attribute is None:
-        return table
-    with naming(path):
-        return table.with_class(None if class_attribute == "none" else class_attribute)
+    def _release(self, table: Table) -> Release:
+        return self.method.protect(table, drop=self.drop, shuffle=self.shuffle, state=self.state)
 
+    def _read(self, source: Path) -> Table:
+        if self.state is None:
+            return self.reading.read(source)
+        header = self.state.header
+        if self.drop is not None:
+            # `drop` counts the file's own attributes, so all must stay in place until then.
+            own = self.reading.read(source).header
+            fitted = dict(zip(header.names, header.attributes, strict=True))
+            attributes = tuple(fitted.get(one.name, one) for one in own.attributes)
+            header = replace(own, attributes=attributes)
+        return self.reading.fitted_to(header).read(source)
 
-def save(release: Release, output: Path, state_output: Path | None, *, force: bool) -> None:
-    with ExitStack() as together:
-        if state_output is not None:
-            stream = together.enter_context(whole_file(state_output, force=force, secret=True))
-            stream.write(release.state.to_bytes())
-            stream.flush()
-        write(release, output, force=force)
-    if state_output is not None:
-        notify(f"{state_output} is as secret as the raw data. Never hand it over with the release.")
+    def _clusters(self, header: Header) -> int:
+        labels = () if header.class_index is None else header.attributes[header.class_index].labels
+        return getattr(self.method, "clusters", self.evaluation_clusters) or max(2, len(labels))
 
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Say which file an error is about, for the steps that only see a table."""
-    try:
-        yield
-    except (DataError, UsageError) as error:
-        raise type(error)(f"{path}: {error}") from error
+    def _save(self, release: Release, output: Path) -> None:
+        with ExitStack() as together:
+            if (path := self.state_output) is not None:
+                stream = together.enter_context(whole_file(path, force=self.force, secret=True))
+                stream.write(release.state.to_bytes())
+                stream.flush()
+            write(release, output, force=self.force, formula_guard=self.formula_guard)
+        if path is not None:
+            notify(f"{path} is as secret as the raw data. Never hand it over with the release.")

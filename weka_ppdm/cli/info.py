@@ -1,0 +1,101 @@
+"""`weka-ppdm info`."""
+
+import math
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from weka_ppdm.cli import console, flags
+from weka_ppdm.errors import DataError, FileError, listed, printable, quoted
+from weka_ppdm.header import Kind
+from weka_ppdm.table import Table
+from weka_ppdm.workflows.info import Contents, contents_of
+from weka_ppdm.workflows.inputs import find_inputs
+from weka_ppdm.workflows.reading import Reading
+
+MOST_ATTRIBUTES_SHOWN = 200
+
+
+@flags.with_reading
+def info(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help=flags.INPUTS_HELP)],
+    *,
+    show_all: Annotated[
+        bool, typer.Option("--all", help=f"List more than {MOST_ATTRIBUTES_SHOWN} attributes.")
+    ] = False,
+    reading: Reading,
+) -> int:
+    """Show a file's attributes, ranges, missing values and Guarantees, or where it is broken."""
+    code, gap = 0, ""
+    for one in find_inputs(files):
+        try:
+            table = reading.read(one.path)
+        except (DataError, FileError) as error:
+            console.error(str(error))
+            code = 1
+            continue
+        print(gap, end="")
+        _show(one.path, table, None if show_all else MOST_ATTRIBUTES_SHOWN)
+        gap = "\n"
+    return code
+
+
+def _show(path: Path, table: Table, limit: int | None) -> None:
+    contents = list(contents_of(table))
+    facts = [
+        console.counted(len(table), "row"),
+        console.counted(len(contents), "attribute"),
+        console.counted(sum(one.missing for one in contents), "missing value"),
+    ]
+    if table.columns.sparse is not None:
+        facts.append("sparse")
+    if table.weights is not None:
+        facts.append(f"row weights that sum to {_number(table.weights.sum())}")
+    print(printable(f"{path}: relation {quoted(table.header.relation)}, {', '.join(facts)}"))
+    rows = [
+        [
+            str(index + 1),
+            one.attribute.name,
+            _type(one, is_class=index == table.header.class_index),
+            f"{one.missing:,}",
+            _values(one),
+        ]
+        for index, one in islice(enumerate(contents), limit)
+    ]
+    console.print_table([["#", "attribute", "type", "missing", "values"], *rows])
+    if len(rows) < len(contents):
+        print(f"... and {len(contents) - len(rows):,} more, which --all lists.")
+    for guarantee in table.guarantees:
+        print(f"\n{guarantee}")
+
+
+def _type(contents: Contents, *, is_class: bool) -> str:
+    attribute = contents.attribute
+    text = " ".join(filter(None, [attribute.kind, attribute.date_pattern]))
+    weight = "" if attribute.weight == 1 else f", weight {_number(attribute.weight)}"
+    return text + weight + (", class" if is_class else "")
+
+
+def _values(contents: Contents) -> str:
+    attribute, ends = contents.attribute, (contents.least, contents.greatest)
+    if attribute.kind is Kind.NOMINAL:
+        origin = " from the rows" if attribute.labels_inferred else ""
+        count = console.counted(len(attribute.labels), "label")
+        return f"{count}{origin}: {listed(attribute.labels, 6)}"
+    if math.isnan(contents.least):
+        return "-"
+    span = " to ".join(map(_instant if attribute.kind is Kind.DATE else _number, ends))
+    if attribute.nested is not None:
+        return f"{span} rows of {listed(attribute.nested.names, 6)}"
+    return f"{span} characters" if attribute.kind is Kind.STRING else span
+
+
+def _number(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
+def _instant(milliseconds: float) -> str:
+    return str(np.datetime_as_string(np.datetime64(round(milliseconds), "ms"), unit="auto"))

@@ -1,0 +1,104 @@
+"""Where `convert` and `protect` write: to one file, or as a batch to a folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from weka_ppdm.cli import console, flags
+from weka_ppdm.errors import UsageError
+from weka_ppdm.workflows.batch import Batch, Task
+from weka_ppdm.workflows.convert import Conversion, Written
+from weka_ppdm.workflows.inputs import find_inputs
+from weka_ppdm.workflows.processes import Attempt
+
+Sources = Annotated[list[Path], typer.Argument(metavar="IN...", help=flags.INPUTS_HELP)]
+
+
+@dataclass(frozen=True)
+class Destination:
+    target: Path | Batch
+
+    def run(self, job: Conversion, sources: Sequence[Path]) -> int:
+        """Do the job, say how it went, and give the exit code."""
+        if isinstance(self.target, Batch):
+            return _run_batch(self.target, job, sources)
+        inputs = find_inputs(sources)
+        if len(inputs) > 1:
+            raise UsageError(f"-o takes one input, not {len(inputs):,}. Use --out-dir for more.")
+        written = job(inputs[0].path, self.target)
+        console.say(f"Wrote {console.counted(written.rows, 'row')} to {self.target}.")
+        if written.report:
+            print(written.report)
+        return 0
+
+
+def _destination(
+    *,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="OUT", help="The new file, for one input."),
+    ] = None,
+    out_dir: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder for a batch's new files.")
+    ] = None,
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="FORMAT", help="A batch's format. By default, each file's own."),
+    ] = None,
+    skip_existing: Annotated[
+        bool, typer.Option("--skip-existing", help="Pass over inputs whose output exists.")
+    ] = False,
+    shared_header: Annotated[
+        bool, typer.Option("--shared-header", help="Give all of a batch's files one header.")
+    ] = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Files at a time. By default, one for each core."),
+    ] = None,
+) -> Destination:
+    if out_dir is not None and output is None:
+        return Destination(
+            Batch(
+                folder=out_dir,
+                to=to,
+                skip_existing=skip_existing,
+                shared_header=shared_header,
+                jobs=jobs,
+            )
+        )
+    if output is None or out_dir is not None:
+        raise UsageError("Give either -o OUT, for one file, or --out-dir DIR, for a batch.")
+    if to or skip_existing or shared_header or jobs:
+        raise UsageError("--to, --skip-existing, --shared-header and --jobs go with --out-dir.")
+    return Destination(output)
+
+
+with_destination = flags.gathered("destination", _destination)
+
+
+def _run_batch(batch: Batch, job: Conversion, sources: Sequence[Path]) -> int:
+    if batch.shared_header and job.reading.options.header is not None:
+        raise UsageError("--shared-header makes a new header, but one is given. Choose one way.")
+    summary = batch.run(job, sources, _report)
+    line = f"Wrote {console.counted(summary.written, 'file')} to {batch.folder}."
+    if summary.skipped:
+        line += f" Skipped {summary.skipped:,} with an output already."
+    if summary.failed:
+        line += f" {len(summary.failed):,} failed: {', '.join(map(str, sorted(summary.failed)))}"
+    console.say(line)
+    return 1 if summary.failed else 0
+
+
+def _report(task: Task, attempt: Attempt[Written]) -> None:
+    def named(message: str) -> str:
+        return message if str(task.source) in message else f"{task.source}: {message}"
+
+    for notice in attempt.notices:
+        console.say(f"Notice: {named(notice)}")
+    if attempt.error is not None:
+        console.error(named(attempt.error))
+    elif attempt.value is not None and attempt.value.report:
+        console.print_titled(f"{task.output}:", attempt.value.report)

@@ -1,0 +1,61 @@
+"""How a command reads its files."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from weka_ppdm.errors import DataError, UsageError
+from weka_ppdm.formats import sidecar
+from weka_ppdm.formats.io import read_with
+from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.header import Header, Kind
+from weka_ppdm.table import Table
+
+
+@dataclass(frozen=True)
+class Reading:
+    options: ReadOptions = field(default_factory=ReadOptions)
+    # As typed: an attribute, "none", or None for the usual rule.
+    class_attribute: str | None = None
+    # Files that the command reads beside its inputs, and so must not write.
+    other_files: tuple[Path, ...] = ()
+
+    def read(self, path: Path) -> Table:
+        table = read_with(path, self.options)
+        if self.class_attribute is None:
+            return table
+        with naming(path):
+            return table.with_class(
+                None if self.class_attribute == "none" else self.class_attribute
+            )
+
+    def fitted_to(self, header: Header | None) -> "Reading":
+        return replace(self, options=replace(self.options, header=header))
+
+    def typed(self, types: Mapping[str, str]) -> "Reading":
+        return replace(self, options=replace(self.options, types=types))
+
+    def with_class(self, attribute: str | None) -> "Reading":
+        return replace(self, class_attribute=attribute)
+
+    def read_release(self, path: Path, original: Header) -> Table:
+        """A release of a file that was read this way, with the same attributes nominal."""
+        # What we wrote is in our own dialect, whatever the original's was.
+        ours = sidecar.path_beside(path).exists()
+        options = ReadOptions() if ours else replace(self.options, types=None, header=None)
+        table = read_with(path, options)
+        nominal = original.names_at(original.of_kind(Kind.NOMINAL))
+        lost = set(table.header.names_at(table.header.of_kind(Kind.NUMERIC))) & set(nominal)
+        if not lost:
+            return table
+        return read_with(path, replace(options, types=dict.fromkeys(lost, "nominal")))
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Say which file an error is about, for the steps that only see a table."""
+    try:
+        yield
+    except (DataError, UsageError) as error:
+        raise type(error)(f"{path}: {error}") from error

@@ -1,0 +1,115 @@
+"""One header for all the files of a batch."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from weka_ppdm import progress
+from weka_ppdm.errors import DataError, listed
+from weka_ppdm.formats.headers import shared_header
+from weka_ppdm.formats.io import suffix_of
+from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.workflows.processes import Attempt, attempt_each
+from weka_ppdm.workflows.reading import Reading
+
+_UNTYPED_SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+
+@dataclass(frozen=True)
+class _Survey:
+    header: Header
+    rows: int
+    # Whether its types were guessed from its rows, so that it can be read again with others.
+    guessed: bool
+    # Attributes with no value at all, whose guessed type means nothing.
+    blank: frozenset[str]
+
+    def attribute(self, name: str) -> Attribute:
+        return self.header.attributes[self.header.positions[name]]
+
+
+def agree_on_header(
+    paths: Sequence[Path], reading: Reading, jobs: int | None
+) -> tuple[Header | None, dict[Path, str]]:
+    """The header, unless no file can be read, and the reason of each file that cannot have it."""
+    unfit: dict[Path, str] = {}
+    surveys = _surveyed(dict.fromkeys(paths, reading), unfit, jobs)
+    if not surveys:
+        return None, unfit
+    [(names, _)] = Counter(frozenset(x.header.names) for x in surveys.values()).most_common(1)
+    for path, survey in list(surveys.items()):
+        if unshared := sorted(names ^ set(survey.header.names)):
+            unfit[path] = f"Its attributes differ from the other files' in {listed(unshared)}."
+            del surveys[path]
+
+    leaders = {name: _leading(name, list(surveys.values())) for name in names}
+    again = {
+        path: reading.fitted_to(None).typed(_types_for(survey, leaders))
+        for path, survey in surveys.items()
+        if survey.guessed and any(survey.attribute(x).kind is not leaders[x].kind for x in names)
+    }
+    surveys |= _surveyed(again, unfit, jobs)
+
+    first = next(iter(surveys.values())).header
+    header = Header(first.relation, tuple(leaders[name] for name in first.names))
+    for path, survey in surveys.items():
+        try:
+            if path not in unfit:
+                header = shared_header([header, survey.header])
+        except DataError as error:
+            unfit[path] = str(error)
+    return header, unfit
+
+
+def _leading(name: str, surveys: Sequence[_Survey]) -> Attribute:
+    """The attribute whose type all take: a declared one, or else one that holds every value."""
+    if declared := [survey.attribute(name) for survey in surveys if not survey.guessed]:
+        [(kind, _)] = Counter(attribute.kind for attribute in declared).most_common(1)
+        return next(attribute for attribute in declared if attribute.kind is kind)
+    filled = [survey for survey in surveys if name not in survey.blank] or surveys
+    largest = max(filled, key=lambda survey: survey.rows).attribute(name)
+    if largest.kind is Kind.STRING or all(x.attribute(name).kind is largest.kind for x in filled):
+        return largest
+    return Attribute(name, Kind.NOMINAL, labels_inferred=True)
+
+
+def _types_for(survey: _Survey, leaders: Mapping[str, Attribute]) -> dict[str, str]:
+    types = {}
+    for name, leader in leaders.items():
+        own = survey.attribute(name)
+        chosen = own if own.kind is leader.kind else leader
+        types[name] = chosen.kind + (f":{chosen.date_pattern}" if chosen.date_pattern else "")
+    return types
+
+
+def _surveyed(
+    readings: Mapping[Path, Reading], unfit: dict[Path, str], jobs: int | None
+) -> dict[Path, _Survey]:
+    """The files that can be read, in order. The others are added to `unfit`."""
+    surveys = {}
+    with progress.step("Reading the headers", len(readings)) as advance:
+
+        def done(item: tuple[Path, Reading], attempt: Attempt[_Survey]) -> None:
+            if attempt.value is None:
+                unfit[item[0]] = str(attempt.error)
+            else:
+                surveys[item[0]] = attempt.value
+            advance(1)
+
+        attempt_each(_survey, list(readings.items()), done, jobs=jobs)
+    return {path: surveys[path] for path in readings if path in surveys}
+
+
+def _survey(item: tuple[Path, Reading]) -> _Survey:
+    path, reading = item
+    table = reading.read(path)
+    guessed = (suffix_of(path) or "").startswith(_UNTYPED_SUFFIXES)
+    blank = [
+        index
+        for index, column in table.columns.dense.items()
+        if (all(x is None for x in column) if column.dtype == object else np.isnan(column).all())
+    ]
+    return _Survey(table.header, len(table), guessed, frozenset(table.header.names_at(blank)))
