@@ -3,6 +3,7 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import weka_ppdm as ppdm
@@ -84,3 +85,23 @@ def test_no_worker_outlives_its_jvm(busy):
     finally:
         if is_running(worker):
             handle(worker).destroyForcibly()
+
+
+def test_an_interrupted_call_returns_and_the_next_one_works():
+    scheme, victim = slow_filter(), handle(worker_id())
+    threads = jvm.java_class("java.util.concurrent.Executors").newSingleThreadExecutor()
+    threads.submit(jvm.java_class("java.util.concurrent.Callable") @ scheme.batchFinished)
+    wait_until(in_mid_call)
+    threads.shutdownNow()
+    wait_until(lambda: not victim.isAlive())
+    assert len(first_batch(java_filter(METHOD), numbers())) == 90
+
+
+def test_multifilter_cannot_lose_a_later_row_in_silence():
+    chain = jvm.java_class("weka.filters.MultiFilter")()
+    chain.setFilters([java_filter(METHOD)])
+    first_batch(chain, numbers())
+    later = numbers(4).with_columns({0: np.array([1, np.inf, 2, 3])})
+    with pytest.raises(jvm.java_class("weka.core.WekaException"), match="has inf"):
+        next_batch(chain, later)
+    assert len(first_batch(chain, numbers())) == 90

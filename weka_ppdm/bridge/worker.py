@@ -83,6 +83,8 @@ def _listen(descriptor: int, requests: "queue.SimpleQueue[Request]") -> NoReturn
     try:
         while True:
             requests.put(Request.read(reader))
+    except Exception as error:
+        print(f"{type(error).__name__}: {error}", file=sys.stderr, flush=True)
     finally:
         os._exit(0)
 

@@ -96,7 +96,9 @@ class ClusterPerturbation(Perturbation[Model]):
                 "There are too few rows of like weight to hide one: count all as exposed."
             )
         if not model.moved.all():
-            caveats.append("An attribute that was constant in the fitted rows is left as it was.")
+            caveats.append(
+                "An attribute that was constant or missing when fitted is left as it was."
+            )
         return caveats
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from weka_ppdm.columns import Booleans, Floats
 from weka_ppdm.engines.source import Source
+from weka_ppdm.errors import notify
 from weka_ppdm.methods.method import Citation
 from weka_ppdm.methods.perturbation import gaussian
 from weka_ppdm.methods.perturbation.base import Fitted, Perturbation, exposed
@@ -50,6 +51,11 @@ class GeometricPerturbation(Perturbation[Motion]):
     scale: bool = gaussian.scale_option()
 
     def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Motion:
+        if source.header.class_index in self._covered(source.header):
+            notify(
+                "The class is rotated with the other attributes, so a model cannot predict it. To "
+                "predict it, leave it out of attributes: it is then not protected."
+            )
         count = len(survey.mean)
         draws = randomness.keyed("motion").series(count)
         # With the signs of R's diagonal, Q is uniform over the orthogonal matrices.

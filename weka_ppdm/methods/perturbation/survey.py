@@ -95,5 +95,5 @@ def _sample(
     numbers, values, weights = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
     order = np.argsort(numbers)
     # ARFF allows any weight, but a weighted mean needs positive and finite ones.
-    weights = np.clip(weights, 1e-9, 1e9)
+    weights = np.clip(np.nan_to_num(weights, nan=1), 1e-9, 1e9)
     return numbers[order], np.ascontiguousarray(values[:, order]), weights[order]

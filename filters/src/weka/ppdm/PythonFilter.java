@@ -22,6 +22,8 @@ public abstract class PythonFilter extends SimpleBatchFilter
 
   private final PythonMethod method = new PythonMethod();
 
+  private transient Exception lostRow;
+
   protected abstract Declaration declaration();
 
   /** What the first batch was promised. It is empty until then. */
@@ -76,6 +78,7 @@ public abstract class PythonFilter extends SimpleBatchFilter
 
   @Override
   protected Instances determineOutputFormat(Instances input) throws Exception {
+    lostRow = null;
     return method.begin(declaration(), input);
   }
 
@@ -126,16 +129,41 @@ public abstract class PythonFilter extends SimpleBatchFilter
   }
 
   @Override
+  public boolean input(Instance row) throws Exception {
+    try {
+      return super.input(row);
+    } catch (Exception error) {
+      lostRow = error;
+      throw error;
+    }
+  }
+
+  /**
+   * MultiFilter swallows a row's failure and goes on without the row, so the end of the batch fails
+   * too. A caller with output still to collect has seen the failure, and has moved on.
+   */
+  @Override
+  public boolean batchFinished() throws Exception {
+    Exception failure = lostRow;
+    lostRow = null;
+    boolean pending = super.batchFinished();
+    if (failure != null && !pending) {
+      throw failure;
+    }
+    return pending;
+  }
+
+  @Override
   protected Instances process(Instances rows) throws Exception {
     try {
       if (!isFirstBatchDone()) {
         return method.first(declaration(), rows);
       }
       if (!method.isFitted()) {
-        throw new PlainException("The first batch had no rows, so nothing was fitted.");
+        throw new PlainException("The filter is not fitted: its first batch was empty or failed.");
       }
       return method.later(declaration(), rows);
-    } catch (Exception error) {
+    } catch (Exception | Error error) {
       // Raw rows must not wait in the filter, to be saved with it or to join the next batch.
       flushInput();
       throw error;

@@ -32,6 +32,7 @@ final class PythonMethod implements Serializable {
   private byte[] laterKey = NOTHING;
   private long laterRows;
   private String guarantee = "";
+  private transient String loggedForLaterRows;
 
   String get(Parameter parameter) {
     return options.getOrDefault(parameter.flag, parameter.defaultValue);
@@ -90,6 +91,7 @@ final class PythonMethod implements Serializable {
     state = NOTHING;
     laterKey = NOTHING;
     laterRows = 0;
+    loggedForLaterRows = null;
     guarantee = "";
     return call(declaration, "header", new Instances(input, 0)).table;
   }
@@ -109,7 +111,8 @@ final class PythonMethod implements Serializable {
 
   Instances later(Declaration declaration, Instances rows) throws WekaException {
     Reply reply = call(declaration, "later", rows);
-    if (laterRows == 0) {
+    if (!reply.guarantee.equals(loggedForLaterRows)) {
+      loggedForLaterRows = reply.guarantee;
       Log.write("For the rows after the first batch: " + reply.guarantee);
     }
     laterRows += rows.size();

@@ -6,6 +6,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import weka.core.WekaException;
 
 /**
@@ -27,6 +30,14 @@ public final class Worker {
       "import os; pipes = os.dup(0), os.dup(1); os.dup2(2, 1); "
           + "os.dup2(os.open(os.devnull, os.O_RDONLY), 0); "
           + "from weka_ppdm.bridge.worker import serve; serve(*pipes)";
+
+  private static final ExecutorService EXCHANGES =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "weka-ppdm worker's pipes");
+            thread.setDaemon(true);
+            return thread;
+          });
 
   private static Worker current;
 
@@ -64,24 +75,39 @@ public final class Worker {
     // Whatever cuts an exchange short leaves the pipes out of step, so the next call starts afresh.
     current = null;
     try {
-      request.writeTo(worker.requests);
-      worker.requests.flush();
-      if (worker.replies.readInt() != 0) {
-        String error = worker.replies.readText();
-        current = worker;
-        throw new PlainException(error);
-      }
-      Reply reply = new Reply(worker.replies);
+      // Reading a pipe cannot be interrupted, as the Explorer's Stop button wants. Waiting can.
+      Reply reply = EXCHANGES.submit(() -> worker.exchange(request)).get();
       current = worker;
       return reply;
-    } catch (IOException broken) {
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      throw new PlainException("Stopped. No row was released.");
+    } catch (ExecutionException failed) {
+      Throwable cause = failed.getCause();
+      if (cause instanceof PlainException) {
+        current = worker;
+        throw (PlainException) cause;
+      }
+      if (cause instanceof Error) {
+        throw (Error) cause;
+      }
       throw new PlainException(
-          "The Python worker stopped" + worker.stop(broken) + ". No row was released. Try again.");
+          "The Python worker stopped" + worker.stop(cause) + ". No row was released. Try again.");
     } finally {
       if (current == null) {
         worker.process.destroyForcibly();
       }
     }
+  }
+
+  private Reply exchange(Request request) throws IOException, PlainException {
+    lastMessage = "";
+    request.writeTo(requests);
+    requests.flush();
+    if (replies.readInt() != 0) {
+      throw new PlainException(replies.readText());
+    }
+    return new Reply(replies);
   }
 
   private static Worker running() throws PlainException {
@@ -131,7 +157,7 @@ public final class Worker {
   }
 
   /** Ends the process, and gives the cause in brackets if one is known. */
-  private String stop(IOException error) {
+  private String stop(Throwable error) {
     try {
       listener.join(LAST_WORDS_MILLISECONDS);
     } catch (InterruptedException interrupt) {
