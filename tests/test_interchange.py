@@ -79,7 +79,8 @@ def test_a_table_does_not_share_memory_with_a_frame():
     frame = pd.DataFrame({"x": [1.0]})
     table = Table.from_pandas(frame)
     frame.iloc[0, 0] = 2
-    table.to_pandas().iloc[0, 0] = 3
+    back = table.to_pandas()
+    back.iloc[0, 0] = 3
     assert table.columns[0][0] == 1
 
 

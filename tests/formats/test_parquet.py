@@ -127,6 +127,20 @@ def test_what_is_not_read_as_it_stands_is_named(content, message):
         assert read(content).header.names == ("x",)
 
 
+def test_sparks_timestamps_reach_the_far_years():
+    times = [datetime.datetime(9999, 12, 31), datetime.datetime(1600, 1, 1), None]
+    as_spark = {"flavor": "spark", "store_schema": False}
+    table = read(theirs(pa.table({"x": times}), **as_spark))
+    assert table.columns[0].astype("datetime64[ms]").tolist() == times
+    with pytest.raises(DataError, match="outside the years"):
+        read(theirs(pa.table({"x": [times]}), **as_spark))
+
+
+def test_a_map_is_relational():
+    table = read(theirs(pa.table({"x": pa.array([[("a", 7)]], pa.map_(pa.string(), pa.int8()))})))
+    assert table.columns[0][0].to_liac()["data"] == [["a", 7]]
+
+
 def test_structs_are_flattened_and_lists_become_relational():
     rows = [{"at": {"x": 1, "y": 2}, "tags": ["b", "a"]}, {"at": None, "tags": None}]
     table = read(theirs(pa.Table.from_pylist([*rows, {"tags": []}, {"tags": ["b"]}])))

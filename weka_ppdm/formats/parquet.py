@@ -59,10 +59,10 @@ def write_parquet(table: Table, stream: BinaryIO, file: str) -> None:
 def _table_in(content: bytes, file: str) -> Table:
     import polars as pl
 
-    from weka_ppdm.formats.parquet_columns import ColumnReader
+    from weka_ppdm.formats.parquet_columns import ColumnReader, read_series
 
     reader = ColumnReader(check_layout(content))
-    series = pl.read_parquet(io.BytesIO(content)).get_columns()
+    series = read_series(content)
     if stored := pl.read_parquet_metadata(io.BytesIO(content)).get(METADATA_KEY):
         header, guarantees = _parse_description(stored)
         if (table := reader.declared(series, header)) is not None:

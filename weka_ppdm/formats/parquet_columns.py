@@ -3,7 +3,9 @@
 polars reads a name such as `*` or `^a$` as a pattern, so a column has its name only at rest.
 """
 
+import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -12,6 +14,7 @@ import polars as pl
 
 from weka_ppdm.columns import Column, Columns, Floats, Integers
 from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.parquet_layout import Allowance
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.interchange import values
@@ -49,9 +52,22 @@ def _series(attribute: Attribute, column: Column) -> pl.Series:
         labels = pl.Series([*attribute.labels, None], dtype=pl.Enum(attribute.labels))
         return labels.gather(numbers.fill_null(len(attribute.labels)).cast(pl.UInt32))
     if attribute.kind is Kind.DATE:
-        zone = "UTC" if values.has_zone(attribute) else None
+        zone = "UTC" if DatePattern(attribute.date_pattern).has_zone else None
         return numbers.round().cast(pl.Int64).cast(pl.Datetime("ms", zone))
     return numbers
+
+
+def read_series(content: bytes) -> list[pl.Series]:
+    frame = pl.read_parquet(io.BytesIO(content))
+    if far := {one.name: pl.Datetime("us") for one in frame if _overflowed(one)}:
+        with suppress(pl.exceptions.PolarsError):  # the column is refused when it is typed
+            frame = pl.read_parquet(io.BytesIO(content), schema={**frame.schema, **far})
+    return frame.get_columns()
+
+
+def _overflowed(series: pl.Series) -> bool:
+    """polars takes Spark's timestamps as nanoseconds, and puts 2262 for a year such as 9999."""
+    return series.dtype == pl.Datetime("ns") and series.to_physical().max() == 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -109,6 +125,11 @@ class ColumnReader:
         match dtype:
             case pl.Boolean():
                 return values.from_booleans(name, _doubles(series))
+            case pl.Datetime() if _overflowed(series):
+                raise DataError(
+                    f"Column {quoted(name)} has times outside the years 1678 to 2261. "
+                    "Store it in microseconds."
+                )
             case pl.Date() | pl.Datetime():
                 zoned = getattr(dtype, "time_zone", None) is not None
                 return values.from_instants(name, series.to_numpy(), zoned=zoned)
@@ -120,6 +141,8 @@ class ColumnReader:
                 return values.from_codes(name, *self._coded(series))
             case pl.List() | pl.Array():
                 return self._relational(name, series.cast(pl.List(dtype.inner)))
+        if dtype.is_nested():  # a map, which is a list of keys with their values
+            return self._relational(name, series.map.entries())
         try:
             return values.from_texts(name, *self._coded(series))
         except pl.exceptions.PolarsError:

@@ -104,8 +104,7 @@ def _series(attribute: Attribute, column: Column) -> Any:
         case Kind.NOMINAL:
             return pd.Categorical.from_codes(values.codes_of(column), list(attribute.labels))
         case Kind.DATE:
-            instants = pd.Series(values.instants_of(column))
-            return instants.dt.tz_localize("UTC") if values.has_zone(attribute) else instants
+            return values.instants_of(column)
         case Kind.RELATIONAL:
             bags = (None if bag is None else bag.to_pandas() for bag in column)
             return np.fromiter(bags, object, len(column))

@@ -30,7 +30,7 @@ def from_liac(dataset: Mapping[str, Any]) -> tuple[Header, Columns]:
         return header, _sparse(header, _triples(data), max(data[1], default=-1) + 1)
     rows = list(data)
     if rows and isinstance(rows[0], Mapping):
-        entries = ((at, *entry) for at, row in enumerate(rows) for entry in row.items())
+        entries = ((at, i, value) for at, row in enumerate(rows) for i, value in row.items())
         return header, _sparse(header, entries, len(rows))
     for number, row in enumerate(rows, 1):
         if len(row) != len(attributes):

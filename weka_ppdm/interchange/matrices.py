@@ -19,7 +19,7 @@ def from_numpy(
     values: ArrayLike, names: Sequence[str] | None, relation: str
 ) -> tuple[Header, Columns]:
     try:
-        given = np.ma.asarray(values)
+        given: Any = np.ma.asarray(values)
         _check_exact(given, "from_numpy")
         matrix = np.array(given.astype(np.float64).filled(np.nan), order="F")
     except DataError:

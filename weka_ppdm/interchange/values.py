@@ -1,6 +1,5 @@
 """Typed values from outside as an attribute and its column, and a column as plain values."""
 
-import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -16,6 +15,9 @@ Typed = tuple[Attribute, Column]
 
 LARGEST_EXACT_INTEGER = 2**53
 MOST_DENSE_VALUES = 2**26
+# Text is a string attribute from this many different values, if they are this share of all.
+STRING_FROM_VALUES = 10
+STRING_FROM_SHARE = 0.9
 _DAY = 86_400_000
 
 
@@ -38,7 +40,7 @@ def from_texts(name: str, labels: Sequence[str], codes: NDArray[Any]) -> Typed:
 
 
 def is_nearly_unique(distinct: int, present: int) -> bool:
-    return distinct > 20 and distinct > 0.9 * present
+    return distinct >= max(STRING_FROM_VALUES, STRING_FROM_SHARE * present)
 
 
 def from_exact_numbers(name: str, texts: Sequence[str | None]) -> Typed:
@@ -58,9 +60,7 @@ def from_instants(name: str, instants: NDArray[np.datetime64], *, zoned: bool) -
     """A date with the shortest pattern that shows all of it. `zoned` instants are in UTC."""
     present, cut = ~np.isnat(instants), instants.astype("datetime64[ms]")
     if (cut != instants)[present].any():
-        notify(
-            f"The times in {quoted(name)} are cut to milliseconds, which is all that WEKA keeps."
-        )
+        notify(f"The times in {quoted(name)} are cut to milliseconds, as WEKA keeps them.")
     milliseconds = cut.astype(np.int64)
     pattern = "yyyy-MM-dd"
     if zoned or (milliseconds[present] % _DAY).any():
@@ -86,13 +86,7 @@ def instants_of(column: Floats) -> NDArray[np.datetime64]:
     return column.round().astype("datetime64[ms]")
 
 
-def has_zone(attribute: Attribute) -> bool:
-    return bool(set(re.sub("'[^']*'", "", attribute.date_pattern or "")) & set("zZX"))
-
-
 def check_can_be_dense(columns: Columns, advice: str) -> None:
-    if (
-        columns.sparse is not None
-        and (count := columns.row_count * len(columns)) > MOST_DENSE_VALUES
-    ):
+    count = columns.row_count * len(columns)
+    if columns.sparse is not None and count > MOST_DENSE_VALUES:
         raise DataError(f"This sparse table has {count:,} values with its zeros. {advice}")

@@ -11,6 +11,7 @@ from weka_ppdm import progress
 from weka_ppdm.errors import DataError, listed
 from weka_ppdm.formats.headers import shared_header
 from weka_ppdm.formats.io import suffix_of
+from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.workflows.processes import Attempt, attempt_each
 from weka_ppdm.workflows.reading import Reading
@@ -47,9 +48,9 @@ def agree_on_header(
 
     leaders = {name: _leading(name, list(surveys.values())) for name in names}
     again = {
-        path: reading.fitted_to(None).typed(_types_for(survey, leaders))
+        path: reading.typed(types)
         for path, survey in surveys.items()
-        if survey.guessed and any(survey.attribute(x).kind is not leaders[x].kind for x in names)
+        if survey.guessed and (types := _retyped(survey, leaders, reading))
     }
     surveys |= _surveyed(again, unfit, jobs)
 
@@ -76,13 +77,16 @@ def _leading(name: str, surveys: Sequence[_Survey]) -> Attribute:
     return Attribute(name, Kind.NOMINAL, labels_inferred=True)
 
 
-def _types_for(survey: _Survey, leaders: Mapping[str, Attribute]) -> dict[str, str]:
-    types = {}
-    for name, leader in leaders.items():
-        own = survey.attribute(name)
-        chosen = own if own.kind is leader.kind else leader
-        types[name] = chosen.kind + (f":{chosen.date_pattern}" if chosen.date_pattern else "")
-    return types
+def _retyped(survey: _Survey, leaders: Mapping[str, Attribute], reading: Reading) -> dict[str, str]:
+    """The types to read a file again with, the user's among them, or none if it already agrees."""
+    changed = {
+        x: one.kind for x, one in leaders.items() if survey.attribute(x).kind is not one.kind
+    }
+    if not changed:
+        return {}
+    given = declared_types(survey.header.names, reading.options)
+    spelled = {x: ":".join(filter(None, [one.kind, one.date_pattern])) for x, one in given.items()}
+    return {**changed, **spelled}
 
 
 def _surveyed(
