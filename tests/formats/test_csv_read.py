@@ -34,6 +34,8 @@ SAVED_OTHERWISE = {
     "title": f"Staff, 2024\n\n{CLEAN}",
     "padded title": f"Staff;;;\nExported:;today;;\n;;;\n{SEMICOLONS}",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "row of sums": f"{CLEAN}Total,1227.5,,\n",
+    "trailing minus": CLEAN.replace("-7", "7-"),
     "spaces": CLEAN.replace(",", " , "),
     "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "missing values": CLEAN.replace("ë,,", "ë,N/A,").replace("7,,", "7,NULL,"),
@@ -98,6 +100,7 @@ def test_weka_reads_the_arff_made_from_a_messy_file(read, tmp_path):
         ("a\tb\n7\té\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, 7),
         ("a;b|c\n1;x|y\n", "--separator", {"separator": ";"}, 1),
         ("5.1,x\n4.9,y\n", "--header-row 0", {"header_row": 0}, 5.1),
+        ("a\n2024-02-01\nsoon\n2024-02-02\n", "line 3", {"missing": "soon"}, 1706745600e3),
         ("a,b\n1,2\n3\n4,5\n", "line 3.*2 columns.*has 1", None, None),
         ("a,b\n1,2\n3,4,5\n4,5\n", "line 3.*2 columns.*has 3", None, None),
         ('a,b\n1,2\n3,"x\n4,5\n', "line 3: a quote", None, None),
@@ -136,10 +139,27 @@ def test_values_are_read_as_they_are_meant(read, content, value):
 
 
 @pytest.mark.parametrize(
-    "text", ["007", "1234567890123456789", "+4915112345678", "1.2.3", "-", "None"]
+    "text", ["007", "038.9", "1234567890123456789", "+4915112345678", "1.2.3", "-", "None"]
 )
 def test_text_stays_text(read, text):
     assert read(f"a,b\n{text},1\n").header.attributes[0].labels == (text,)
+
+
+def test_labels_that_look_the_same_are_one(read):
+    assert read("a\nx y\nx\xa0y \n").header.attributes[0].labels == ("x y",)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        ("45323\n45324", "date"),
+        ("20240201\n20240202", "date:yyyyMMdd"),
+        ("2024-02-01\n2/2/24", "date:d/M/yy"),
+    ],
+)
+def test_a_declared_date(read, cells, kind):
+    dates = read(f"a\n{cells}\n", types=f"a={kind}").columns[0]
+    assert dates.tolist() == [milliseconds("2024-02-01"), milliseconds("2024-02-02")]
 
 
 def test_nearly_unique_text_is_a_string(read):

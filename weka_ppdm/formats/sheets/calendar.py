@@ -10,6 +10,8 @@ from weka_ppdm.columns import Floats
 from weka_ppdm.formats.sheets.grid import Cells
 
 DAY = 86_400_000
+EXCEL_DAYS_TO_1970 = 25_569
+_SERIAL = r"^[1-9][0-9]{4}(?:\.[0-9]+)?$"
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {"sept": 9} | {
     name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 9)
@@ -35,6 +37,9 @@ def look_like_dates(texts: pl.Series) -> pl.Series:
 
 def parse_dates(cells: Cells) -> Floats:
     """Milliseconds since 1970. One order of day and month must fit the whole column."""
+    if cells.texts.count() and cells.texts.str.contains(_SERIAL).all():
+        cells.notify("the numbers are read as Excel's, which count days from 1900.")
+        return ((cells.texts.cast(pl.Float64) - EXCEL_DAYS_TO_1970) * DAY).round().to_numpy()
     parts = cells.texts.str.extract_groups(_DATE).struct.unnest()
     readings = {order: _days(parts, order) * DAY + _time(parts) for order in ("dMy", "Mdy", "yMd")}
     failures = {

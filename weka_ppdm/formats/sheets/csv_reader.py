@@ -16,6 +16,7 @@ import polars as pl
 
 from weka_ppdm import progress
 from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.formats.arff.blocks import count_lone_returns
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Grid, Row, find_header, text_columns
 
@@ -49,7 +50,8 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions, usual: str) -> 
             return f"{file}, line {next(islice(body(), index, None)).number}"
 
         start = next((row.number for row in sample if row.number > header.number), None)
-        columns = start and parse_regular(_from_line(data, start), separator, len(header.cells))
+        offset = len(data) if start is None else _offset_of_line(data, start)
+        columns = parse_regular(data, separator, len(header.cells), offset)
         columns = columns or _parse_any(body(), header, file)
     return Grid(file, header.cells, columns, place, separator)
 
@@ -69,9 +71,9 @@ def _as_utf8(data: bytes, file: str, encoding: str | None) -> bytes:
     return data
 
 
-def _from_line(data: bytes, number: int) -> bytes:
+def _offset_of_line(data: bytes, number: int) -> int:
     lines = io.TextIOWrapper(io.BytesIO(data), "latin-1", newline="")
-    return data[sum(map(len, islice(lines, number - 1))) :]
+    return sum(map(len, islice(lines, number - 1)))
 
 
 def _rows(data: bytes, separator: str, file: str, first: int) -> Iterator[Row]:
@@ -141,20 +143,23 @@ def _parse_any(rows: Iterator[Row], header: Row, file: str) -> list[pl.Series]:
     return columns
 
 
-def parse_regular(body: bytes, separator: str, width: int) -> list[pl.Series] | None:
-    """None unless polars is sure to read the rows as the csv module would."""
-    lone_returns = b"\r" in body and body.count(b"\r") != body.count(b"\r\n")
-    if lone_returns or separator == " " or not _quotes_are_regular(body, separator):
-        return None
+def parse_regular(
+    data: bytes, separator: str, width: int, offset: int = 0
+) -> list[pl.Series] | None:
+    """The rows from `offset` on, or None unless polars reads them as the csv module would."""
     # Names of our own also keep polars from taking the first bytes for a compressed file's.
-    names = separator.encode().join(b"c%d" % index for index in range(width))
+    names = separator.join(str(index) for index in range(width))
+    body = b"".join([f"{names}\n".encode(), memoryview(data)[offset:]])
+    lone_returns = b"\r" in body and count_lone_returns(body)
+    if lone_returns or separator not in SEPARATORS or not _quotes_are_regular(body, separator):
+        return None
     try:
-        frame = pl.read_csv(b"%b\n%b" % (names, body), separator=separator, infer_schema=False)
+        frame = pl.read_csv(body, separator=separator, infer_schema=False)
     except pl.exceptions.PolarsError:
         return None
     if b" " in body:
         frame = frame.select(pl.all().str.strip_chars_start(" "))
-    if b" " in body or b'""' in body:
+    if b" " in body or b'"' in body:
         frame = frame.select(pl.all().replace("", None))
     # polars fills a short row with nulls, so its separators are counted.
     if frame[:, -1].has_nulls():
@@ -162,7 +167,7 @@ def parse_regular(body: bytes, separator: str, width: int) -> list[pl.Series] | 
         between = body.count(separator.encode()) - sum(frame.select(inside).row(0))
         blank_lines = max(body[len(body.rstrip(b"\r\n")) :].count(b"\n") - 1, 0)
         frame = frame.head(len(frame) - blank_lines)
-        if between != (width - 1) * len(frame):
+        if between != (width - 1) * (len(frame) + 1):
             return None
     # Only a row that starts blank can be empty.
     if not frame[:, 0].str.contains(_NOT_BLANK).fill_null(False).all():
@@ -174,7 +179,7 @@ def _quotes_are_regular(body: bytes, separator: str) -> bool:
     """Whether quotes stand only around whole cells, and none of those starts with a space."""
     if b'"' not in body:
         return True
-    codes = np.frombuffer(b"\n%b\n" % body, np.uint8)
+    codes = np.frombuffer(body + b"\n", np.uint8)
     quotes = np.flatnonzero(codes == ord('"'))
     opening, closing = quotes[::2], quotes[1::2]
     edges = list(f'{separator}"\r\n'.encode())

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from weka_ppdm import progress
-from weka_ppdm.columns import Column, Floats
+from weka_ppdm.columns import Floats
 from weka_ppdm.errors import DataError, listed, notify, quoted
 from weka_ppdm.formats.sheets.calendar import iso_pattern
 from weka_ppdm.formats.sheets.texts import guarded, report_misleading_text, text_series
@@ -20,39 +20,56 @@ _FIRST_DATE, _LAST_DATE = -62_135_596_800_000, 253_402_300_799_999
 
 
 def write_rows(table: Table, stream: BinaryIO, file: str, separator: str, guard: bool) -> None:
-    attributes = table.header.attributes
-    changed: dict[str, None] = {}
-
-    def spell(texts: pl.Series, name: str) -> pl.Series:
-        if guard and (safe := guarded(texts)).ne(texts).any():
-            changed[name], texts = None, safe
-        # Excel splits on ; in much of the world, and a formula could start after one.
-        needs_quotes = texts.str.contains(r'[,;\t|"\r\n]|^[\s\ufeff]|\s$|^$')
-        return ('"' + texts.str.replace_all('"', '""') + '"').zip_with(needs_quotes, texts)
-
-    def cells(attribute: Attribute, column: Column) -> pl.Series:
-        if attribute.kind is Kind.NUMERIC:
-            return _number_cells(column)
-        if attribute.kind is Kind.DATE:
-            return date_cells(attribute, column, patterns[attribute.name])
-        return spell(text_series(attribute, column), attribute.name)
-
-    dates = table.header.of_kind(Kind.DATE)
-    patterns = {attributes[i].name: iso_pattern(table.columns[i]) for i in dates}
-    names = (spell(pl.Series([name]), name)[0] for name in table.header.names)
-    stream.write(f"{separator.join(names)}\n".encode())
-    step = max(CHUNK_VALUES // len(attributes), 256)
+    header, speller = table.header, _Speller(table, guard)
+    stream.write(f"{separator.join(speller.names())}\n".encode())
+    step = max(CHUNK_VALUES // len(header.attributes), 256)
     with progress.step(f"Writing {Path(file).name}", len(table)) as advance:
         for start in range(0, len(table), step):
             chunk = table.take(slice(start, start + step))
-            stream.write(_lines(list(map(cells, attributes, chunk.columns)), separator))
+            stream.write(_lines(speller.columns(chunk), separator))
             advance(len(chunk))
     report_misleading_text(table, file)
-    if changed:
+    if changed := [name for name in header.names if name in speller.guarded_names]:
         notify(
-            f"{file}: a ' is put before text in {listed(list(changed))} that a spreadsheet would "
+            f"{file}: a ' is put before text in {listed(changed)} that a spreadsheet would "
             "run as a formula. Turn that off with --no-formula-guard (formula_guard=False)."
         )
+
+
+class _Speller:
+    def __init__(self, table: Table, guard: bool) -> None:
+        self._header, self._guard = table.header, guard
+        dates = table.header.of_kind(Kind.DATE)
+        self._patterns = {index: iso_pattern(table.columns[index]) for index in dates}
+        self.guarded_names: set[str] = set()
+
+    def names(self) -> pl.Series:
+        names = pl.Series(self._header.names)
+        safe = guarded(names) if self._guard else names
+        self.guarded_names.update(names.filter(safe != names))
+        return _with_quotes(safe)
+
+    def columns(self, chunk: Table) -> list[pl.Series]:
+        # All numbers are spelled in one call, or a wide table would pay for each column.
+        numeric = self._header.of_kind(Kind.NUMERIC)
+        numbers = _number_cells(chunk.stack(numeric).ravel())
+        cells = {i: numbers.slice(at * len(chunk), len(chunk)) for at, i in enumerate(numeric)}
+        for index, attribute in enumerate(self._header.attributes):
+            if attribute.kind is Kind.DATE:
+                cells[index] = date_cells(attribute, chunk.columns[index], self._patterns[index])
+            elif attribute.kind is not Kind.NUMERIC:
+                texts = text_series(attribute, chunk.columns[index])
+                safe = guarded(texts) if self._guard else texts
+                if not safe.equals(texts):
+                    self.guarded_names.add(attribute.name)
+                cells[index] = _with_quotes(safe)
+        return [cells[index] for index in range(len(cells))]
+
+
+def _with_quotes(texts: pl.Series) -> pl.Series:
+    # Excel splits on ; in much of the world, and a formula could start after one.
+    needed = texts.str.contains(r'[,;\t|"\r\n]|^[\s\ufeff]|\s$|^$')
+    return ('"' + texts.str.replace_all('"', '""') + '"').zip_with(needed, texts)
 
 
 def date_cells(attribute: Attribute, column: Floats, pattern: str) -> pl.Series:
@@ -65,7 +82,6 @@ def date_cells(attribute: Attribute, column: Floats, pattern: str) -> pl.Series:
 
 
 def _number_cells(column: Floats) -> pl.Series:
-    column = np.ascontiguousarray(column, np.float64)
     texts = pl.Series(column, nan_to_null=True).cast(pl.String)
     # From 16 digits on, the .0 tells a number from an identifier.
     texts = texts.str.strip_suffix(".0").zip_with(pl.Series(np.abs(column) < 1e15), texts)

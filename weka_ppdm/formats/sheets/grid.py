@@ -45,16 +45,24 @@ class Grid:
 
 @dataclass(frozen=True)
 class Cells:
-    """One column's trimmed text, with null for an empty cell."""
+    """One column's trimmed text, with null for a missing value.
+
+    With `codes`, each text stands once, and a row's code is its text's index.
+    """
 
     name: str
     texts: pl.Series
+    codes: pl.Series | None
     grid: Grid
 
+    def by_row(self, values: pl.Series) -> pl.Series:
+        """A value for each row, from one for each text."""
+        return values if self.codes is None else values.gather(self.codes)
+
     def error(self, wrong: pl.Series, problem: str) -> DataError:
-        """About the first cell that `wrong` marks."""
-        row = int(wrong.arg_true()[0])
-        value = f"{quoted(self.texts[row])} in {quoted(self.name)}"
+        """About the first row whose text `wrong` marks."""
+        row = int(self.by_row(wrong).arg_true()[0])
+        value = f"{quoted(self.by_row(self.texts)[row])} in {quoted(self.name)}"
         return DataError(f"{self.grid.place(row)}: {value} {problem}")
 
     def types_flag(self, kind: str) -> str:

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from weka_ppdm.formats.sheets.grid import Cells
 
 _UNIT = r"\p{Sc}|%"
 # As a number, it would lose a leading zero, a telephone number's plus, or its last digits.
-_IDENTIFIER = r"^(?:0[0-9]+|\+[0-9]{8,}|-?[0-9]{16,})$"
+_IDENTIFIER = r"^(?:0[0-9]+(?:\.[0-9]+)?|\+[0-9]{8,}|-?[0-9]{16,})$"
 _MAY_BE_GROUPED = r"^[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[^.]*)$"
 
 
@@ -21,12 +22,13 @@ class Numbers:
     unit: str | None = None
 
     @classmethod
-    def of(cls, texts: pl.Series) -> "Numbers":
-        plain = texts.cast(pl.Float64, strict=False)
+    def of(cls, texts: pl.Series, plain: pl.Series | None = None) -> "Numbers":
+        """`plain` is what `plain_numbers` gives, if that is at hand."""
+        plain = plain_numbers(texts) if plain is None else plain
         all_plain = plain.null_count() == texts.null_count()
         if all_plain and not texts.head(100).str.contains(_MAY_BE_GROUPED).all():
             return cls({".": plain})
-        if not texts.str.contains(r"[.,'\u2019\u2212(\s%\p{Sc}]").any():
+        if not texts.str.contains(r"[.,'\u2019\u2212(\s%\p{Sc}]|-$").any():
             return cls({".": plain, ",": plain})
         if not texts.str.contains("[0-9]").any():
             return cls({".": plain})
@@ -34,7 +36,9 @@ class Numbers:
         unit = units[0] if len(units) == 1 else None
         if unit:
             texts = texts.str.replace(rf"^([-(]?)(?:{_UNIT})\s?|\s?(?:{_UNIT})$", "$1")
-        texts = texts.str.replace("\u2212", "-").str.replace(r"^\(([0-9.,]+)\)$", "-$1")
+        texts = texts.str.replace("\u2212", "-")
+        # Accountants write -7 as (7) or 7-.
+        texts = texts.str.replace(r"^(?:\(([0-9.,]+)\)|([0-9.,]+)-)$", "-${1}${2}")
         return cls({".": _parse(texts, ".", ","), ",": _parse(texts, ",", ".")}, unit)
 
     @property
@@ -72,7 +76,13 @@ class Numbers:
         )
 
 
-def has_identifiers(texts: pl.Series) -> bool:
+def plain_numbers(texts: pl.Series) -> pl.Series:
+    return texts.cast(pl.Float64, strict=False)
+
+
+def has_identifiers(texts: pl.Series, numbers: pl.Series) -> bool:
+    if not (np.abs(numbers.to_numpy()) >= 1e7).any():
+        texts = texts.filter(texts.str.starts_with("0"))
     return texts.str.contains(_IDENTIFIER).any()
 
 

@@ -1,5 +1,7 @@
 """Text that means something else in a sheet: a missing value, or a formula."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
@@ -19,6 +21,18 @@ MISSING_AMONG_NUMBERS = (
 # Text that already starts with ' gets another, so that the guard can always be undone.
 _FORMULA = r"'*(?:\s*[-=+@]|[\t\r])"
 _NUMBER = r"^[-+][0-9]+(?:\.[0-9]+)?$"
+
+
+def as_labels(texts: pl.Series) -> pl.Series:
+    """Texts that look the same are one label."""
+    return texts.str.strip_chars().str.replace_all("\xa0", " ", literal=True)
+
+
+def as_declared(labels: Sequence[str], declared: Sequence[str]) -> tuple[str, ...]:
+    """A declared label or name keeps the spaces that a cell's text loses."""
+    tidied = as_labels(pl.Series(declared, dtype=pl.String)) if declared else ()
+    spellings = dict(zip(tidied, declared, strict=True)) | {text: text for text in declared}
+    return tuple(spellings.get(label, label) for label in labels)
 
 
 def guarded(texts: pl.Series) -> pl.Series:
@@ -57,11 +71,11 @@ def report_misleading_text(table: Table, file: str) -> None:
             absent.append(attribute.name)
         if len(trimmed) and trimmed.str.contains(r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?$").all():
             numeric.append(attribute.name)
-        if attribute.kind is Kind.NOMINAL and (trimmed != texts.drop_nulls()).any():
+        if attribute.kind is Kind.NOMINAL and as_labels(texts).ne(texts).any():
             padded.append(attribute.name)
     if absent:
         notify(f"{file}: text in {listed(absent)} is blank or like NA, and reads back as missing.")
     if numeric:
         notify(f"{file}: {listed(numeric)} will read back as numeric, unless --types says not.")
     if padded:
-        notify(f"{file}: labels of {listed(padded)} read back without the spaces around them.")
+        notify(f"{file}: labels of {listed(padded)} will lose their outer or no-break spaces.")

@@ -11,7 +11,7 @@ import xlsxwriter
 from weka_ppdm import progress
 from weka_ppdm.columns import Column
 from weka_ppdm.errors import DataError, quoted
-from weka_ppdm.formats.sheets.calendar import DAY, iso_pattern
+from weka_ppdm.formats.sheets.calendar import DAY, EXCEL_DAYS_TO_1970, iso_pattern
 from weka_ppdm.formats.sheets.csv_writer import date_cells
 from weka_ppdm.formats.sheets.texts import report_misleading_text, text_series
 from weka_ppdm.header import Attribute, Kind
@@ -20,7 +20,7 @@ from weka_ppdm.table import Table
 # Excel's own limits.
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
 # Excel counts days from 1900, and wrongly until March of that year.
-_DAYS_TO_1970, _FIRST_TRUE_DAY = 25_569, 61
+_FIRST_TRUE_DAY = 61
 
 
 class _Exact(float):
@@ -72,7 +72,7 @@ def _values(attribute: Attribute, column: Column) -> list[Any]:
         return [None if math.isnan(x) else infinities.get(x, x) for x in column.tolist()]
     if attribute.kind is Kind.DATE:
         texts = date_cells(attribute, column, iso_pattern(column))
-        days = (column / DAY + _DAYS_TO_1970).tolist()
+        days = (column / DAY + EXCEL_DAYS_TO_1970).tolist()
         return [d if d >= _FIRST_TRUE_DAY else text for d, text in zip(days, texts, strict=True)]
     return text_series(attribute, column).to_list()
 
