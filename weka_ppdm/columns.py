@@ -37,7 +37,11 @@ class Columns:
         """Join parts of one table. A column that is sparse in any part is sparse in the whole."""
         parts = [part for part in parts if part.row_count] or parts[:1]
         shared = [i for i in parts[0].dense if all(i in part.dense for part in parts)]
-        dense = {i: np.concatenate([part.dense[i] for part in parts]) for i in shared}
+        doubles = [i for i in shared if all(part.dense[i].dtype == np.float64 for part in parts)]
+        # One large array gets huge pages, which are several times quicker to fill.
+        matrix = np.empty((len(doubles), sum(part.row_count for part in parts)))
+        room = dict(zip(doubles, matrix, strict=True))
+        dense = {i: np.concatenate([p.dense[i] for p in parts], out=room.get(i)) for i in shared}
         if all(part.sparse is None for part in parts):
             return cls(dense)
         from scipy.sparse import vstack

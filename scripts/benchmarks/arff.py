@@ -50,7 +50,7 @@ def polars_seconds(source: Path, path: Path) -> tuple[float, float]:
 
 def liac_seconds(path: Path) -> float:
     with path.open(encoding="utf-8") as stream:
-        return call_seconds(lambda: arff.load(stream), 1)
+        return call_seconds(lambda: arff.load(stream), 1)  # type: ignore[attr-defined]
 
 
 def save_sparse(path: Path, rows: int = 10_000, width: int = 100_000, filled: int = 50) -> None:

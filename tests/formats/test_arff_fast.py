@@ -25,7 +25,7 @@ HEADER = parse_preamble(iter([block_of(ROWS_HEADER.encode())]), "rows.arff").hea
 def takes_fast_path(data, header=HEADER):
     """If it does, the general parser must accept the rows, and agree."""
     parser = RowParser(header)
-    fast = parse_fast(data, header, parser.readers)
+    fast = parse_fast(block_of(data), header, parser.readers)
     if fast is not None:
         assert_same_table(fast, parser.parse(block_of(data)))
     return fast is not None

@@ -3,7 +3,8 @@
 import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
+from io import BufferedIOBase
+from typing import BinaryIO, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,8 @@ class Place:
 class Block:
     data: bytes
     start: Place
+    # No fewer than its lines, if they have been counted.
+    most_lines: int | None = None
 
 
 def read_blocks(stream: BinaryIO, file: str, size: int = BLOCK_BYTES) -> Iterator[Block]:
@@ -46,11 +49,12 @@ def read_blocks(stream: BinaryIO, file: str, size: int = BLOCK_BYTES) -> Iterato
     pending = bytearray(stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8))
     if problem := _NOT_OURS.get(bytes(pending[:2])):
         raise place.error(problem)
-    while fresh := stream.read(size):
+    for fresh in _fillings(stream, size):
         if cut := _after_last_line(fresh):
-            data, pending = b"".join([pending, memoryview(fresh)[:cut]]), bytearray(fresh[cut:])
-            yield Block(data, place)
-            place = Place(file, place.line + _count_line_ends(data))
+            data, pending = b"".join([pending, memoryview(fresh)[:cut]]), fresh[cut:]
+            lines = _count_line_ends(data)
+            yield Block(data, place, lines)
+            place = Place(file, place.line + lines)
         else:
             pending += fresh
         if len(pending) > MAX_LINE_BYTES:
@@ -59,7 +63,17 @@ def read_blocks(stream: BinaryIO, file: str, size: int = BLOCK_BYTES) -> Iterato
         yield Block(bytes(pending), place)
 
 
-def _after_last_line(data: bytes) -> int:
+def _fillings(stream: BinaryIO, size: int) -> Iterator[bytearray]:
+    """Each is overwritten by the next, since fresh memory costs more than the reading does."""
+    # The first is short, because what follows the header in it is copied again.
+    buffer = bytearray(min(size, _CACHE_BYTES))
+    while count := cast(BufferedIOBase, stream).readinto(buffer):
+        yield buffer if count == len(buffer) else buffer[:count]
+        if count == len(buffer) < size:
+            buffer = bytearray(size)
+
+
+def _after_last_line(data: bytearray) -> int:
     """Where a block may end: neither inside CRLF, nor where a backslash continues a quote."""
     for ending, limit in ((LF, len(data)), (CR, len(data) - 1)):
         while (limit := data.rfind(ending, 1, limit)) > 0:

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.columns import Booleans, Column, Columns, Floats
-from weka_ppdm.formats.arff.blocks import BLOCK_BYTES, LF, count_byte, count_lone_returns
-from weka_ppdm.formats.arff.tokens import single_value
+from weka_ppdm.formats.arff.blocks import BLOCK_BYTES, LF, Block, count_byte, count_lone_returns
+from weka_ppdm.formats.arff.tokens import single_value, spell
 from weka_ppdm.formats.arff.values import ValueReader
 from weka_ppdm.header import Header, Kind
 from weka_ppdm.table import Table
@@ -32,6 +32,7 @@ _HIDDEN_COMMA = b"\x1f"
 # Stands in for the line end after a weight.
 _WEIGHED = b"\x1e"
 _SAMPLE_BYTES = 4096
+_FEW_LABELS = 100
 _SPARSE_ROW = re.compile(rb"^[\0-\t\v- ,]*+\{", re.MULTILINE)
 _WEIGHT_END = re.compile(rb"\}[\0-\t\v- ,]*+$", re.MULTILINE)
 _NUMBER_START = re.compile(rb"[-0-9]")
@@ -39,8 +40,9 @@ _NUMBER_START = re.compile(rb"[-0-9]")
 _COMMENT = re.compile(rb"""%(?:(?<![^\n]%).*|(?<=[\0- ,]%)[^\n'"%]*+$)""", re.MULTILINE)
 
 
-def parse_fast(data: bytes, header: Header, readers: Sequence[ValueReader]) -> Table | None:
+def parse_fast(block: Block, header: Header, readers: Sequence[ValueReader]) -> Table | None:
     """None means that the block needs the general parser, if only to word an error."""
+    data = block.data
     if _HIDDEN_COMMA in data or len(data) > 2 * BLOCK_BYTES or header.of_kind(Kind.RELATIONAL):
         return None
     if count_lone_returns(data):
@@ -58,14 +60,19 @@ def parse_fast(data: bytes, header: Header, readers: Sequence[ValueReader]) -> T
         return _read_cells(cells.replace(_WEIGHED, b"\n"), header, readers, weighted=True)
     sample = data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None].replace(b"\r\n", b"\n")
     if _as_cells(sample).strip() == sample.strip():
-        table = _read_cells(data, header, readers)
+        table = _read_cells(data, header, readers, rows=block.most_lines)
         if table is not None:
             return table
     return _read_cells(_as_cells(data), header, readers)
 
 
 def _read_cells(
-    cells: bytes, header: Header, readers: Sequence[ValueReader], weighted: bool = False
+    cells: bytes,
+    header: Header,
+    readers: Sequence[ValueReader],
+    *,
+    weighted: bool = False,
+    rows: int | None = None,
 ) -> Table | None:
     import polars as pl
 
@@ -74,7 +81,7 @@ def _read_cells(
     if weighted:
         schema["weight"] = pl.String
     # polars spends memory on each surplus cell of the first row, and on each cell a row lacks.
-    rows = count_byte(cells, LF) + (not cells.endswith(b"\n"))
+    rows = rows or count_byte(cells, LF) + (not cells.endswith(b"\n"))
     first_row = cells[: cells.find(b"\n") + 1 or None]
     if first_row.count(b",") >= len(schema) or rows * len(schema) > len(cells):
         return None
@@ -86,7 +93,8 @@ def _read_cells(
             has_header=bool(names),
             schema=schema,
             quote_char=None,
-            null_values="?",
+            # Looking for them slows polars down.
+            null_values="?" if _QUESTION_MARK in cells else None,
         )
         if not _nulls_are_question_marks(frame, cells):
             return None
@@ -155,6 +163,11 @@ def _nulls_are_question_marks(frame: "pl.DataFrame", cells: bytes) -> bool:
 def _read_spellings(series: "pl.Series", reader: ValueReader) -> Column:
     import polars as pl
 
+    if 0 < len(labels := reader.attribute.labels) <= _FEW_LABELS:
+        # Most files spell labels as we do, which saves the search for their spellings.
+        known = series.cast(pl.Enum([*map(spell, labels)]), strict=False)
+        if known.null_count() == series.null_count():
+            return known.to_physical().to_numpy().astype(np.float64)
     spellings = series.unique().drop_nulls()
     raw = (spelling.encode().replace(_HIDDEN_COMMA, b",") for spelling in spellings.to_list())
     values = reader.column([*map(single_value, raw), None])

@@ -30,7 +30,7 @@ def read_arff(stream: BinaryIO, file: str) -> Iterator[Table]:
 
         def try_fast(block: Block) -> tuple[Block, Table | None]:
             large = max(size, len(block.data)) >= FAST_FROM_BYTES
-            return block, parse_fast(block.data, header, parser.readers) if large else None
+            return block, parse_fast(block, header, parser.readers) if large else None
 
         def chunks() -> Iterator[Table]:
             for block, fast in map_ahead(try_fast, chain([preamble.rest], blocks)):

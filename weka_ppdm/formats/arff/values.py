@@ -20,7 +20,8 @@ class RowError(ValueError):
 class ValueReader:
     """Turns one attribute's values from text into what its column holds."""
 
-    def __init__(self, attribute: Attribute) -> None:
+    def __init__(self, attribute: Attribute, missing_form: str = "a bare ?") -> None:
+        self._missing_form = missing_form
         self.attribute = attribute
         self.missing = None if attribute.holds_objects else math.nan
         self._dates = DatePattern(attribute.date_pattern) if attribute.kind is Kind.DATE else None
@@ -45,7 +46,7 @@ class ValueReader:
         attribute = self.attribute
         start = f"Attribute {quoted(attribute.name)} has the value {quoted(text)}, which is not"
         if attribute.kind is Kind.NUMERIC:
-            return f"{start} a number. Correct it, or write a bare ? for a missing value."
+            return f"{start} a number. Correct it, or write {self._missing_form} if it is missing."
         if attribute.kind is Kind.DATE:
             pattern = quoted(attribute.date_pattern or DEFAULT_PATTERN)
             return f"{start} a date of the pattern {pattern}. Correct the value or the pattern."

@@ -15,6 +15,8 @@ from weka_ppdm.formats.xrff.elements import INFERRED, Element, ElementReader
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.table import Table
 
+_MISSING = '<value missing="yes"/>'
+
 
 def read_xrff(stream: BinaryIO, file: str) -> Iterator[Table]:
     """At least one chunk, which may be empty."""
@@ -74,7 +76,7 @@ class _Rows:
     def __init__(self, header: Header, file: str, allowance: Allowance) -> None:
         self.builder = TableBuilder(header, allowance)
         self._file = file
-        self._readers = [ValueReader(attribute) for attribute in header.attributes]
+        self._readers = [ValueReader(attribute, _MISSING) for attribute in header.attributes]
         self._nested = {
             index: _Rows(attribute.nested, file, allowance)
             for index, attribute in enumerate(header.attributes)
@@ -108,7 +110,7 @@ class _Rows:
             else:
                 raise RowError(
                     f"The row has {len(cells)} values, not {width}. "
-                    'Write <value missing="yes"/> for a missing value.'
+                    f"Write {_MISSING} for a missing value."
                 )
         except RowError as error:
             raise Place(self._file, row.line).error(str(error)) from None
