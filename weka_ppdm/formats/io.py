@@ -37,6 +37,7 @@ class _Format:
     lacks: Collection[Feature] = ()
     # A text format may be packed with gzip.
     text: bool = False
+    infers_types: bool = False
     # Takes the place of `write` where a spreadsheet would run text as a formula.
     write_guarded: _Writer | None = None
 
@@ -52,6 +53,7 @@ def _separated(name: str, separator: str) -> _Format:
         partial(sheets.write_csv, separator=separator, guard=False),
         lacks=set(Feature),
         text=True,
+        infers_types=True,
         write_guarded=partial(sheets.write_csv, separator=separator, guard=True),
     )
 
@@ -63,7 +65,9 @@ _FORMATS = {
     ),
     ".csv": _separated("CSV", ","),
     ".tsv": _separated("TSV", "\t"),
-    ".xlsx": _Format("xlsx", sheets.read_xlsx, sheets.write_xlsx, lacks=set(Feature)),
+    ".xlsx": _Format(
+        "xlsx", sheets.read_xlsx, sheets.write_xlsx, lacks=set(Feature), infers_types=True
+    ),
     ".parquet": _Format("Parquet", _without_options(read_parquet), write_parquet),
 }
 SUFFIXES = (*_FORMATS, *(suffix + _GZIP for suffix, one in _FORMATS.items() if one.text))
@@ -102,6 +106,8 @@ def read(
 def read_with(path: PathLike, options: ReadOptions) -> Table:
     with files.naming_failures("read", path), Path(path).open("rb") as raw:
         format_ = _format_of(path, "read")
+        if options.types and not format_.infers_types:
+            notify(f"{path}: --types is ignored, since {format_.name} declares its own.")
         stream = compression.unpacking(raw, str(path)) if _is_packed(path) else raw
         chunks = list(format_.read(stream, str(path), options))
         beside = Feature.GUARANTEES in format_.lacks

@@ -111,7 +111,7 @@ def _time(parts: pl.DataFrame) -> Floats:
 def _numbers(texts: pl.Series) -> Floats:
     if texts.str.contains("^[A-Za-z]").any():
         texts = texts.str.to_lowercase().replace({k: str(v) for k, v in _MONTH_NUMBERS.items()})
-    return texts.cast(pl.Float64).to_numpy()
+    return texts.cast(pl.Float64, strict=False).to_numpy()
 
 
 def _where(texts: pl.Series, pattern: str) -> np.typing.NDArray[np.bool_]:
