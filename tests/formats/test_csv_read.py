@@ -99,6 +99,7 @@ def test_weka_reads_the_arff_made_from_a_messy_file(read, tmp_path):
         ("a,b\n7,é\n".encode("cp1252"), "line 2.*--encoding", {"encoding": "cp1252"}, 7),
         ("a\tb\n7\té\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, 7),
         ("a;b|c\n1;x|y\n", "--separator", {"separator": ";"}, 1),
+        ("1970-01-01,x\n1970-01-02,y\n", "--header-row 0", {"header_row": 0}, 0),
         ("5.1,x\n4.9,y\n", "--header-row 0", {"header_row": 0}, 5.1),
         ("a\n2024-02-01\nsoon\n2024-02-02\n", "line 3", {"missing": "soon"}, 1706745600e3),
         ("a,b\n1,2\n3\n4,5\n", "line 3.*2 columns.*has 1", None, None),

@@ -13,6 +13,7 @@ from weka_ppdm.columns import Columns
 from weka_ppdm.errors import DataError, listed, notify, quoted
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.parallel import map_ahead
+from weka_ppdm.formats.sheets.calendar import look_like_dates
 from weka_ppdm.formats.sheets.column import SheetColumn
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.formats.sheets.grid import Grid
@@ -66,6 +67,10 @@ def _names(grid: Grid, options: ReadOptions) -> dict[int, str]:
 
 def _check_header(grid: Grid, columns: Sequence[SheetColumn]) -> None:
     """Refuse to lose the first row of a file that has no header."""
+    dated = look_like_dates(pl.Series([one.cells.name for one in columns]))
+    for cells in (columns[index].cells for index in dated.arg_true()):
+        if look_like_dates(cells.texts).any():
+            raise _no_header(grid, cells.name)
     numeric = pl.Series([one.cells.name for one in columns if one.is_numeric], dtype=pl.String)
     numeric = numeric.filter(~numeric.is_in(MISSING) & numeric.is_in(list(grid.names)))
     values = Numbers.of(numeric).likeliest
@@ -77,11 +82,15 @@ def _check_header(grid: Grid, columns: Sequence[SheetColumn]) -> None:
         numeric.to_list() == [str(start + i) for i in range(len(values))] for start in (0, 1)
     )
     if not (years or counted):
-        raise DataError(
-            f"{grid.file}: the header has numbers for names, such as {quoted(numeric[0])}. Give "
-            "--header-row 0 if there is no header, or else its row, such as --header-row 1."
-        )
+        raise _no_header(grid, numeric[0])
     notify(f"{grid.file}: took {listed(numeric.to_list(), 3)} as names. See --header-row.")
+
+
+def _no_header(grid: Grid, name: str) -> DataError:
+    return DataError(
+        f"{grid.file}: the header has values for names, such as {quoted(name)}. Give "
+        "--header-row 0 if there is no header, or else its row, such as --header-row 1."
+    )
 
 
 def _without_totals(grid: Grid) -> Grid:
