@@ -163,6 +163,11 @@ def test_a_declared_date(read, cells, kind):
     assert dates.tolist() == [milliseconds("2024-02-01"), milliseconds("2024-02-02")]
 
 
+def test_a_flood_of_empty_rows_is_refused(read):
+    with pytest.raises(DataError, match="empty rows"):
+        read("a\n" + "\n" * 5_000_000, separator=",")
+
+
 def test_nearly_unique_text_is_a_string(read):
     table = read("a,b\n" + "".join(f"p{i},g{i % 12}\n" for i in range(50)))
     assert [one.kind for one in table.header.attributes] == [Kind.STRING, Kind.NOMINAL]

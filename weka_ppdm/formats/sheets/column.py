@@ -154,7 +154,7 @@ def _without(texts: pl.Series, unwanted: pl.Series) -> pl.Series:
 
 
 def _has_nan(numbers: pl.Series) -> bool:
-    return np.count_nonzero(np.isnan(numbers.to_numpy())) > numbers.null_count()
+    return int(np.isnan(numbers.to_numpy()).sum()) > numbers.null_count()
 
 
 def _if_all_numbers(texts: pl.Series) -> pl.Series | None:

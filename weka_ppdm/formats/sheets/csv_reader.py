@@ -22,6 +22,8 @@ from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Grid, Row, find_header, t
 
 SEPARATORS = ",;\t|"
 MAX_CELL_CHARACTERS = 16 << 20
+# Excel may save all of a sheet's 1,048,576 rows, however few are filled.
+MAX_EMPTY_ROWS = 1_100_000
 
 _EXCEL_HINT = re.compile(rb'"?sep=([,;\t|])"?(?=[\r\n])')
 _NUMBER_WITH_COMMA = re.compile(r"\s*[-+]?[0-9.]+(,[0-9]+)?\s*")
@@ -81,11 +83,14 @@ def _rows(data: bytes, separator: str, file: str, first: int) -> Iterator[Row]:
     skipped = max(first - 1, 0)
     lines = islice(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), skipped, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    number = skipped + 1
+    number, surplus_empty = skipped + 1, 0
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
+                surplus_empty -= 1
                 yield Row(number, cells)
+            elif (surplus_empty := surplus_empty + 1) > MAX_EMPTY_ROWS:
+                raise DataError(f"{file} has over {MAX_EMPTY_ROWS:,} empty rows. Remove them.")
             number = skipped + reader.line_num + 1
     except csv.Error as error:
         problem = "a quote is not closed where its cell ends. Write a quote inside quotes twice"
