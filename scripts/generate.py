@@ -32,7 +32,7 @@ def method_section(method: type[Method[Any]]) -> str:
     source = f"\nSource: {method.citation}\n" if method.citation else ""
     return (
         f"\n## {method.name} (`{method.__name__}`)\n\n{inspect.getdoc(method)}\n{source}"
-        f"\nRows: {method.row_relation}. Later rows get {method.later}.\n"
+        f"\nRows: {method.row_relation}. Later rows get {method.later_rows}.\n"
         "\n| Option | Takes | Default | Meaning |\n|---|---|---|---|\n"
         + "".join(map(option_row, options_of(method).values()))
     )

@@ -5,6 +5,9 @@ from weka_ppdm.evaluation import Evaluation, evaluate
 from weka_ppdm.formats.io import read, write
 from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Attribute, Header
+from weka_ppdm.methods.differential.kmeans import DPKMeans
+from weka_ppdm.methods.differential.local import LocalDPNoise
+from weka_ppdm.methods.differential.synthetic import DPSynthetic
 from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
 from weka_ppdm.methods.perturbation.guarded_rd import GuardedRD
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
@@ -16,6 +19,8 @@ from weka_ppdm.table import Table
 __all__ = [
     "AdditiveNoise",
     "Attribute",
+    "DPKMeans",
+    "DPSynthetic",
     "DataError",
     "Evaluation",
     "FileError",
@@ -23,6 +28,7 @@ __all__ = [
     "Guarantee",
     "GuardedRD",
     "Header",
+    "LocalDPNoise",
     "Notice",
     "PPDMError",
     "RDPerturbation",

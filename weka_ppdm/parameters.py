@@ -3,7 +3,7 @@
 import math
 import numbers
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cache
 from types import NoneType, UnionType
@@ -24,6 +24,10 @@ class Option:
     below: float | None = None
     # Makes this a selection of attributes, which must be of these kinds.
     selects: tuple[Kind, ...] = ()
+    # For a value with a form of its own: gives its one text, or raises ValueError or TypeError.
+    canonical: Callable[[Any], str] | None = None
+    # That form, in words.
+    takes: str = ""
     # Never written into a release or a state.
     secret: bool = False
     # Says how to run and not what to fit, so it may differ between uses of one state.
@@ -44,6 +48,8 @@ class Option:
 
     @property
     def expects(self) -> str:
+        if self.takes:
+            return self.takes
         if self.choices:
             return f"one of {', '.join(self.choices)}"
         if self.selects:
@@ -73,6 +79,13 @@ class Option:
         """The value in its one canonical type, or an error that quotes it."""
         if value is None and self.optional:
             return None
+        if self.canonical:
+            try:
+                return self.canonical(value)
+            except UsageError:
+                raise
+            except (TypeError, ValueError):
+                raise self._refusal(value) from None
         if self.selects and not isinstance(value, str):
             if isinstance(value, Sequence) and all(isinstance(name, str) for name in value):
                 return tuple(value)

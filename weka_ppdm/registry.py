@@ -3,6 +3,9 @@
 from typing import Any
 
 from weka_ppdm.errors import UsageError, quoted, suggestion
+from weka_ppdm.methods.differential.kmeans import DPKMeans
+from weka_ppdm.methods.differential.local import LocalDPNoise
+from weka_ppdm.methods.differential.synthetic import DPSynthetic
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
 from weka_ppdm.methods.perturbation.guarded_rd import GuardedRD
@@ -14,6 +17,9 @@ METHODS: tuple[type[Method[Any]], ...] = (
     RDPerturbation,
     AdditiveNoise,
     GeometricPerturbation,
+    DPKMeans,
+    DPSynthetic,
+    LocalDPNoise,
 )
 
 

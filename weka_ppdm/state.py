@@ -33,6 +33,13 @@ class State:
     def __repr__(self) -> str:
         return f"<State of {self.method}, fitted on {self.header.relation!r}>"
 
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        """What was fitted, by name, such as `centroids`."""
+        try:
+            return vars(self)["arrays"][name]  # type: ignore[no-any-return]
+        except KeyError:
+            raise AttributeError(name) from None
+
     def to_bytes(self) -> bytes:
         description = {
             "version": FORMAT_VERSION,

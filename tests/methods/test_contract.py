@@ -27,7 +27,7 @@ def methods(keep=lambda method: True):
 
 every_method = methods()
 row_for_row = methods(lambda method: method.row_relation is not RowRelation.NEW)
-with_fresh_noise = methods(lambda method: method.later is Later.FRESH_NOISE)
+with_fresh_noise = methods(lambda method: method.later_rows is Later.FRESH_NOISE)
 
 
 def covered_values(release):

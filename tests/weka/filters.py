@@ -30,7 +30,7 @@ def each(methods):
 every_filter = each(FILTERS)
 # The others refuse later rows, so they cannot stand in front of a model.
 row_for_row = each(ROW_FOR_ROW)
-with_fresh_noise = each([method for method in FILTERS if method.later is Later.FRESH_NOISE])
+with_fresh_noise = each([method for method in FILTERS if method.later_rows is Later.FRESH_NOISE])
 
 
 def sample(method, **options):

@@ -1,5 +1,6 @@
 """What a method may ask of its rows, wherever they are kept."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,6 +42,10 @@ class Source(ABC):
 
         There is always a chunk, though it may have no rows.
         """
+
+    def total(self, statistic: Callable[[Chunk], Integers], doing: str) -> Integers:
+        """One pass that adds up integers, which is exact in any order."""
+        return self.reduce(statistic, operator.add, doing)
 
     @abstractmethod
     def map(self, change: Callable[[Chunk], Table], header: Header) -> "Source":

@@ -40,6 +40,9 @@ class Later(StrEnum):
     """What the rows after the first batch get."""
 
     FRESH_NOISE = "the fitted state and fresh noise"
+    SAME = "the same treatment, since nothing is fitted"
+    CLUSTER = "the cluster of their nearest centre, which is not private"
+    REFUSED = "a refusal, unless they are passed through raw for testing"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,11 +64,12 @@ class Method(ABC, Generic[Model]):
     citation: ClassVar[Citation | None] = None
     role: ClassVar[Role] = Role.FILTER
     row_relation: ClassVar[RowRelation]
-    later: ClassVar[Later]
+    later_rows: ClassVar[Later]
     # The kinds of attribute that a table may have, whether or not they are protected.
     accepts: ClassVar[tuple[Kind, ...]] = tuple(Kind)
     engines: ClassVar[tuple[Engine, ...]] = (Engine.LOCAL,)
     _model_type: ClassVar[type]
+    _inherits_guarantees: ClassVar[bool] = True
 
     seed: int | None = option(
         "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.",
@@ -95,10 +99,11 @@ class Method(ABC, Generic[Model]):
             raise UsageError(f"protect needs a Table, not {type(table).__name__}: see read().")
         kept = table if drop is None else table.drop(drop)
         if state is not None:
-            kept = _cut_to(kept, state.header)
+            kept = self._cut_to(kept, state.header)
         method = self._selecting_by_name(table.header, kept.header)
         release = method._protect(LocalSource.of(kept), shuffle=shuffle, state=state)
-        guarantees = (*table.guarantees, *release.guarantees)
+        earlier = table.guarantees if self._inherits_guarantees else ()
+        guarantees = (*earlier, *release.guarantees)
         return replace(release, table=replace(release.table, guarantees=guarantees))
 
     def fit(self, table: Table) -> State:
@@ -116,6 +121,13 @@ class Method(ABC, Generic[Model]):
     def _output_header(self, header: Header) -> Header:
         return replace(header, relation=f"{header.relation}-{self.name}")
 
+    def _later_header(self, header: Header) -> Header:
+        return self._output_header(header)
+
+    def _state_header(self, header: Header) -> Header:
+        """What a state records of its table, and demands of later rows."""
+        return header
+
     @abstractmethod
     def _fit(self, source: Source, randomness: Randomness) -> Model: ...
 
@@ -125,6 +137,10 @@ class Method(ABC, Generic[Model]):
 
     def _apply_later(self, model: Model, chunk: Chunk, randomness: RowRandomness) -> Table:
         return self._apply(model, chunk, randomness)
+
+    def _new_rows(self, model: Model, header: Header, randomness: Randomness) -> Table:
+        """The release of a method whose rows are new. Its `_apply` is for later rows alone."""
+        raise NotImplementedError
 
     @abstractmethod
     def _promise(self, model: Model, header: Header, *, later: bool) -> "Promise": ...
@@ -157,13 +173,17 @@ class Method(ABC, Generic[Model]):
         randomness = randomness or self._randomness(source, state)
         state = state or self._fitted(source, randomness)
         model: Model = self._model_type(**state.arrays)
-        protected = self._applied(model, source, randomness, later=later).collect("Protecting rows")
-        table, source_rows = protected.table, protected.row_numbers
-        if shuffle is None:
-            shuffle = self.row_relation is RowRelation.ANONYMISED
-        if shuffle:
-            order = randomness.keyed("shuffle").permutation(len(table))
-            table, source_rows = table.take(order), source_rows[order]
+        if self.row_relation is RowRelation.NEW and not later:
+            table = self._new_rows(model, self._output_header(source.header), randomness)
+            source_rows, shuffle = None, True
+        else:
+            rows = self._applied(model, source, randomness, later=later).collect("Protecting rows")
+            table, source_rows = rows.table, rows.row_numbers
+            if shuffle is None:
+                shuffle = self.row_relation is RowRelation.ANONYMISED
+            if shuffle:
+                order = randomness.keyed("shuffle").permutation(len(table))
+                table, source_rows = table.take(order), source_rows[order]
         promise = self._promise(model, source.header, later=later)
         guarantee = self._guarantee(
             promise, table, order_kept=not shuffle, seeded=randomness.seeded
@@ -174,7 +194,8 @@ class Method(ABC, Generic[Model]):
         self, model: Model, source: Source, randomness: Randomness, *, later: bool = False
     ) -> Source:
         apply = self._apply_later if later else self._apply
-        covered, header = self._covered(source.header), self._output_header(source.header)
+        covered = self._covered(source.header)
+        header = (self._later_header if later else self._output_header)(source.header)
 
         def protect_chunk(chunk: Chunk) -> Table:
             rows = apply(model, chunk, randomness.keyed("apply").for_rows(chunk, covered))
@@ -184,7 +205,9 @@ class Method(ABC, Generic[Model]):
 
     def _fitted(self, source: Source, randomness: Randomness) -> State:
         model = self._fit(source, randomness)
-        return State(self.name, self._fitting_options(), source.header, vars(model))
+        return State(
+            self.name, self._fitting_options(), self._state_header(source.header), vars(model)
+        )
 
     def _randomness(self, source: Source, state: State | None) -> Randomness:
         # Two runs that shared noise at different strengths could be solved for the rows.
@@ -200,7 +223,7 @@ class Method(ABC, Generic[Model]):
         self, promise: "Promise", table: Table, *, order_kept: bool, seeded: bool
     ) -> Guarantee:
         caveats = list(promise.caveats)
-        if table.weights is not None:
+        if table.weights is not None and self.row_relation is not RowRelation.NEW:
             caveats.append("Row weights are left as they were.")
         covered = set(promise.protected)
         return Guarantee(
@@ -236,12 +259,20 @@ class Method(ABC, Generic[Model]):
                 named[name] = tuple(one for one in chosen if one in kept.positions)
         return replace(self, **named)
 
+    def _cut_to(self, table: Table, fitted: Header) -> Table:
+        """Drop from later rows what was dropped from the first."""
+        extra = [name for name in table.header.names if name not in fitted.positions]
+        if not extra or any(name not in table.header.positions for name in fitted.names):
+            return table
+        notify(f"Dropped {listed(extra)}, which the state's table did not have.")
+        return table.drop(extra)
+
     def _check_state(self, state: State, header: Header) -> None:
         if state.method != self.name:
             raise UsageError(f"The state was fitted by {state.method}, not by {self.name}.")
         if set(state.arrays) != {array.name for array in fields(self._model_type)}:
             raise DataError("The state is damaged. Fit it again.")
-        if difference := state.header.difference(header):
+        if difference := state.header.difference(self._state_header(header)):
             raise DataError(f"The rows do not fit the state's table: {difference}.")
         fitted = replace(self, **state.options)._selecting_by_name(header, header)
         ours = self._selecting_by_name(header, header)._fitting_options()
@@ -257,12 +288,3 @@ class Promise:
     model: str
     protected: tuple[str, ...]
     caveats: tuple[str, ...]
-
-
-def _cut_to(table: Table, fitted: Header) -> Table:
-    """Drop from later rows what was dropped from the first."""
-    extra = [name for name in table.header.names if name not in fitted.positions]
-    if not extra or any(name not in table.header.positions for name in fitted.names):
-        return table
-    notify(f"Dropped {listed(extra)}, which the state's table did not have.")
-    return table.drop(extra)

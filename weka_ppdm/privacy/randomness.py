@@ -57,6 +57,10 @@ class Randomness:
         """Draws for `count` things that are not rows of the input."""
         return RowRandomness(self, np.arange(count, dtype=np.uint64), np.zeros(count, np.uint64))
 
+    def generator(self, purpose: str) -> "np.random.Generator":
+        """An ordinary generator, for draws that need not stay secret and for seeded runs."""
+        return np.random.default_rng(int.from_bytes(self.keyed(purpose).key))
+
     def permutation(self, count: int) -> Integers:
         return np.lexsort(self.series(count).words("order", 2))
 

@@ -34,7 +34,7 @@ Model = TypeVar("Model", bound=Fitted)
 @dataclass(frozen=True, kw_only=True)
 class Perturbation(Method[Model]):
     row_relation = RowRelation.PERTURBED
-    later = Later.FRESH_NOISE
+    later_rows = Later.FRESH_NOISE
     _mixes_attributes: ClassVar[bool] = False
     _moves_without_noise: ClassVar[bool] = False
     _remedy: ClassVar[str] = "Raise the variance, or use scale."

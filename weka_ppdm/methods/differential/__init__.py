@@ -1,0 +1,1 @@
+"""Methods with pure epsilon-differential privacy."""

@@ -1,0 +1,143 @@
+"""Local differential privacy: each row is randomised on its own.
+
+Every value goes through one mechanism over `cells` outcomes. With probability p the outcome is
+uniform over a window of `width` cells that depends on the value; otherwise it is uniform over all.
+So each outcome has a probability between (1 - p) / cells and that plus p / width, whatever the
+value, and p is set to make their ratio exp(epsilon). Only integers are drawn and compared, so there
+are no low bits to leak through. A row's values are randomised apart, and their epsilons add.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_ppdm.columns import Booleans, Columns, Floats, Integers
+from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.errors import UsageError, listed
+from weka_ppdm.header import Header, Kind
+from weka_ppdm.methods.differential.base import Neighbours, PrivateMethod, labels_option
+from weka_ppdm.methods.method import Citation, Later, Promise, RowRelation
+from weka_ppdm.privacy import public
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness, Words
+from weka_ppdm.table import Table
+
+STEPS = 2**16
+# A 64-bit word modulo at most 2**24 cells is uniform to 2**-40. This pays for that and rounding.
+ROUNDING_ALLOWANCE = 2.0**-36
+# Beyond this there is no noise left to save.
+LARGEST_EPSILON = 25.0
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    bounds: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocalDPNoise(PrivateMethod[Ranges]):
+    """Randomise every value of every row, so that any row could have been any other.
+
+    Epsilon is split evenly over the attributes. Nominal values get randomised response, and numbers
+    the piecewise mechanism, which is unbiased and so reaches beyond the bounds. The noise is large:
+    it suits many rows and few attributes.
+    """
+
+    name = "local-dp"
+    citation = Citation(
+        authors="Ning Wang and others",
+        year=2019,
+        title="Collecting and analyzing multidimensional data with local differential privacy",
+        venue="IEEE International Conference on Data Engineering",
+    )
+    row_relation = RowRelation.PERTURBED
+    later_rows = Later.SAME
+    neighbours = Neighbours.REPLACE
+    _model_type = Ranges
+
+    labels: public.Labels | None = labels_option()
+
+    def _output_header(self, header: Header) -> Header:
+        self._given_bounds(header)
+        return super()._output_header(header)
+
+    def _given_bounds(self, header: Header) -> Floats:
+        columns = self._bounded(header)
+        bounds = public.bounds_for(self.bounds, header, columns)
+        if unknown := [header.names[columns[at]] for at in np.flatnonzero(np.isnan(bounds[0]))]:
+            raise UsageError(
+                f"local-dp needs bounds for {listed(unknown)}, since it never looks at the rows "
+                f"together. Give {public.BOUNDS_FORM}."
+            )
+        return bounds
+
+    def _fit(self, source: Source, randomness: Randomness) -> Ranges:
+        bounds = self._given_bounds(source.header)
+        self._notify_clipped(source, bounds)
+        return Ranges(bounds)
+
+    def _apply(self, model: Ranges, chunk: Chunk, randomness: RowRandomness) -> Table:
+        header, bounds = self._state_header(chunk.table.header), iter(model.bounds.T)
+        share = self.epsilon / len(header.attributes)
+        epsilon = min(share - ROUNDING_ALLOWANCE, LARGEST_EPSILON)
+        columns: list[Floats] = []
+        for attribute, values in zip(header.attributes, self._values(chunk), strict=True):
+            words = randomness.words(f"attribute {len(columns)}", 4)
+            if attribute.kind is Kind.NOMINAL:
+                columns.append(_random_labels(values, len(attribute.labels), epsilon, words))
+                continue
+            low, high = next(bounds)
+            shares = _random_shares(
+                (np.clip(values, low, high) - low) / (high - low), epsilon, words
+            )
+            # A date far outside its bounds might not fit its pattern.
+            shares = np.clip(shares, 0, 1) if attribute.kind is Kind.DATE else shares
+            columns.append(low + shares * (high - low))
+        return Table(header, Columns.of(columns))
+
+    def _promise(self, model: Ranges, header: Header, *, later: bool) -> Promise:
+        caveats = (
+            *self._caveats(),
+            "The number of rows is not hidden, nor is their order if it was kept. Whether a value "
+            "is missing is randomised too.",
+        )
+        promised = (
+            f"{self.epsilon!r}-local differential privacy (pure), for any row against any other"
+        )
+        return Promise(promised, header.names_at(self._covered(header)), caveats)
+
+
+def _random_labels(codes: Floats, labels: int, epsilon: float, words: Words) -> Floats:
+    """Randomised response, with missing as one more label."""
+    truthful, _ = _truthful(words[0], 1, labels + 1, epsilon)
+    answers = np.where(truthful, codes, _below(words[1], labels + 1))
+    return np.where(answers == labels, np.nan, answers)
+
+
+def _random_shares(shares: Floats, epsilon: float, words: Words) -> Floats:
+    """The piecewise mechanism on a grid over [0, 1]. The last few cells stand for missing."""
+    width = int(np.clip(STEPS / math.expm1(epsilon / 2), 1, 64 * STEPS))
+    numbers = STEPS + width
+    gaps = min(width, numbers // 20)
+    truthful, p = _truthful(words[0], width, numbers + gaps, epsilon)
+    within = _below(words[1], width)
+    near = np.rint(np.nan_to_num(shares) * STEPS).astype(np.int64) + within
+    # A missing value's window is those last cells. What it has over is spread over the numbers,
+    # which are no fewer than `width`, so none of them gets more than p / width either.
+    absent = np.where(within < gaps, numbers, _below(words[2], numbers))
+    cells = np.where(
+        truthful, np.where(np.isnan(shares), absent, near), _below(words[3], numbers + gaps)
+    )
+    signal = p / (p + (1 - p) * numbers / (numbers + gaps))
+    unbiased = 0.5 + (cells - (numbers - 1) / 2) / (signal * STEPS)
+    return np.where(cells >= numbers, np.nan, unbiased)
+
+
+def _truthful(words: Words, width: int, cells: int, epsilon: float) -> tuple[Booleans, float]:
+    """Which rows answer from their window, and the probability p of that."""
+    otherwise = cells / (math.expm1(epsilon) * width + cells)
+    return words >= np.uint64(min(math.ceil(otherwise * 2**64), 2**64 - 1)), 1 - otherwise
+
+
+def _below(words: Words, limit: int) -> Integers:
+    return (words % np.uint64(limit)).view(np.int64)

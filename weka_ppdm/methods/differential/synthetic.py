@@ -1,0 +1,170 @@
+"""Differentially private synthetic rows."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from weka_ppdm.columns import Columns, Floats, Integers
+from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.errors import DataError, UsageError
+from weka_ppdm.header import Header, Kind
+from weka_ppdm.methods.differential import binning, network
+from weka_ppdm.methods.differential.base import Box, CentralMethod, labels_option
+from weka_ppdm.methods.differential.binning import Domain
+from weka_ppdm.methods.method import Citation, Later, Promise, RowRelation
+from weka_ppdm.parameters import option
+from weka_ppdm.privacy import public
+from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+from weka_ppdm.table import Table
+
+MOST_ATTRIBUTES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Box):
+    """All of it is noisy. Lists of arrays are joined end to end, in the attributes' order."""
+
+    row_count: Integers
+    # For each fine bin of each attribute.
+    fine_counts: Floats
+    coarse_bins: Integers
+    # In the order of drawing: two parents, with -1 for none, and their attribute.
+    families: Integers
+    tables: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class DPSynthetic(CentralMethod[Network]):
+    """Replace the rows by new ones, drawn from a differentially private Bayesian network.
+
+    The new rows have the same attributes, the class included, so any scheme can mine them. It
+    needs thousands of rows to be accurate.
+    """
+
+    name = "dp-synthetic"
+    citation = Citation(
+        authors="Jun Zhang and Graham Cormode and Cecilia M. Procopiuc and Divesh Srivastava and "
+        "Xiaokui Xiao",
+        year=2014,
+        title="PrivBayes: private data release via Bayesian networks",
+        venue="ACM SIGMOD International Conference on Management of Data",
+    )
+    row_relation = RowRelation.NEW
+    later_rows = Later.REFUSED
+    _model_type = Network
+
+    labels: public.Labels | None = labels_option()
+    rows: int | None = option(
+        "How many rows to draw. By default, a noisy count of the input's.",
+        default=None,
+        at_least=1,
+        at_most=1e9,
+    )
+    later: Literal["refuse", "pass"] = option(
+        "What to do with later rows, such as a test set's. pass leaves them raw, for testing.",
+        default="refuse",
+        per_run=True,
+    )
+
+    def _covered(self, header: Header) -> list[int]:
+        if len(covered := super()._covered(header)) > MOST_ATTRIBUTES:
+            raise DataError(
+                f"dp-synthetic takes at most {MOST_ATTRIBUTES} attributes, not {len(covered):,}. "
+                "Select fewer."
+            )
+        return covered
+
+    def _fit(self, source: Source, randomness: Randomness) -> Network:
+        box, budget = self._box(source, randomness)
+        header = self._state_header(source.header)
+        domains = _domains(header, box.bounds)
+        counting, describing, choosing, tabulating = budget.split(0.02, 0.2, 0.18, 0.6)
+        exact = source.total(lambda chunk: np.array(len(chunk.table)), "Counting rows")
+        rows = max(1, int(counting.laplace("rows", exact, 1)))
+
+        def fine_bins(chunk: Chunk) -> Integers:
+            return np.array(list(map(Domain.fine_bins, domains, self._values(chunk))))
+
+        fine = network.Binned(source, fine_bins, [domain.size + 1 for domain in domains])
+        counts = _histograms(fine, domains, describing, rows)
+        most = binning.NUMERIC_BINS if len(box.estimated) <= 2 else 12
+        coarse = [binning.coarse_bins(*pair, most) for pair in zip(domains, counts, strict=True)]
+        data = network.Binned(
+            source,
+            lambda chunk: np.array(list(map(np.take, coarse, fine_bins(chunk)))),
+            [int(bins.max()) + 1 for bins in coarse],
+        )
+        noise, class_index = tabulating.scale(len(domains)), header.class_index
+        families = network.structure(
+            data, class_index or 0, choosing, noise, hub=class_index is not None
+        )
+        tables = network.noisy_tables(data, families, tabulating, rows)
+        return Network(
+            **vars(box),
+            row_count=np.array(rows),
+            fine_counts=np.concatenate(counts),
+            coarse_bins=np.concatenate(coarse),
+            families=np.array([(-1, -1, *family)[-3:] for family in families]),
+            tables=np.concatenate(tables, axis=None),
+        )
+
+    def _new_rows(self, model: Network, header: Header, randomness: Randomness) -> Table:
+        random = randomness.generator("synthetic rows")
+        domains = _domains(header, model.bounds)
+        ends = np.cumsum([domain.size + 1 for domain in domains])[:-1]
+        counts, coarse = np.split(model.fine_counts, ends), np.split(model.coarse_bins, ends)
+        sizes = [int(bins.max()) + 1 for bins in coarse]
+        bins: dict[int, Integers] = {}
+        columns, tables = {}, model.tables
+        for *parents, child in model.families.tolist():
+            given, cells = np.zeros(self.rows or int(model.row_count), np.int64), sizes[child]
+            for parent in (parent for parent in parents if parent >= 0):
+                given, cells = given * sizes[parent] + bins[parent], cells * sizes[parent]
+            table, tables = tables[:cells].reshape(-1, sizes[child]), tables[cells:]
+            bins[child] = network.drawn(table, given, random)
+            fine = bins[child]
+            if domains[child].bounds is not None:
+                within = (coarse[child] == np.arange(sizes[child])[:, None]) * counts[child]
+                fine = network.drawn(within, fine, random)
+            columns[child] = domains[child].values_in(fine, random)
+        return Table(header, Columns.of([columns[index] for index in range(len(domains))]))
+
+    def _apply(self, model: Network, chunk: Chunk, randomness: RowRandomness) -> Table:
+        if self.later == "refuse":
+            raise UsageError(
+                "dp-synthetic cannot protect later rows. To test a model on them as they are, set "
+                "later to pass."
+            )
+        header = self._state_header(chunk.table.header)
+        return Table(header, Columns.of(list(self._values(chunk))), chunk.table.weights)
+
+    def _promise(self, model: Network, header: Header, *, later: bool) -> Promise:
+        promise = super()._promise(model, header, later=later)
+        caveat = (
+            "No row stands for a person, though one may match somebody by chance. Each attribute "
+            "keeps its relation to two others at most."
+        )
+        return promise if later else replace(promise, caveats=(*promise.caveats, caveat))
+
+
+def _domains(header: Header, bounds: Floats) -> list[Domain]:
+    pairs = iter(bounds.T)
+    return [
+        Domain(len(one.labels)) if one.kind is Kind.NOMINAL else Domain.between(next(pairs))
+        for one in header.attributes
+    ]
+
+
+def _histograms(
+    fine: network.Binned, domains: list[Domain], budget: Budget, rows: int
+) -> list[Floats]:
+    # A nominal attribute's histogram only says whether it has missing values, so it gets less.
+    shares = budget.split(*(1 if domain.bounds is None else 4 for domain in domains))
+    exact = fine.tables([(attribute,) for attribute in range(len(domains))])
+    # A row is in one bin of each.
+    return [
+        binning.cleaned(share.laplace("histograms", counts[0], 1), rows, share.scale(1))
+        for share, counts in zip(shares, exact, strict=True)
+    ]
