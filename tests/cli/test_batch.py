@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,9 @@ import weka_ppdm as ppdm
 from tests.cli.files import create, files_in
 from tests.support import COMMAND, IRIS, assert_refused, assert_same_table, run_cli
 from tests.tables import blobs, people
+from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.files import whole_file
+from weka_ppdm.formats.parallel import map_ahead
 from weka_ppdm.workflows.batch import Batch
 from weka_ppdm.workflows.convert import Conversion
 from weka_ppdm.workflows.processes import attempt_each
@@ -66,6 +69,24 @@ def polars_threads(_item):
     import polars
 
     return polars.thread_pool_size()
+
+
+def our_threads():
+    """How many threads work on chunks: of a file, and of a table."""
+
+    def thread(_chunk):
+        time.sleep(0.005)
+        return {threading.get_ident()}
+
+    source = LocalSource.of(people(20), chunk_rows=1)
+    in_file = set().union(*map_ahead(thread, range(20)))
+    return len(in_file), len(source.reduce(thread, set.union, "Counting"))
+
+
+@pytest.mark.parametrize("limit", [1, 3])
+def test_our_own_pools_keep_to_the_thread_limit(monkeypatch, limit):
+    monkeypatch.setenv("POLARS_MAX_THREADS", str(limit))
+    assert our_threads() == (limit, limit)
 
 
 def test_processes_share_the_cores(monkeypatch):

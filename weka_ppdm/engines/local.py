@@ -1,7 +1,6 @@
 """The engine for a table in memory. It works on chunks that fit the cache, on all cores."""
 
 import functools
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ import numpy as np
 
 from weka_ppdm import progress
 from weka_ppdm.columns import Integers
+from weka_ppdm.cores import thread_count
 from weka_ppdm.engines.source import Chunk, Source, Summary
 from weka_ppdm.header import Header
 from weka_ppdm.table import Table, concatenate
@@ -64,7 +64,7 @@ class LocalSource(Source):
             return
         with (
             progress.step(doing, len(self.chunks)) as advance,
-            ThreadPoolExecutor(os.cpu_count()) as pool,
+            ThreadPoolExecutor(thread_count()) as pool,
         ):
             for result in pool.map(run, self.chunks):
                 advance(1)

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
 
+from weka_ppdm.cores import THREAD_LIMIT, core_count
 from weka_ppdm.errors import Notice, PPDMError
 
 Item = TypeVar("Item")
@@ -22,7 +23,7 @@ Value = TypeVar("Value")
 
 SECONDS_TO_TIDY_UP = 2.0
 _THREAD_LIMITS = (
-    "POLARS_MAX_THREADS",
+    THREAD_LIMIT,
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",
@@ -48,7 +49,7 @@ def attempt_each(
     jobs: int | None = None,
 ) -> None:
     """Call `done` as each item ends. No process outlives this call, however it ends."""
-    cores = _cores()
+    cores = core_count()
     jobs = min(jobs or cores, len(items))
     waiting = deque(items)
     started: list[_Worker] = []
@@ -78,12 +79,6 @@ def attempt_each(
                 done(item, attempt)
     finally:
         _stop(started)
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return min(os.cpu_count() or 1, 60)  # Windows can wait for no more
 
 
 class _Worker:
