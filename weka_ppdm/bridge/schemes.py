@@ -19,10 +19,25 @@ def as_filter(method: Method[Any]) -> Any:
     """The method as a `weka.filters.Filter`, with its options. This starts the JVM if need be."""
     if type(method) not in METHODS or method.role is not Role.FILTER:
         raise UsageError(f"as_filter needs a filter, such as GuardedRD(), not {method!r}.")
-    words = weka_options(method)
-    _introduce_to_weka()
+    scheme = _configured(method)
     from weka.filters import Filter
 
+    return Filter(jobject=scheme)
+
+
+def as_clusterer(method: Method[Any]) -> Any:
+    """The method as a `weka.clusterers.Clusterer`, likewise."""
+    if type(method) not in METHODS or method.role is not Role.CLUSTERER:
+        raise UsageError(f"as_clusterer needs a clusterer, such as DPKMeans(), not {method!r}.")
+    scheme = _configured(method)
+    from weka.clusterers import Clusterer
+
+    return Clusterer(jobject=scheme)
+
+
+def _configured(method: Method[Any]) -> Any:
+    words = weka_options(method)
+    _introduce_to_weka()
     name = java_class_name(type(method))
     try:
         scheme = jvm.java_class("weka.core.WekaPackageClassLoaderManager").objectForName(name)
@@ -32,7 +47,8 @@ def as_filter(method: Method[Any]) -> Any:
             "Run 'weka-ppdm weka install'."
         ) from None
     with jvm.plain_errors(f"set up {method.name}"):
-        return Filter(jobject=scheme, options=words)
+        scheme.setOptions(words)
+    return scheme
 
 
 def weka_options(method: Method[Any]) -> list[str]:
@@ -66,7 +82,7 @@ def _introduce_to_weka() -> None:
     """Let WEKA find our classes by name, and let them find this Python."""
     with zipfile.ZipFile(jvm.JAR) as jar:
         paths = [path for path in jar.namelist() if path.endswith(".class")]
-    with jvm.plain_errors("load weka-ppdm's filters"):
+    with jvm.plain_errors("load weka-ppdm's classes"):
         properties = jvm.java_class("java.lang.System").getProperties()
         properties.putIfAbsent(_PYTHON_PROPERTY, sys.executable)
         names = [path.removesuffix(".class").replace("/", ".") for path in paths]

@@ -1,4 +1,4 @@
-"""The Python process that serves one JVM's filters. It keeps no state, and never starts a JVM.
+"""The Python process that serves one JVM's schemes. It keeps no state, and never starts a JVM.
 
 Worker.java starts it on two pipes. Their values are those of wire.py, and bytes are a length and
 then the bytes.
@@ -9,7 +9,8 @@ then the bytes.
     reply    = 1:int error:text
              | 0:int count:int notice:text* guarantee:text state:bytes key:bytes table
 
-The operation is `header` (no rows yet), `first` (fit and protect) or `later` (use the state).
+The operation is `header` (no rows yet), `first` (fit and protect), `later` (protect with the state)
+or `predict` (a model's answer for each row, which is no release and has no Guarantee).
 """
 
 import os
@@ -18,20 +19,24 @@ import signal
 import sys
 import threading
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import version
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from weka_ppdm.bridge import wire
 from weka_ppdm.engines.local import LocalSource
-from weka_ppdm.errors import Notice, PPDMError, printable
+from weka_ppdm.errors import Notice, PPDMError, listed, notify, printable
+from weka_ppdm.header import Header
+from weka_ppdm.methods.differential.base import PrivateMethod
+from weka_ppdm.methods.method import Method, RowRelation
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.registry import method_named
 from weka_ppdm.state import State
 from weka_ppdm.table import Table
 
-PROTOCOL = 1
+PROTOCOL = 2
 GREETING = b"weka-ppdm worker\n"
 
 
@@ -111,6 +116,8 @@ def _answer(request: Request, writer: wire.Writer) -> None:
 
 def _carry_out(request: Request) -> Reply:
     table = request.table
+    if request.operation == "predict":
+        return Reply(_predictor(request.state, table.header)(table))
     state = _opened(request.state) if request.operation == "later" else None
     method = method_named(request.method)._from_text(request.options, state)
     method = method._selecting_by_name(table.header, table.header)
@@ -124,12 +131,42 @@ def _carry_out(request: Request) -> Reply:
     guarantee = str(release.guarantees[-1])
     if state is not None:
         return Reply(release.table, guarantee)
+    _notify_unvouched_labels(method, table.header)
     later = method._randomness(source, release.state)
-    key = later.key if later.seeded else b""
+    # A seed can be guessed from its key, so there is none where later rows draw no noise.
+    key = later.key if later.seeded and method.row_relation is not RowRelation.NEW else b""
     return Reply(release.table, guarantee, release.state.to_bytes(), key)
+
+
+def _notify_unvouched_labels(method: Method[Any], header: Header) -> None:
+    """Our own readers mark labels that came from the rows. WEKA's do not."""
+    if not isinstance(method, PrivateMethod):
+        return
+    nominal = [index for index in method._covered(header) if header.attributes[index].labels]
+    given = method._given_labels(header)
+    if names := [name for name in header.names_at(nominal) if name not in given]:
+        notify(
+            f"The labels of {listed(names)} are released as they are. If WEKA read them from the "
+            "rows, as it does from a CSV file, they are not private: give public ones with -labels."
+        )
+
+
+@lru_cache(maxsize=4)
+def _predictor(stored: bytes, header: Header) -> Callable[[Table], Table]:
+    """All that can be done once for a model, since WEKA may ask it about one row at a time."""
+    state = _opened(stored)
+    method = method_named(state.method)._from_text({}, state)
+    method._check_state(state, header)
+    model, randomness = method._model_type(**state.arrays), Randomness.create(None)
+
+    def predict(rows: Table) -> Table:
+        answers = method._applied(model, LocalSource.of(rows), randomness, later=True)
+        return answers.collect("Predicting").table
+
+    return predict
 
 
 @lru_cache(maxsize=4)
 def _opened(state: bytes) -> State:
     """Test rows come one at a time, each with the same state."""
-    return State.from_bytes(state, "The filter's state")
+    return State.from_bytes(state, "The model's state")

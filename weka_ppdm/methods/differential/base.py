@@ -160,6 +160,8 @@ class CentralMethod(PrivateMethod[Boxed]):
     """Sees all the rows, and releases only what follows from noisy statistics."""
 
     neighbours = Neighbours.ADD_REMOVE
+    # WEKA saves the input's header with a model, and there a header holds every string and table.
+    accepts = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 
     bounds_share: float = option(
         "The share of epsilon that estimates bounds, if any were not given.",

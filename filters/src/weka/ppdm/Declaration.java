@@ -72,12 +72,18 @@ public final class Declaration {
     return description + "\n\nThe Guarantee of each run is written to WEKA's log." + source;
   }
 
-  void enableAttributes(Capabilities capabilities) {
+  /** Narrows a scheme's inherited capabilities to the method's. Any attribute may be the class. */
+  Capabilities capabilities(Capabilities capabilities) {
+    capabilities.disableAll();
     for (Capability capability : attributes) {
       capabilities.enable(capability);
+      capabilities.enable(Capability.valueOf(capability.name().replace("ATTRIBUTES", "CLASS")));
     }
     capabilities.enable(Capability.MISSING_VALUES);
+    capabilities.enable(Capability.MISSING_CLASS_VALUES);
+    capabilities.enable(Capability.NO_CLASS);
     capabilities.setMinimumNumberInstances(0);
+    return capabilities;
   }
 
   Parameter parameter(String flag) {

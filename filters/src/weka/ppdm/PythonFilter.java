@@ -2,7 +2,6 @@ package weka.ppdm;
 
 import java.util.Enumeration;
 import weka.core.Capabilities;
-import weka.core.Capabilities.Capability;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Option;
@@ -38,13 +37,7 @@ public abstract class PythonFilter extends SimpleBatchFilter
 
   @Override
   public Capabilities getCapabilities() {
-    Capabilities result = super.getCapabilities();
-    result.disableAll();
-    declaration().enableAttributes(result);
-    result.enableAllClasses();
-    result.enable(Capability.MISSING_CLASS_VALUES);
-    result.enable(Capability.NO_CLASS);
-    return result;
+    return declaration().capabilities(super.getCapabilities());
   }
 
   @Override

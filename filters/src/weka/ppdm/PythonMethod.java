@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.Vector;
 import weka.core.Instances;
@@ -86,14 +87,18 @@ final class PythonMethod implements Serializable {
     return words.toArray(new String[0]);
   }
 
-  /** Forgets the fit, and gives the header that rows of this input will get. */
-  Instances begin(Declaration declaration, Instances input) throws WekaException {
+  void forget() {
     state = NOTHING;
     laterKey = NOTHING;
     laterRows = 0;
     loggedForLaterRows = null;
     guarantee = "";
-    return call(declaration, "header", new Instances(input, 0)).table;
+  }
+
+  /** Forgets the fit, and gives the header that rows of this input will get. */
+  Instances begin(Declaration declaration, Instances input) throws WekaException {
+    forget();
+    return call(declaration, "header", options, new Instances(input, 0)).table;
   }
 
   boolean isFitted() {
@@ -101,7 +106,7 @@ final class PythonMethod implements Serializable {
   }
 
   Instances first(Declaration declaration, Instances rows) throws WekaException {
-    Reply reply = call(declaration, "first", rows);
+    Reply reply = call(declaration, "first", options, rows);
     state = reply.state;
     laterKey = reply.key;
     guarantee = reply.guarantee;
@@ -110,7 +115,7 @@ final class PythonMethod implements Serializable {
   }
 
   Instances later(Declaration declaration, Instances rows) throws WekaException {
-    Reply reply = call(declaration, "later", rows);
+    Reply reply = call(declaration, "later", options, rows);
     if (!reply.guarantee.equals(loggedForLaterRows)) {
       loggedForLaterRows = reply.guarantee;
       Log.write("For the rows after the first batch: " + reply.guarantee);
@@ -119,11 +124,17 @@ final class PythonMethod implements Serializable {
     return reply.table;
   }
 
+  /** A model's answer for each row. It depends on the fit alone, whatever the options are now. */
+  Instances predict(Declaration declaration, Instances rows) throws WekaException {
+    return call(declaration, "predict", Collections.emptyMap(), rows).table;
+  }
+
   String guarantee() {
     return guarantee;
   }
 
-  private Reply call(Declaration declaration, String operation, Instances rows)
+  private Reply call(
+      Declaration declaration, String operation, Map<String, String> options, Instances rows)
       throws WekaException {
     Reply reply =
         Worker.call(
@@ -167,7 +178,8 @@ final class PythonMethod implements Serializable {
     fields.put("options", saved);
     fields.put("state", state);
     fields.put("laterKey", laterKey);
-    fields.put("laterRows", laterRows);
+    // Only seeded noise needs this count. It is exact, and often that of the training rows.
+    fields.put("laterRows", laterKey.length > 0 ? laterRows : 0L);
     fields.put("guarantee", guarantee);
     stream.writeFields();
   }

@@ -1,0 +1,131 @@
+// Written by scripts/generate.py from weka_ppdm.methods.differential.kmeans. Do not edit.
+package weka.clusterers;
+
+import weka.core.Capabilities.Capability;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class DPKMeans extends weka.ppdm.PythonClusterer {
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          "dp-kmeans",
+          "Find k-means centres with differential privacy.\n\nThe release has one row for each centre, with its noisy size as the row's weight. By default it uses the numeric attributes but the class, each scaled by its bounds.",
+          null,
+          new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
+          new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
+          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("bounds-share", Type.DOUBLE, "0.2", "The share of epsilon that estimates bounds, if any were not given. It takes a number, at least 0.01 and at most 0.9."),
+          new Parameter("clusters", Type.INT, "2", "The number of centres. It takes a whole number, at least 1 and at most 1000."),
+          new Parameter("algorithm", Type.TEXT, "auto", "auto is the most accurate. The others are readings of papers. It takes one of auto, lloyd, subsets, plusplus, grid, outliers."),
+          new Parameter("schedule", Type.TEXT, "uniform", "How the papers' algorithms share epsilon over their rounds. It takes one of uniform, halving."),
+          new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
+
+  @Override
+  protected Declaration declaration() {
+    return DECLARATION;
+  }
+
+  public double getEpsilon() {
+    return Double.parseDouble(option("epsilon"));
+  }
+
+  public void setEpsilon(double value) {
+    option("epsilon", value);
+  }
+
+  public String epsilonTipText() {
+    return DECLARATION.help("epsilon");
+  }
+
+  public String getBounds() {
+    return option("bounds");
+  }
+
+  public void setBounds(String value) {
+    option("bounds", value);
+  }
+
+  public String boundsTipText() {
+    return DECLARATION.help("bounds");
+  }
+
+  public double getBoundsShare() {
+    return Double.parseDouble(option("bounds-share"));
+  }
+
+  public void setBoundsShare(double value) {
+    option("bounds-share", value);
+  }
+
+  public String boundsShareTipText() {
+    return DECLARATION.help("bounds-share");
+  }
+
+  public int getClusters() {
+    return Integer.parseInt(option("clusters"));
+  }
+
+  public void setClusters(int value) {
+    option("clusters", value);
+  }
+
+  public String clustersTipText() {
+    return DECLARATION.help("clusters");
+  }
+
+  public String getAlgorithm() {
+    return option("algorithm");
+  }
+
+  public void setAlgorithm(String value) {
+    option("algorithm", value);
+  }
+
+  public String algorithmTipText() {
+    return DECLARATION.help("algorithm");
+  }
+
+  public String getSchedule() {
+    return option("schedule");
+  }
+
+  public void setSchedule(String value) {
+    option("schedule", value);
+  }
+
+  public String scheduleTipText() {
+    return DECLARATION.help("schedule");
+  }
+
+  public String getAttributes() {
+    return option("attributes");
+  }
+
+  public void setAttributes(String value) {
+    option("attributes", value);
+  }
+
+  public String attributesTipText() {
+    return DECLARATION.help("attributes");
+  }
+
+  public String getSeed() {
+    return option("seed");
+  }
+
+  public void setSeed(String value) {
+    option("seed", value);
+  }
+
+  public String seedTipText() {
+    return DECLARATION.help("seed");
+  }
+
+  public static void main(String[] arguments) {
+    runClusterer(new DPKMeans(), arguments);
+  }
+}

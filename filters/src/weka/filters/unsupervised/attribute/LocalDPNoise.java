@@ -1,0 +1,97 @@
+// Written by scripts/generate.py from weka_ppdm.methods.differential.local. Do not edit.
+package weka.filters.unsupervised.attribute;
+
+import weka.core.Capabilities.Capability;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.TechnicalInformationHandler {
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          "local-dp",
+          "Randomise every value of every row, so that any row could have been any other.\n\nEpsilon is split evenly over the attributes. Nominal values get randomised response, and numbers the piecewise mechanism, which is unbiased and so reaches beyond the bounds. The noise is large: it suits many rows and few attributes.",
+          Declaration.cite("Ning Wang and others", 2019, "Collecting and analyzing multidimensional data with local differential privacy", "IEEE International Conference on Data Engineering"),
+          new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
+          new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
+          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. It takes NAME=LABEL|LABEL...,NAME=...."),
+          new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
+
+  @Override
+  protected Declaration declaration() {
+    return DECLARATION;
+  }
+
+  @Override
+  public weka.core.TechnicalInformation getTechnicalInformation() {
+    return DECLARATION.citation();
+  }
+
+  public double getEpsilon() {
+    return Double.parseDouble(option("epsilon"));
+  }
+
+  public void setEpsilon(double value) {
+    option("epsilon", value);
+  }
+
+  public String epsilonTipText() {
+    return DECLARATION.help("epsilon");
+  }
+
+  public String getBounds() {
+    return option("bounds");
+  }
+
+  public void setBounds(String value) {
+    option("bounds", value);
+  }
+
+  public String boundsTipText() {
+    return DECLARATION.help("bounds");
+  }
+
+  public String getLabels() {
+    return option("labels");
+  }
+
+  public void setLabels(String value) {
+    option("labels", value);
+  }
+
+  public String labelsTipText() {
+    return DECLARATION.help("labels");
+  }
+
+  public String getAttributes() {
+    return option("attributes");
+  }
+
+  public void setAttributes(String value) {
+    option("attributes", value);
+  }
+
+  public String attributesTipText() {
+    return DECLARATION.help("attributes");
+  }
+
+  public String getSeed() {
+    return option("seed");
+  }
+
+  public void setSeed(String value) {
+    option("seed", value);
+  }
+
+  public String seedTipText() {
+    return DECLARATION.help("seed");
+  }
+
+  public static void main(String[] arguments) {
+    runFilter(new LocalDPNoise(), arguments);
+  }
+}

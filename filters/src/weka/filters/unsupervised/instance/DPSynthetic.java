@@ -1,0 +1,136 @@
+// Written by scripts/generate.py from weka_ppdm.methods.differential.synthetic. Do not edit.
+package weka.filters.unsupervised.instance;
+
+import weka.core.Capabilities.Capability;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.TechnicalInformationHandler {
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          "dp-synthetic",
+          "Replace the rows by new ones, drawn from a differentially private Bayesian network.\n\nThe new rows have the same attributes, the class included, so any scheme can mine them. It needs thousands of rows to be accurate.",
+          Declaration.cite("Jun Zhang and Graham Cormode and Cecilia M. Procopiuc and Divesh Srivastava and Xiaokui Xiao", 2014, "PrivBayes: private data release via Bayesian networks", "ACM SIGMOD International Conference on Management of Data"),
+          new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
+          new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
+          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("bounds-share", Type.DOUBLE, "0.2", "The share of epsilon that estimates bounds, if any were not given. It takes a number, at least 0.01 and at most 0.9."),
+          new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. It takes NAME=LABEL|LABEL...,NAME=...."),
+          new Parameter("rows", Type.TEXT, "", "How many rows to draw. By default, a noisy count of the input's. It takes a whole number, at least 1 and at most 1e+09."),
+          new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("later", Type.TEXT, "refuse", "What to do with later rows, such as a test set's. pass leaves them raw, for testing. It takes one of refuse, pass."),
+          new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
+
+  @Override
+  protected Declaration declaration() {
+    return DECLARATION;
+  }
+
+  @Override
+  public weka.core.TechnicalInformation getTechnicalInformation() {
+    return DECLARATION.citation();
+  }
+
+  public double getEpsilon() {
+    return Double.parseDouble(option("epsilon"));
+  }
+
+  public void setEpsilon(double value) {
+    option("epsilon", value);
+  }
+
+  public String epsilonTipText() {
+    return DECLARATION.help("epsilon");
+  }
+
+  public String getBounds() {
+    return option("bounds");
+  }
+
+  public void setBounds(String value) {
+    option("bounds", value);
+  }
+
+  public String boundsTipText() {
+    return DECLARATION.help("bounds");
+  }
+
+  public double getBoundsShare() {
+    return Double.parseDouble(option("bounds-share"));
+  }
+
+  public void setBoundsShare(double value) {
+    option("bounds-share", value);
+  }
+
+  public String boundsShareTipText() {
+    return DECLARATION.help("bounds-share");
+  }
+
+  public String getLabels() {
+    return option("labels");
+  }
+
+  public void setLabels(String value) {
+    option("labels", value);
+  }
+
+  public String labelsTipText() {
+    return DECLARATION.help("labels");
+  }
+
+  public String getRows() {
+    return option("rows");
+  }
+
+  public void setRows(String value) {
+    option("rows", value);
+  }
+
+  public String rowsTipText() {
+    return DECLARATION.help("rows");
+  }
+
+  public String getAttributes() {
+    return option("attributes");
+  }
+
+  public void setAttributes(String value) {
+    option("attributes", value);
+  }
+
+  public String attributesTipText() {
+    return DECLARATION.help("attributes");
+  }
+
+  public String getLater() {
+    return option("later");
+  }
+
+  public void setLater(String value) {
+    option("later", value);
+  }
+
+  public String laterTipText() {
+    return DECLARATION.help("later");
+  }
+
+  public String getSeed() {
+    return option("seed");
+  }
+
+  public void setSeed(String value) {
+    option("seed", value);
+  }
+
+  public String seedTipText() {
+    return DECLARATION.help("seed");
+  }
+
+  public static void main(String[] arguments) {
+    runFilter(new DPSynthetic(), arguments);
+  }
+}
