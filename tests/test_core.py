@@ -5,7 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 
 import weka_ppdm as ppdm
 from tests.support import assert_same_table
@@ -68,6 +68,13 @@ def test_the_class_is_a_nominal_last_attribute_and_follows_its_column():
 def test_an_option_out_of_range_says_what_would_do(value):
     with pytest.raises(ppdm.UsageError, match="variance must be a number, above 0"):
         ppdm.AdditiveNoise(variance=value)
+
+
+def test_columns_can_be_sliced():
+    table = ppdm.Table.from_scipy(sparse.csr_array([[1.0, 0, 3], [0, 5, 6]]))
+    for columns in (table.columns, ppdm.Table.from_numpy(table.to_numpy()).columns):
+        assert [column.tolist() for column in columns[:2]] == [[1, 0], [0, 5]]
+        assert [column.tolist() for column in columns[-1:9]] == [[3, 6]]
 
 
 def test_regroup_gathers_each_key_and_collect_restores_the_order():

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +78,13 @@ class Columns:
     def __iter__(self) -> Iterator[Column]:
         return (self[index] for index in range(len(self)))
 
-    def __getitem__(self, index: int) -> Column:
+    @overload
+    def __getitem__(self, index: int) -> Column: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Column]: ...
+    def __getitem__(self, index: int | slice) -> Column | list[Column]:
+        if isinstance(index, slice):
+            return [self[one] for one in range(len(self))[index]]
         index = range(len(self))[index]
         if index in self.dense:
             return self.dense[index]
