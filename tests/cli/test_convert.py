@@ -62,6 +62,20 @@ def test_a_shared_header_holds_every_files_values():
     assert train.to_liac()["data"][1] == ["top", 2, "york"]
 
 
+def test_a_shared_header_has_one_date_pattern_for_the_finest_times():
+    create(
+        {
+            "in/a.arff": "@relation r\n@attribute d date dd/MM/yyyy\n@data\n03/01/1970\n",
+            "in/b.csv": "d\n1970-01-02\n",
+            "in/c.csv": "d\n1970-01-01 00:00:01.5\n",
+        }
+    )
+    succeeds("convert", "in", "--to", "arff", "--out-dir", "out", "--shared-header")
+    tables = [ppdm.read(f"out/{name}.arff") for name in "abc"]
+    assert len({table.header.attributes[0].date_pattern for table in tables}) == 1
+    assert [table.columns[0][0] for table in tables] == [2 * 864e5, 864e5, 1500]
+
+
 def test_new_rows_are_fitted_to_an_old_header():
     old = "@relation r\n@attribute x real\n@attribute c {z,1,2}\n@data\n"
     create({"old.arff": old, "new.csv": "c,x\n2,5\n", "bad.csv": "c,x\nq,5\n"})

@@ -36,6 +36,21 @@ def test_shared_labels_are_public_only_if_all_were_declared(one, other, labels, 
     assert (shared.labels, shared.labels_inferred) == (tuple(labels), inferred)
 
 
+@pytest.mark.parametrize(
+    ("patterns", "shared"),
+    [
+        (["dd/MM/yyyy", "yyyy-MM-dd"], "dd/MM/yyyy"),
+        (["yyyy-MM-dd", "dd/MM/yyyy HH:mm"], "dd/MM/yyyy HH:mm"),
+        ([None, "yyyy-MM-dd'T'HH:mm:ss.SSS"], "yyyy-MM-dd'T'HH:mm:ss.SSS"),
+        (["dd/MM/yy", "yyyy-MM-dd"], "yyyy-MM-dd"),
+        (["yyyy-MM-dd", "HH:mm"], "yyyy-MM-dd'T'HH:mm:ss"),
+    ],
+)
+def test_a_shared_date_pattern_shows_what_each_tables_did(patterns, shared):
+    headers = [header(Attribute("d", Kind.DATE, date_pattern=one)) for one in patterns]
+    assert shared_header(headers).attributes[0].date_pattern == shared
+
+
 def test_rows_are_fitted_by_name():
     assert_array_equal(
         conform(ROWS, header(X, nominal("abc"))).to_numpy(), [[0, 1], [1, np.nan], [2, 0]]

@@ -7,6 +7,8 @@ import numpy as np
 
 from weka_ppdm.columns import Column, Floats
 from weka_ppdm.errors import DataError, listed, notify, quoted, suggestion
+from weka_ppdm.formats.dates import DatePattern
+from weka_ppdm.formats.dates.widening import widest
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.table import Table
 
@@ -57,6 +59,8 @@ def _widened(versions: Sequence[Attribute]) -> Attribute:
         )
     if first.nested is not None:
         return replace(first, nested=shared_header([one.nested for one in versions if one.nested]))
+    if len(patterns := dict.fromkeys(one.date_pattern for one in versions)) > 1:
+        return replace(first, date_pattern=widest([*map(DatePattern, patterns)]).pattern)
     # Declared labels keep their order, and those that only the rows have follow, sorted.
     declared = dict.fromkeys(x for one in versions if not one.labels_inferred for x in one.labels)
     inferred = sorted({label for one in versions for label in one.labels} - declared.keys())

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from weka_ppdm import progress
 from weka_ppdm.errors import DataError, listed
+from weka_ppdm.formats.arff.cells import holding_dates
 from weka_ppdm.formats.headers import shared_header
 from weka_ppdm.formats.io import suffix_of
 from weka_ppdm.formats.sheets.declared import declared_types
@@ -116,4 +117,10 @@ def _survey(item: tuple[Path, Reading]) -> _Survey:
         for index, column in table.columns.dense.items()
         if (all(x is None for x in column) if column.dtype == object else np.isnan(column).all())
     ]
-    return _Survey(table.header, len(table), guessed, frozenset(table.header.names_at(blank)))
+    # Otherwise the writer would widen a pattern in this file alone.
+    attributes = tuple(
+        holding_dates(one, table.columns[index]) if one.kind is Kind.DATE else one
+        for index, one in enumerate(table.header.attributes)
+    )
+    header = replace(table.header, attributes=attributes)
+    return _Survey(header, len(table), guessed, frozenset(header.names_at(blank)))

@@ -11,7 +11,8 @@ import numpy as np
 from weka_ppdm.columns import Column, Floats, Integers
 from weka_ppdm.errors import DataError, notify, quoted
 from weka_ppdm.formats.arff.numbers import spell_number
-from weka_ppdm.formats.dates import DEFAULT_PATTERN, DatePattern
+from weka_ppdm.formats.dates import DatePattern
+from weka_ppdm.formats.dates.widening import first_holding
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.table import Table
 
@@ -39,7 +40,7 @@ def writable_header(header: Header, tables: list[Table], depth: int = 0) -> Head
     for index in header.of_kind(Kind.DATE, Kind.RELATIONAL):
         attribute, columns = attributes[index], [table.columns[index] for table in tables]
         if attribute.kind is Kind.DATE:
-            attributes[index] = _holding_dates(attribute, np.concatenate([[], *columns]))
+            attributes[index] = holding_dates(attribute, np.concatenate([[], *columns]))
             continue
         bags = [bag for column in columns for bag in column if bag is not None]
         nested = attribute.nested
@@ -49,29 +50,17 @@ def writable_header(header: Header, tables: list[Table], depth: int = 0) -> Head
     return replace(header, attributes=tuple(attributes))
 
 
-def _holding_dates(attribute: Attribute, ms: Floats) -> Attribute:
-    ms = np.unique(np.trunc(ms[~np.isnan(ms)]))
-    if len(ms) and np.abs(ms).max() >= 2.0**63:
+def holding_dates(attribute: Attribute, ms: Floats) -> Attribute:
+    if (np.abs(ms) >= 2.0**63).any():
         raise DataError(f"Attribute {quoted(attribute.name)} holds a number too large for a date.")
     own = date_pattern(attribute.date_pattern)
-    if _holds(own, ms):
+    if (holding := first_holding([own], ms)) is own:
         return attribute
-    zone = "XXX" if own.has_zone else ""
-    wider = [DEFAULT_PATTERN + end for end in (zone, f".SSS{zone}", f".SSS{zone} G")]
-    pattern = next((one for one in wider if _holds(date_pattern(one), ms)), wider[-1])
     notify(
         f"The date pattern {quoted(own.pattern)} cannot hold every value of "
-        f"{quoted(attribute.name)}, so they are written as {pattern}."
+        f"{quoted(attribute.name)}, so they are written as {holding.pattern}."
     )
-    return replace(attribute, date_pattern=pattern)
-
-
-def _holds(pattern: DatePattern, ms: Floats) -> bool:
-    parts = (ms[start : start + CHUNK_VALUES] for start in range(0, len(ms), CHUNK_VALUES))
-    try:
-        return all(np.array_equal(pattern.parse_all(pattern.format_all(p)), p) for p in parts)
-    except DataError:
-        return False
+    return replace(attribute, date_pattern=holding.pattern)
 
 
 def texts_of(attribute: Attribute, column: Column) -> list[str | None]:
