@@ -1,6 +1,7 @@
 import datetime
 import io
 import json
+import os
 import random
 from dataclasses import replace
 from decimal import Decimal
@@ -20,6 +21,7 @@ from tests.support import assert_same_table
 from tests.tables import people
 from weka_ppdm import Attribute, DataError, Header, Notice, Table
 from weka_ppdm.columns import Columns
+from weka_ppdm.formats.panics import hidden_panics
 from weka_ppdm.formats.parquet import read_parquet, write_parquet
 from weka_ppdm.header import Kind
 
@@ -208,7 +210,7 @@ def test_bad_files_are_refused(make, message):
         read(make())
 
 
-def test_damage_anywhere_gives_a_table_or_a_clear_error():
+def test_damage_anywhere_gives_a_table_or_a_clear_error(capfd):
     content, chance, refused = ours(people(20)), random.Random(0), 0
     for _ in range(200):
         damaged = bytearray(content)
@@ -218,6 +220,14 @@ def test_damage_anywhere_gives_a_table_or_a_clear_error():
         except DataError:
             refused += 1
     assert refused
+    assert capfd.readouterr().err == ""
+
+
+def test_a_read_that_succeeds_swallows_nothing(capfd):
+    with hidden_panics():
+        os.write(2, b"from another thread")
+    os.write(2, b", and later")
+    assert capfd.readouterr().err == "from another thread, and later"
 
 
 def test_a_huge_sparse_table_is_not_made_dense():

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from weka_ppdm import progress
 from weka_ppdm.errors import DataError, notify
+from weka_ppdm.formats.panics import hidden_panics
 from weka_ppdm.formats.parquet_layout import check_layout
 from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Header, Kind
@@ -62,8 +63,10 @@ def _table_in(content: bytes, file: str) -> Table:
     from weka_ppdm.formats.parquet_columns import ColumnReader, read_series
 
     reader = ColumnReader(check_layout(content))
-    series = read_series(content)
-    if stored := pl.read_parquet_metadata(io.BytesIO(content)).get(METADATA_KEY):
+    with hidden_panics():
+        series = read_series(content)
+        stored = pl.read_parquet_metadata(io.BytesIO(content)).get(METADATA_KEY)
+    if stored:
         header, guarantees = _parse_description(stored)
         if (table := reader.declared(series, header)) is not None:
             return replace(table, guarantees=guarantees)
