@@ -186,6 +186,27 @@ def test_a_header_decides_the_types(read):
     np.testing.assert_array_equal(table.to_numpy(), [[1, milliseconds("2024-02-01")], [2, np.nan]])
 
 
+def test_a_short_year_never_becomes_the_first_century(read):
+    day = ppdm.Attribute("day", Kind.DATE, date_pattern="dd/MM/yyyy")
+    with pytest.warns(Notice, match="years of two digits"):
+        table = read("day\n25/03/24\n", header=ppdm.Header("r", (day,)))
+    assert table.columns[0][0] == milliseconds("2024-03-25")
+    for year in ("01", "99"):
+        with pytest.raises(DataError, match=r"line 3: .*Write yy"):
+            read(f"day\n01/01/2024\n31/12/{year}\n", types="day=date:dd/MM/yyyy")
+    assert read("day\n25/03/0024\n", types="day=date:dd/MM/yyyy").columns[0][0] < 0
+
+
+def test_a_long_cell_may_be_full_of_separators(read):
+    table = read(f'a,b\n1,"{"word, " * 900_000}"\n2,x\n', types="b=string")
+    assert [len(text) for text in table.columns[1]] == [5_400_000, 1]
+
+
+def test_a_nul_byte_is_found(read):
+    with pytest.raises(DataError, match="line 3 has NUL"):
+        read("a\rx\ry\0\r")
+
+
 @pytest.mark.parametrize(
     "options",
     [{"types": "pay"}, {"types": "pay=text"}, {"types": "py=string"}, {"encoding": "hex"}],

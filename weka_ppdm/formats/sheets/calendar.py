@@ -11,6 +11,8 @@ from weka_ppdm.formats.sheets.grid import Cells
 
 DAY = 86_400_000
 EXCEL_DAYS_TO_1970 = 25_569
+# In the Julian calendar, which Java has for those years.
+_YEAR_1, _YEAR_100 = -719_164 * DAY, -683_005 * DAY
 _SERIAL = r"^[1-9][0-9]{4}(?:\.[0-9]+)?$"
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {"sept": 9} | {
@@ -67,6 +69,12 @@ def parse_dates(cells: Cells) -> Floats:
     if parts["fraction"].str.contains("^[0-9]{3}0*[1-9]").any():
         cells.notify("times are cut to whole milliseconds.")
     return readings[best]
+
+
+def cut_years(texts: pl.Series, milliseconds: Floats) -> pl.Series:
+    """Where a pattern with yyyy has taken 24 for the year 24, as Java does."""
+    early = pl.Series((milliseconds >= _YEAR_1) & (milliseconds < _YEAR_100))
+    return early & ~texts.str.contains("00[0-9]{2}").fill_null(False)
 
 
 def iso_pattern(milliseconds: Floats) -> str:

@@ -11,7 +11,7 @@ from weka_ppdm.columns import Column, Floats
 from weka_ppdm.errors import DataError, listed, quoted
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.sheets.calendar import iso_pattern, look_like_dates, parse_dates
+from weka_ppdm.formats.sheets.calendar import cut_years, iso_pattern, look_like_dates, parse_dates
 from weka_ppdm.formats.sheets.grid import Cells, Grid
 from weka_ppdm.formats.sheets.numbers import Numbers, has_identifiers, plain_numbers
 from weka_ppdm.formats.sheets.texts import (
@@ -22,10 +22,8 @@ from weka_ppdm.formats.sheets.texts import (
     unguarded,
 )
 from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.interchange.values import is_nearly_unique
 
-# Text is a string attribute from this many different values, if they are this share of all.
-STRING_FROM_VALUES = 10
-STRING_FROM_SHARE = 0.9
 # Up to this many different words among numbers are taken for mistakes.
 FEW_WORDS = 10
 
@@ -66,8 +64,7 @@ class SheetColumn:
         tidied = as_labels(texts)
         labels = tidied.drop_nulls().unique().sort()
         present = self.cells.by_row(texts).count()
-        nearly_unique = len(labels) >= max(STRING_FROM_VALUES, STRING_FROM_SHARE * present)
-        if kind is Kind.STRING or (kind is None and nearly_unique):
+        if kind is Kind.STRING or (kind is None and is_nearly_unique(len(labels), present)):
             return Attribute(name, Kind.STRING), self.cells.by_row(texts).to_numpy()
         codes = tidied.cast(pl.Enum(labels)).to_physical().cast(pl.Float64)
         indices = self.cells.by_row(codes).to_numpy()
@@ -118,7 +115,9 @@ class SheetColumn:
             return parse_dates(self.cells)
         pattern, texts = DatePattern(declared.date_pattern), self.cells.texts
         with suppress(DataError):
-            return pattern.parse_all(texts.to_list())
+            values = pattern.parse_all(texts.to_list())
+            if not cut_years(texts, values).any():
+                return values
         # A header's pattern says how dates are written, which need not be as this file has them.
         if self._options.header and declared in self._options.header.attributes:
             return parse_dates(self.cells)
@@ -131,6 +130,9 @@ class SheetColumn:
             except DataError as error:
                 problem = f"does not fit the pattern {quoted(pattern.pattern)}. Correct either."
                 raise self.cells.error(texts == text, problem) from error
+        if (cut := cut_years(texts, values)).any():
+            problem = f"has a short year, which {quoted(pattern.pattern)} puts before 100 AD."
+            raise self.cells.error(cut, f"{problem} Write yy in the pattern.")
         return values
 
     def _texts(self, labels: Collection[str]) -> pl.Series:

@@ -16,7 +16,7 @@ import polars as pl
 
 from weka_ppdm import progress
 from weka_ppdm.errors import DataError, quoted
-from weka_ppdm.formats.arff.blocks import count_lone_returns
+from weka_ppdm.formats.arff.blocks import LF, count_byte, count_lone_returns
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Grid, Row, find_header, text_columns
 
@@ -24,11 +24,16 @@ SEPARATORS = ",;\t|"
 MAX_CELL_CHARACTERS = 16 << 20
 # Excel may save all of a sheet's 1,048,576 rows, however few are filled.
 MAX_EMPTY_ROWS = 1_100_000
+# Far above the limit on columns, since those in quotes count too.
+MAX_SEPARATORS_IN_LINE = 2_000_000
+# Rows may stop short of the header's last cells if those are blank, but each still takes memory.
+MAX_OMITTED_CELLS = 10_000_000
 
 _EXCEL_HINT = re.compile(rb'"?sep=([,;\t|])"?(?=[\r\n])')
 _NUMBER_WITH_COMMA = re.compile(r"\s*[-+]?[0-9.]+(,[0-9]+)?\s*")
 # What `str.strip` would leave.
 _NOT_BLANK = r"[^\s\x1c-\x1f]"
+_REST_OF_LINE = re.compile(rb"[^\r\n]*")
 _BATCH_ROWS = 50_000
 
 
@@ -39,6 +44,7 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions, usual: str) -> 
         separator = options.separator
         if hint := _EXCEL_HINT.match(data):
             data, separator = data[hint.end() :], separator or hint[1].decode()
+        _check_long_lines(data, separator or SEPARATORS, file)
         first = options.header_row or 0
         separator = separator or _find_separator(data, file, usual, first)
         sample = list(islice(_rows(data, separator, file, first), SAMPLE_ROWS))
@@ -63,14 +69,35 @@ def _as_utf8(data: bytes, file: str, encoding: str | None) -> bytes:
         try:
             data = data.decode(encoding or "utf-8").encode().removeprefix(codecs.BOM_UTF8)
         except UnicodeError as error:
-            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            line = _line_at(data, getattr(error, "start", 0))
             raise DataError(
                 f"{file}, line {line}: the text is not {encoding or 'UTF-8'}. Name its encoding, "
                 "such as --encoding cp1252 or --encoding utf-16, or save it as CSV UTF-8."
             ) from error
-    if b"\0" in data:
-        raise DataError(f"{file} has NUL bytes: it is not text, or it needs --encoding utf-16.")
+    if (at := data.find(b"\0")) >= 0:
+        raise DataError(
+            f"{file}, line {_line_at(data, at)} has NUL bytes, which are not text. Remove them, "
+            "or give --encoding utf-16 if that is its encoding."
+        )
     return data
+
+
+def _check_long_lines(data: bytes, marks: str, file: str) -> None:
+    """The csv module makes all of a row's cells before they can be counted."""
+    end = 0
+    for at in range(0, len(data), MAX_SEPARATORS_IN_LINE):
+        if at >= end and (rest := _REST_OF_LINE.match(data, at)):
+            start = max(end, *(data.rfind(ending, end, at) for ending in b"\r\n"))
+            end = rest.end()
+            if any(data.count(x.encode(), start, end) > MAX_SEPARATORS_IN_LINE for x in marks):
+                raise DataError(
+                    f"{file}, line {_line_at(data, at)} is over the limit of "
+                    f"{MAX_SEPARATORS_IN_LINE:,} separators. Use sparse ARFF."
+                )
+
+
+def _line_at(data: bytes, offset: int) -> int:
+    return data.count(b"\n", 0, offset) + count_lone_returns(data[:offset]) + 1
 
 
 def _offset_of_line(data: bytes, number: int) -> int:
@@ -134,7 +161,7 @@ def _has_only_decimal_commas(sample: list[Row], *, named: bool) -> bool:
 def _parse_any(rows: Iterator[Row], header: Row, file: str) -> list[pl.Series]:
     width = len(header.cells)
     least = header.extent or width
-    columns = text_columns([], width)
+    columns, omitted = text_columns([], width), 0
     while batch := list(islice(rows, _BATCH_ROWS)):
         for row in batch:
             if len(row.cells) < least or (len(row.cells) > width and row.extent > width):
@@ -142,6 +169,12 @@ def _parse_any(rows: Iterator[Row], header: Row, file: str) -> list[pl.Series]:
                     f"{file}, line {row.number}: the table has {least} columns, but this row has "
                     f"{len(row.cells)}. Correct the row, or check --separator and --header-row."
                 )
+        omitted += sum(max(width - len(row.cells), 0) for row in batch)
+        if omitted > MAX_OMITTED_CELLS:
+            raise DataError(
+                f"{file}: its rows leave out over {MAX_OMITTED_CELLS:,} cells. "
+                "Remove the separators at the end of the header."
+            )
         parts = text_columns([row.cells for row in batch], width)
         for column, part in zip(columns, parts, strict=True):
             column.append(part)
@@ -157,6 +190,9 @@ def parse_regular(
     body = b"".join([f"{names}\n".encode(), memoryview(data)[offset:]])
     lone_returns = b"\r" in body and count_lone_returns(body)
     if lone_returns or separator not in SEPARATORS or not _quotes_are_regular(body, separator):
+        return None
+    # polars spends memory on each cell that a row lacks.
+    if count_byte(body, LF) * width > 2 * len(body):
         return None
     try:
         frame = pl.read_csv(body, separator=separator, infer_schema=False)
