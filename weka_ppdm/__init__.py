@@ -15,6 +15,7 @@ from weka_ppdm.methods.perturbation.rd import RDPerturbation
 from weka_ppdm.release import Release
 from weka_ppdm.state import State
 from weka_ppdm.table import Table
+from weka_ppdm.workflows.ledger import Ledger
 
 __all__ = [
     "AdditiveNoise",
@@ -28,6 +29,7 @@ __all__ = [
     "Guarantee",
     "GuardedRD",
     "Header",
+    "Ledger",
     "LocalDPNoise",
     "Notice",
     "PPDMError",

@@ -10,11 +10,13 @@ import typer
 from weka_ppdm.cli import console, flags
 from weka_ppdm.cli.outputs import Destination, Sources, with_destination
 from weka_ppdm.errors import UsageError
+from weka_ppdm.methods.differential.base import PrivateMethod
 from weka_ppdm.methods.method import Method
 from weka_ppdm.parameters import options_of
 from weka_ppdm.registry import METHODS
 from weka_ppdm.state import State
 from weka_ppdm.workflows.batch import Batch
+from weka_ppdm.workflows.ledger import Ledger
 from weka_ppdm.workflows.protect import Protection
 from weka_ppdm.workflows.reading import Reading
 
@@ -29,6 +31,17 @@ _EvaluationClusters = Annotated[
         help="The k for --evaluate. By default it is the number of classes, or else 2.",
     ),
 ]
+# In place of `_protect`'s own, for a differentially private method.
+_PRIVATE_FLAGS = {
+    "save_state": Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save what was fitted. The release's epsilon covers it."),
+    ],
+    "ledger": Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Charge epsilon to this ledger, for each input file."),
+    ],
+}
 
 
 @flags.with_reading
@@ -59,6 +72,7 @@ def _protect(
         Path | None,
         typer.Option(metavar="FILE", help="Fit nothing: treat IN as later rows of a saved state."),
     ] = None,
+    ledger: Annotated[Path | None, typer.Option(hidden=True)] = None,
     and_evaluate: Annotated[
         bool, typer.Option("--evaluate", help="Also let WEKA's SimpleKMeans judge the release.")
     ] = False,
@@ -75,9 +89,15 @@ def _protect(
     if state and (reading.options.header or (batch and batch.shared_header)):
         raise UsageError("--state brings its own header. Leave out the flag that gives another.")
     fitted = State.load(state) if state else None
-    other_files = (*reading.other_files, *filter(None, [state]))
+    method = declaration._from_text(texts, fitted)
+    account = Ledger(ledger) if ledger else None
+    if account:
+        account._admitted(method, fitted)
+        if and_evaluate:
+            raise UsageError("--evaluate prints exact statistics, which no ledger can pay for.")
+    other_files = (*reading.other_files, *filter(None, [state, ledger]))
     job = Protection(
-        method=declaration._from_text(texts, fitted),
+        method=method,
         reading=replace(reading, class_attribute=class_attribute, other_files=other_files),
         drop=drop,
         shuffle=shuffle,
@@ -85,6 +105,7 @@ def _protect(
         state_output=save_state,
         and_evaluate=and_evaluate,
         evaluation_clusters=evaluation_clusters,
+        ledger=account,
         force=force,
         formula_guard=not no_formula_guard,
     )
@@ -103,6 +124,8 @@ def _command_for(declaration: type[Method[Any]]) -> flags.Command:
     _, _, source, output, *shared = inspect.signature(_protect).parameters.values()
     if "clusters" in options:
         shared = [one for one in shared if one.name != "evaluation_clusters"]
+    if issubclass(declaration, PrivateMethod):
+        shared = [x.replace(annotation=_PRIVATE_FLAGS.get(x.name, x.annotation)) for x in shared]
     parameters = [source, output, *map(flags.parameter_for, options.values()), *shared]
     return flags.declare(command, parameters)
 

@@ -1,5 +1,6 @@
 """Protect a file: read it, run a method, and write the release with its state, or nothing."""
 
+import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,14 +8,20 @@ from typing import Any
 
 from weka_ppdm.errors import notify
 from weka_ppdm.evaluation import evaluate
-from weka_ppdm.files import check_writable, whole_file
+from weka_ppdm.files import check_writable, naming_failures, whole_file
 from weka_ppdm.formats.io import write
-from weka_ppdm.header import Header
+from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.methods.differential.base import PrivateMethod
+from weka_ppdm.methods.differential.kmeans import DPKMeans
+from weka_ppdm.methods.differential.queries.values import text_for
 from weka_ppdm.methods.method import Method
+from weka_ppdm.privacy import public
 from weka_ppdm.release import Release
 from weka_ppdm.state import State
 from weka_ppdm.table import Table
+from weka_ppdm.workflows.answer import aligned
 from weka_ppdm.workflows.convert import Conversion, Written
+from weka_ppdm.workflows.ledger import Ledger, charged, receipt
 from weka_ppdm.workflows.reading import naming
 
 
@@ -27,13 +34,26 @@ class Protection(Conversion):
     state_output: Path | None = None
     and_evaluate: bool = False
     evaluation_clusters: int | None = None
+    ledger: Ledger | None = None
 
     def __call__(self, source: Path, output: Path) -> Written:
         self.check(source, output)
         table = self._read(source)
+        if self.ledger is None:
+            return self._protect(table, source, output)
+        with naming(source):
+            paid = self.ledger._pay_for(self.method, table, self.drop, self.state, str(source))
+        with charged(paid):
+            written = self._protect(table, source, output)
+        report = f"{written.report}\n\n{receipt(paid.history[-1].cost, paid.left)}"
+        return replace(written, report=report)
+
+    def _protect(self, table: Table, source: Path, output: Path) -> Written:
         with naming(source):
             release = self._release(table)
         report = [str(guarantee) for guarantee in release.guarantees]
+        if isinstance(self.method, DPKMeans) and self.state is None:
+            report.insert(0, _centres(release.table))
         # Before the file is written, so that a command that fails has changed nothing.
         if self.and_evaluate:
             report.append(str(evaluate(table, release, clusters=self._clusters(table.header))))
@@ -45,6 +65,15 @@ class Protection(Conversion):
         if self.state_output is not None:
             used = [source, output, *self.reading.other_files]
             check_writable(self.state_output, force=self.force, inputs=used)
+        if self.ledger is not None:
+            # A charge is never refunded, so a folder that takes no files must show now.
+            for path in filter(None, [output, self.state_output]):
+                with naming_failures("write", path):
+                    tempfile.TemporaryFile(dir=path.resolve().parent).close()
+
+    @property
+    def _is_private(self) -> bool:
+        return isinstance(self.method, PrivateMethod)
 
     def _release(self, table: Table) -> Release:
         return self.method.protect(table, drop=self.drop, shuffle=self.shuffle, state=self.state)
@@ -53,6 +82,14 @@ class Protection(Conversion):
         if self.state is None:
             return self.reading.read(source)
         header = self.state.header
+        if (labels := getattr(self.method, "labels", None)) and self._is_private:
+            # A value outside the public labels counts as missing: it must not refuse the file.
+            named = public.parsed_labels(labels)
+            attributes = tuple(
+                Attribute(one.name, Kind.STRING, weight=one.weight) if one.name in named else one
+                for one in header.attributes
+            )
+            header = replace(header, attributes=attributes)
         if self.drop is not None:
             # `drop` counts the file's own attributes, so all must stay in place until then.
             own = self.reading.read(source).header
@@ -72,5 +109,19 @@ class Protection(Conversion):
                 stream.write(release.state.to_bytes())
                 stream.flush()
             write(release, output, force=self.force, formula_guard=self.formula_guard)
-        if path is not None:
+        if path is not None and not self._is_private:
             notify(f"{path} is as secret as the raw data. Never hand it over with the release.")
+
+
+def _centres(table: Table) -> str:
+    """With their sizes, which were paid for, and which a format without weights would lose."""
+    assert table.weights is not None
+
+    def text(attribute: Attribute, value: float) -> str:
+        return text_for(attribute, value) if attribute.kind is Kind.DATE else f"{value:.6g}"
+
+    rows = [
+        [*map(text, table.header.attributes, centre), f"{size:.0f}"]
+        for centre, size in zip(table.to_numpy(), table.weights, strict=True)
+    ]
+    return aligned([[*table.header.names, "noisy size"], *rows])

@@ -1,0 +1,123 @@
+"""`weka-ppdm query`: ask a question, or start or show a ledger."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from weka_ppdm.cli import console, flags
+from weka_ppdm.errors import Notice, UsageError, notify
+from weka_ppdm.methods.differential.queries.query import Query
+from weka_ppdm.parameters import options_of
+from weka_ppdm.privacy.ledger import ADD_REMOVE, RELATIONS, Statement, amount_text
+from weka_ppdm.table import Table
+from weka_ppdm.workflows.ledger import Ledger, receipt
+from weka_ppdm.workflows.reading import Reading
+
+_OPTIONS = options_of(Query)
+
+
+def _question(**texts: str | None) -> dict[str, Any]:
+    return {name: _OPTIONS[name].parse(text) for name, text in texts.items() if text is not None}
+
+
+flags.declare(
+    _question,
+    [
+        flags.parameter_for(option)
+        for name, option in _OPTIONS.items()
+        if name not in ("statistic", "attributes")
+    ],
+)
+
+
+@flags.with_reading
+@flags.gathered("question", _question)
+def query(
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="The raw file.")] = None,
+    statistic: Annotated[
+        str | None,
+        typer.Argument(metavar="STATISTIC", help="count, sum, mean, histogram or kmeans."),
+    ] = None,
+    attributes: Annotated[
+        str | None, typer.Argument(metavar="ATTRIBUTES", help="What the statistic is of.")
+    ] = None,
+    *,
+    ledger: Annotated[Path, typer.Option(metavar="FILE", help="The data set's ledger.")],
+    question: dict[str, Any],
+    budget: Annotated[
+        float | None,
+        typer.Option(metavar="EPSILON", help="Start the ledger with this budget, for good."),
+    ] = None,
+    neighbours: Annotated[
+        str | None,
+        typer.Option(
+            metavar="|".join(RELATIONS),
+            help="What a new ledger hides. local-dp needs replace-one, where all else costs "
+            f"twice.  [default: {ADD_REMOVE}]",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    reading: Reading,
+) -> None:
+    """Answer a question with differential privacy, and charge it to a ledger.
+
+    Without FILE, show what the ledger has left and its history, or start it with --budget.
+    """
+    if neighbours is not None and budget is None:
+        raise UsageError("--neighbours goes with --budget. A ledger's cannot be changed.")
+    if file is None and not question:
+        if budget is not None:
+            Ledger.create(ledger, budget, neighbours=neighbours or ADD_REMOVE)
+            console.say(f"Started the ledger {ledger}.")
+        _show(Ledger(ledger).statement(), as_json)
+        return
+    if budget is not None:
+        # In a command that is run again and again, it would give a mistyped name a fresh budget.
+        raise UsageError(
+            "Start a ledger once, on its own: query --ledger FILE --budget EPSILON. Then ask "
+            "without --budget."
+        )
+    if file is None or statistic is None or "epsilon" not in question:
+        raise UsageError(
+            "A query needs FILE, STATISTIC and --epsilon, as in: FILE count --epsilon 1"
+        )
+    asked = Query(statistic=statistic, attributes=attributes, **question)  # type: ignore[arg-type]
+    account = Ledger(ledger)
+    answer = account._answer(asked, _read_quietly(reading, file), str(file))
+    if as_json:
+        print(json.dumps(answer.to_dict(), indent=2))
+    else:
+        print(answer, answer.guarantee, receipt(answer.cost, answer.left), sep="\n\n")
+
+
+def _read_quietly(reading: Reading, file: Path) -> Table:
+    """A reader's notices may count rows or quote them, and would end up beside the answer."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", Notice)
+        table = reading.read(file)
+    if any(issubclass(one.category, Notice) for one in caught):
+        notify(f"Reading {file} gave notices, which are not private. weka-ppdm info shows them.")
+    return table
+
+
+def _show(statement: Statement, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(statement.to_dict(), indent=2))
+        return
+    console.print_table(
+        [
+            ("Budget:", amount_text(statement.budget)),
+            ("Left:", amount_text(statement.left)),
+            ("Neighbours:", statement.neighbours),
+        ]
+    )
+    if statement.history:
+        print()
+        charges = [
+            (f"{one.time:%Y-%m-%d %H:%M:%S}", amount_text(one.cost), one.purpose)
+            for one in statement.history
+        ]
+        console.print_table([("time (UTC)", "cost", "purpose"), *charges])

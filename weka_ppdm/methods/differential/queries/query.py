@@ -1,0 +1,156 @@
+"""A question, checked against a header before any row is read or any budget is spent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from weka_ppdm.columns import Floats
+from weka_ppdm.engines.source import Source
+from weka_ppdm.errors import UsageError, listed
+from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.header import Header, Kind, Selection
+from weka_ppdm.methods.differential.queries import groups, mechanisms, values
+from weka_ppdm.methods.differential.queries.groups import Groups
+from weka_ppdm.methods.differential.queries.where import row_filter
+from weka_ppdm.parameters import option, options_of
+from weka_ppdm.privacy import public
+from weka_ppdm.privacy.budget import Budget
+
+Statistic = Literal["count", "sum", "mean", "histogram", "kmeans"]
+
+# Each group of a k-means query takes its own passes over the rows.
+MOST_CLUSTERED_GROUPS = 100
+_KEYS = (*values.ORDERED, *values.TEXTS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    statistic: Statistic = option("What to ask for.")
+    epsilon: float = option("What this query spends.", at_least=1e-3, at_most=1e6)
+    attributes: Selection | None = option("What it is of.", default=None, selects=_KEYS)
+    where: str | None = option(
+        "Use only these rows, as in \"age >= 18 and job in (clerk, 'civil servant')\".",
+        default=None,
+    )
+    by: Selection | None = option(
+        "Answer for each group of these attributes, for one charge.", default=None, selects=_KEYS
+    )
+    bounds: public.Bounds | None = option(
+        "Public bounds, as LOW:HIGH or NAME=LOW:HIGH,... Values outside them are clipped.",
+        default=None,
+        canonical=public.bounds_text,
+        takes=public.BOUNDS_FORM,
+    )
+    labels: public.Labels | None = option(
+        "Public labels of groups, as NAME=LABEL|LABEL,... By default, those that are declared.",
+        default=None,
+        canonical=public.labels_text,
+        takes=public.LABELS_FORM,
+    )
+    bins: groups.Bins | None = option(
+        "Public bins of numbers, as age=0:18:65:120, or how many to cut the bounds into. By "
+        f"default, {groups.USUAL_BINS}.",
+        default=None,
+        canonical=groups.bins_text,
+        takes=groups.BINS_FORM,
+    )
+    clusters: int | None = option(
+        "The number of centres of kmeans.", default=None, at_least=1, at_most=1000
+    )
+
+    def __post_init__(self) -> None:
+        for name, declared in options_of(Query).items():
+            object.__setattr__(self, name, declared.checked(getattr(self, name)))
+        if (self.clusters is None) == (self.statistic == "kmeans"):
+            raise UsageError("kmeans needs clusters, and no other query takes it.")
+        if self.statistic == "count" and self.attributes is not None:
+            raise UsageError("count takes no attribute. Ask for its histogram, or group by it.")
+        if self.statistic not in ("count", "kmeans") and not self.attributes:
+            raise UsageError(f"{self.statistic} needs an attribute.")
+
+    def planned(self, header: Header) -> "Plan":
+        """Every refusal comes from here."""
+        by = [] if self.by is None else header.find(self.by, _KEYS)
+        columns: list[int] = []
+        if self.statistic == "histogram":
+            by = list(dict.fromkeys(by + header.find(self.attributes or (), _KEYS)))
+        elif self.attributes is not None:
+            columns = header.find(self.attributes, [Kind.NUMERIC])
+        elif self.statistic == "kmeans":
+            columns = [
+                i for i in header.of_kind(Kind.NUMERIC) if i not in (header.class_index, *by)
+            ]
+        if self.statistic != "count" and not (by if self.statistic == "histogram" else columns):
+            raise UsageError(f"There is no attribute here that {self.statistic} can use.")
+        bounds = public.bounds_for(self.bounds, header, columns)
+        if unknown := [header.names[columns[at]] for at in np.flatnonzero(np.isnan(bounds[0]))]:
+            raise UsageError(
+                f"{self.statistic} needs bounds for {listed(unknown)} that you know without "
+                "looking at the data. Give LOW:HIGH for all attributes, or NAME=LOW:HIGH,..."
+            )
+        grouped = Groups(
+            groups.keys_for(header, by, labels=self.labels, bins=self.bins, bounds=self.bounds),
+            None if self.where is None else row_filter(self.where, header),
+        )
+        most = MOST_CLUSTERED_GROUPS if self.statistic == "kmeans" else groups.MOST_GROUPS
+        if grouped.count > most:
+            raise UsageError(
+                f"{self.statistic} answers for at most {most:,} groups. Group by fewer values."
+            )
+        return Plan(self, header, grouped, columns, bounds)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    query: Query
+    header: Header
+    groups: Groups
+    columns: Sequence[int]
+    bounds: Floats
+
+    def results(self, source: Source, budget: Budget) -> list[dict[str, object]]:
+        if self.query.clusters is not None:
+            each = mechanisms.centres(
+                source, self.groups, budget, self.columns, self.bounds, self.query.clusters
+            )
+        elif self.columns:
+            each = self._of_attributes(source, budget)
+        else:
+            each = mechanisms.counts(source, self.groups, budget)
+        pairs = zip(self.groups.labels(), each, strict=True)
+        return [{"group": group, **result} for group, results in pairs for result in results]
+
+    def _of_attributes(self, source: Source, budget: Budget) -> mechanisms.Results:
+        mechanism = mechanisms.sums if self.query.statistic == "sum" else mechanisms.means
+        # A row has a value of each attribute, so they must share the budget.
+        shares = budget.split(*[1] * len(self.columns))
+        each: mechanisms.Results = [[] for _ in range(self.groups.count)]
+        for column, bounds, share in zip(self.columns, self.bounds.T, shares, strict=True):
+            found = mechanism(source, self.groups, share, column, bounds)
+            for results, [result] in zip(each, found, strict=True):
+                results.append({"attribute": self.header.names[column], **result})
+        return each
+
+    def guarantee(self) -> Guarantee:
+        query = self.query
+        given = {name: getattr(query, name) for name in options_of(Query) if name != "statistic"}
+        caveats = [
+            "Epsilon counts rows: a person with several rows is promised less. Each further "
+            "answer adds its own epsilon.",
+            "The attributes' names, types and declared labels, and all that the query gives, are "
+            "taken to be public. Row weights are ignored.",
+        ]
+        if self.columns:
+            missing = "is the middle of its bounds" if query.clusters else "is left out"
+            caveats.append(f"Values are clipped to the bounds, and a missing one {missing}.")
+        return Guarantee(
+            method=f"query {query.statistic}",
+            model=f"{query.epsilon!r}-differential privacy (pure), for one added or removed row",
+            parameters={name: value for name, value in given.items() if value is not None},
+            protected=self.header.names,
+            unchanged=(),
+            order_kept=False,
+            caveats=tuple(caveats),
+        )

@@ -1,0 +1,228 @@
+"""A data set's privacy budget and its history, in a SQLite file.
+
+Amounts are exact fractions, so ten charges of 0.1 use up a budget of 1. The file holds what was
+asked, and nothing that came from the rows.
+"""
+
+import math
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from decimal import Context
+from fractions import Fraction
+from numbers import Real
+from pathlib import Path
+from typing import Any, Self
+
+from weka_ppdm.errors import DataError, FileError, UsageError, printable, quoted
+from weka_ppdm.files import PathLike, naming_failures
+
+APPLICATION_ID = int.from_bytes(b"PPDM")
+FORMAT_VERSION = 1
+SECONDS_TO_WAIT = 60
+ADD_REMOVE, REPLACE_ONE = RELATIONS = ("add-remove", "replace-one")
+
+# `remaining` repeats what the charges add up to, so that a lost charge shows as damage.
+_SCHEMA = (
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+    "CREATE TABLE ledger (neighbours TEXT NOT NULL, budget TEXT NOT NULL, remaining TEXT NOT NULL)",
+    "CREATE TABLE charges (number INTEGER PRIMARY KEY, time TEXT NOT NULL, cost TEXT NOT NULL, "
+    "purpose TEXT NOT NULL)",
+)
+_AMOUNT = re.compile(r"[0-9]+(/[1-9][0-9]*)?")
+
+
+@dataclass(frozen=True)
+class Charge:
+    time: datetime
+    cost: Fraction
+    purpose: str
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A ledger at one moment."""
+
+    neighbours: str
+    budget: Fraction
+    left: Fraction
+    history: tuple[Charge, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "neighbours": self.neighbours,
+            "budget": float(self.budget),
+            "left": float(self.left),
+            "history": [
+                {"time": one.time.isoformat(), "cost": float(one.cost), "purpose": one.purpose}
+                for one in self.history
+            ],
+        }
+
+
+class LedgerFile:
+    """It holds no connection between calls, so it can be sent to other processes."""
+
+    def __init__(self, path: PathLike) -> None:
+        """Open a ledger that exists."""
+        self._locate(path)
+        self.statement()
+
+    @classmethod
+    def create(cls, path: PathLike, budget: float, *, neighbours: str = ADD_REMOVE) -> Self:
+        """Start a ledger. Its budget and its neighbours can never be changed."""
+        if isinstance(budget, bool) or not isinstance(budget, Real) or not 0 < budget < math.inf:
+            raise UsageError(f"budget must be a number above 0, not {budget!r}.")
+        if neighbours not in RELATIONS:
+            raise UsageError(
+                f"neighbours must be {' or '.join(RELATIONS)}, not {quoted(str(neighbours))}."
+            )
+        ledger, amount = cls.__new__(cls), str(_exact(budget))
+        ledger._locate(path)
+        with naming_failures("create", path):
+            try:
+                # Of two processes that create one ledger, neither may replace the other's.
+                ledger._path.touch(exist_ok=False)
+            except FileExistsError:
+                raise FileError(
+                    f"{path} exists, and a ledger's budget cannot be set again. To use it, give no "
+                    "budget."
+                ) from None
+        try:
+            with ledger._transaction("IMMEDIATE") as database:
+                for command in _SCHEMA:
+                    database.execute(command)
+                row = (str(neighbours), amount, amount)
+                database.execute("INSERT INTO ledger VALUES (?, ?, ?)", row)
+        except BaseException:
+            ledger._path.unlink(missing_ok=True)
+            raise
+        return ledger
+
+    def statement(self) -> Statement:
+        """The budget, what is left of it now, and the history."""
+        with self._transaction("DEFERRED") as database:
+            return self._read(database)
+
+    def _charge(self, epsilon: float, neighbours: str, purpose: str) -> Statement:
+        """Pay for a release that is private between `neighbours`. It is on disk on return."""
+        # The write lock comes before the read, so no other process can spend what is seen here.
+        with self._transaction("IMMEDIATE") as database:
+            before = self._read(database)
+            cost = _exact(epsilon) * self._factor(before, neighbours)
+            if cost > before.left:
+                doubled = "" if neighbours == before.neighbours else " (twice its epsilon)"
+                raise DataError(
+                    f"This asks for {amount_text(cost)}{doubled}, but {self._name} has "
+                    f"{amount_text(before.left)} left of its budget of "
+                    f"{amount_text(before.budget)}. Nothing was charged."
+                )
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            database.execute(
+                "INSERT INTO charges VALUES (NULL, ?, ?, ?)", (now, str(cost), printable(purpose))
+            )
+            database.execute("UPDATE ledger SET remaining = ?", (str(before.left - cost),))
+            return self._read(database)
+
+    def _factor(self, statement: Statement, neighbours: str) -> int:
+        if neighbours == statement.neighbours:
+            return 1
+        if neighbours == ADD_REMOVE:
+            # To replace a row is to remove one and add one.
+            return 2
+        raise UsageError(
+            f"This release shows the exact number of rows, which {self._name} promises to hide, "
+            f"so no epsilon pays for it. It needs a ledger whose neighbours are {REPLACE_ONE}."
+        )
+
+    def _locate(self, path: PathLike) -> None:
+        # A script may change its folder later.
+        self._name, self._path = os.fspath(path), Path(path).absolute()
+
+    @contextmanager
+    def _transaction(self, locking: str) -> Iterator[sqlite3.Connection]:
+        with naming_failures("read", self._name):
+            if not self._path.is_file():
+                raise FileError(
+                    f"There is no ledger at {self._name}. Check the name, or start a new budget "
+                    "with query --ledger FILE --budget EPSILON (Ledger.create in Python)."
+                )
+        # mode=rw never creates a file.
+        address = f"{self._path.as_uri()}?mode=rw"
+        try:
+            with closing(
+                sqlite3.connect(address, SECONDS_TO_WAIT, isolation_level=None, uri=True)
+            ) as database:
+                # With less, a power cut just after a commit could undo it.
+                database.execute("PRAGMA synchronous = EXTRA")
+                database.execute("PRAGMA fullfsync = ON")
+                database.execute(f"BEGIN {locking}")
+                yield database
+                database.execute("COMMIT")
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            raise self._explained(error) from error
+
+    def _read(self, database: sqlite3.Connection) -> Statement:
+        def setting(name: str) -> Any:
+            return database.execute(f"PRAGMA {name}").fetchone()[0]
+
+        if setting("application_id") != APPLICATION_ID:
+            raise self._foreign()
+        if setting("user_version") > FORMAT_VERSION:
+            raise DataError(f"{self._name} comes from a newer weka-ppdm. Upgrade to use it.")
+        totals = database.execute("SELECT neighbours, budget, remaining FROM ledger").fetchall()
+        charges = database.execute("SELECT time, cost, purpose FROM charges ORDER BY number")
+        try:
+            [(neighbours, budget, left)] = totals
+            history = tuple(
+                Charge(datetime.fromisoformat(time), _amount(cost), str(purpose))
+                for time, cost, purpose in charges
+            )
+            statement = Statement(neighbours, _amount(budget), _amount(left), history)
+        except (TypeError, ValueError):
+            raise self._damaged() from None
+        spent = sum(one.cost for one in history)
+        if neighbours not in RELATIONS or spent + statement.left != statement.budget:
+            raise self._damaged()
+        return statement
+
+    def _explained(self, error: Exception) -> Exception:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_NOTADB:
+                return self._foreign()
+            case sqlite3.SQLITE_BUSY:
+                return FileError(f"Another program keeps {self._name} locked. Close it, and retry.")
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+                return FileError(
+                    f"Cannot use {self._name}: it or its folder is read-only, or closed to you."
+                )
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                return FileError(f"Cannot use {self._name}: {error}.")
+        return self._damaged()
+
+    def _foreign(self) -> DataError:
+        return DataError(f"{self._name} is not a weka-ppdm ledger, or is damaged. Check the name.")
+
+    def _damaged(self) -> DataError:
+        return DataError(f"{self._name} is damaged, so what is left of its budget is unknown.")
+
+
+def amount_text(amount: Fraction) -> str:
+    """Every amount is a sum of decimals, and is shown in full."""
+    return f"{Context(prec=400).divide(amount.numerator, amount.denominator):f}"
+
+
+def _exact(epsilon: float) -> Fraction:
+    """The decimal that was typed, which is also what `Budget.of` spends."""
+    return Fraction(repr(float(epsilon)))
+
+
+def _amount(text: str) -> Fraction:
+    if not _AMOUNT.fullmatch(text):
+        raise ValueError(text)
+    return Fraction(text)
