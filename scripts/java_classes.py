@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from weka_ppdm.bridge.java_names import java_class_name
-from weka_ppdm.methods.method import Method, Role
+from weka_ppdm.methods.method import Method, Role, RowRelation
 from weka_ppdm.parameters import Option, options_of
 
 CLASS = """\
@@ -39,6 +39,13 @@ CITATION = """
   @Override
   public weka.core.TechnicalInformation getTechnicalInformation() {
     return DECLARATION.citation();
+  }
+"""
+
+NEW_ROWS = """
+  @Override
+  protected boolean makesNewRows() {
+    return true;
   }
 """
 
@@ -89,6 +96,9 @@ def java_source(method: type[Method[Any]]) -> str:
         *map(parameter, options),
     ]
     base, run = BASES[method.role]
+    members = [CITATION] if cited else []
+    if method.role is Role.FILTER and method.row_relation is RowRelation.NEW:
+        members.append(NEW_ROWS)
     return CLASS.format(
         module=method.__module__,
         package=package,
@@ -96,7 +106,7 @@ def java_source(method: type[Method[Any]]) -> str:
         base=base,
         interfaces=" implements weka.core.TechnicalInformationHandler" if cited else "",
         arguments=",\n          ".join(arguments),
-        members=(CITATION if cited else "") + "".join(map(bean_property, options)),
+        members="".join([*members, *map(bean_property, options)]),
         run=run,
     )
 

@@ -95,6 +95,18 @@ public class ExplorerDriver {
     write("clusters.txt", await(() ->
         output.getText().contains("Incorrectly clustered") ? output.getText() : null));
     photograph(frame, "cluster.png");
+
+    write("clusterers.txt", String.join("\n", await(() -> choose(clusterers, "DPKMeans"))));
+    await(() -> configure(clusterers, "-clusters", "3", "-bounds", "0:8", "-seed", "7"));
+    click(cluster, "m_StartBut");
+    write("private.txt", await(() ->
+        output.getText().matches("(?s).*DPKMeans.*Incorrectly clustered.*")
+            ? output.getText() : null));
+    await(() -> {
+      output.setCaretPosition(output.getText().indexOf("=== Clustering model"));
+      return output;
+    });
+    photograph(frame, "private.png");
     SwingUtilities.invokeLater(
         () -> frame.dispatchEvent(new WindowEvent(frame, WindowEvent.WINDOW_CLOSING)));
   }

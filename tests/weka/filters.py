@@ -1,5 +1,6 @@
-"""Every filter in the registry, and ways to run one in this process's JVM."""
+"""Every method in the registry, and ways to run one in this process's JVM."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,20 +8,26 @@ import pytest
 
 from tests.tables import people
 from weka_ppdm.bridge import jvm
-from weka_ppdm.methods.method import Later, Role, RowRelation
+from weka_ppdm.bridge.schemes import weka_options
+from weka_ppdm.methods.method import Role
 from weka_ppdm.registry import METHODS
-from weka_ppdm.weka import as_filter, from_instances, to_instances
+from weka_ppdm.weka import as_clusterer, as_filter, from_instances, to_instances
 
 SEED = 918273645
+# Not all, so that the class has another place in the output.
+SOME = "age,debt,group"
 # Options that suit `numbers()`, for each method that needs any.
 SAMPLE_OPTIONS = {
     "guarded-rd": {"clusters": 3},
     "rd": {"clusters": 3, "variance": 0.125},
     "noise": {"variance": 0.125},
     "geometric": {"variance": 0.125, "scale": True},
+    "dp-kmeans": {"clusters": 3, "epsilon": 8, "bounds": "-5:25"},
+    "dp-synthetic": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME, "later": "pass"},
+    "local-dp": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME},
 }
 FILTERS = [method for method in METHODS if method.role is Role.FILTER]
-ROW_FOR_ROW = [method for method in FILTERS if method.row_relation is not RowRelation.NEW]
+CLUSTERERS = [method for method in METHODS if method.role is Role.CLUSTERER]
 
 
 def each(methods):
@@ -28,13 +35,16 @@ def each(methods):
 
 
 every_filter = each(FILTERS)
-# The others refuse later rows, so they cannot stand in front of a model.
-row_for_row = each(ROW_FOR_ROW)
-with_fresh_noise = each([method for method in FILTERS if method.later_rows is Later.FRESH_NOISE])
+every_scheme = each(FILTERS + CLUSTERERS)
 
 
 def sample(method, **options):
     return method(**{"seed": SEED, **SAMPLE_OPTIONS.get(method.name, {}), **options})
+
+
+def flags(method):
+    """Its options for weka-ppdm's own command line."""
+    return [re.sub("^-(?=[a-z])", "--", word) for word in weka_options(method)]
 
 
 def numbers(rows=90, seed=0):
@@ -50,8 +60,15 @@ def java(name, *arguments):
     return jvm.java_class(name)(*arguments)
 
 
-def java_filter(method, **options):
-    return as_filter(sample(method, **options)).jobject
+def java_scheme(method, **options):
+    wrap = as_clusterer if method in CLUSTERERS else as_filter
+    return wrap(sample(method, **options)).jobject
+
+
+def saved(scheme):
+    stream = java("java.io.ByteArrayOutputStream")
+    jvm.java_class("weka.core.SerializationHelper").write(stream, scheme)
+    return bytes(stream.toByteArray())
 
 
 def rows_of(table):

@@ -1,6 +1,7 @@
 """What WEKA asks of any filter, and what its own schemes do with one."""
 
 import itertools
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -15,24 +16,25 @@ from tests.weka.filters import (
     SEED,
     distributions,
     every_filter,
+    every_scheme,
     filtered,
     first_batch,
     in_python,
     java,
-    java_filter,
+    java_scheme,
     next_batch,
     numbers,
-    row_for_row,
     rows_of,
     sample,
+    saved,
     table_of,
     weighted,
-    with_fresh_noise,
 )
 from weka_ppdm import Attribute, Header, Table
 from weka_ppdm.bridge import jvm
 from weka_ppdm.columns import Columns
 from weka_ppdm.header import Kind
+from weka_ppdm.methods.differential.base import PrivateMethod
 from weka_ppdm.parameters import options_of
 
 J48 = "weka.classifiers.trees.J48"
@@ -55,29 +57,23 @@ def every_kind(kinds):
     return Table(header, Columns.of([*columns, *table.columns]), table.weights)
 
 
-def saved(scheme):
-    stream = java("java.io.ByteArrayOutputStream")
-    jvm.java_class("weka.core.SerializationHelper").write(stream, scheme)
-    return bytes(stream.toByteArray())
-
-
-@every_filter
+@every_scheme
 def test_wekas_checks_of_options_and_tooltips_pass(method):
     options = java("weka.core.CheckOptionHandler")
-    options.setOptionHandler(java_filter(method))
-    options.setUserOptions(java_filter(method).getOptions())
+    options.setOptionHandler(java_scheme(method))
+    options.setUserOptions(java_scheme(method).getOptions())
     editor = java("weka.core.CheckGOE")
-    editor.setObject(java_filter(method))
+    editor.setObject(java_scheme(method))
     for check in (options, editor):
         check.doTests()
         assert check.getSuccess()
     serialization = jvm.java_class("weka.core.SerializationHelper")
-    assert serialization.hasUID(java_filter(method).getClass())
+    assert serialization.hasUID(java_scheme(method).getClass())
 
 
-@every_filter
+@every_scheme
 def test_options_are_listed_and_reset(method):
-    scheme = java_filter(method)
+    scheme = java_scheme(method)
     options = jvm.java_class("java.util.Collections").list(scheme.listOptions())
     listed = {option.name() for option in options}
     assert listed >= {option.flag for option in options_of(method).values()}
@@ -88,84 +84,91 @@ def test_options_are_listed_and_reset(method):
 
 @every_filter
 def test_the_input_is_untouched_and_a_filter_can_be_used_again(method):
-    table, scheme = every_kind(method.accepts), java_filter(method)
+    table, scheme = every_kind(method.accepts), java_scheme(method)
     rows = rows_of(table)
     scheme.setInputFormat(rows)
     announced = scheme.getOutputFormat()
     once = jvm.java_class("weka.filters.Filter").useFilter(rows, scheme)
     assert_same_table(table_of(rows), table)
-    assert once.equalHeaders(announced) and once.classIndex() == rows.classIndex()
+    assert once.equalHeaders(announced) and once.classAttribute() == rows.classAttribute()
     assert once.relationName() == announced.relationName() == f"kinds-{method.name}"
     assert_same_table(first_batch(scheme, table), table_of(once))
 
 
 @every_filter
 def test_every_kind_of_value_gets_what_python_gives_it(method):
-    table, scheme = every_kind(method.accepts), java_filter(method)
+    table, scheme = every_kind(method.accepts), java_scheme(method)
     release, output = in_python(sample(method), table), first_batch(scheme, table)
     assert_same_table(output, release.table)
     assert scheme.guarantee() == str(release.guarantees[-1])
 
 
-@row_for_row
-def test_what_is_not_covered_is_unharmed_in_every_batch(method):
-    table, scheme = every_kind(method.accepts), java_filter(method)
+@every_filter
+def test_what_is_not_covered_is_unharmed_or_left_out_in_every_batch(method):
+    table, scheme = every_kind(method.accepts), java_scheme(method)
     covered = in_python(sample(method), table).guarantees[-1].protected
-    assert_same_table(first_batch(scheme, table).drop(covered), table.drop(covered))
-    later = table.take(np.arange(11, 0, -1))
-    assert_same_table(next_batch(scheme, later).drop(covered), later.drop(covered))
+    for batch, rows in [(first_batch, table), (next_batch, table.take(np.arange(11, 0, -1)))]:
+        output = batch(scheme, rows)
+        if issubclass(method, PrivateMethod):
+            assert output.header.names == covered
+        else:
+            assert_same_table(output.drop(covered), rows.drop(covered))
 
 
-@row_for_row
+@every_filter
 def test_sparse_rows_get_what_dense_ones_do(method):
     dense = weighted(numbers())
     sparse = replace(dense, columns=Columns({}, csr_array(dense.to_numpy())))
     assert isinstance(rows_of(sparse).get(0), jvm.java_class("weka.core.SparseInstance"))
-    one, other = java_filter(method), java_filter(method)
+    one, other = java_scheme(method), java_scheme(method)
     assert_same_table(first_batch(one, sparse), first_batch(other, dense))
     assert_same_table(next_batch(one, sparse), next_batch(other, dense))
 
 
-@row_for_row
+@every_filter
 @pytest.mark.parametrize("size", [5, 30, 45])
 def test_a_second_batch_of_any_size_gets_what_python_gives_it(method, size):
-    first, second, scheme = numbers(30), numbers(size, seed=1), java_filter(method)
+    first, second, scheme = numbers(30), numbers(size, seed=1), java_scheme(method)
     first_batch(scheme, first)
     state = in_python(sample(method), first).state
     assert_same_table(next_batch(scheme, second), in_python(sample(method), second, state).table)
 
 
-@row_for_row
+@every_filter
 def test_first_rows_wait_for_their_batch_and_later_ones_do_not(method):
-    rows, scheme = rows_of(numbers()), java_filter(method)
+    rows, scheme = rows_of(numbers()), java_scheme(method)
     scheme.setInputFormat(rows)
     assert not any(scheme.input(row) for row in rows) and scheme.output() is None
-    assert scheme.batchFinished() and scheme.numPendingOutput() == len(rows)
+    released = in_python(sample(method), numbers()).table
+    assert scheme.batchFinished() and scheme.numPendingOutput() == len(released)
     assert scheme.input(rows.get(0)) and scheme.numPendingOutput() == 1
 
 
-@with_fresh_noise
+@every_filter
 def test_without_a_seed_no_two_runs_agree(method):
-    runs = [first_batch(java_filter(method, seed=None), numbers()) for _ in range(2)]
-    assert not (runs[0].to_numpy("age") == runs[1].to_numpy("age")).any()
+    runs = [first_batch(java_scheme(method, seed=None), numbers()) for _ in range(2)]
+    one, other = (run.to_numpy("age")[:50] for run in runs)
+    # Noise on a grid can fall on the same point twice.
+    assert (one == other).sum() <= (5 if issubclass(method, PrivateMethod) else 0)
 
 
 @every_filter
 @pytest.mark.parametrize("seed", [SEED, None])
 def test_multifilter_neither_sets_nor_replaces_the_seed(method, seed):
     chain = java("weka.filters.MultiFilter")
-    chain.setFilters([java("weka.filters.AllFilter"), java_filter(method, seed=seed)])
+    chain.setFilters([java("weka.filters.AllFilter"), java_scheme(method, seed=seed)])
     output = first_batch(chain, numbers())
     assert ("seeded" in chain.getFilter(1).guarantee()) == (seed is not None)
     if seed is not None:
         assert_same_table(output, in_python(sample(method), numbers()).table)
 
 
-@row_for_row
+@every_filter
 def test_filteredclusterer_runs_simplekmeans_on_the_release(method):
-    table = numbers().drop("group")
+    table = numbers()
+    table = replace(table, header=table.header.with_class(None))
     direct, model = java("weka.clusterers.SimpleKMeans"), java("weka.clusterers.FilteredClusterer")
-    model.setFilter(java_filter(method))
+    model.setFilter(java_scheme(method))
     model.setClusterer(java("weka.clusterers.SimpleKMeans"))
     model.buildClusterer(rows_of(table))
     release = in_python(sample(method), table)
@@ -175,43 +178,47 @@ def test_filteredclusterer_runs_simplekmeans_on_the_release(method):
     np.testing.assert_array_equal(distributions(model, table), distributions(direct, later))
 
 
-@row_for_row
+@every_filter
 def test_cross_validation_protects_each_fold_as_python_would(method):
     rows, folds = rows_of(weighted(numbers())), 3
     ours, by_hand = (java("weka.classifiers.Evaluation", rows) for _ in range(2))
-    model = filtered(java_filter(method), J48)
+    model = filtered(java_scheme(method), J48)
     ours.crossValidateModel(model, rows, folds, java("java.util.Random", 1))
     random = java("java.util.Random", 1)
     rows.randomize(random)
     rows.stratify(folds)
     for fold in range(folds):
         release = in_python(sample(method), table_of(rows.trainCV(folds, fold, random)))
-        later = in_python(sample(method), table_of(rows.testCV(folds, fold)), release.state)
+        test = table_of(rows.testCV(folds, fold))
+        # WEKA hides a test row's class from the model, and scores it by the true one.
+        hidden = test.with_columns({3: np.full(len(test), np.nan)})
+        later = in_python(sample(method), hidden, release.state).table
+        later = later.with_columns({later.header.class_index: test.columns[3]})
         tree = java(J48)
         tree.buildClassifier(rows_of(release.table))
-        by_hand.evaluateModel(tree, rows_of(later.table))
+        by_hand.evaluateModel(tree, rows_of(replace(later, weights=test.weights)))
     assert ours.rootMeanSquaredError() == by_hand.rootMeanSquaredError()
     assert ours.pctCorrect() == by_hand.pctCorrect()
 
 
-@row_for_row
+@every_filter
 @pytest.mark.parametrize("tested", [False, True])
 def test_a_saved_model_holds_no_seed_and_no_string(method, tested):
     table = people() if Kind.STRING in method.accepts else numbers()
-    model = filtered(java_filter(method), "weka.classifiers.rules.ZeroR")
+    model = filtered(java_scheme(method), "weka.classifiers.rules.ZeroR")
     assert str(SEED).encode() in saved(model)
     model.buildClassifier(rows_of(table))
     if tested:
         distributions(model, table.take(slice(3)))
     content = saved(model)
-    assert str(SEED).encode() not in content and b"person " not in content
+    assert str(SEED).encode() not in content and not re.search(rb"person \d", content)
 
 
 def test_threads_share_the_worker_and_get_their_own_rows():
     def run(number):
         method, table = FILTERS[number % len(FILTERS)], numbers(seed=number)
         assert_same_table(
-            first_batch(java_filter(method), table), in_python(sample(method), table).table
+            first_batch(java_scheme(method), table), in_python(sample(method), table).table
         )
 
     children = jvm.java_class("java.lang.ProcessHandle").current().children

@@ -48,7 +48,7 @@ def driver(tmp_path_factory):
 
 
 @pytest.mark.parametrize("installed", [False, True], ids=["fresh", "installed"])
-def test_a_filter_from_the_tree_and_then_simple_k_means(display, driver, tmp_path, installed):
+def test_a_filter_and_then_two_clusterers_from_the_trees(display, driver, tmp_path, installed):
     home = tmp_path / "wekafiles"
     environment = os.environ | {"DISPLAY": display, "WEKA_HOME": str(home)}
     environment.pop("JAVA_HOME", None)
@@ -58,9 +58,9 @@ def test_a_filter_from_the_tree_and_then_simple_k_means(display, driver, tmp_pat
     result = run_cli("weka", "explorer", IRIS, env=environment)
     assert result.returncode == 0, result.stdout + result.stderr
 
-    tree = (tmp_path / "filters.txt").read_text().split()
-    filters = [name for name in map(java_class_name, METHODS) if ".filters." in name]
-    assert [tree.count(name) for name in filters] == [1] * len(filters)
+    trees = [(tmp_path / name).read_text() for name in ("filters.txt", "clusterers.txt")]
+    leaves = "\n".join(trees).split()
+    assert [leaves.count(java_class_name(method)) for method in METHODS] == [1] * len(METHODS)
 
     expected = ppdm.GuardedRD(clusters=3, seed=7).protect(ppdm.read(IRIS)).table
     released = ppdm.read(tmp_path / "released.arff")
@@ -76,6 +76,12 @@ def test_a_filter_from_the_tree_and_then_simple_k_means(display, driver, tmp_pat
     centroids = report.partition("centroids")[2]
     means = list(map(float, re.findall(r"^(?:sepal|petal)\S+ +(\S+)", centroids, re.MULTILINE)))
     np.testing.assert_allclose(means, np.mean(numbers, axis=1), atol=1e-4)
+
+    report = (tmp_path / "private.txt").read_text()
+    centres = ppdm.DPKMeans(clusters=3, bounds="0:8", seed=7).protect(expected)
+    assert str(centres.guarantees[-1]) in report and "NOT PRIVATE" in report
+    shown = re.findall(r"^(?:sepal|petal)\S+ +(.+)", report, re.MULTILINE)
+    np.testing.assert_allclose(np.loadtxt(shown).T, centres.table.to_numpy(), rtol=1e-5)
 
     assert "heuristic" in result.stderr
     assert "heuristic" in (home / "weka.log").read_text()

@@ -9,10 +9,11 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.support import IRIS, assert_same_table, run_cli
-from tests.weka.filters import SEED, every_filter, in_python, numbers, row_for_row, sample
-from tests.weka.plain_weka import weka_run
+from tests.weka.filters import FILTERS, SEED, every_filter, flags, in_python, numbers, sample
+from tests.weka.plain_weka import weka_run, weka_runs
 from weka_ppdm.bridge.java_names import java_class_name
 from weka_ppdm.bridge.schemes import weka_options
+from weka_ppdm.methods.method import RowRelation
 
 # WEKA rounds to 6 decimals unless it is told otherwise.
 EXACTLY = ("-decimal", 20)
@@ -29,39 +30,47 @@ def assert_close(path, expected):
     assert actual.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-14, nan_ok=True)
 
 
+@pytest.fixture(scope="module")
+def runs(installed, tmp_path_factory):
+    """Every filter, on one file and in batch mode: the folder, what was printed, and weka.log."""
+    folder, commands = tmp_path_factory.mktemp("runs"), {}
+    train = written(numbers(), folder / "train.arff")
+    test = written(numbers(20, seed=1), folder / "test.arff")
+    for method in FILTERS:
+        words = [*weka_options(sample(method)), "-c", "last", *EXACTLY, "-i", train]
+        alone, first, second = (folder / f"{method.name}-{part}.arff" for part in range(3))
+        commands[method] = [f".{method.__name__}", *words, "-o", alone]
+        batches = ["-b", "-o", first, "-r", test, "-s", second]
+        commands[method, "-b"] = [java_class_name(method), *words, *batches]
+    printed = weka_runs(installed, commands)
+    return folder, printed, Path(installed["WEKA_HOME"], "weka.log").read_text()
+
+
 @every_filter
-def test_weka_run_gives_pythons_numbers_and_logs_the_guarantee(method, installed, tmp_path):
-    source, output = written(numbers(), tmp_path / "in.arff"), tmp_path / "out.arff"
-    words = [f".{method.__name__}", *weka_options(sample(method)), "-c", "last", *EXACTLY]
-    result = weka_run(installed, *words, "-i", source, "-o", output)
+def test_weka_run_gives_pythons_numbers_and_logs_the_guarantee(method, runs):
+    folder, printed, log = runs
+    output, (_, messages) = folder / f"{method.name}-0.arff", printed[method]
     release = in_python(sample(method), numbers())
     guarantee = str(release.guarantees[-1])
-    assert guarantee in result.stderr
-    assert guarantee in Path(installed["WEKA_HOME"], "weka.log").read_text()
+    assert guarantee in messages and guarantee in log
     assert_close(output, release.table)
     assert ppdm.read(output).header.relation == f"people-{method.name}"
-    assert str(SEED) not in output.read_text() + result.stderr
+    assert str(SEED) not in output.read_text() + messages
 
 
-@row_for_row
-def test_batch_mode_the_command_line_and_python_agree(method, installed, tmp_path):
-    train = written(numbers(), tmp_path / "train.arff")
-    test = written(numbers(20, seed=1), tmp_path / "test.arff")
+@every_filter
+def test_batch_mode_the_command_line_and_python_agree(method, runs, tmp_path):
+    folder = runs[0]
     first = in_python(sample(method), numbers())
     second = in_python(sample(method), numbers(20, seed=1), first.state)
-    words = weka_options(sample(method))
+    assert_close(folder / f"{method.name}-1.arff", first.table)
+    assert_close(folder / f"{method.name}-2.arff", second.table)
 
-    outputs = tmp_path / "first.arff", tmp_path / "second.arff"
-    files = ["-b", "-i", train, "-o", outputs[0], "-r", test, "-s", outputs[1]]
-    weka_run(installed, java_class_name(method), *words, *files, "-c", "last", *EXACTLY)
-    assert_close(outputs[0], first.table)
-    assert_close(outputs[1], second.table)
-
-    flags = [f"-{word}" if word.startswith("-") else word for word in words]
-    for source, state, release in [(train, "--save-state", first), (test, "--state", second)]:
-        output = source.with_suffix(".out.arff")
-        files = [source, "-o", output, state, tmp_path / "state"]
-        result = run_cli("protect", method.name, *files, *flags, "--keep-order")
+    for source, state, release in [("train", "--save-state", first), ("test", "--state", second)]:
+        output = tmp_path / f"{source}.arff"
+        files = [folder / f"{source}.arff", "-o", output, state, tmp_path / "state"]
+        order = [] if method.row_relation is RowRelation.NEW else ["--keep-order"]
+        result = run_cli("protect", method.name, *files, *flags(sample(method)), *order)
         assert result.returncode == 0, result.stderr
         assert_same_table(ppdm.read(output), release.table)
 

@@ -11,15 +11,15 @@ from tests.bridge.scripts import run_python
 from tests.support import IRIS, ROOT, assert_same_table
 from tests.test_scripts import run_script
 from tests.weka.filters import (
-    ROW_FOR_ROW,
+    FILTERS,
     distributions,
+    every_filter,
     filtered,
     first_batch,
     in_python,
     java,
-    java_filter,
+    java_scheme,
     numbers,
-    row_for_row,
     rows_of,
     sample,
 )
@@ -85,8 +85,8 @@ def predictions(installed, tmp_path_factory):
     """Each filter's model, before it was saved and after a new JVM loaded it."""
     folder, before = tmp_path_factory.mktemp("models"), {}
     ppdm.write(numbers(10, seed=1), folder / "test.arff")
-    for method in ROW_FOR_ROW:
-        model = filtered(java_filter(method), BAYES)
+    for method in FILTERS:
+        model = filtered(java_scheme(method), BAYES)
         model.buildClassifier(rows_of(numbers()))
         path = folder / f"{method.name}.model"
         jvm.java_class("weka.core.SerializationHelper").write(str(path), model)
@@ -96,15 +96,15 @@ def predictions(installed, tmp_path_factory):
     return before, json.loads(result.stdout)
 
 
-@row_for_row
+@every_filter
 def test_a_model_predicts_the_same_in_a_new_jvm(method, predictions):
     before, after = predictions
     np.testing.assert_array_equal(after[method.name], before[method.name])
 
 
-@row_for_row
+@every_filter
 def test_the_experiment_api_scores_each_fold(method, tmp_path):
-    scheme = filtered(java_filter(method), "weka.classifiers.trees.J48")
+    scheme = filtered(java_scheme(method), "weka.classifiers.trees.J48")
     from weka.classifiers import Classifier
     from weka.experiments import SimpleCrossValidationExperiment
 
@@ -128,11 +128,12 @@ def test_the_worked_experiment_compares_the_methods(tmp_path):
     assert len(re.findall(r"\d+\.\d\d", scores)) == 5 and "GuardedRD" in printed
 
 
-def test_the_example_in_the_docs_runs(monkeypatch, capsys):
+@pytest.mark.parametrize(("example", "name"), [(0, "guarded-rd"), (1, "dp-kmeans")])
+def test_the_examples_in_the_docs_run(example, name, monkeypatch, capsys):
     page = (ROOT / "docs" / "scripting-weka.md").read_text(encoding="utf-8")
     monkeypatch.chdir(ROOT)
-    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
-    assert "Guarantee of guarded-rd" in capsys.readouterr().out
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[example], {})
+    assert f"Guarantee of {name}" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 import weka_ppdm as ppdm
 from tests.bridge.scripts import python_command
 from tests.support import ROOT, assert_same_table
-from tests.weka.filters import first_batch, in_python, java_filter, next_batch, numbers, sample
+from tests.weka.filters import first_batch, in_python, java_scheme, next_batch, numbers, sample
 from tests.weka.worker_process import (
     handle,
     in_mid_call,
@@ -34,12 +34,12 @@ def test_a_worker_killed_in_mid_batch_releases_nothing_and_is_replaced():
     assert scheme.output() is None
     assert not scheme.batchFinished(), "the raw rows still wait in the filter"
     expected = in_python(sample(METHOD), numbers()).table
-    assert_same_table(first_batch(java_filter(METHOD), numbers()), expected)
+    assert_same_table(first_batch(java_scheme(METHOD), numbers()), expected)
     assert worker_id() != victim
 
 
 def test_a_fit_outlives_the_worker_that_made_it():
-    scheme = java_filter(METHOD)
+    scheme = java_scheme(METHOD)
     first_batch(scheme, numbers())
     victim = handle(worker_id())
     victim.destroyForcibly()
@@ -50,7 +50,7 @@ def test_a_fit_outlives_the_worker_that_made_it():
 
 
 def test_a_refusal_releases_nothing_and_keeps_the_worker():
-    scheme, worker = java_filter(ppdm.RDPerturbation, clusters=50), worker_id()
+    scheme, worker = java_scheme(ppdm.RDPerturbation, clusters=50), worker_id()
     with pytest.raises(jvm.java_class("weka.core.WekaException")) as caught:
         first_batch(scheme, numbers(5))
     assert "50" in caught.value.getMessage() and not len(caught.value.getStackTrace())
@@ -94,12 +94,12 @@ def test_an_interrupted_call_returns_and_the_next_one_works():
     wait_until(in_mid_call)
     threads.shutdownNow()
     wait_until(lambda: not victim.isAlive())
-    assert len(first_batch(java_filter(METHOD), numbers())) == 90
+    assert len(first_batch(java_scheme(METHOD), numbers())) == 90
 
 
 def test_multifilter_cannot_lose_a_later_row_in_silence():
     chain = jvm.java_class("weka.filters.MultiFilter")()
-    chain.setFilters([java_filter(METHOD)])
+    chain.setFilters([java_scheme(METHOD)])
     first_batch(chain, numbers())
     later = numbers(4).with_columns({0: np.array([1, np.inf, 2, 3])})
     with pytest.raises(jvm.java_class("weka.core.WekaException"), match="has inf"):

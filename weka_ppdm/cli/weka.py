@@ -34,7 +34,7 @@ def install(
         _print(f"Wrote {zip_path}, and recorded this Python in {package.python_record()}.")
     else:
         package.install()
-        _print(f"Installed in {package.folder()}. Start WEKA again to see the filters.")
+        _print(f"Installed in {package.folder()}. Start WEKA again to see the methods.")
 
 
 @app.command()
@@ -55,7 +55,7 @@ def status() -> None:
 def explorer(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A file to open.")] = None,
 ) -> None:
-    """Open WEKA's Explorer with the filters ready. It needs no other WEKA or Java."""
+    """Open WEKA's Explorer with the methods ready. It needs no other WEKA or Java."""
     launch.explorer(file)
 
 
@@ -69,7 +69,7 @@ def run(
         typer.Argument(metavar="[ARGS]...", help="Its options, as for weka.Run. -h lists them."),
     ] = None,
 ) -> None:
-    """Run a WEKA scheme as weka.Run does, with the filters ready."""
+    """Run a WEKA scheme as weka.Run does, with the methods ready."""
     weka_run.run(scheme, arguments or [])
 
 

@@ -7,15 +7,19 @@ import weka.core.Capabilities;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Option;
+import weka.core.WeightedAttributesHandler;
+import weka.core.WeightedInstancesHandler;
 import weka.core.WekaException;
 
 /**
  * A clusterer whose work is done by a Python method. It keeps what the method released, and nothing
  * else of the rows.
  *
- * <p>It is not Randomizable, since other schemes would then set the seed.
+ * <p>It is not Randomizable, since other schemes would then set the seed. It takes weights, which
+ * the method may ignore, since WEKA would otherwise refuse the rows or resample them.
  */
-public abstract class PythonClusterer extends AbstractClusterer implements BatchPredictor {
+public abstract class PythonClusterer extends AbstractClusterer
+    implements BatchPredictor, WeightedInstancesHandler, WeightedAttributesHandler {
   private static final long serialVersionUID = 1L;
 
   private static final String NOT_PRIVATE =

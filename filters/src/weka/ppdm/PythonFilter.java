@@ -25,6 +25,11 @@ public abstract class PythonFilter extends SimpleBatchFilter
 
   protected abstract Declaration declaration();
 
+  /** Whether the release is drawn afresh, so that no row of it stands for an input row. */
+  protected boolean makesNewRows() {
+    return false;
+  }
+
   /** What the first batch was promised. It is empty until then. */
   public String guarantee() {
     return method.guarantee();
@@ -139,6 +144,11 @@ public abstract class PythonFilter extends SimpleBatchFilter
   public boolean batchFinished() throws Exception {
     Exception failure = lostRow;
     lostRow = null;
+    // WEKA skips an empty batch, and an empty release would tell that there was nobody.
+    Instances input = getInputFormat();
+    if (makesNewRows() && !isFirstBatchDone() && input != null && input.isEmpty()) {
+      process(input).forEach(row -> push(row, false));
+    }
     boolean pending = super.batchFinished();
     if (failure != null && !pending) {
       throw failure;

@@ -34,6 +34,11 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.citation();
   }
 
+  @Override
+  protected boolean makesNewRows() {
+    return true;
+  }
+
   public double getEpsilon() {
     return Double.parseDouble(option("epsilon"));
   }
