@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,21 +14,38 @@ from tests.support import assert_same_table
 from tests.tables import people
 from weka_ppdm.columns import Columns
 from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.methods.differential.base import PrivateMethod
 from weka_ppdm.methods.method import Later, RowRelation
 from weka_ppdm.parameters import options_of
 from weka_ppdm.registry import METHODS
 
 SEED = 918273645
+# What a method needs to run on `people`.
+SAMPLE_OPTIONS = {
+    "dp-kmeans": {"bounds": (-5, 30), "epsilon": 10},
+    "dp-synthetic": {
+        "bounds": (-5, 30),
+        "attributes": "age,pay,group",
+        "rows": 90,
+        "later": "pass",
+    },
+    "local-dp": {"bounds": (-5, 30), "attributes": "age,pay,debt"},
+}
 
 
 def methods(keep=lambda method: True):
     chosen = [method for method in METHODS if keep(method)]
-    return pytest.mark.parametrize("method", chosen, ids=[method.name for method in chosen])
+    makers = [partial(method, **SAMPLE_OPTIONS.get(method.name, {})) for method in chosen]
+    return pytest.mark.parametrize("method", makers, ids=[method.name for method in chosen])
+
+
+def is_private(method):
+    return issubclass(method, PrivateMethod)
 
 
 every_method = methods()
 row_for_row = methods(lambda method: method.row_relation is not RowRelation.NEW)
-with_fresh_noise = methods(lambda method: method.later_rows is Later.FRESH_NOISE)
+with_fresh_noise = methods(lambda method: method.later_rows in (Later.FRESH_NOISE, Later.SAME))
 
 
 def covered_values(release):
@@ -40,9 +58,9 @@ def share_equal(one, other):
 
 @every_method
 def test_it_is_declared_in_full(method):
-    assert getattr(ppdm, method.__name__) is method
-    assert inspect.getdoc(method).splitlines()[0].endswith(".")
-    assert all(option.help.endswith(".") for option in options_of(method).values())
+    assert getattr(ppdm, method.func.__name__) is method.func
+    assert inspect.getdoc(method.func).splitlines()[0].endswith(".")
+    assert all(option.help.endswith(".") for option in options_of(method.func).values())
     assert method().seed is None
     with pytest.raises(dataclasses.FrozenInstanceError):
         method().seed = 1
@@ -51,14 +69,14 @@ def test_it_is_declared_in_full(method):
 @every_method
 def test_typed_options_give_the_same_method(method):
     made = method(seed=SEED)
-    values = {option.flag: getattr(made, name) for name, option in options_of(method).items()}
+    values = {option.flag: getattr(made, name) for name, option in options_of(method.func).items()}
     texts = {flag: str(value) for flag, value in values.items() if value is not None}
-    assert method._from_text(texts) == made
+    assert method.func._from_text(texts) == made
 
 
 @every_method
 def test_a_bad_option_is_refused_by_name(method):
-    for name, option in options_of(method).items():
+    for name, option in options_of(method.func).items():
         with pytest.raises(ppdm.UsageError, match=f"^{option.flag} must be"):
             method(**{name: object()})
 
@@ -75,7 +93,7 @@ def test_the_header_is_known_before_any_row(method):
     table = people()
     header = method().protect(table).table.header
     assert header == method()._output_header(table.header)
-    assert header.relation == f"people-{method.name}"
+    assert header.relation == f"people-{method.func.name}"
 
 
 @row_for_row
@@ -83,16 +101,15 @@ def test_the_guarantee_names_exactly_what_was_left(method):
     table = people()
     release = method().protect(table)
     (guarantee,) = release.guarantees
-    before = table.take(release.source_rows)
+    before, names = table.take(release.source_rows), release.table.header.names
     same = [
         name
-        for name, old, new in zip(
-            table.header.names, before.columns, release.table.columns, strict=True
-        )
+        for name, new in zip(names, release.table.columns, strict=True)
+        for old in [before.columns[table.header.positions[name]]]
         if np.array_equal(old, new, equal_nan=old.dtype != object)
     ]
     assert list(guarantee.unchanged) == same
-    assert sorted(guarantee.unchanged + guarantee.protected) == sorted(table.header.names)
+    assert sorted(guarantee.unchanged + guarantee.protected) == sorted(names)
     assert not guarantee.seeded
 
 
@@ -137,12 +154,16 @@ def test_shuffled_rows_stay_whole(method):
     assert_same_table(shuffled.table, kept.table.take(shuffled.source_rows))
 
 
-@row_for_row
+@every_method
 def test_sparse_rows_and_weights_give_the_same_release(method):
     dense = dataclasses.replace(people().drop("name"), weights=np.linspace(0.5, 1, 90))
     sparse = dataclasses.replace(dense, columns=Columns({}, csr_array(dense.to_numpy())))
     expected, actual = (method(seed=1).protect(table) for table in (dense, sparse))
     assert_same_table(actual.table, expected.table)
+    if is_private(method.func):
+        assert any("Row weights are ignored" in one for one in actual.guarantees[0].caveats)
+        assert actual.table.weights is None or method.func is ppdm.DPKMeans
+        return
     np.testing.assert_array_equal(actual.table.weights, dense.weights[actual.source_rows])
     assert "Row weights are left as they were." in actual.guarantees[0].caveats
 
@@ -169,9 +190,9 @@ def test_later_rows_never_get_the_first_rows_noise(method):
 
 @every_method
 def test_a_state_fits_only_its_own_method_and_header(method):
-    state = method().fit(people())
-    with pytest.raises(ppdm.DataError, match="attribute 2 is 'pay', not 'age'"):
-        method().protect(people().drop("age"), state=state)
+    state, swapped = method().fit(people()), people().keep([0, 2, 1, 3, 4])
+    with pytest.raises(ppdm.DataError, match="is 'pay', not 'age'"):
+        method().protect(swapped, state=state)
     with pytest.raises(ppdm.UsageError, match="fitted by another"):
         method().protect(people(), state=dataclasses.replace(state, method="another"))
 
@@ -180,5 +201,7 @@ def test_a_state_fits_only_its_own_method_and_header(method):
 def test_chained_methods_list_their_guarantees(method):
     first = ppdm.AdditiveNoise().protect(people())
     chained = method().protect(first.table)
-    assert [one.method for one in chained.guarantees] == ["noise", method.name]
+    # An earlier Guarantee would give the exact number of rows.
+    earlier = [] if is_private(method.func) else ["noise"]
+    assert [one.method for one in chained.guarantees] == [*earlier, method.func.name]
     assert chained.table.take(slice(5)).guarantees == ()

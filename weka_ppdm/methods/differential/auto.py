@@ -46,6 +46,8 @@ def auto(
         rounds = rest.split(*1.4 ** np.arange(count))
 
     centres, sizes, radius = _clustered(cells, clusters, random)
+    # Only cells that noise raised are kept among the empty ones, so their counts run high.
+    sizes *= rows / sizes.sum()
     for share in rounds:
         if share is not rounds[0]:
             _split_heavy(centres, sizes, radius, 0.8 * share.epsilon / 1.4, random)

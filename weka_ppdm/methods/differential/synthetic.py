@@ -80,7 +80,8 @@ class DPSynthetic(CentralMethod[Network]):
         box, budget = self._box(source, randomness)
         header = self._state_header(source.header)
         domains = _domains(header, box.bounds)
-        counting, describing, choosing, tabulating = budget.split(0.02, 0.2, 0.18, 0.6)
+        shares = 0.02, 0.2, 0.18 if len(domains) > 1 else 0, 0.6
+        counting, describing, choosing, tabulating = budget.split(*shares)
         exact = source.total(lambda chunk: np.array(len(chunk.table)), "Counting rows")
         rows = max(1, int(counting.laplace("rows", exact, 1)))
 

@@ -1,0 +1,178 @@
+"""Every central mechanism under both audits, which must also catch the leaks that are planted."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import weka_ppdm as ppdm
+from tests.privacy.audit import epsilon_lower_bound, questions
+from tests.support import assert_same_table
+from tests.tables import people
+from weka_ppdm.columns import Columns
+from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.methods.differential import base, papers, synopsis
+from weka_ppdm.methods.differential.cube import Cube
+from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.table import concatenate
+
+PAPERS = ["lloyd", "subsets", "plusplus", "grid", "outliers"]
+BOUNDS = (-5, 30)
+CASES = {
+    "auto, one cell": ppdm.DPKMeans(epsilon=0.01, bounds=BOUNDS),
+    "auto, grid": ppdm.DPKMeans(clusters=3, bounds=BOUNDS, attributes="age,pay"),
+    "auto, tree": ppdm.DPKMeans(clusters=5, epsilon=3, bounds=BOUNDS),
+    "auto, estimated bounds": ppdm.DPKMeans(epsilon=10, bounds={"age": BOUNDS}),
+    **{name: ppdm.DPKMeans(clusters=3, bounds=BOUNDS, algorithm=name) for name in PAPERS},
+    "halving": ppdm.DPKMeans(bounds=BOUNDS, algorithm="grid", schedule="halving"),
+    "synthetic": ppdm.DPSynthetic(epsilon=3, bounds=BOUNDS),
+    "synthetic, no class": ppdm.DPSynthetic(epsilon=3, bounds=BOUNDS, attributes="1-3"),
+    "synthetic, one attribute": ppdm.DPSynthetic(attributes="group"),
+    "synthetic, estimated bounds": ppdm.DPSynthetic(epsilon=10),
+}
+STRANGERS = [(1e300, -np.inf, 0, 2), (np.nan,) * 4, (30, 30, 30, 0), (7.5, 3, 11, 1)]
+
+
+def with_row(table, values):
+    columns = Columns.of([np.array([value], dtype=float) for value in values])
+    return concatenate([table, replace(table, columns=columns, weights=np.array([1e6]))])
+
+
+def replay(method, table, neighbour):
+    """Assert that the method learns nothing of one row but through noise of the right size."""
+
+    def release(rows):
+        randomness = Randomness.create(7)
+        return method._protect(
+            LocalSource.of(rows), shuffle=None, state=None, randomness=randomness
+        )
+
+    with questions() as asked:
+        first = release(table)
+    with questions(asked) as asked_again:
+        second = release(neighbour)
+    for one, other in zip(asked, asked_again, strict=True):
+        assert (one.purpose, one.epsilon) == (other.purpose, other.epsilon)
+        change = np.abs(one.exact - other.exact)
+        # A choice bounds each score. The tree bounds each level, and argues for its path.
+        norm = change.max() if one.purpose == "structure" else change.sum()
+        assert norm <= (1 if one.purpose == "tree" else one.sensitivity), one.purpose
+    assert_same_table(first.table, second.table)
+    assert first.guarantees == second.guarantees
+    assert first.state.to_bytes() == second.state.to_bytes()
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_rows_are_seen_through_noise_alone(case):
+    table = people(900).drop("name")
+    for stranger in STRANGERS:
+        replay(CASES[case], table, with_row(table, stranger))
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if "estimated" not in case])
+def test_an_empty_table_is_a_neighbour_too(case):
+    empty = people().drop("name").take(slice(0))
+    replay(CASES[case], empty, with_row(empty, STRANGERS[-1]))
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("seed", [None, 1], ids=["opendp", "seeded"])
+def test_the_shares_add_up_to_epsilon(case, seed, monkeypatch):
+    opened, opening = [], Budget.of
+    monkeypatch.setattr(Budget, "of", lambda *given: opened.append(opening(*given)) or opened[-1])
+    replace(CASES[case], seed=seed).protect(people(900), drop="name")
+    (budget,) = opened
+    assert budget.epsilon == CASES[case].epsilon
+    assert sum(amount for _, amount in budget.spent) == budget.exact
+
+
+def line(*values):
+    return ppdm.Table.from_numpy(np.array(values, dtype=float)[:, None])
+
+
+STRANGER = 0.77
+FEW = line(0.1, 0.15, 0.2), line(0.1, 0.15, 0.2, STRANGER)
+
+
+@pytest.fixture
+def one_round(monkeypatch):
+    """The last round hides what the others did, so the audit is keenest with one."""
+    monkeypatch.setattr(papers, "ROUNDS", 1)
+
+
+def shown_by(method, tables=FEW, runs=600):
+    def run(table, seed):
+        state = replace(method, seed=seed).fit(table)
+        if isinstance(method, ppdm.DPSynthetic):
+            return [state.row_count, state.fine_counts[-2], *state.bounds.ravel()]
+        nearest = np.abs(state.centroids - STRANGER).min()
+        return [nearest, state.centroids.mean(), state.sizes.sum(), *state.bounds.ravel()]
+
+    return epsilon_lower_bound(run, *tables, runs)
+
+
+@pytest.mark.parametrize("algorithm", ["auto", *PAPERS])
+def test_k_means_passes_the_statistical_audit(algorithm, one_round):
+    method = ppdm.DPKMeans(epsilon=0.5, bounds=(0, 1), algorithm=algorithm)
+    assert shown_by(method, runs=300 if algorithm == "auto" else 600) <= 0.5
+
+
+def test_synthetic_rows_pass_the_statistical_audit():
+    assert shown_by(ppdm.DPSynthetic(bounds=(0, 1))) <= 1
+
+
+def test_estimated_bounds_pass_the_statistical_audit():
+    # The rows at 100 are just too few for their bin to count, unless the noise helps.
+    tables = [line(*[0.3] * 100, *[100] * count) for count in (17, 18)]
+    assert shown_by(ppdm.DPSynthetic(bounds_share=0.9), tables) <= 1
+
+
+def test_the_tree_passes_the_statistical_audit(monkeypatch):
+    monkeypatch.setattr(synopsis, "CELLS_IN_A_PASS", 2**8)
+
+    def run(table, seed):
+        cube = Cube(LocalSource.of(table), [0], np.array([[0.0], [1.0]]))
+        shape, counts = Budget.of(2, Randomness.create(seed)).split(1, 1)
+        return synopsis.privtree(cube, shape, counts, np.arange(1)).widths.min()
+
+    assert epsilon_lower_bound(run, line(*[0.3] * 12), line(*[0.3] * 13), 600) <= 1
+
+
+def bounds_from_the_data(monkeypatch):
+    def completed(bounds, source, columns, budget, share):
+        values = source.collect("").table.stack(columns)
+        return np.array([values.min(axis=1), values.max(axis=1)]), budget
+
+    monkeypatch.setattr(base.ranges, "completed", completed)
+
+
+def starts_from_the_data(monkeypatch):
+    def start(cube, clusters, budget, random):
+        return papers.Start(cube.points(cube.source.collect("")).T[-clusters:])
+
+    monkeypatch.setitem(papers._STARTS, "grid", start)
+
+
+def too_little_noise(monkeypatch):
+    monkeypatch.setattr(Budget, "scale", lambda self, size: size / self.epsilon / 10)
+
+
+@pytest.mark.parametrize("plant", [bounds_from_the_data, starts_from_the_data, too_little_noise])
+def test_the_statistical_audit_catches_a_planted_leak(plant, monkeypatch, one_round):
+    plant(monkeypatch)
+    assert shown_by(ppdm.DPKMeans(epsilon=0.5, bounds=(0, 1), algorithm="grid")) > 0.5
+
+
+def half_the_sensitivity(monkeypatch):
+    laplace = Budget.laplace
+    monkeypatch.setattr(Budget, "laplace", lambda *given: laplace(*given[:3], given[3] // 2 or 1))
+
+
+@pytest.mark.parametrize(
+    "plant", [bounds_from_the_data, starts_from_the_data, half_the_sensitivity]
+)
+def test_the_replay_catches_a_planted_leak(plant, monkeypatch):
+    plant(monkeypatch)
+    with pytest.raises(AssertionError):
+        replay(ppdm.DPKMeans(bounds=(0, 1), algorithm="grid"), *FEW)
