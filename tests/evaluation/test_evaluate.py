@@ -132,7 +132,8 @@ def test_rows_of_unknown_order_are_not_paired(iris, release_of, why):
         evaluation = ppdm.evaluate(iris, release_of(iris.take(SHUFFLE)), 2)
     assert [getattr(evaluation, name) for name in PAIRED] == [None] * len(PAIRED)
     assert evaluation.accuracy_after == pytest.approx(2 / 3)
-    assert "not measured" in str(evaluation)
+    assert re.search(f"not measured: .*{why}", str(evaluation))
+    assert (evaluation.centre_agreement, evaluation.nicv_ratio) == pytest.approx((1, 1))
 
 
 def test_guarantees_that_the_original_had_say_nothing_of_the_release(iris):

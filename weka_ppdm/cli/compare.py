@@ -9,7 +9,8 @@ import typer
 
 from weka_ppdm.cli import console, flags
 from weka_ppdm.columns import Columns
-from weka_ppdm.errors import UsageError, printable, quoted
+from weka_ppdm.errors import UsageError, notify, printable, quoted
+from weka_ppdm.evaluation.result import OWNER_ONLY
 from weka_ppdm.formats.io import check_output, write
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.table import Table
@@ -55,10 +56,12 @@ def compare(
     outcomes = workflow.compare(
         tables, contenders, cluster_counts, repeats=repeats, seed=seed, restarts=restarts
     )
+    notify(OWNER_ONLY)
+    measures = [name for name in MEASURES if any(one.spread(name) for one in outcomes)]
     console.print_table(
         [
-            ["file", "k", "method", *MEASURES],
-            *([*_setting(one), *(_shown(one.spread(m)) for m in MEASURES)] for one in outcomes),
+            ["file", "k", "method", *measures],
+            *([*_setting(one), *(_shown(one.spread(m)) for m in measures)] for one in outcomes),
         ]
     )
     if csv_path:

@@ -7,7 +7,8 @@ import numpy as np
 
 from weka_ppdm.columns import Column, Floats, Integers
 from weka_ppdm.errors import DataError, UsageError, notify, quoted
-from weka_ppdm.evaluation import clustering, pairing
+from weka_ppdm.evaluation import centres, clustering, pairing
+from weka_ppdm.evaluation.centres import Clustered
 from weka_ppdm.evaluation.linkage import linkage
 from weka_ppdm.evaluation.reconstruction import reconstruction
 from weka_ppdm.evaluation.result import Evaluation
@@ -16,6 +17,7 @@ from weka_ppdm.release import Release
 from weka_ppdm.table import Table
 
 _LARGEST_VALUE = 1e100  # Sums of squares of such values still fit a double.
+_LEAST_WEIGHT = 1e-9  # Of the greatest.
 
 
 def evaluate(
@@ -51,61 +53,67 @@ class Evaluator:
         self._clusters = _counting_number("clusters", clusters)
         self._restarts = _counting_number("restarts", restarts)
         self._attributes = attributes
-        self._clusterings: dict[tuple[str, ...], Integers] = {}
-        self._check_size(original, "original")
+        self._clusterings: dict[tuple[str, ...], Clustered] = {}
+        _check_not_empty(original, "original")
+        if self._clusters > len(original):
+            raise DataError(
+                f"There are more clusters ({self._clusters:,}) than rows in the original "
+                f"({len(original):,}). Ask for fewer clusters."
+            )
 
     def evaluate(self, release: Table | Release, *, aligned: bool = False) -> Evaluation:
         original = self._original
         released = release.table if isinstance(release, Release) else release
         names = pairing.compared_attributes(original, released, self._attributes)
-        self._check_size(released, "release")
-        sources = pairing.source_rows(original, release, aligned=aligned)
-        old, new = _values(original, names, "original"), _values(released, names, "release")
+        _check_not_empty(released, "release")
+        sources, why_unpaired = pairing.paired(original, release, aligned=aligned)
 
         if names not in self._clusterings:
             self._clusterings[names] = self._cluster(original, names, "original")
         before, after = self._clusterings[names], self._cluster(released, names, "release")
         classes, classes_after = self._classes(released, sources)
-        compared = set(names)
+        compared, fit = set(names), centres.fit(before, after)
         unpaired = Evaluation(
             clusters=self._clusters,
             restarts=self._restarts,
             rows=len(released),
             attributes=names,
             not_compared=tuple(name for name in released.header.names if name not in compared),
-            accuracy_before=clustering.class_accuracy(classes, before),
-            accuracy_after=clustering.class_accuracy(classes_after, after),
+            left_out=tuple(
+                name for name in original.header.names if name not in released.header.positions
+            ),
+            centre_agreement=fit.agreement,
+            nicv_ratio=fit.nicv_ratio,
+            accuracy_before=clustering.class_accuracy(classes, before.members),
+            accuracy_after=clustering.class_accuracy(classes_after, after.members),
+            why_unpaired=why_unpaired,
         )
         if sources is None:
             return unpaired
+        old, new = before.values, after.values
         linked, paired = linkage(old, new, sources), old[sources]
         return replace(
             unpaired,
-            agreement=clustering.matched_share(before[sources], after),
-            adjusted_rand=clustering.adjusted_rand(before[sources], after),
+            agreement=clustering.matched_share(before.members[sources], after.members),
+            adjusted_rand=clustering.adjusted_rand(before.members[sources], after.members),
             distortion=dict(zip(names, map(_distortion, paired.T, new.T), strict=True)),
             linkage=linked.share,
             linkage_sample=linked.sample,
             reconstruction=reconstruction(paired, new),
         )
 
-    def _check_size(self, table: Table, role: str) -> None:
-        if not len(table):
-            raise DataError(f"The {role} has no rows, so there is nothing to evaluate.")
-        if self._clusters > len(table):
-            raise DataError(
-                f"There are more clusters ({self._clusters:,}) than rows in the {role} "
-                f"({len(table):,}). Ask for fewer clusters."
-            )
-
-    def _cluster(self, table: Table, names: tuple[str, ...], role: str) -> Integers:
+    def _cluster(self, table: Table, names: tuple[str, ...], role: str) -> Clustered:
+        values, weights = _values(table, names, role), _weights(table)
         compared = table.keep([table.header.positions[name] for name in names])
-        assignments = clustering.simple_kmeans(
-            compared, self._clusters, self._restarts, f"SimpleKMeans on the {role}"
+        members = clustering.simple_kmeans(
+            replace(compared, weights=weights),
+            min(self._clusters, len(table)),
+            self._restarts,
+            f"SimpleKMeans on the {role}",
         )
-        if (found := len(np.unique(assignments))) < self._clusters:
+        if (found := len(np.unique(members))) < self._clusters:
             notify(f"SimpleKMeans found only {found} of {self._clusters} clusters in the {role}.")
-        return assignments
+        return Clustered(values, weights, members)
 
     def _classes(
         self, released: Table, sources: Integers | None
@@ -119,6 +127,18 @@ class Evaluator:
         if classes is None:
             return None, None
         return classes, _nominal_column(released, name) if sources is None else classes[sources]
+
+
+def _check_not_empty(table: Table, role: str) -> None:
+    if not len(table):
+        raise DataError(f"The {role} has no rows, so there is nothing to evaluate.")
+
+
+def _weights(table: Table) -> Floats:
+    """A centre's noisy size can be 0, and a cluster that weighs nothing would have no mean."""
+    if table.weights is None or not table.weights.max() > 0:
+        return np.ones(len(table))
+    return np.asarray(np.maximum(table.weights, _LEAST_WEIGHT * table.weights.max()))
 
 
 def _counting_number(name: str, value: object) -> int:

@@ -1,13 +1,19 @@
 """Which rows and attributes of a release answer to which of the original."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from weka_ppdm.columns import Integers
-from weka_ppdm.errors import DataError, listed, notify, quoted
+from weka_ppdm.errors import DataError, UsageError, listed, notify, quoted
 from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Kind, Selection
+from weka_ppdm.methods.method import RowRelation
+from weka_ppdm.registry import METHODS
 from weka_ppdm.release import Release
 from weka_ppdm.table import Table
+
+_NOT_MEASURED = "Agreement, distortion, linkage and reconstruction are not measured"
 
 
 def added_guarantees(original: Table, released: Table) -> tuple[Guarantee, ...]:
@@ -50,10 +56,24 @@ def compared_attributes(
     return compared
 
 
-def source_rows(original: Table, release: Table | Release, *, aligned: bool) -> Integers | None:
-    """The original row of each released row. If that is not known, a notice says why."""
+class Pairing(NamedTuple):
+    """The original row of each released row, or else why there is none."""
+
+    source_rows: Integers | None
+    why_not: str | None = None
+
+
+def paired(original: Table, release: Table | Release, *, aligned: bool) -> Pairing:
     released = release.table if isinstance(release, Release) else release
     guarantees = added_guarantees(original, released)
+    inventing = {method.name for method in METHODS if method.row_relation is RowRelation.NEW}
+    # Later rows that such a method passes through are the original's own, and it covers none.
+    if makers := [one.method for one in guarantees if one.method in inventing and one.protected]:
+        why = f"{quoted(makers[0])} makes new rows, which stand for no original row"
+        if aligned:
+            raise UsageError(f"The rows cannot be aligned: {why}. Leave out --aligned.")
+        notify(f"{_NOT_MEASURED}: {why}.")
+        return Pairing(None, why)
     # A Release maps its rows only to the input of the last method.
     mapped = all(guarantee.order_kept for guarantee in guarantees[:-1])
     if isinstance(release, Release) and release.source_rows is not None and mapped:
@@ -62,7 +82,7 @@ def source_rows(original: Table, release: Table | Release, *, aligned: bool) -> 
                 f"The release was made from more rows than the original's {len(original):,}. "
                 "Evaluate it against the table that it was made from."
             )
-        return release.source_rows
+        return Pairing(release.source_rows)
     reordering = [guarantee.method for guarantee in guarantees if not guarantee.order_kept]
     if aligned or (guarantees and not reordering):
         if len(original) != len(released):
@@ -70,17 +90,17 @@ def source_rows(original: Table, release: Table | Release, *, aligned: bool) -> 
                 f"The original has {len(original):,} rows and the release {len(released):,}, "
                 "so their rows cannot be paired. Check that the two belong together."
             )
-        return np.arange(len(original))
+        return Pairing(np.arange(len(original)))
     why = (
         f"{quoted(reordering[0])} did not keep the order of the rows"
         if reordering
         else "the release has no Guarantee of its own that says the order of the rows was kept"
     )
     notify(
-        f"Agreement, distortion, linkage and reconstruction are not measured: {why}. If row for "
-        "row the two do match, say so with --aligned (aligned=True in Python)."
+        f"{_NOT_MEASURED}: {why}. If row for row the two do match, say so with --aligned "
+        "(aligned=True in Python)."
     )
-    return None
+    return Pairing(None, why)
 
 
 def _numeric_names(table: Table) -> tuple[str, ...]:

@@ -16,7 +16,15 @@ from weka_ppdm.registry import method_named
 from weka_ppdm.table import Table
 from weka_ppdm.workflows.reading import naming
 
-MEASURES = ("agreement", "adjusted_rand", "accuracy_after", "linkage", "reconstruction")
+MEASURES = (
+    "agreement",
+    "adjusted_rand",
+    "accuracy_after",
+    "centre_agreement",
+    "nicv_ratio",
+    "linkage",
+    "reconstruction",
+)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,64 @@
+"""How well the centres found in a release fit the original rows. This needs no paired rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.evaluation.clustering import matched_share
+
+_FARTHEST = 1e100  # In ranges of the original. Squares of such distances still fit a double.
+_ROUNDING = 1e-24
+
+
+class Clustered(NamedTuple):
+    # Rows x attributes.
+    values: Floats
+    weights: Floats
+    members: Integers
+
+    def filled(self) -> Floats:
+        """With each attribute's mean for its missing values, as in SimpleKMeans."""
+        missing = np.isnan(self.values)
+        with np.errstate(invalid="ignore"):
+            means = self.weights @ np.nan_to_num(self.values) / (self.weights @ ~missing)
+        return np.where(missing, means, self.values)
+
+    def centres(self) -> Floats:
+        _, members = np.unique(self.members, return_inverse=True)
+        sums = [np.bincount(members, self.weights * values) for values in self.filled().T]
+        return np.asarray(np.transpose(sums) / np.bincount(members, self.weights)[:, None])
+
+
+class Fit(NamedTuple):
+    agreement: float | None = None
+    nicv_ratio: float | None = None
+
+
+def fit(original: Clustered, release: Clustered) -> Fit:
+    """Distances are in the original's min-max space, where a constant counts for nothing."""
+    low, high = np.fmin.reduce(original.values), np.fmax.reduce(original.values)
+    varying = high > low
+
+    def scaled(values: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.asarray((values - low)[:, varying] / (high - low)[varying])
+
+    points, centres = scaled(original.filled()), scaled(release.centres())
+    if not varying.any() or not (np.abs(centres) < _FARTHEST).all():
+        return Fit()
+    members, cost = assigned(points, centres, original.weights)
+    _, own_cost = assigned(points, scaled(original.centres()), original.weights)
+    ratio = cost / own_cost if own_cost > _ROUNDING else None
+    return Fit(matched_share(original.members, members), ratio)
+
+
+def assigned(
+    points: Floats, centres: Floats, weights: Floats | None = None
+) -> tuple[Integers, float]:
+    """Each point's nearest centre, and the NICV: the mean squared distance to it."""
+    from sklearn.metrics import pairwise_distances_argmin
+
+    members = pairwise_distances_argmin(points, centres)
+    squared = np.square(points - centres[members]).sum(axis=1)
+    return members, float(np.average(squared, weights=weights))
