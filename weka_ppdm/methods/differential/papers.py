@@ -18,8 +18,10 @@ from weka_ppdm.privacy.budget import Budget
 ROUNDS = 5
 MOST_GRID_AXES = 10
 CANDIDATES_FOR_EACH_CLUSTER = 10
-# A cell is sparse below this share of the count that the average row's cell has.
-SPARSE_SHARE = 0.05
+# Each row is measured against every candidate, which takes time and memory.
+MOST_CANDIDATES = 2_000
+# Outliers are the rows of the sparsest cells, up to this share of the noisy counts.
+OUTLIER_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +92,7 @@ def _subsets(cube: Cube, clusters: int, budget: Budget, random: np.random.Genera
 
 def _plusplus(cube: Cube, clusters: int, budget: Budget, random: np.random.Generator) -> Start:
     """k-means++ seeding among random points, weighted by noisy counts of the rows near them."""
-    count = CANDIDATES_FOR_EACH_CLUSTER * clusters
+    count = min(CANDIDATES_FOR_EACH_CLUSTER * clusters, MOST_CANDIDATES)
     candidates = random.uniform(-1, 1, (count, cube.dimensions))
     exact = cube.total(
         lambda points: np.bincount(nearest(candidates, points), minlength=count), "Choosing starts"
@@ -114,17 +116,25 @@ def _grid(cube: Cube, clusters: int, budget: Budget, random: np.random.Generator
 
 
 def _outliers(cube: Cube, clusters: int, budget: Budget, random: np.random.Generator) -> Start:
-    """The densest cells that do not touch. Rows in sparse cells are left out of every round."""
+    """The densest cells that are not neighbours. Rows in sparse cells miss every round.
+
+    Which cells are sparse follows from the noisy counts, so no row decides another's part.
+    """
     grid, cells = _densities(cube, clusters, budget, random)
-    counts = np.maximum(cells.counts, 1).astype(float)
-    dense = counts >= SPARSE_SHARE * np.average(counts, weights=counts)
-    touching = 2.5 * (2 / grid.side) ** 2
+    ascending = np.sort(np.maximum(cells.counts, 0))
+    least = ascending[np.searchsorted(ascending.cumsum(), OUTLIER_SHARE * ascending.sum())]
+    # A cell that only its noise may have made sparse stays in.
+    kept = np.maximum(cells.counts, 0) + budget.scale(1) >= least
+    # About one empty cell reaches this count by its noise.
+    dense = kept & (cells.counts > budget.scale(1) * np.log(len(kept) / 2))
+    # One step along one axis, or along two.
+    neighbouring = 2.5 * (2 / grid.side) ** 2
 
     def densest(squared_distances: Floats) -> int:
-        free = squared_distances > 0
-        return int(np.lexsort([counts, dense & (squared_distances > touching), free])[-1])
+        free, apart = squared_distances > 0, squared_distances > neighbouring
+        return int(np.lexsort([cells.counts, dense & apart, free])[-1])
 
-    return Start(_one_by_one(cells.middles, clusters, densest), lambda p: dense[grid.cell_of(p)])
+    return Start(_one_by_one(cells.middles, clusters, densest), lambda p: kept[grid.cell_of(p)])
 
 
 def _densities(
