@@ -13,6 +13,7 @@ from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.fast_rows import parse_fast
 from weka_ppdm.formats.arff.row_text import RowSpeller
 from weka_ppdm.formats.arff.rows import RowParser
+from weka_ppdm.header import Attribute, Header, Kind
 
 
 def block_of(data):
@@ -80,3 +81,12 @@ def test_both_parsers_agree_on_public_files(public_data):
             continue
         taken.append(takes_fast_path(preamble.rest.data, preamble.header))
     assert sum(taken) > 0.8 * len(taken) > 0
+
+
+@pytest.mark.parametrize("count", [1, 6, 7, 101])
+@pytest.mark.parametrize("last", ["n0", "'n0'", "?", "other"])
+def test_labels_are_found_however_many_there_are(count, last):
+    labels = [f"n{number}" for number in range(count)]
+    header = Header("r", (Attribute("c", Kind.NOMINAL, tuple(labels)),))
+    rows = "\n".join([*reversed(labels), last])
+    assert takes_fast_path(rows.encode(), header) == (last != "other")

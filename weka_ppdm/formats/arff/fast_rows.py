@@ -33,6 +33,8 @@ _HIDDEN_COMMA = b"\x1f"
 _WEIGHED = b"\x1e"
 _SAMPLE_BYTES = 4096
 _FEW_LABELS = 100
+# Comparing a column with this many labels is quicker than hashing it.
+_COMPARED_LABELS = 6
 _SPARSE_ROW = re.compile(rb"^[\0-\t\v- ,]*+\{", re.MULTILINE)
 _WEIGHT_END = re.compile(rb"\}[\0-\t\v- ,]*+$", re.MULTILINE)
 _NUMBER_START = re.compile(rb"[-0-9]")
@@ -165,9 +167,9 @@ def _read_spellings(series: "pl.Series", reader: ValueReader) -> Column:
 
     if 0 < len(labels := reader.attribute.labels) <= _FEW_LABELS:
         # Most files spell labels as we do, which saves the search for their spellings.
-        known = series.cast(pl.Enum([*map(spell, labels)]), strict=False)
-        if known.null_count() == series.null_count():
-            return known.to_physical().to_numpy().astype(np.float64)
+        known = _indices_among(series, [*map(spell, labels)])
+        if np.count_nonzero(np.isnan(known)) == series.null_count():
+            return known
     spellings = series.unique().drop_nulls()
     raw = (spelling.encode().replace(_HIDDEN_COMMA, b",") for spelling in spellings.to_list())
     values = reader.column([*map(single_value, raw), None])
@@ -175,3 +177,16 @@ def _read_spellings(series: "pl.Series", reader: ValueReader) -> Column:
     if series.has_nulls():
         indices = indices.cast(pl.Int64).fill_null(-1)
     return values.take(indices.to_numpy())
+
+
+def _indices_among(series: "pl.Series", spellings: Sequence[str]) -> Floats:
+    """NaN for a cell that is none of them."""
+    import polars as pl
+
+    if len(spellings) > _COMPARED_LABELS or series.has_nulls():
+        indices = series.cast(pl.Enum(spellings), strict=False).to_physical()
+        return indices.to_numpy().astype(np.float64)
+    numbers = np.zeros(len(series), np.uint8)
+    for number, spelling in enumerate(spellings, 1):
+        numbers += (series == spelling).to_numpy() * np.uint8(number)
+    return np.where(numbers, numbers - 1.0, np.nan)
