@@ -10,6 +10,7 @@ import zipfile
 
 import pytest
 
+from scripts.benchmarks.arff import save_sparse
 from tests.formats import test_parquet as parquet
 from tests.formats.test_xlsx_read import SHEET, workbook
 from tests.tables import people
@@ -140,3 +141,12 @@ def test_a_hostile_file_is_refused_under_the_caps(tmp_path, name):
     result = run_capped(READ, tmp_path / name)
     assert (result.returncode, result.stderr) == (0, "")
     assert words in result.stdout
+
+
+def test_a_sparse_file_is_converted_in_less_memory_than_its_zeros_would_take(tmp_path):
+    source, copy = tmp_path / "words.arff", tmp_path / "copy.arff"
+    save_sparse(source, rows=2000, width=100_000)
+    convert = "import runpy; runpy.run_module('weka_ppdm', run_name='__main__')"
+    result = run_capped(convert, "convert", source, "-o", copy)
+    assert result.returncode == 0, result.stderr
+    assert copy.read_text().count("\n{") == 2000
