@@ -41,6 +41,7 @@ class Later(StrEnum):
 
     FRESH_NOISE = "the fitted state and fresh noise"
     SAME = "the same treatment, since nothing is fitted"
+    GENERALISED = "the fitted generalisation, for which k, l and t are not promised"
     CLUSTER = "the cluster of their nearest centre, which is not private"
     REFUSED = "a refusal, unless they are passed through raw for testing"
 
@@ -121,8 +122,12 @@ class Method(ABC, Generic[Model]):
     def _output_header(self, header: Header) -> Header:
         return replace(header, relation=f"{header.relation}-{self.name}")
 
-    def _later_header(self, header: Header) -> Header:
+    def _fitted_header(self, model: Model, header: Header) -> Header:
+        """The release's header, where its labels follow from the rows."""
         return self._output_header(header)
+
+    def _later_header(self, model: Model, header: Header) -> Header:
+        return self._fitted_header(model, header)
 
     def _state_header(self, header: Header) -> Header:
         """What a state records of its table, and demands of later rows."""
@@ -141,6 +146,9 @@ class Method(ABC, Generic[Model]):
     def _new_rows(self, model: Model, header: Header, randomness: Randomness) -> Table:
         """The release of a method whose rows are new. Its `_apply` is for later rows alone."""
         raise NotImplementedError
+
+    def _verify(self, table: Table, header: Header) -> None:
+        """Refuse a release of first rows that breaks the promise. `header` is the input's."""
 
     @abstractmethod
     def _promise(self, model: Model, header: Header, *, later: bool) -> "Promise": ...
@@ -184,6 +192,8 @@ class Method(ABC, Generic[Model]):
             if shuffle:
                 order = randomness.keyed("shuffle").permutation(len(table))
                 table, source_rows = table.take(order), source_rows[order]
+        if not later:
+            self._verify(table, source.header)
         promise = self._promise(model, source.header, later=later)
         guarantee = self._guarantee(
             promise, table, order_kept=not shuffle, seeded=randomness.seeded
@@ -195,7 +205,7 @@ class Method(ABC, Generic[Model]):
     ) -> Source:
         apply = self._apply_later if later else self._apply
         covered = self._covered(source.header)
-        header = (self._later_header if later else self._output_header)(source.header)
+        header = (self._later_header if later else self._fitted_header)(model, source.header)
 
         def protect_chunk(chunk: Chunk) -> Table:
             rows = apply(model, chunk, randomness.keyed("apply").for_rows(chunk, covered))
@@ -225,6 +235,8 @@ class Method(ABC, Generic[Model]):
         caveats = list(promise.caveats)
         if table.weights is not None and self.row_relation is not RowRelation.NEW:
             caveats.append("Row weights are left as they were.")
+        if order_kept and self.row_relation is RowRelation.ANONYMISED:
+            caveats.append("The rows' order was kept, and it can give people away: shuffle them.")
         covered = set(promise.protected)
         return Guarantee(
             method=self.name,

@@ -77,7 +77,7 @@ class DPKMeans(CentralMethod[Centres]):
     def _new_rows(self, model: Centres, header: Header, randomness: Randomness) -> Table:
         return Table(header, Columns.of(list(model.centroids.T)), model.sizes)
 
-    def _later_header(self, header: Header) -> Header:
+    def _later_header(self, model: Centres, header: Header) -> Header:
         labels = tuple(f"cluster{number + 1}" for number in range(self.clusters))
         cluster = Attribute("cluster", Kind.NOMINAL, labels)
         return replace(self._output_header(header), attributes=(cluster,))
@@ -85,7 +85,8 @@ class DPKMeans(CentralMethod[Centres]):
     def _apply(self, model: Centres, chunk: Chunk, randomness: RowRandomness) -> Table:
         centres = into_cube(model.centroids.T.copy(), model.bounds).T
         members = nearest(centres, into_cube(self._values(chunk), model.bounds))
-        return Table(self._later_header(chunk.table.header), Columns.of([members.astype(float)]))
+        header = self._later_header(model, chunk.table.header)
+        return Table(header, Columns.of([members.astype(float)]))
 
     def _promise(self, model: Centres, header: Header, *, later: bool) -> Promise:
         promise = super()._promise(model, header, later=later)

@@ -1,0 +1,1 @@
+"""k-anonymity: every row shares its quasi-identifiers with at least k - 1 others."""

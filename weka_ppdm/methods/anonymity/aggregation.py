@@ -1,0 +1,103 @@
+"""Anonymity by aggregation: every row takes its group's typical values."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.methods.anonymity.base import Anonymity
+from weka_ppdm.methods.anonymity.space import Space
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+from weka_ppdm.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Aggregates(Space):
+    # Quasi-identifiers x groups, with a label's index in the input's header.
+    typical: Floats
+    # For each of the first rows.
+    groups: Integers
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aggregation(Anonymity[Aggregates]):
+    _model_type = Aggregates
+    _caveats = (
+        "A group's exact mean is released: whoever knows its other rows can work out the last.",
+    )
+
+    @abstractmethod
+    def _groups(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
+        """A group's number for each row. `points` are the rows in their `Space`."""
+
+    def _quasi(self, header: Header) -> list[Attribute]:
+        return [header.attributes[index] for index in self._covered(header)]
+
+    def _fit(self, source: Source, randomness: Randomness) -> Aggregates:
+        table = self._rows(source)
+        attributes, values = self._quasi(table.header), table.stack(self._covered(table.header))
+        space = Space.fitted(attributes, values)
+        numbers = self._groups(table, space.points(attributes, values), randomness.keyed("groups"))
+        groups = np.unique(numbers, return_inverse=True)[1]
+        typical = [
+            _modes(column, groups) if one.kind is Kind.NOMINAL else _means(column, groups, one.kind)
+            for one, column in zip(attributes, values, strict=True)
+        ]
+        return Aggregates(**vars(space), typical=np.array(typical), groups=groups)
+
+    def _fitted_header(self, model: Aggregates, header: Header) -> Header:
+        """A label that was read from the rows goes, if no group has it: it may be one person's."""
+        attributes = list(header.attributes)
+        for index, codes in zip(self._covered(header), model.typical, strict=True):
+            if attributes[index].labels_inferred:
+                used = np.unique(codes[~np.isnan(codes)]).astype(int)
+                labels = tuple(attributes[index].labels[code] for code in used)
+                attributes[index] = replace(attributes[index], labels=labels)
+        return replace(self._output_header(header), attributes=tuple(attributes))
+
+    def _apply(self, model: Aggregates, chunk: Chunk, randomness: RowRandomness) -> Table:
+        return self._aggregated(model, chunk.table, model.groups[chunk.row_numbers])
+
+    def _apply_later(self, model: Aggregates, chunk: Chunk, randomness: RowRandomness) -> Table:
+        from scipy.spatial import KDTree
+
+        header = chunk.table.header
+        attributes, values = self._quasi(header), chunk.table.stack(self._covered(header))
+        centres = KDTree(model.points(attributes, model.typical))
+        groups = centres.query(model.points(attributes, values))[1]
+        return self._aggregated(model, chunk.table, groups)
+
+    def _aggregated(self, model: Aggregates, table: Table, groups: Integers) -> Table:
+        columns = {}
+        for index, typical in zip(self._covered(table.header), model.typical, strict=True):
+            if table.header.attributes[index].labels_inferred:
+                codes = np.unique(typical, return_inverse=True)[1]
+                typical = np.where(np.isnan(typical), np.nan, codes)
+            columns[index] = typical[groups]
+        return table.with_columns(columns)
+
+
+def _means(values: Floats, groups: Integers, kind: Kind) -> Floats:
+    """Missing unless more than half of a group is known: one known value would be its mean."""
+    known = ~np.isnan(values)
+    counts = np.bincount(groups, known)
+    # Offsets from one member are exactly zero where all are equal, which keeps 0.1 as 0.1.
+    member = np.zeros(len(counts))
+    member[groups[known]] = values[known]
+    offsets = np.bincount(groups, np.where(known, values - member[groups], 0))
+    means = member + offsets / np.maximum(counts, 1)
+    means = np.rint(means) if kind is Kind.DATE else means
+    return np.where(2 * counts > np.bincount(groups), means, np.nan)
+
+
+def _modes(codes: Floats, groups: Integers) -> Floats:
+    """The commonest label, or missing. A tie goes to the commonest in the table."""
+    labels, places, overall = np.unique(codes, return_inverse=True, return_counts=True)
+    pairs, counts = np.unique(groups * len(labels) + places, return_counts=True)
+    group, place = np.divmod(pairs, len(labels))
+    order = np.lexsort([overall[place], counts, group])
+    last_of_each = np.cumsum(np.bincount(group)) - 1
+    return np.asarray(labels[place[order[last_of_each]]])

@@ -1,0 +1,159 @@
+"""What the anonymity methods share: their options, their refusals, and the final count."""
+
+from dataclasses import dataclass
+from typing import ClassVar, TypeVar
+
+import numpy as np
+
+from weka_ppdm.engines.source import Source
+from weka_ppdm.errors import DataError, UsageError, listed, quoted
+from weka_ppdm.header import Header, Kind, Selection
+from weka_ppdm.methods.method import Later, Method, Promise, RowRelation
+from weka_ppdm.parameters import option
+from weka_ppdm.privacy.anonymity import T_TOLERANCE, Groups, ranks
+from weka_ppdm.table import Table
+
+Model = TypeVar("Model")
+
+PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
+LARGEST_VALUE = 1e100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Anonymity(Method[Model]):
+    row_relation = RowRelation.ANONYMISED
+    later_rows = Later.GENERALISED
+    # What the method gives away besides.
+    _caveats: ClassVar[tuple[str, ...]] = ()
+
+    k: int = option("The least number of rows that look alike.", default=5, at_least=2)
+    quasi: Selection | None = option(
+        "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, "
+        "date and nominal attributes but the class and the sensitive one.",
+        default=None,
+        selects=PLAIN_KINDS,
+    )
+
+    def _sensitive(self, header: Header) -> int | None:
+        return None
+
+    def _covered(self, header: Header) -> list[int]:
+        sensitive = self._sensitive(header)
+        if self.quasi is None:
+            spared = (header.class_index, sensitive)
+            covered = [index for index in header.of_kind(*PLAIN_KINDS) if index not in spared]
+        else:
+            covered = header.find(self.quasi)
+        if not covered:
+            raise DataError(f"There is no quasi-identifier for {self.name}. Name one with quasi.")
+        if sensitive in covered:
+            raise UsageError(
+                f"{quoted(header.names[sensitive])} cannot be both sensitive and a "
+                "quasi-identifier. Leave it out of quasi."
+            )
+        return covered
+
+    def _rows(self, source: Source) -> Table:
+        """All the rows, unless what was asked cannot be met on them."""
+        covered, table = self._covered(source.header), source.collect("Gathering rows").table
+        if len(table) < self.k:
+            mend = f"k can be at most {len(table):,}" if len(table) > 1 else "it needs more rows"
+            raise DataError(f"k is {self.k:,}, but the table has {len(table):,} rows: {mend}.")
+        for index in set(covered) & set(table.header.of_kind(Kind.NUMERIC)):
+            if (np.abs(table.columns[index]) > LARGEST_VALUE).any():
+                raise DataError(
+                    f"{quoted(table.header.names[index])} has an infinite value, or one beyond "
+                    f"{LARGEST_VALUE:g}. Make it missing, or drop the attribute."
+                )
+        return table
+
+    def _verify(self, table: Table, header: Header) -> None:
+        if not self._holds(table, Groups.on(table, self._covered(header)), header):
+            raise DataError(
+                f"{self.name} did not reach its guarantee, so nothing is released. This is a "
+                "fault in weka-ppdm: please report it."
+            )
+
+    def _holds(self, table: Table, groups: Groups, header: Header) -> bool:
+        return bool(groups.sizes.min() >= self.k)
+
+    def _models(self, header: Header) -> list[str]:
+        return [f"{self.k}-anonymous on {listed(header.names_at(self._covered(header)))}"]
+
+    def _promise(self, model: Model, header: Header, *, later: bool) -> Promise:
+        protected = header.names_at(self._covered(header))
+        if later:
+            caveat = (
+                "These are later rows, coarsened as the first were. k, l and t are not promised "
+                "for them, and their values tell of the first rows."
+            )
+            return Promise("none", protected, (caveat,))
+        caveats = (
+            "Whoever knows a person's value of an attribute that was left as it was can still "
+            "single them out. What all the rows of a group share is known of each.",
+            "k counts rows: a person with several rows is promised less. Two releases of the same "
+            "people can undo each other.",
+            *self._caveats,
+        )
+        return Promise(
+            f"{', '.join(self._models(header))}, for this one release", protected, caveats
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiverseAnonymity(Anonymity[Model]):
+    """Anonymity that can also limit what a group tells of a sensitive attribute."""
+
+    sensitive: Selection | None = option(
+        "The attribute that l and t protect. Its values are released as they are.",
+        default=None,
+        selects=(*PLAIN_KINDS, Kind.STRING),
+    )
+    l: int | None = option(  # noqa: E741
+        "The least number of distinct sensitive values in a group.", default=None, at_least=2
+    )
+    t: float | None = option(
+        "The greatest distance of a group's sensitive values from the whole table's.",
+        default=None,
+        at_least=0,
+        below=1,
+    )
+
+    def _sensitive(self, header: Header) -> int | None:
+        found = [] if self.sensitive is None else header.find(self.sensitive)
+        if len(found) > 1:
+            raise UsageError(f"sensitive names {len(found)} attributes. Name exactly one.")
+        if not found and (self.l is not None or self.t is not None):
+            raise UsageError("l and t need an attribute that is released. Name it with sensitive.")
+        return found[0] if found else None
+
+    def _rows(self, source: Source) -> Table:
+        table = super()._rows(source)
+        if self.l is not None and (sensitive := self._sensitive(table.header)) is not None:
+            values = int(ranks(table.columns[sensitive]).max()) + 1
+            if values < self.l:
+                mend = f"l can be at most {values:,}" if values > 1 else "leave l out"
+                raise DataError(
+                    f"l is {self.l:,}, but {quoted(table.header.names[sensitive])} has "
+                    f"{values:,} distinct values: {mend}."
+                )
+        return table
+
+    def _holds(self, table: Table, groups: Groups, header: Header) -> bool:
+        if (sensitive := self._sensitive(header)) is not None:
+            if self.l is not None and groups.diversities(table, sensitive).min() < self.l:
+                return False
+            if (
+                self.t is not None
+                and groups.distances(table, sensitive).max() > self.t + T_TOLERANCE
+            ):
+                return False
+        return super()._holds(table, groups, header)
+
+    def _models(self, header: Header) -> list[str]:
+        models = super()._models(header)
+        if (sensitive := self._sensitive(header)) is not None:
+            name = quoted(header.names[sensitive])
+            models += [f"distinct {self.l}-diverse in {name}"] * (self.l is not None)
+            models += [f"{self.t!r}-close in {name}"] * (self.t is not None)
+        return models
