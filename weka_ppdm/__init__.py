@@ -5,6 +5,7 @@ from weka_ppdm.evaluation import Evaluation, evaluate
 from weka_ppdm.formats.io import read, write
 from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Attribute, Header
+from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.differential.synthetic import DPSynthetic
@@ -31,6 +32,7 @@ __all__ = [
     "Header",
     "Ledger",
     "LocalDPNoise",
+    "Microaggregation",
     "Notice",
     "PPDMError",
     "RDPerturbation",

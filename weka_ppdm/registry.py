@@ -3,6 +3,7 @@
 from typing import Any
 
 from weka_ppdm.errors import UsageError, quoted, suggestion
+from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.differential.synthetic import DPSynthetic
@@ -20,6 +21,7 @@ METHODS: tuple[type[Method[Any]], ...] = (
     DPKMeans,
     DPSynthetic,
     LocalDPNoise,
+    Microaggregation,
 )
 
 

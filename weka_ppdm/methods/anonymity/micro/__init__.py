@@ -1,0 +1,1 @@
+"""The compiled search for groups. Import its modules on first use, since they load numba."""

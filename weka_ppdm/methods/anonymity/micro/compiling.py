@@ -1,0 +1,25 @@
+"""Compiling with numba, once for each installation."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums are never reordered or fused, so that a seed gives the same groups on any processor.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
+
+
+def compiled(function: Function) -> Function:
+    """A function that Python calls. It is cached beside its source, or in the user's cache."""
+    # numba watches only the function's own file, and would miss a change to what it calls.
+    function.__qualname__ += f"_{_VERSION}"
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither place can be written
+        return cast(Function, numba.njit(**_OPTIONS)(function))
