@@ -5,6 +5,7 @@ from weka_ppdm.evaluation import Evaluation, evaluate
 from weka_ppdm.formats.io import read, write
 from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Attribute, Header
+from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.local import LocalDPNoise
@@ -24,6 +25,7 @@ __all__ = [
     "DPKMeans",
     "DPSynthetic",
     "DataError",
+    "ELMAnonymity",
     "Evaluation",
     "FileError",
     "GeometricPerturbation",

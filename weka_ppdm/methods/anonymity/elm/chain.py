@@ -1,0 +1,65 @@
+"""The paper's steps in order, on a table or on each block of a large one."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from weka_ppdm import progress
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.cores import thread_count
+from weka_ppdm.methods.anonymity.elm.kmeans import constrained_kmeans, seeded_centres
+from weka_ppdm.methods.anonymity.elm.seeds import commonest, grouped_sample, grown
+
+# The assignment's time grows at least as the square of the rows.
+BLOCK_ROWS = 2000
+# A block is left whole with fewer clusters than this, however many rows they have.
+BLOCK_CLUSTERS = 8
+
+
+def chain(
+    points: Floats, labels: Integers | None, k: int, rate: float, random: "np.random.Generator"
+) -> Integers:
+    """Each row's group."""
+    # Separate streams, so that runs at two rates differ in nothing but the grown seeds.
+    labelling, learning, filling = random.spawn(3)
+    clusters = len(points) // k
+    if labels is None:
+        labels = grouped_sample(points, k, labelling)
+    labels = grown(points, commonest(labels, clusters, labelling), rate, learning)
+    return constrained_kmeans(points, seeded_centres(points, labels, clusters, filling), k)
+
+
+def chain_in_blocks(
+    points: Floats, labels: Integers | None, k: int, rate: float, random: "np.random.Generator"
+) -> Integers:
+    def group(rows: Integers, random: "np.random.Generator") -> Integers:
+        return chain(points[rows], None if labels is None else labels[rows], k, rate, random)
+
+    blocks = list(_blocks(points, np.arange(len(points)), k))
+    groups, count = np.empty(len(points), np.int64), 0
+    with (
+        threadpool_limits(1, "blas"),
+        ThreadPoolExecutor(thread_count()) as pool,
+        progress.step("Grouping rows", len(points)) as advance,
+    ):
+        for rows, found in zip(
+            blocks, pool.map(group, blocks, random.spawn(len(blocks))), strict=True
+        ):
+            groups[rows] = count + found
+            count += len(rows) // k
+            advance(len(rows))
+    return groups
+
+
+def _blocks(points: Floats, rows: Integers, k: int) -> Iterator[Integers]:
+    """Halve along the widest axis. The halves share the clusters and the spare rows evenly."""
+    clusters = len(rows) // k
+    if len(rows) <= BLOCK_ROWS or clusters < BLOCK_CLUSTERS:
+        yield rows
+        return
+    widest = points[rows].var(axis=0).argmax()
+    rows = rows[np.argsort(points[rows, widest], kind="stable")]
+    for half in np.split(rows, [len(rows) * (clusters // 2) // clusters]):
+        yield from _blocks(points, half, k)
