@@ -27,3 +27,10 @@ def test_the_rd_paper_script_gives_a_verdict_and_a_picture(tmp_path):
     printed = run_script("rd_paper", tmp_path, "--draws", 2, "--plot", tmp_path / "iris.png")
     assert "| glass, k = 3 |" in printed and "in most settings" in printed
     assert (tmp_path / "iris.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_elm_paper_script_gives_verdicts(tmp_path):
+    rows = [f"{row % 61},{row * row % 997},{row % 16},{'ab'[row % 61 > 40]}" for row in range(1000)]
+    (tmp_path / "adult.csv").write_text("\n".join(["age,fnlwgt,education-num,salary", *rows]))
+    printed = run_script("elm_paper", tmp_path / "adult.csv", "--draws", 2)
+    assert "| 1,000 rows, k = 10 |" in printed and "| Loss rises with k | holds |" in printed

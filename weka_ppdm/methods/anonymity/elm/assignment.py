@@ -6,38 +6,63 @@ ends at an empty seat, and the prices along the way rise to keep that true. One 
 exchange, lets a full cluster take a seat from any that has more than the least number.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.micro.compiling import compiled
+from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.methods.anonymity.micro.compiling import compiled, inner
+
+
+class Clusters(NamedTuple):
+    least: int
+    # Clusters x the most seats, of which the first `sizes` are taken.
+    members: Integers
+    sizes: Integers
+    seats: Integers
+    # The exchange's is last.
+    prices: Floats
+
+
+class Paths(NamedTuple):
+    """A node is reached from the one `before` it, when the row in `movers` leaves that for it."""
+
+    distances: Floats
+    settled: Booleans
+    before: Integers
+    movers: Integers
 
 
 class Seating:
     """Seats for rows // k clusters: k or k + 1 each if that is enough, otherwise up to 2k - 1."""
 
     def __init__(self, rows: int, k: int) -> None:
-        clusters, spare = divmod(rows, k)
-        self._least, self._most = k, k + (1 if spare <= clusters else spare)
-        # Both are kept between calls: k-means changes the costs little, so chains stay short.
-        self._seats = np.bincount(np.arange(rows) % clusters)
-        self._prices = np.zeros(clusters + 1)
+        count, spare = divmod(rows, k)
+        members = np.empty((count, k + (1 if spare <= count else spare)), np.int64)
+        seats, nodes = np.bincount(np.arange(rows) % count), count + 1
+        # Seats and prices outlast a call: k-means changes the costs little, so chains stay short.
+        self._clusters = Clusters(k, members, np.empty(count, np.int64), seats, np.zeros(nodes))
+        self._paths = Paths(np.empty(nodes), np.empty(nodes, bool), *np.empty((2, nodes), np.int64))
 
     def assign(self, costs: Floats) -> Integers:
         """Each row's cluster. `costs` is rows x clusters."""
-        return _assign(costs, self._seats, self._prices, self._least, self._most)
+        groups, places = np.empty((2, len(costs)), np.int64)
+        self._clusters.sizes[:] = 0
+        _seat_all(costs, self._clusters, self._paths, groups, places)
+        return np.asarray(groups)
 
 
 @compiled
-def _assign(costs: Floats, seats: Integers, prices: Floats, least: int, most: int) -> Integers:
+def _seat_all(
+    costs: Floats, clusters: Clusters, paths: Paths, groups: Integers, places: Integers
+) -> None:
+    _, members, sizes, seats, _ = clusters
     rows, exchange = costs.shape
-    groups, places = np.empty(rows, np.int64), np.empty(rows, np.int64)
-    members, sizes = np.empty((exchange, most), np.int64), np.zeros(exchange, np.int64)
-    before, movers = np.empty(exchange + 1, np.int64), np.empty(exchange + 1, np.int64)
     for newcomer in range(rows):
-        node = _chain(newcomer, costs, members, sizes, seats, prices, least, before, movers)
+        node = _search(newcomer, costs, clusters, paths)
         # From the empty seat backwards, so that each move frees a seat for the one before it.
         while node >= 0:
-            source, row = before[node], movers[node]
+            source, row = paths.before[node], paths.movers[node]
             if node == exchange:
                 seats[source] += 1
             elif source == exchange:
@@ -50,27 +75,16 @@ def _assign(costs: Floats, seats: Integers, prices: Floats, least: int, most: in
                 members[node, sizes[node]], places[row], groups[row] = row, sizes[node], node
                 sizes[node] += 1
             node = source
-    return groups
 
 
-@compiled
-def _chain(
-    newcomer: int,
-    costs: Floats,
-    members: Integers,
-    sizes: Integers,
-    seats: Integers,
-    prices: Floats,
-    least: int,
-    before: Integers,
-    movers: Integers,
-) -> int:
-    """Dijkstra's search for a cluster with an empty seat, which it returns.
-
-    A node is reached from the node `before` it, when the row in `movers` leaves that one for it.
-    """
-    exchange, most = members.shape
-    distances, settled = np.empty(exchange + 1), np.zeros(exchange + 1, np.bool_)
+@inner
+def _search(newcomer: int, costs: Floats, clusters: Clusters, paths: Paths) -> int:
+    """Dijkstra's search for a cluster with an empty seat, which it returns."""
+    least, members, sizes, seats, prices = clusters
+    distances, settled, before, movers = paths
+    exchange, most = len(members), members.shape[1]
+    for other in range(exchange + 1):
+        settled[other] = False
     for cluster in range(exchange):
         distances[cluster] = costs[newcomer, cluster] + prices[cluster]
         before[cluster], movers[cluster] = -1, newcomer

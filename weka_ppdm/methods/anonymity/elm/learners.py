@@ -37,7 +37,7 @@ def bagged(points: Floats, labels: Integers, random: "np.random.Generator") -> l
     """Machines of different sizes, each trained on a half-size bootstrap of the rows."""
     rows = (len(points) + 1) // 2
     # With as many nodes as rows a machine would fit any labels, and predict none.
-    fewest = max(2, min(rows // 5, len(np.unique(labels)) + points.shape[1]))
+    fewest = max(2, min(rows // 3, len(np.unique(labels)) + points.shape[1]))
     machines = []
     for nodes in range(fewest, fewest + LEARNERS):
         sample = random.integers(len(points), size=rows)
@@ -53,4 +53,4 @@ def vote(machines: list[Machine], points: Floats) -> tuple[Integers, Integers]:
 
 
 def _sigmoid(values: Floats) -> Floats:
-    return (1 + np.tanh(values / 2)) / 2
+    return np.asarray((1 + np.tanh(values / 2)) / 2)
