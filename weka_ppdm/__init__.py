@@ -2,6 +2,7 @@
 
 from weka_ppdm.errors import DataError, FileError, Notice, PPDMError, UsageError
 from weka_ppdm.evaluation import Evaluation, evaluate
+from weka_ppdm.evaluation.audit import Audit, audit
 from weka_ppdm.formats.io import read, write
 from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Attribute, Header
@@ -22,6 +23,7 @@ from weka_ppdm.workflows.ledger import Ledger
 __all__ = [
     "AdditiveNoise",
     "Attribute",
+    "Audit",
     "DPKMeans",
     "DPSynthetic",
     "DataError",
@@ -42,6 +44,7 @@ __all__ = [
     "State",
     "Table",
     "UsageError",
+    "audit",
     "evaluate",
     "read",
     "write",

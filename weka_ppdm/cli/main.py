@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from weka_ppdm.cli import compare, console, convert, evaluate, info, protect, query, weka
+from weka_ppdm.cli import audit, compare, console, convert, evaluate, info, protect, query, weka
 from weka_ppdm.errors import PPDMError, UsageError
 
 INTERRUPTED = 130
@@ -15,6 +15,7 @@ app = console.group("Privacy-preserving data mining for people who use WEKA.")
 app.add_typer(protect.app, name="protect")
 app.command()(evaluate.evaluate)
 app.command()(compare.compare)
+app.command()(audit.audit)
 app.command()(query.query)
 app.command()(convert.convert)
 app.command()(info.info)

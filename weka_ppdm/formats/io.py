@@ -103,6 +103,10 @@ def read(
     return read_with(path, options)
 
 
+def infers_types(path: PathLike) -> bool:
+    return _format_of(path, "read").infers_types
+
+
 def read_with(path: PathLike, options: ReadOptions) -> Table:
     with files.naming_failures("read", path), Path(path).open("rb") as raw:
         format_ = _format_of(path, "read")

@@ -11,13 +11,11 @@ from weka_ppdm import progress
 from weka_ppdm.errors import DataError, listed
 from weka_ppdm.formats.arff.cells import holding_dates
 from weka_ppdm.formats.headers import shared_header
-from weka_ppdm.formats.io import suffix_of
+from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.workflows.processes import Attempt, attempt_each
 from weka_ppdm.workflows.reading import Reading
-
-_UNTYPED_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,6 @@ def _surveyed(
 def _survey(item: tuple[Path, Reading]) -> _Survey:
     path, reading = item
     table = reading.read(path)
-    guessed = (suffix_of(path) or "").startswith(_UNTYPED_SUFFIXES)
     blank = [
         index
         for index, column in table.columns.dense.items()
@@ -123,4 +120,4 @@ def _survey(item: tuple[Path, Reading]) -> _Survey:
         for index, one in enumerate(table.header.attributes)
     )
     header = replace(table.header, attributes=attributes)
-    return _Survey(header, len(table), guessed, frozenset(header.names_at(blank)))
+    return _Survey(header, len(table), infers_types(path), frozenset(header.names_at(blank)))

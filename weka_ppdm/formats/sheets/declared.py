@@ -15,7 +15,7 @@ _ENTRY = re.compile(r"([^=]+)=(\s*date:[^=]*|[^=,]*)(?:,|$)")
 def declared_types(names: Sequence[str], options: ReadOptions) -> dict[str, Attribute]:
     declared = {one.name: one for one in options.header.attributes} if options.header else {}
     columns = Header("", tuple(map(Attribute, names)))
-    for selection, text in _entries(options.types or {}):
+    for selection, text in type_entries(options.types or {}):
         word, _, pattern = text.strip().partition(":")
         if word.lower() not in _KINDS or (pattern and word.lower() != Kind.DATE):
             raise UsageError(f"--types has no type {quoted(text)}. {suggestion(word, _KINDS)}")
@@ -24,7 +24,7 @@ def declared_types(names: Sequence[str], options: ReadOptions) -> dict[str, Attr
     return declared
 
 
-def _entries(types: str | Mapping[str, str]) -> list[tuple[str, str]]:
+def type_entries(types: str | Mapping[str, str]) -> list[tuple[str, str]]:
     if not isinstance(types, str):
         return list(types.items())
     if _ENTRY.sub("", types).strip():

@@ -1,0 +1,46 @@
+"""`weka-ppdm audit`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from weka_ppdm.cli import console, flags
+from weka_ppdm.errors import UsageError
+from weka_ppdm.workflows.audit import audit_file
+from weka_ppdm.workflows.reading import Reading
+
+
+@flags.with_reading
+def audit(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A release, or a raw file.")],
+    quasi: Annotated[
+        str, typer.Option(metavar="ATTRIBUTES", help="What an outsider could know of a person.")
+    ],
+    sensitive: Annotated[
+        str | None, typer.Option(metavar="ATTRIBUTES", help="What l and t are measured on.")
+    ] = None,
+    require_k: Annotated[
+        int | None, typer.Option(min=1, metavar="K", help="Exit with 1 if k is less.")
+    ] = None,
+    require_l: Annotated[
+        int | None, typer.Option(min=1, metavar="L", help="Exit with 1 if l is less.")
+    ] = None,
+    require_t: Annotated[
+        float | None, typer.Option(metavar="T", help="Exit with 1 if t is more.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    *,
+    reading: Reading,
+) -> int:
+    """Count k, l, t and the risk of re-identification, in a file from any tool."""
+    if require_t is not None and not 0 <= require_t <= 1:
+        raise UsageError(f"--require-t must be from 0 to 1, not {require_t:g}.")
+    if sensitive is None and (require_l is not None or require_t is not None):
+        raise UsageError("--require-l and --require-t need --sensitive.")
+    result = audit_file(file, reading, quasi, sensitive)
+    print(json.dumps(result.to_dict(), indent=2) if as_json else result)
+    if unmet := result.unmet(k=require_k, l=require_l, t=require_t):
+        console.error(f"{file} does not meet what was required. {' '.join(unmet)}")
+    return 1 if unmet else 0
