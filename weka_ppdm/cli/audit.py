@@ -41,6 +41,6 @@ def audit(
         raise UsageError("--require-l and --require-t need --sensitive.")
     result = audit_file(file, reading, quasi, sensitive)
     print(json.dumps(result.to_dict(), indent=2) if as_json else result)
-    if unmet := result.unmet(k=require_k, l=require_l, t=require_t):
+    if unmet := result._unmet(require_k, require_l, require_t):
         console.error(f"{file} does not meet what was required. {' '.join(unmet)}")
     return 1 if unmet else 0

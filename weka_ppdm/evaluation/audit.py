@@ -48,12 +48,8 @@ class Audit:
     singling_out: tuple[Blame, ...]
     rows_by_group_size: Mapping[int, int] = field(repr=False)
 
-    def unmet(
-        self, *, k: int | None = None, l: int | None = None, t: float | None = None
-    ) -> list[str]:
+    def _unmet(self, k: int | None, l: int | None, t: float | None) -> list[str]:  # noqa: E741
         """A sentence for each requirement that the table does not meet."""
-        if self.l is None and (l is not None or t is not None):
-            raise UsageError("l and t are measured on a sensitive attribute. Name it.")
         failures = []
         if k is not None and self.k < k:
             rows = sum(count for size, count in self.rows_by_group_size.items() if size < k)
