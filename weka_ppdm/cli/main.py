@@ -1,6 +1,5 @@
 """The `weka-ppdm` command: its subcommands, and how any of them ends."""
 
-import signal
 import sys
 from typing import Annotated, NoReturn
 
@@ -8,6 +7,7 @@ import typer
 
 from weka_ppdm.cli import compare, console, convert, evaluate, info, protect, query, weka
 from weka_ppdm.errors import PPDMError, UsageError
+from weka_ppdm.interrupts import interruptible
 
 INTERRUPTED = 130
 
@@ -39,16 +39,15 @@ def _options(
 
 
 def main() -> NoReturn:
-    # A polite kill must also clear away a half-written file.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with console.attached():
         sys.exit(_run())
 
 
 def _run() -> int:
     try:
-        # Patterns are ours to expand: the shell's guess would also change attribute names.
-        code = app(prog_name="weka-ppdm", standalone_mode=False, windows_expand_args=False) or 0
+        with interruptible():
+            # Patterns are ours to expand: the shell's guess would also change attribute names.
+            code = app(prog_name="weka-ppdm", standalone_mode=False, windows_expand_args=False) or 0
     except KeyboardInterrupt:
         code = INTERRUPTED
     except typer.TyperException as error:

@@ -17,6 +17,7 @@ from typing import Any, Generic, TypeVar
 
 from weka_ppdm.cores import THREAD_LIMIT, core_count
 from weka_ppdm.errors import Notice, PPDMError
+from weka_ppdm.interrupts import interruptible
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -126,8 +127,7 @@ def _stop(workers: Sequence[_Worker]) -> None:
 
 def _serve(connection: "Connection[Any, Any]") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with suppress(KeyboardInterrupt, EOFError, OSError):
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt, EOFError, OSError), interruptible():
         while True:
             connection.send(_attempt(*connection.recv()))
     # Every file is closed by now, and a library's threads must not keep the process alive.

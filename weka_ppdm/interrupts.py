@@ -1,0 +1,38 @@
+"""Ctrl-C and a polite kill, as one KeyboardInterrupt that clears away half-written files."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+_STDERR = 2
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """For the whole life of a process of our own.
+
+    When the interrupt lands in Python code that Rust has called, polars panics: it prints a stack
+    trace and raises another error. So after an interrupt, only Python can still write to stderr.
+    """
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), _STDERR)
+        raise KeyboardInterrupt
+
+    with suppress(OSError):  # no stderr
+        own = os.dup(_STDERR)
+        sys.stderr = os.fdopen(own, "w", 1, sys.stderr.encoding, "backslashreplace")
+    signal.signal(signal.SIGTERM, interrupt)
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except BaseException:
+        if interrupted:
+            raise KeyboardInterrupt from None
+        raise
