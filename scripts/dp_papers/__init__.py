@@ -1,0 +1,1 @@
+"""Compare the six algorithms of dp-kmeans over epsilon, and judge the papers' claims."""
