@@ -1,0 +1,253 @@
+import random
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from fractions import Fraction
+
+import pytest
+
+import weka_ppdm as ppdm
+from tests.support import IRIS
+from tests.tables import people
+from weka_ppdm.privacy import ledger as storage
+
+TABLE = people()
+BOUNDS = (-5, 25)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "budget #1 %20é.ledger"
+
+
+def count(ledger, epsilon):
+    return ledger.query(TABLE, "count", epsilon=epsilon)
+
+
+def execute(path, command):
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        return database.execute(command).fetchall()
+
+
+def test_decimals_add_up_exactly_and_an_overdraft_says_what_is_left(path):
+    ledger = ppdm.Ledger.create(path, 0.3)
+    assert count(ledger, 0.1).left == Fraction(2, 10)
+    with pytest.raises(ppdm.DataError, match=r"asks for 0\.201, .* has 0\.2 left of .* 0\.3\. "):
+        count(ledger, 0.201)
+    count(ledger, 0.1), count(ledger, 0.1)
+    statement = ppdm.Ledger(path).statement()
+    assert statement.left == 0
+    assert [one.cost for one in statement.history] == [Fraction(1, 10)] * 3
+
+
+def test_a_budget_is_never_started_by_accident_or_set_again(path):
+    with pytest.raises(ppdm.FileError, match="no ledger"):
+        ppdm.Ledger(path)
+    for budget in (0, -1, float("nan"), float("inf"), "1", True):
+        with pytest.raises(ppdm.UsageError, match="budget"):
+            ppdm.Ledger.create(path, budget)
+    with pytest.raises(ppdm.UsageError, match="neighbours"):
+        ppdm.Ledger.create(path, 1, neighbours="swap")
+    assert not path.exists()
+    ledger = ppdm.Ledger.create(path, 1)
+    with pytest.raises(ppdm.FileError, match="cannot be set again"):
+        ppdm.Ledger.create(path, 2)
+    assert ledger.statement().budget == 1
+    path.unlink()
+    with pytest.raises(ppdm.FileError, match="no ledger"):
+        count(ledger, 0.1)
+    assert not path.exists()
+
+
+def test_what_each_relation_charges(tmp_path):
+    local = ppdm.LocalDPNoise(epsilon=0.5, bounds=BOUNDS)
+    central = ppdm.DPKMeans(epsilon=0.25, bounds=BOUNDS)
+    replacing = ppdm.Ledger.create(tmp_path / "a", 2.5, neighbours="replace-one")
+    state = replacing.protect(local, TABLE, drop="name").state
+    replacing.protect(local, TABLE, drop="name", state=state)
+    replacing.protect(central, TABLE)
+    count(replacing, 0.3)
+    costs = [float(one.cost) for one in replacing.statement().history]
+    assert costs == [0.5, 0.5, 0.5, 0.6]
+    with pytest.raises(ppdm.DataError, match=r"0\.6 \(twice its epsilon\).* 0\.4 left"):
+        count(replacing, 0.3)
+
+    adding = ppdm.Ledger.create(tmp_path / "b", 1)
+    with pytest.raises(ppdm.UsageError, match="exact number of rows"):
+        adding.protect(local, TABLE, drop="name")
+    adding.protect(central, TABLE)
+    assert adding.statement().left == 0.75
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "words"),
+    [
+        (ppdm.AdditiveNoise(), {}, "not differentially private"),
+        (ppdm.DPKMeans(bounds=BOUNDS, seed=0), {}, "seeded"),
+        (ppdm.DPKMeans(bounds="wage=0:1"), {}, "wage"),
+        (ppdm.DPKMeans(bounds=BOUNDS, attributes="wage"), {}, "wage"),
+        (ppdm.DPKMeans(bounds=BOUNDS), {"drop": "wage"}, "wage"),
+        (ppdm.DPKMeans(bounds=BOUNDS), {"state": ppdm.DPKMeans(bounds=BOUNDS)}, "not private"),
+        (ppdm.DPSynthetic(bounds=BOUNDS), {}, "'name'"),
+        (ppdm.DPSynthetic(bounds=BOUNDS, labels="job=a"), {"drop": "name"}, "job"),
+        (ppdm.LocalDPNoise(bounds="age=0:1"), {"drop": "name"}, "needs bounds"),
+        (
+            ppdm.LocalDPNoise(bounds=BOUNDS, attributes="age"),
+            {"state": ppdm.LocalDPNoise(bounds=(0, 1), attributes="age")},
+            "fitted with",
+        ),
+    ],
+)
+def test_a_refused_release_is_free(path, method, options, words):
+    ledger = ppdm.Ledger.create(path, 9, neighbours="replace-one")
+    if "state" in options:
+        options = {"state": options["state"].fit(TABLE)}
+    with pytest.raises(ppdm.UsageError, match=words):
+        ledger.protect(method, TABLE, **options)
+    assert ledger.statement().history == ()
+
+
+def test_a_failure_that_depends_on_the_rows_stays_charged(path):
+    ledger = ppdm.Ledger.create(path, 1)
+    with pytest.raises(ppdm.DataError, match=r"too small to estimate.* charged 0\.001 all the"):
+        ledger.protect(ppdm.DPKMeans(epsilon=0.001), TABLE)
+    assert ledger.statement().left == Fraction(999, 1000)
+
+
+def test_the_file_is_the_same_whatever_the_rows(tmp_path):
+    contents = []
+    for rows in (3, 500):
+        ledger = ppdm.Ledger.create(tmp_path / str(rows), 5)
+        ledger.query(people(rows, rows), "mean", "age", epsilon=1, bounds=BOUNDS, by="group")
+        ledger.protect(ppdm.DPKMeans(bounds=BOUNDS), people(rows, rows))
+        execute(tmp_path / str(rows), "UPDATE charges SET time = ''")
+        with closing(sqlite3.connect(tmp_path / str(rows))) as database:
+            contents.append(list(database.iterdump()))
+    assert contents[0] == contents[1]
+
+
+def test_the_first_format_still_opens(path):
+    for command in (
+        "PRAGMA application_id = 1347437645",
+        "PRAGMA user_version = 1",
+        "CREATE TABLE ledger AS SELECT 'add-remove' neighbours, '1' budget, '9/10' remaining",
+        "CREATE TABLE charges (number INTEGER PRIMARY KEY, time, cost, purpose)",
+        "INSERT INTO charges VALUES (1, '2026-01-01T00:00:00+00:00', '1/10', 'query count')",
+    ):
+        execute(path, command)
+    assert count(ppdm.Ledger(path), 0.9).left == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ("PRAGMA application_id = 7", "not a weka-ppdm ledger"),
+        ("PRAGMA user_version = 2", "newer"),
+        ("DELETE FROM charges", "damaged"),
+        ("DELETE FROM ledger", "damaged"),
+        ("DROP TABLE charges", "damaged"),
+        ("UPDATE ledger SET budget = '2'", "damaged"),
+        ("UPDATE ledger SET neighbours = 'other'", "damaged"),
+        ("UPDATE charges SET cost = '1e999999999'", "damaged"),
+        ("UPDATE charges SET cost = x'ff'", "damaged"),
+        ("UPDATE charges SET time = 'noon'", "damaged"),
+        (lambda content: b"", "not a weka-ppdm ledger"),
+        (lambda content: IRIS.read_bytes(), "not a weka-ppdm ledger"),
+        (lambda content: content[:5000], "damaged"),
+        # SQLite takes a file of a later write version as read-only, even for the superuser.
+        (lambda content: content[:18] + b"\3" + content[19:], "read-only"),
+    ],
+)
+def test_a_file_that_cannot_be_charged_is_refused_and_left_alone(path, change, words):
+    count(ppdm.Ledger.create(path, 1), 0.5)
+    if isinstance(change, str):
+        execute(path, change)
+    else:
+        path.write_bytes(change(path.read_bytes()))
+    before = path.read_bytes()
+    with pytest.raises(ppdm.PPDMError, match=words) as refusal:
+        count(ppdm.Ledger(path), 0.1)
+    assert str(path) in str(refusal.value) and "\n" not in str(refusal.value)
+    assert path.read_bytes() == before
+
+
+def test_no_damaged_byte_gives_budget_back(path):
+    count(ppdm.Ledger.create(path, 1), 0.75)
+    sound, chance = path.read_bytes(), random.Random(0)
+    for place in (place for place, byte in enumerate(sound) if byte):
+        path.write_bytes(sound[:place] + chance.randbytes(1) + sound[place + 1 :])
+        try:
+            assert ppdm.Ledger(path).statement().left == 0.25
+        except ppdm.PPDMError as error:
+            assert str(path) in str(error)
+
+
+def test_a_ledger_that_stays_locked(path, monkeypatch):
+    ledger = ppdm.Ledger.create(path, 1)
+    monkeypatch.setattr(storage, "SECONDS_TO_WAIT", 0.05)
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(ppdm.FileError, match="locked"):
+            count(ledger, 0.1)
+
+
+def start(script, *arguments):
+    opening = f"import os, sys, weka_ppdm as ppdm\ntable = ppdm.read({str(IRIS)!r})\n"
+    command = [sys.executable, "-u", "-c", opening + script, *map(str, arguments)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+RACER = """
+for line in sys.stdin:
+    try:
+        if sys.argv[1] == "create":
+            ppdm.Ledger.create(line.strip(), 1)
+        else:
+            ppdm.Ledger(line.strip()).query(table, "count", epsilon=0.6)
+        print("won")
+    except ppdm.PPDMError as error:
+        print(error)
+"""
+
+
+@pytest.mark.parametrize(("action", "loss"), [("query", "0.4 left"), ("create", "exists")])
+def test_of_two_processes_that_race_only_one_wins(tmp_path, action, loss):
+    with start(RACER, action) as one, start(RACER, action) as other:
+        for number in range(100):
+            path = tmp_path / str(number)
+            if action == "query":
+                ppdm.Ledger.create(path, 1)
+            for racer in (one, other):
+                print(path, file=racer.stdin, flush=True)
+            outcomes = [racer.stdout.readline() for racer in (one, other)]
+            outcomes.remove("won\n")
+            assert loss in outcomes[0]
+            assert len(ppdm.Ledger(path).statement().history) == (action == "query")
+
+
+def test_a_process_that_dies_at_its_first_look_at_the_rows_has_paid(path):
+    ledger = ppdm.Ledger.create(path, 3)
+    dying = (
+        "from weka_ppdm.engines.local import LocalSource\n"
+        "LocalSource._each = lambda *_: os._exit(9)\n"
+        "ledger = ppdm.Ledger(sys.argv[1])\n"
+    )
+    for call in ("query(table, 'count', epsilon=1)", "protect(ppdm.DPKMeans(), table)"):
+        with start(f"{dying}ledger.{call}", path) as process:
+            assert process.wait() == 9
+    assert ledger.statement().left == 1
+
+
+def test_a_killed_process_leaves_no_answer_uncharged(tmp_path):
+    asking = "while True: print(ppdm.Ledger(sys.argv[1]).query(table, 'count', epsilon=1).results)"
+    for number in range(5):
+        ledger = ppdm.Ledger.create(tmp_path / str(number), 1e6)
+        with start(asking, tmp_path / str(number)) as process:
+            assert process.stdout.readline()
+            time.sleep(0.017 * number)
+            process.kill()
+            answers = 1 + len(process.stdout.readlines())
+        assert answers <= len(ledger.statement().history) <= answers + 1
+        count(ledger, 1)
