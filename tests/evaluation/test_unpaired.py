@@ -90,7 +90,7 @@ def test_a_file_of_centres_scores_as_it_did_when_it_was_made(tmp_path):
 
 
 def test_compare_sets_new_rows_beside_paired_ones(tmp_path):
-    methods = ["dp-kmeans --bounds 0:8", "dp-synthetic --epsilon 0.01", "local-dp --bounds 0:8"]
+    methods = [f"{name} --bounds 0:8" for name in ("dp-kmeans", "dp-synthetic", "local-dp")]
     result = run_cli(
         *("compare", IRIS, "--clusters", 3, "--repeats", 2, "--seed", 0),
         *(f"--method={method}" for method in methods),

@@ -173,4 +173,23 @@ def test_the_command_writes_weighted_centres(tmp_path):
     assert len(centres) == 3 and centres.weights.sum() == pytest.approx(150, abs=15)
     assert "150" not in json.dumps(centres.guarantees[0].to_dict())
     typo = run_cli(*arguments, "--bounds", "petalwidht=0:3", "-o", tmp_path / "other.arff")
-    assert_refused(typo, "Did you mean 'petalwidth'?", code=2)
+    assert_refused(typo, "Did you mean 'petal_width'?", code=2)
+
+
+@pytest.mark.parametrize("method", WITH_LABELS)
+def test_drawn_dates_fit_the_declared_pattern(method, tmp_path):
+    header = Header("r", (Attribute("born", Kind.DATE, date_pattern="yyyy-MM-dd"),))
+    table = ppdm.Table(header, Columns.of([np.arange(500.0) * 86_400_000]))
+    release = method(bounds="born=1970-01-01:1972-01-01", seed=1).protect(table)
+    ppdm.write(release, tmp_path / "out.arff")
+    assert ppdm.read(tmp_path / "out.arff").header.attributes == header.attributes
+
+
+def test_no_sign_bit_marks_a_true_label():
+    header = Header("r", (Attribute("answer", Kind.NOMINAL, ("no", "yes")),))
+    table = ppdm.Table(header, Columns.of([np.tile([-0.0, -np.nan], 100)]))
+    assert not np.signbit(ppdm.LocalDPNoise(seed=1).protect(table).table.columns[0]).any()
+
+
+def test_dependence_is_exact_past_two_billion_rows():
+    assert network._dependence(np.diag([2**32, 2**32])) == 2**33

@@ -95,6 +95,8 @@ def _protect(
         account._admitted(method, fitted)
         if and_evaluate:
             raise UsageError("--evaluate prints exact statistics, which no ledger can pay for.")
+    if isinstance(method, PrivateMethod):
+        reading = reading.with_rows_apart()
     other_files = (*reading.other_files, *filter(None, [state, ledger]))
     job = Protection(
         method=method,

@@ -97,7 +97,7 @@ def _read_quietly(reading: Reading, file: Path) -> Table:
     """A reader's notices may count rows or quote them, and would end up beside the answer."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", Notice)
-        table = reading.read(file)
+        table = reading.with_rows_apart().read(file)
     if any(issubclass(one.category, Notice) for one in caught):
         notify(f"Reading {file} gave notices, which are not private. weka-ppdm info shows them.")
     return table

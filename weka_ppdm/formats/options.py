@@ -27,6 +27,9 @@ class ReadOptions:
     sheet: str | int | None = None
     # The header that the file is fitted to.
     header: Header | None = None
+    # Differential privacy needs this: one row may have a file refused, but never changes how
+    # another row is read.
+    rows_apart: bool = False
 
     def __post_init__(self) -> None:
         if self.encoding is not None:

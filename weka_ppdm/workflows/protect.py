@@ -109,7 +109,7 @@ class Protection(Conversion):
                 stream.write(release.state.to_bytes())
                 stream.flush()
             write(release, output, force=self.force, formula_guard=self.formula_guard)
-        if path is not None and not self._is_private:
+        if path is not None and (self.method.seed is not None or not self._is_private):
             notify(f"{path} is as secret as the raw data. Never hand it over with the release.")
 
 

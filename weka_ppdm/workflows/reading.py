@@ -36,6 +36,9 @@ class Reading:
     def typed(self, types: Mapping[str, str]) -> "Reading":
         return replace(self, options=replace(self.options, types=types))
 
+    def with_rows_apart(self) -> "Reading":
+        return replace(self, options=replace(self.options, rows_apart=True))
+
     def with_class(self, attribute: str | None) -> "Reading":
         return replace(self, class_attribute=attribute)
 

@@ -45,6 +45,13 @@ class DatePattern:
             pass
         raise DataError(f"{quoted(text)} is not a date of the pattern {quoted(self.pattern)}.")
 
+    def fits(self, text: str) -> bool:
+        try:
+            self.parse(text)
+        except DataError:
+            return False
+        return True
+
     def _instant(self, texts: Sequence[str]) -> int:
         fields, short_year = {}, None
         for field, text in zip(self._fields, texts, strict=True):

@@ -11,6 +11,7 @@ from weka_ppdm.formats.sheets.grid import Cells
 
 DAY = 86_400_000
 EXCEL_DAYS_TO_1970 = 25_569
+FULL_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 # In the Julian calendar, which Java has for those years.
 _YEAR_1, _YEAR_100 = -719_164 * DAY, -683_005 * DAY
 _SERIAL = r"^[1-9][0-9]{4}(?:\.[0-9]+)?$"
@@ -37,8 +38,11 @@ def look_like_dates(texts: pl.Series) -> pl.Series:
     return texts.str.contains(_DATE) & ~lookalike
 
 
-def parse_dates(cells: Cells) -> Floats:
-    """Milliseconds since 1970. One order of day and month must fit the whole column."""
+def parse_dates(cells: Cells, *, apart: bool = False) -> Floats:
+    """Milliseconds since 1970. One order of day and month must fit the whole column.
+
+    If the cells are read `apart`, those that show the order do not settle it for the others.
+    """
     if cells.texts.count() and cells.texts.str.contains(_SERIAL).all():
         cells.notify("the numbers are read as Excel's, which count days from 1900.")
         return ((cells.texts.cast(pl.Float64) - EXCEL_DAYS_TO_1970) * DAY).round().to_numpy()
@@ -57,7 +61,7 @@ def parse_dates(cells: Cells) -> Floats:
         )
     for other in others:
         differs = pl.Series(np.abs(readings[best] - readings[other]) > 0)
-        if differs.any() and not failures[other].any():
+        if differs.any() and (apart or not failures[other].any()):
             text = cells.texts.filter(differs)[0]
             flags = (cells.types_flag(f"date:{_pattern(text, one)}") for one in (best, other))
             raise cells.error(differs, f"can be read as two dates. Give {' or '.join(flags)}.")
@@ -81,7 +85,7 @@ def iso_pattern(milliseconds: Floats) -> str:
     """The shortest of the ISO patterns that loses nothing."""
     if not (milliseconds % DAY > 0).any():
         return "yyyy-MM-dd"
-    return "yyyy-MM-dd'T'HH:mm:ss" + (".SSS" if (milliseconds % 1000 > 0).any() else "")
+    return FULL_PATTERN if (milliseconds % 1000 > 0).any() else FULL_PATTERN.removesuffix(".SSS")
 
 
 def _days(parts: pl.DataFrame, order: str) -> Floats:

@@ -11,7 +11,13 @@ from weka_ppdm.columns import Column, Floats
 from weka_ppdm.errors import DataError, listed, quoted
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.sheets.calendar import cut_years, iso_pattern, look_like_dates, parse_dates
+from weka_ppdm.formats.sheets.calendar import (
+    FULL_PATTERN,
+    cut_years,
+    iso_pattern,
+    look_like_dates,
+    parse_dates,
+)
 from weka_ppdm.formats.sheets.grid import Cells, Grid
 from weka_ppdm.formats.sheets.numbers import Numbers, has_identifiers, plain_numbers
 from weka_ppdm.formats.sheets.texts import (
@@ -45,7 +51,8 @@ class SheetColumn:
                 texts = _without(texts, texts.is_in(self._missing_texts))
         self.cells = Cells(name, texts, codes, grid)
         self.numbers = Numbers.of(texts, plain)
-        self._identifiers = self._stored is None and has_identifiers(texts, self.numbers.likeliest)
+        is_typed = self._stored is None and not options.rows_apart
+        self._identifiers = is_typed and has_identifiers(texts, self.numbers.likeliest)
         self.is_numeric = 0 < texts.count() == self.numbers.likeliest.count()
 
     @property
@@ -59,12 +66,15 @@ class SheetColumn:
             return Attribute(name), self._numeric(marks)
         if kind is Kind.DATE:
             values = self.cells.by_row(pl.Series(self._dates(declared))).to_numpy()
-            return Attribute(name, kind, date_pattern=iso_pattern(values)), values
+            pattern = FULL_PATTERN if self._options.rows_apart else iso_pattern(values)
+            return Attribute(name, kind, date_pattern=pattern), values
         texts = self._texts(declared.labels if declared else ())
         tidied = as_labels(texts)
         labels = tidied.drop_nulls().unique().sort()
         present = self.cells.by_row(texts).count()
-        if kind is Kind.STRING or (kind is None and is_nearly_unique(len(labels), present)):
+        if kind is None and not self._options.rows_apart and is_nearly_unique(len(labels), present):
+            kind = Kind.STRING
+        if kind is Kind.STRING:
             return Attribute(name, Kind.STRING), self.cells.by_row(texts).to_numpy()
         codes = tidied.cast(pl.Enum(labels)).to_physical().cast(pl.Float64)
         indices = self.cells.by_row(codes).to_numpy()
@@ -102,6 +112,8 @@ class SheetColumn:
         if self._stored is not None:
             return self._stored
         values = self.numbers.settled(self.cells, self._options.decimal, marks)
+        if self._options.rows_apart and not self._options.decimal:
+            self.numbers.check_points(self.cells, values)
         if values.count() < self.cells.texts.count():
             raise self._not_a_number(values.is_null() & self.cells.texts.is_not_null())
         if self.numbers.unit:
@@ -112,17 +124,19 @@ class SheetColumn:
     def _dates(self, declared: Attribute | None) -> Floats:
         self._report_missing(self.cells.texts, MISSING)
         if declared is None or declared.date_pattern is None:
-            return parse_dates(self.cells)
+            return parse_dates(self.cells, apart=self._options.rows_apart)
         pattern, texts = DatePattern(declared.date_pattern), self.cells.texts
         with suppress(DataError):
             values = pattern.parse_all(texts.to_list())
             if not cut_years(texts, values).any():
                 return values
-        # A header's pattern says how dates are written, which need not be as this file has them.
-        if self._options.header and declared in self._options.header.attributes:
-            return parse_dates(self.cells)
         # A workbook's own dates come as ISO text, and may stand among typed ones.
         is_iso = texts.str.contains("^[0-9]{4}-[0-9]{2}-[0-9]{2}").fill_null(False)
+        # A header's pattern says how dates are written, which need not be as this file has them.
+        # But if it fits some cells, another reading would swap their day and month in silence.
+        from_header = self._options.header and declared in self._options.header.attributes
+        if from_header and not any(map(pattern.fits, texts.filter(~is_iso).drop_nulls())):
+            return parse_dates(self.cells, apart=self._options.rows_apart)
         values = parse_dates(replace(self.cells, texts=_without(texts, ~is_iso)))
         for index, text in enumerate(_without(texts, is_iso)):
             try:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from weka_ppdm.errors import DataError
 from weka_ppdm.formats.sheets.grid import Cells
 
 _UNIT = r"\p{Sc}|%"
@@ -69,11 +70,20 @@ class Numbers:
             if commas == (mark == "."):
                 cells.notify(f"{',' if commas else '.'!r} is read as a thousands separator.")
             return self.by_mark[mark]
-        raise cells.error(
-            differs,
-            "may have a decimal mark or a thousands separator. "
-            "Name the decimal mark with --decimal . or --decimal ,",
-        )
+        raise _two_readings(cells, differs)
+
+    def check_points(self, cells: Cells, values: pl.Series) -> None:
+        """Refuse if other cells have made one such as 1.250 mean what it does not with a point."""
+        if (differs := (values != self.by_mark["."]).fill_null(False)).any():
+            raise _two_readings(cells, differs)
+
+
+def _two_readings(cells: Cells, differs: pl.Series) -> DataError:
+    return cells.error(
+        differs,
+        "may have a decimal mark or a thousands separator. "
+        "Name the decimal mark with --decimal . or --decimal ,",
+    )
 
 
 def plain_numbers(texts: pl.Series) -> pl.Series:

@@ -1,20 +1,24 @@
 """What the differentially private methods share: nothing leaves them that was not paid for."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats
+from weka_ppdm.columns import Booleans, Columns, Floats
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.errors import DataError, UsageError, listed, notify, quoted
+from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.header import Attribute, Header, Kind, Selection
 from weka_ppdm.methods.method import Method, Promise
 from weka_ppdm.parameters import option
 from weka_ppdm.privacy import public, ranges
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.table import Table
 
 Model = TypeVar("Model")
 
@@ -126,6 +130,15 @@ class PrivateMethod(Method[Model]):
         kinds = (Kind.NUMERIC, Kind.DATE)
         return [index for index in self._covered(header) if header.attributes[index].kind in kinds]
 
+    def _with_dates_cut(self, header: Header, columns: Sequence[Floats]) -> Table:
+        """Drawn dates are finer than most patterns, and a wider one would change the header."""
+        columns = list(columns)
+        for index in header.of_kind(Kind.DATE):
+            pattern = DatePattern(header.attributes[index].date_pattern)
+            with suppress(DataError):
+                columns[index] = pattern.parse_all(pattern.format_all(columns[index]))
+        return Table(header, Columns.of(columns))
+
     def _notify_clipped(self, source: Source, bounds: Floats) -> None:
         columns = self._bounded(source.header)
 
@@ -138,10 +151,11 @@ class PrivateMethod(Method[Model]):
 
     def _caveats(self) -> list[str]:
         return [
-            "Epsilon counts rows: a person with several rows is promised less. Each further "
-            "release of these rows adds its own epsilon.",
-            "The attributes' names, types and labels, and the bounds that were given, are taken "
-            "to be public. Row weights are ignored.",
+            "Epsilon counts rows: a person with several rows is promised less, and so is everyone "
+            "if an earlier step made one row from several. Each further release of these rows "
+            "adds its own epsilon.",
+            "The header (names, types, labels, date patterns and attribute weights) and the bounds "
+            "that were given are taken to be public. Row weights are ignored.",
         ]
 
 

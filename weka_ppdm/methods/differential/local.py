@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Columns, Floats, Integers
+from weka_ppdm.columns import Booleans, Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.errors import UsageError, listed
 from weka_ppdm.header import Header, Kind
@@ -93,13 +93,13 @@ class LocalDPNoise(PrivateMethod[Ranges]):
             # A date far outside its bounds might not fit its pattern.
             shares = np.clip(shares, 0, 1) if attribute.kind is Kind.DATE else shares
             columns.append(low + shares * (high - low))
-        return Table(header, Columns.of(columns))
+        return self._with_dates_cut(header, columns)
 
     def _promise(self, model: Ranges, header: Header, *, later: bool) -> Promise:
         caveats = (
             *self._caveats(),
-            "The number of rows is not hidden, nor is their order if it was kept. Whether a value "
-            "is missing is randomised too.",
+            "The number of rows is not hidden, nor is their order if it was kept: rows that were "
+            "sorted by an attribute give it away. Whether a value is missing is randomised too.",
         )
         promised = (
             f"{self.epsilon!r}-local differential privacy (pure), for any row against any other"
@@ -110,7 +110,9 @@ class LocalDPNoise(PrivateMethod[Ranges]):
 def _random_labels(codes: Floats, labels: int, epsilon: float, words: Words) -> Floats:
     """Randomised response, with missing as one more label."""
     truthful, _ = _truthful(words[0], 1, labels + 1, epsilon)
-    answers = np.where(truthful, codes, _below(words[1], labels + 1))
+    # As integers, since the sign of a zero or of a NaN would mark the true answers.
+    own = np.nan_to_num(codes, nan=labels).astype(np.int64)
+    answers = np.where(truthful, own, _below(words[1], labels + 1))
     return np.where(answers == labels, np.nan, answers)
 
 

@@ -89,6 +89,9 @@ def _dependence(table: Integers) -> int:
     moves by at most 4, and so does its whole part.
     """
     rows = int(table.sum())
+    if rows >= 2**31:
+        # Twice the square of the rows would overflow.
+        table = table.astype(object)
     product = np.outer(table.sum(axis=1), table.sum(axis=0))
     return int(np.abs(rows * table - product).sum()) // max(rows, 1)
 

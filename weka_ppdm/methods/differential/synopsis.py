@@ -55,11 +55,11 @@ def privtree(cube: Cube, shape: Budget, counts: Budget, axes: Integers) -> Cells
 
     A cell is halved if x + noise > 0, where x = max(count - depth * bias, -bias). One more row
     raises x by at most 1, and only in the cells on its path. With discrete Laplace noise of scale
-    s, that makes a halving more likely by a factor of at most exp(1 / s) if x <= 0, by at most
-    exp(exp(-(x - 1) / s) / s) if x >= 1, and not at all once x is at its floor. Down the path, x
-    falls by bias >= s ln 2 or more in each level. So one cell at most pays 1 / s between the floor
-    and 0, and those above pay (1 + 1/2 + 1/4 + ...) / s: 3 / s in all. A row can make only the one
-    decision to stop less likely, by exp(1 / s). Hence the sensitivity of 3.
+    s, the log of a halving's probability rises by at most 1 / s if x < 0, by at most
+    exp(-x / s) / s if x >= 0, and not at all if x stays at its floor. Down the path, x falls by
+    bias >= s ln 2 or more in each level. So one cell at most pays 1 / s, with -bias <= x < 0, and
+    those above pay (1 + 1/2 + 1/4 + ...) / s: 3 / s in all. A row can make only the one decision
+    to stop less likely, by exp(1 / s). Hence the sensitivity of 3.
     """
     bias = math.ceil(shape.scale(3) * math.log(2))
     noisy = shape.laplace_series("tree", 3)

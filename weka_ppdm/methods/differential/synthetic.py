@@ -130,7 +130,7 @@ class DPSynthetic(CentralMethod[Network]):
                 within = (coarse[child] == np.arange(sizes[child])[:, None]) * counts[child]
                 fine = network.drawn(within, fine, random)
             columns[child] = domains[child].values_in(fine, random)
-        return Table(header, Columns.of([columns[index] for index in range(len(domains))]))
+        return self._with_dates_cut(header, [columns[index] for index in range(len(domains))])
 
     def _apply(self, model: Network, chunk: Chunk, randomness: RowRandomness) -> Table:
         if self.later == "refuse":
@@ -145,7 +145,7 @@ class DPSynthetic(CentralMethod[Network]):
         promise = super()._promise(model, header, later=later)
         caveat = (
             "No row stands for a person, though one may match somebody by chance. Each attribute "
-            "keeps its relation to two others at most."
+            "is drawn from two others at most."
         )
         return promise if later else replace(promise, caveats=(*promise.caveats, caveat))
 

@@ -55,7 +55,7 @@ def means(source: Source, groups: Groups, budget: Budget, column: int, bounds: F
 
     That has half the variance of a noisy centred sum over a noisy count.
     """
-    low, high = bounds.tolist()
+    low, high = map(float, bounds)
     whole = 2**BITS
 
     def distances(values: Floats) -> Floats:
