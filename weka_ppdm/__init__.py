@@ -8,6 +8,7 @@ from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Attribute, Header
 from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
+from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.differential.synthetic import DPSynthetic
@@ -37,6 +38,7 @@ __all__ = [
     "Ledger",
     "LocalDPNoise",
     "Microaggregation",
+    "Mondrian",
     "Notice",
     "PPDMError",
     "RDPerturbation",

@@ -5,6 +5,7 @@ from typing import Any
 from weka_ppdm.errors import UsageError, quoted, suggestion
 from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
+from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.differential.synthetic import DPSynthetic
@@ -23,6 +24,7 @@ METHODS: tuple[type[Method[Any]], ...] = (
     DPSynthetic,
     LocalDPNoise,
     Microaggregation,
+    Mondrian,
     ELMAnonymity,
 )
 

@@ -122,6 +122,10 @@ class Method(ABC, Generic[Model]):
     def _output_header(self, header: Header) -> Header:
         return replace(header, relation=f"{header.relation}-{self.name}")
 
+    def _announced_header(self, header: Header) -> Header | None:
+        """The release's header before any row is seen, or None if it follows from the rows."""
+        return self._output_header(header)
+
     def _fitted_header(self, model: Model, header: Header) -> Header:
         """The release's header, where its labels follow from the rows."""
         return self._output_header(header)

@@ -38,15 +38,9 @@ _BATCH_ROWS = 50_000
 
 
 def read_grid(stream: BinaryIO, file: str, options: ReadOptions, usual: str) -> Grid:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     with progress.step(f"Reading {Path(file).name}"):
-        data = _as_utf8(stream.read(), file, options.encoding)
-        separator = options.separator
-        if hint := _EXCEL_HINT.match(data):
-            data, separator = data[hint.end() :], separator or hint[1].decode()
-        _check_long_lines(data, separator or SEPARATORS, file)
+        data, separator = _text_and_separator(stream.read(), file, options, usual)
         first = options.header_row or 0
-        separator = separator or _find_separator(data, file, usual, first)
         sample = list(islice(_rows(data, separator, file, first), SAMPLE_ROWS))
         header = find_header(sample, options.header_row, file)
 
@@ -62,6 +56,23 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions, usual: str) -> 
         columns = parse_regular(data, separator, len(header.cells), offset)
         columns = columns or _parse_any(body(), header, file)
     return Grid(file, header.cells, columns, place, separator)
+
+
+def read_rows(data: bytes, file: str, usual: str) -> list[Row]:
+    """The rows as they stand, of a file that is no table."""
+    data, separator = _text_and_separator(data, file, ReadOptions(), usual)
+    return list(_rows(data, separator, file, 0))
+
+
+def _text_and_separator(
+    data: bytes, file: str, options: ReadOptions, usual: str
+) -> tuple[bytes, str]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    data, separator = _as_utf8(data, file, options.encoding), options.separator
+    if hint := _EXCEL_HINT.match(data):
+        data, separator = data[hint.end() :], separator or hint[1].decode()
+    _check_long_lines(data, separator or SEPARATORS, file)
+    return data, separator or _find_separator(data, file, usual, options.header_row or 0)
 
 
 def _as_utf8(data: bytes, file: str, encoding: str | None) -> bytes:
@@ -139,7 +150,7 @@ def _find_separator(data: bytes, file: str, usual: str, first: int) -> str:
             scores[mark] = (len(sample[0].cells) > 1) + max(widths.values())
     best = [mark for mark, score in scores.items() if score == max(scores.values())]
     best = best or [usual]
-    if usual == "\t" and usual in best:
+    if usual != "," and usual in best:
         return usual
     if "," in best and len(best) < 3:
         other = best[-1] if len(best) == 2 else ";"

@@ -48,6 +48,10 @@ class Aggregation(Anonymity[Aggregates]):
         ]
         return Aggregates(**vars(space), typical=np.array(typical), groups=groups)
 
+    def _announced_header(self, header: Header) -> Header | None:
+        inferred = any(one.labels_inferred for one in self._quasi(header))
+        return None if inferred else self._output_header(header)
+
     def _fitted_header(self, model: Aggregates, header: Header) -> Header:
         """A label that was read from the rows goes, if no group has it: it may be one person's."""
         attributes = list(header.attributes)

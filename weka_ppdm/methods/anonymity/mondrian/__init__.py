@@ -1,0 +1,1 @@
+"""Mondrian. `cuts`, `gains` and `limits` load numba, and `hierarchy` polars: import them on use."""

@@ -1,0 +1,112 @@
+"""A quasi-identifier as places on a line to be cut, and its groups as labels."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.formats.arff.numbers import spell_number
+from weka_ppdm.formats.dates import DatePattern
+from weka_ppdm.header import Attribute, Kind
+
+RANGES, SETS, BRANCHES = range(3)
+MISSING = "?"
+
+# The labels in their order, and each group's index among them, or NaN.
+Labelling = tuple[Sequence[str], Floats]
+
+_DAY = 86_400_000
+_NOT_PLAIN_IN_A_SET = re.compile(r'[,{}"]|^\??$|^\s|\s$')
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """A hierarchy, whose leaves are numbered so that a node is a stretch of them."""
+
+    # The values that it knows, in order, with infinity for missing. And the leaf of each.
+    values: Floats
+    leaves: Integers
+    # Levels x leaves: the stretch of each leaf's ancestor.
+    starts: Integers
+    ends: Integers
+    names: dict[tuple[int, int], str]
+
+
+def places_of(attribute: Attribute, column: Floats, values: Floats, leaves: Floats) -> Floats:
+    """Missing comes last. `values` and `leaves` are a hierarchy's, or empty."""
+    largest = np.finfo(float).max
+    # Adding zero makes one number of -0 and 0.
+    places = np.nan_to_num(column + 0.0, nan=np.inf, posinf=largest, neginf=-largest)
+    if len(values):
+        nearest = np.searchsorted(values[:-1] / 2 + values[1:] / 2, places)
+        return leaves[np.where(np.isnan(column), -1, nearest)]
+    return np.minimum(places, len(attribute.labels)) if attribute.kind is Kind.NOMINAL else places
+
+
+def spelling(attribute: Attribute, values: Floats) -> Callable[[Floats], Sequence[str | None]]:
+    """Exact text for these numbers or dates. Dates are ISO, whatever their pattern leaves out."""
+    if attribute.kind is Kind.NUMERIC:
+        return lambda numbers: [spell_number(number) for number in numbers.tolist()]
+    time = "'T'HH:mm:ss" * bool((values % _DAY).any()) + ".SSS" * bool((values % 1000).any())
+    return DatePattern(f"yyyy-MM-dd{time}").format_all
+
+
+def range_labels(attribute: Attribute, places: Floats, starts: Integers) -> Labelling:
+    """`places` stand group by group, and `starts` says where each group does."""
+    known = np.where(places < np.inf, places, np.nan)
+    ends = [np.fmin.reduceat(known, starts), np.fmax.reduceat(known, starts)]
+    keys, codes = _distinct(np.array([*ends, np.maximum.reduceat(places, starts) == np.inf]))
+    spell = spelling(attribute, keys[:2])
+    ranges = [
+        f"[{low}]" if low == high else f"[{low}..{high}]"
+        for low, high in zip(spell(keys[0]), spell(keys[1]), strict=True)
+    ]
+    return [
+        f"{{{x}, {MISSING}}}" if gap else x for x, gap in zip(ranges, keys[2], strict=True)
+    ], codes
+
+
+def set_labels(attribute: Attribute, places: Floats, starts: Integers) -> Labelling:
+    width = len(attribute.labels) + 1
+    groups = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(places)))
+    members: dict[int, list[int]] = defaultdict(list)
+    for pair in np.unique(groups * width + places.astype(np.int64)).tolist():
+        members[pair // width].append(pair % width)
+    sets = list(map(tuple, members.values()))
+    codes = {key: code for code, key in enumerate(sorted(set(sets) - {(width - 1,)}))}
+
+    def label(key: tuple[int, ...]) -> str:
+        texts = [attribute.labels[index] for index in key if index < width - 1]
+        if len(key) == 1 and not texts[0].startswith("{"):
+            return texts[0]
+        texts = [
+            json.dumps(x, ensure_ascii=False) if _NOT_PLAIN_IN_A_SET.search(x) else x for x in texts
+        ]
+        return f"{{{', '.join(texts + [MISSING] * (len(key) - len(texts)))}}}"
+
+    return list(map(label, codes)), np.array([codes.get(key, np.nan) for key in sets])
+
+
+def branch_labels(tree: Tree, places: Floats, starts: Integers) -> Labelling:
+    """The lowest node above all of a group. A node's label follows those beneath it."""
+    leaves = places.astype(np.int64)
+    first, last = np.minimum.reduceat(leaves, starts), np.maximum.reduceat(leaves, starts)
+    level = (tree.ends[:, first] <= last).sum(axis=0)
+    start, end = tree.starts[level, first], tree.ends[level, first]
+    all_missing = (first == last) & (first == tree.leaves[-1])
+    keys, codes = _distinct(np.array([np.where(all_missing, np.nan, end), end - start]))
+    return [tree.names[int(end - size), int(end)] for end, size in keys.T], codes
+
+
+def _distinct(keys: Floats) -> tuple[Floats, Floats]:
+    """The different columns in order, and each column's index among them. NaN stands for none."""
+    kept = np.flatnonzero(~np.isnan(keys[0]))
+    order = kept[np.lexsort(keys[::-1, kept])]
+    is_new = (np.diff(keys[:, order], prepend=np.nan) != 0).any(axis=0)
+    codes = np.full(keys.shape[1], np.nan)
+    codes[order] = np.cumsum(is_new) - 1
+    return keys[:, order[is_new]], codes

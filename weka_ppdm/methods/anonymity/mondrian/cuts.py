@@ -1,0 +1,210 @@
+"""The search: cut each region in two where that gains the most, until no cut is allowed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES
+from weka_ppdm.methods.anonymity.mondrian.compiling import cached, compiled
+from weka_ppdm.methods.anonymity.mondrian.gains import (
+    Forest,
+    branch_gains,
+    meeting_level,
+    range_gains,
+    set_gains,
+)
+from weka_ppdm.methods.anonymity.mondrian.limits import Limits, allowed, least_part
+
+# How many cuts along one attribute are tested against t, each in a stretch of its own.
+TRIES = 16
+
+
+class Search(NamedTuple):
+    """A region is a stretch of the columns of `rows` and `places`."""
+
+    # For each attribute, the rows in its order and their places. Last come the sensitive ranks.
+    rows: Integers
+    places: Floats
+    kinds: Integers
+    spans: Floats
+    forest: Forest
+    limits: Limits
+    # Room for each row's part of a cut.
+    part_of: Integers
+
+
+@cached
+def partition(search: Search) -> tuple[Integers, Integers, Floats]:
+    """Each row's group, and the tree that `descend` follows."""
+    size = search.rows.shape[1]
+    regions, bounds = [(0, size)], [0.0][:0]
+    nodes = np.zeros((2 * (size // search.limits.k), 3), np.int64)
+    groups, group_count, node = np.zeros(size, np.int64), 0, 0
+    while node < len(regions):
+        start, end = regions[node]
+        axis, cut = _best_cut(search, start, end)
+        nodes[node, 0] = axis
+        if axis < 0:
+            for row in search.rows[0, start:end]:
+                groups[row] = group_count
+            nodes[node, 1] = group_count
+            group_count += 1
+        else:
+            nodes[node, 1] = len(regions)
+            regions.append((start, start + cut))
+            regions.append((start + cut, end))
+            _divide(search, axis, start, end, cut, bounds)
+        node += 1
+        nodes[node, 2] = len(bounds)
+    return groups, nodes[: node + 1], np.array(bounds)
+
+
+@compiled
+def _best_cut(search: Search, start: int, end: int) -> tuple[int, int]:
+    """The attribute, or -1, and how many rows of its line go left.
+
+    Only when no other cut is allowed may one part equal values. A few of them then join the
+    rare values in a group, so that the others can keep their own label.
+    """
+    size, limits = end - start, search.limits
+    best, best_axis, best_cut = 0.0, -1, 0
+    for among_equals in (False, True):
+        if best_axis >= 0 or size < 2 * limits.k:
+            break
+        for axis in range(len(search.kinds)):
+            if search.places[axis, start] == search.places[axis, end - 1]:
+                continue
+            rows = search.rows[axis, start:end]
+            line, blocks, gains = _line_up(search, axis, start, end)
+            first = least_part(limits, rows, line, False)
+            last = size - least_part(limits, rows, line, True)
+            for cut in range(size):
+                if first <= cut <= last and (blocks[cut] == blocks[cut - 1]) == among_equals:
+                    # 15 rows at k = 5 make three groups after a cut at 5, but two after one at 7.
+                    gains[cut] *= (cut // limits.k + (size - cut) // limits.k) / (size // limits.k)
+                else:
+                    gains[cut] = 0
+            for _ in range(TRIES):
+                cut = int(gains.argmax())
+                if gains[cut] <= best:
+                    break
+                if limits.t < 1:
+                    _mark(search.part_of, rows, line, cut)
+                    sides = allowed(limits, search.rows[-1, start:end], search.part_of, 2)
+                    if not (sides[0] and sides[1]):
+                        reach = size // (2 * TRIES)
+                        gains[max(cut - reach, 0) : cut + reach + 1] = 0
+                        continue
+                best, best_axis, best_cut = gains[cut], axis, cut
+                break
+    return best_axis, best_cut
+
+
+@compiled
+def _line_up(search: Search, axis: int, start: int, end: int) -> tuple[Integers, Integers, Floats]:
+    """For each position in the line: whose it is in the attribute's order, its block, its gain.
+
+    A block is a value or a branch. Numbers keep their order. Other blocks stand by size, and
+    those that could be a group come first.
+    """
+    places, size, forest = search.places[axis, start:end], end - start, search.forest
+    kind, limits, level = search.kinds[axis], search.limits, 0
+    if kind == BRANCHES:
+        level = meeting_level(forest, int(places[0]), int(places[-1]))
+    line, blocks = np.arange(size), np.zeros(size, np.int64)
+    for at in range(1, size):
+        if kind == BRANCHES:
+            is_new = places[at] >= forest.ends[level - 1, int(places[at - 1])]
+        else:
+            is_new = places[at] != places[at - 1]
+        blocks[at] = blocks[at - 1] + is_new
+    if kind == RANGES:
+        return line, blocks, range_gains(places, search.spans[axis])
+
+    count = blocks[-1] + 1
+    edges = np.zeros(count + 1, np.int64)
+    for at in range(size):
+        edges[blocks[at] + 1] = at + 1
+    able = np.zeros(count, np.bool_)
+    if limits.l or limits.t < 1:
+        for at in range(size):
+            search.part_of[search.rows[axis, start + at]] = blocks[at]
+        able = allowed(limits, search.rows[-1, start:end], search.part_of, count)
+    keys = np.zeros(count, np.int64)
+    for block in range(count):
+        length = edges[block + 1] - edges[block]
+        able[block] |= not limits.l and limits.t == 1 and length >= limits.k
+        keys[block] = -length - size * able[block]
+    leaves, at = np.zeros(size), 0
+    for number, block in enumerate(np.argsort(keys, kind="mergesort")):
+        able[number] = keys[block] < -size
+        for position in range(edges[block], edges[block + 1]):
+            line[at], blocks[at], leaves[at] = position, number, places[position]
+            at += 1
+    if kind == BRANCHES:
+        width = forest.widths[level, int(places[0])]
+        return line, blocks, branch_gains(forest, leaves, blocks, able, width, limits.k)
+    return line, blocks, set_gains(blocks, search.spans[axis])
+
+
+@compiled
+def _mark(part_of: Integers, rows: Integers, line: Integers, cut: int) -> None:
+    for at in range(len(line)):
+        part_of[rows[line[at]]] = at >= cut
+
+
+@compiled
+def _divide(search: Search, axis: int, start: int, end: int, cut: int, bounds: list[float]) -> None:
+    """Note the cut's bounds, and move its left side to the region's start in every order."""
+    line, _, _ = _line_up(search, axis, start, end)
+    _mark(search.part_of, search.rows[axis, start:end], line, cut)
+    if search.kinds[axis] == RANGES:
+        _bound_range(search.places[axis, start:end], cut, bounds)
+    else:
+        _bound_blocks(search, axis, start, end, bounds)
+    right_rows, right_places = np.empty(end - start - cut, np.int64), np.empty(end - start - cut)
+    for order in range(len(search.rows)):
+        rows, places = search.rows[order, start:end], search.places[order, start:end]
+        left = right = 0
+        for at in range(end - start):
+            if search.part_of[rows[at]]:
+                right_rows[right], right_places[right] = rows[at], places[at]
+                right += 1
+            else:
+                rows[left], places[left] = rows[at], places[at]
+                left += 1
+        for at in range(right):
+            rows[cut + at], places[cut + at] = right_rows[at], right_places[at]
+
+
+@compiled
+def _bound_range(places: Floats, cut: int, bounds: list[float]) -> None:
+    """A value on both sides of the cut, or a missing one on neither, follows the most rows."""
+    first = last = cut
+    while first > 0 and places[first - 1] == places[cut]:
+        first -= 1
+    while last < len(places) and places[last] == places[cut]:
+        last += 1
+    edge = last if first == 0 or (cut - first > last - cut and last < len(places)) else first
+    middle = (places[edge - 1] + places[edge]) / 2
+    bounds.append(-np.inf)
+    bounds.append(middle if middle > places[edge - 1] else places[edge])
+    if places[-1] < np.inf and 2 * cut > len(places):
+        bounds.append(np.inf)
+
+
+@compiled
+def _bound_blocks(search: Search, axis: int, start: int, end: int, bounds: list[float]) -> None:
+    """Blocks that begin on the left go left. Any other value goes right, with the rare ones."""
+    forest, places = search.forest, search.places[axis, start:end]
+    is_tree = search.kinds[axis] == BRANCHES
+    level = meeting_level(forest, int(places[0]), int(places[-1])) - 1 if is_tree else 0
+    done = -1
+    for at in range(end - start):
+        leaf = int(places[at])
+        if leaf >= done:
+            done = forest.ends[level, leaf] if is_tree else leaf + 1
+            if not search.part_of[search.rows[axis, start + at]]:
+                bounds.append(float(forest.starts[level, leaf] if is_tree else leaf))
+                bounds.append(float(done))

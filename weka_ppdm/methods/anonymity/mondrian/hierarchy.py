@@ -1,0 +1,174 @@
+"""A hierarchy in ARX's format: a line for each value, which goes on to ever more general names."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby, islice, pairwise
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from weka_ppdm.columns import Floats
+from weka_ppdm.errors import DataError, listed, quoted, suggestion
+from weka_ppdm.files import read_bytes
+from weka_ppdm.formats.dates import DatePattern
+from weka_ppdm.formats.sheets.calendar import look_like_dates, parse_dates
+from weka_ppdm.formats.sheets.csv_reader import read_rows
+from weka_ppdm.formats.sheets.grid import Cells, Grid, Row
+from weka_ppdm.formats.sheets.numbers import Numbers
+from weka_ppdm.formats.sheets.texts import MISSING, as_labels, unguarded
+from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.methods.anonymity.mondrian.axes import Tree, spelling
+
+ANYTHING = "*"
+MAX_LEVELS = 100
+# A node: its column in the file, and its name there.
+Node = tuple[int, str]
+
+
+def read_tree(path: Path, attribute: Attribute, column: Floats) -> Tree:
+    """Refuses a file that is no tree, or that lacks a value of `column`."""
+    lines = _lines(path)
+    _check_tree(lines, path)
+    present = np.unique(column[~np.isnan(column)])
+    by_value: dict[float, Row] = {}
+    for value, line in _values(lines, attribute, present):
+        if (first := by_value.setdefault(value, line)).cells[1:] != line.cells[1:]:
+            raise _two_parents(path, first, line, 0)
+    if lacking := [value for value in present.tolist() if value not in by_value]:
+        raise _lacks(path, attribute, np.array(lacking), lines)
+    paths = {value: line.cells for value, line in by_value.items()}
+    paths.setdefault(math.inf, ["", *[ANYTHING] * (len(lines[0].cells) - 1)])
+    # A label that has no line and no row yet will be treated as a missing value.
+    for index in range(len(attribute.labels)):
+        paths.setdefault(index, paths[math.inf])
+    return _tree(dict(sorted(paths.items())))
+
+
+def _lines(path: Path) -> list[Row]:
+    """Tidied as a table's labels are. A line of one cell is a title or a remark."""
+    content = read_bytes(path)
+    try:
+        content.decode()
+    except UnicodeError:
+        raise DataError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
+    rows = [row for row in read_rows(content, str(path), ";") if row.extent > 1]
+    if not rows:
+        raise DataError(f"{path} is no hierarchy. It needs lines such as Paris;France;Europe;*.")
+    ((width, _),) = Counter(row.extent for row in rows).most_common(1)
+    if width > MAX_LEVELS:
+        raise DataError(f"{path} has {width:,} levels, over the limit of {MAX_LEVELS}.")
+    # A spreadsheet's empty columns, before the first.
+    margin = min(next(at for at, x in enumerate(row.cells) if x.strip()) for row in rows)
+    for row in rows:
+        if row.extent != width or not all(map(str.strip, row.cells[margin + 1 : width])):
+            raise DataError(
+                f"{path}, line {row.number}: a line needs {width - margin} names, as most have, "
+                f"but this has {len(row.filled)}. Repeat a name to fill a level."
+            )
+    cells = iter(_tidied([cell for row in rows for cell in row.cells[margin:width]]))
+    return [Row(row.number, list(islice(cells, width - margin))) for row in rows]
+
+
+def _tidied(texts: Sequence[str]) -> list[str]:
+    return as_labels(unguarded(pl.Series(texts, dtype=pl.String))).str.normalize("NFC").to_list()
+
+
+def _check_tree(lines: Sequence[Row], path: Path) -> None:
+    first_with: dict[Node, Row] = {}
+    for line in lines:
+        for level, (name, parent) in enumerate(pairwise(line.cells)):
+            first = first_with.setdefault((level, name), line)
+            if first.cells[level + 1] != parent and (name != ANYTHING or not level):
+                raise _two_parents(path, first, line, level)
+
+
+def _two_parents(path: Path, first: Row, second: Row, level: int) -> DataError:
+    one, other = (f"{quoted(x.cells[level + 1])} on line {x.number}" for x in (first, second))
+    return DataError(
+        f"{path} is not a tree: {quoted(second.cells[level])} is under {one}, and under {other}. "
+        "Give it one parent, or two names."
+    )
+
+
+def _values(
+    lines: Sequence[Row], attribute: Attribute, present: Floats
+) -> Iterator[tuple[float, Row]]:
+    """The attribute's values that have a line. Other lines, such as a header, are passed over."""
+    texts = [line.cells[0] for line in lines]
+    if attribute.kind is Kind.NOMINAL:
+        labels, by_text = _tidied(attribute.labels), dict(zip(texts, lines, strict=True))
+        yield from ((index, by_text[x]) for index, x in enumerate(labels) if x in by_text)
+    else:
+        # The rows settle whether 1.250 or 01/02/2024 is one value or another.
+        readings = _readings(pl.Series(texts), attribute)
+        labels, values = [], max(readings, key=lambda one: np.isin(present, one).sum()).tolist()
+        yield from (pair for pair in zip(values, lines, strict=True) if math.isfinite(pair[0]))
+    gaps = {"", *MISSING} - set(labels)
+    yield from ((math.inf, line) for line in lines if line.cells[0] in gaps)
+
+
+def _readings(texts: pl.Series, attribute: Attribute) -> list[Floats]:
+    if attribute.kind is Kind.NUMERIC:
+        return [values.to_numpy() for values in Numbers.of(texts).by_mark.values()]
+    pattern, readings = DatePattern(attribute.date_pattern), [np.full(len(texts), np.nan)]
+    for index, text in enumerate(texts):
+        with suppress(DataError):
+            readings[0][index] = pattern.parse(text)
+    with suppress(DataError):
+        dates = texts.set(~look_like_dates(texts), None)
+        readings.append(parse_dates(Cells(attribute.name, dates, None, Grid("", [], [], str))))
+    return readings
+
+
+def _lacks(path: Path, attribute: Attribute, values: Floats, lines: Sequence[Row]) -> DataError:
+    hint = ""
+    if attribute.kind is Kind.NOMINAL:
+        texts = [attribute.labels[int(index)] for index in values]
+        spare = {line.cells[0] for line in lines} - set(attribute.labels)
+        if (near := suggestion(texts[0], sorted(spare))).endswith("?"):
+            hint = f" The file has {near.removeprefix('Did you mean ')[:-1]}."
+    else:
+        texts = list(map(str, spelling(attribute, values)(values)))
+    example = ";".join([texts[0], *[ANYTHING] * (len(lines[0].cells) - 1)])
+    return DataError(
+        f"{path} has no line for {listed(texts, 5)} of {quoted(attribute.name)}.{hint} Add a line "
+        f"such as {quoted(example)}, or give this attribute no hierarchy."
+    )
+
+
+def _tree(paths: dict[float, list[str]]) -> Tree:
+    """Branches stand in the order of their first values, whatever the order of the lines."""
+    chains = [_chain(cells) for cells in paths.values()]
+    seniority: dict[Hashable, int] = {}
+    for chain in chains:
+        for node in chain:
+            seniority.setdefault(node, len(seniority))
+    ordered = sorted(set(chains), key=lambda chain: [seniority[node] for node in chain[::-1]])
+    starts, ends = np.zeros((2, len(ordered[0]), len(ordered)), np.int64)
+    names: dict[tuple[int, int], str] = {}
+    taken: set[str] = set()
+    for level in range(len(starts)):
+        end = 0
+        for (_, name), run in groupby(chain[level] for chain in ordered):
+            start, end = end, end + len(list(run))
+            starts[level, start:end], ends[level, start:end] = start, end
+            if (start, end) not in names:
+                # One name may stand for more at a higher level than at a lower.
+                while name in taken:
+                    name += f" (level {level})"
+                names[start, end] = name
+                taken.add(name)
+    leaf_of = {chain: leaf for leaf, chain in enumerate(ordered)}
+    leaves = np.array([leaf_of[chain] for chain in chains])
+    return Tree(np.array(list(paths), float), leaves, starts, ends, names)
+
+
+def _chain(cells: Sequence[str]) -> tuple[Node, ...]:
+    """From a value up to one root. A * on the way is that root, and no node of its own."""
+    chain = [(0, cells[0])]
+    for level, name in enumerate(cells[1:], 1):
+        chain.append(chain[-1] if name == ANYTHING else (level, name))
+    return (*chain, (len(cells), ANYTHING))

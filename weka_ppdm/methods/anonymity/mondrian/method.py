@@ -1,0 +1,183 @@
+"""Mondrian: anonymity by ranges, sets of labels, or the names of a hierarchy."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_ppdm import progress
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.errors import listed
+from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.methods.anonymity.base import DiverseAnonymity
+from weka_ppdm.methods.anonymity.mondrian import axes
+from weka_ppdm.methods.anonymity.mondrian.descent import descend
+from weka_ppdm.methods.anonymity.mondrian.hierarchy_files import (
+    Hierarchies,
+    files_for,
+    hierarchies_text,
+)
+from weka_ppdm.methods.method import Citation, Promise
+from weka_ppdm.parameters import option
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+from weka_ppdm.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    # Each quasi-identifier's labels, as JSON.
+    labels: NDArray[np.uint8]
+    # Quasi-identifiers x groups: a label's index, or NaN.
+    codes: NDArray[np.float32]
+    # For each of the first rows.
+    groups: NDArray[np.int32]
+    # The cuts, as `descend` reads them.
+    nodes: NDArray[np.int32]
+    bounds: Floats
+    # Rows of a quasi-identifier's number, a value in its hierarchy, and that value's leaf.
+    leaves: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mondrian(DiverseAnonymity[Regions]):
+    """k-anonymity by ranges, sets of labels, or the names of a hierarchy.
+
+    The table is cut in two, again and again, while both sides meet k, l and t. Each
+    quasi-identifier becomes a nominal attribute, whose label is true of every row in the group.
+    No row is suppressed.
+    """
+
+    name = "mondrian"
+    citation = Citation(
+        authors="Kristen LeFevre and David J. DeWitt and Raghu Ramakrishnan",
+        year=2006,
+        title="Mondrian Multidimensional K-Anonymity",
+        venue="International Conference on Data Engineering",
+    )
+    _model_type = Regions
+    _caveats = (
+        "A label is as narrow as its group allows: both ends of a range and every member of a set "
+        "are some row's real value, and the table's extremes show.",
+        "Whoever knows the method can learn from where it cut and where it stopped: a wide label "
+        "shows that a rare value is in the group, or that a cut would have broken l or t.",
+    )
+
+    # Per run, so that no path enters a Guarantee or a state. The state holds what the files said.
+    hierarchies: Hierarchies | None = option(
+        "Hierarchies in ARX's CSV format: a folder of files that are named for their attributes, "
+        "or pairs such as age=age.csv,zip=zip.csv. Other attributes get ranges or sets. Later "
+        "rows follow the fitted ones.",
+        default=None,
+        canonical=hierarchies_text,
+        takes="a folder, or name=file pairs",
+        per_run=True,
+    )
+
+    def _announced_header(self, header: Header) -> None:
+        return None
+
+    def _fit(self, source: Source, randomness: Randomness) -> Regions:
+        table = self._rows(source)
+        quasi = table.keep(self._covered(table.header))
+        trees = self._trees(quasi)
+        entries = [
+            np.column_stack([np.full(len(tree.values), axis), tree.values, tree.leaves])
+            for axis, tree in trees.items()
+        ]
+        leaves = np.vstack([np.empty((0, 3)), *entries])
+        places = _places(quasi, leaves)
+        with progress.step("Cutting the table"):
+            from weka_ppdm.methods.anonymity.mondrian.limits import limits_of
+            from weka_ppdm.methods.anonymity.mondrian.search import regions
+
+            values, ordered = np.zeros(len(table)), False
+            if (sensitive := self._sensitive(table.header)) is not None:
+                values = table.columns[sensitive]
+                ordered = sensitive in table.header.of_kind(Kind.NUMERIC, Kind.DATE)
+            limits = limits_of(self.k, self.l, self.t, values, ordered)
+            groups, nodes, bounds = regions(quasi.header.attributes, places, trees, limits)
+        labels, codes = zip(*_labelled(quasi.header.attributes, places, trees, groups), strict=True)
+        return Regions(
+            labels=np.frombuffer(json.dumps(labels).encode(), np.uint8),
+            codes=np.array(codes, np.float32),
+            groups=groups.astype(np.int32),
+            nodes=nodes.astype(np.int32),
+            bounds=bounds,
+            leaves=leaves,
+        )
+
+    def _trees(self, quasi: Table) -> dict[int, axes.Tree]:
+        if self.hierarchies is None:
+            return {}
+        from weka_ppdm.methods.anonymity.mondrian.hierarchy import read_tree
+
+        files = files_for(str(self.hierarchies), quasi.header.names)
+        return {
+            axis: read_tree(files[attribute.name], attribute, quasi.columns[axis])
+            for axis, attribute in enumerate(quasi.header.attributes)
+            if attribute.name in files
+        }
+
+    def _fitted_header(self, model: Regions, header: Header) -> Header:
+        attributes = list(header.attributes)
+        for index, labels in zip(
+            self._covered(header), _parsed(model.labels.tobytes()), strict=True
+        ):
+            name, weight = attributes[index].name, attributes[index].weight
+            attributes[index] = Attribute(
+                name, Kind.NOMINAL, labels, labels_inferred=True, weight=weight
+            )
+        return replace(self._output_header(header), attributes=tuple(attributes))
+
+    def _apply(self, model: Regions, chunk: Chunk, randomness: RowRandomness) -> Table:
+        return self._generalised(model, chunk.table, model.groups[chunk.row_numbers])
+
+    def _apply_later(self, model: Regions, chunk: Chunk, randomness: RowRandomness) -> Table:
+        places = _places(chunk.table.keep(self._covered(chunk.table.header)), model.leaves)
+        return self._generalised(model, chunk.table, descend(model.nodes, model.bounds, places))
+
+    def _generalised(self, model: Regions, table: Table, groups: NDArray[np.integer]) -> Table:
+        columns = model.codes[:, groups].astype(float)
+        return table.with_columns(dict(zip(self._covered(table.header), columns, strict=True)))
+
+    def _promise(self, model: Regions, header: Header, *, later: bool) -> Promise:
+        promise = super()._promise(model, header, later=later)
+        caveats = list(promise.caveats)
+        if later:
+            caveats.append("A later row takes one group's labels, which need not be true of it.")
+        if named := [promise.protected[int(axis)] for axis in np.unique(model.leaves[:, 0])]:
+            caveats.append(f"The labels of {listed(named)} are names from a hierarchy.")
+        return replace(promise, caveats=tuple(caveats))
+
+
+def _places(quasi: Table, leaves: Floats) -> Floats:
+    places = np.empty((len(quasi.columns), len(quasi)))
+    for axis, attribute in enumerate(quasi.header.attributes):
+        _, values, own = leaves[leaves[:, 0] == axis].T
+        places[axis] = axes.places_of(attribute, quasi.columns[axis], values, own)
+    return places
+
+
+def _labelled(
+    attributes: Sequence[Attribute], places: Floats, trees: dict[int, axes.Tree], groups: Integers
+) -> list[axes.Labelling]:
+    order = np.argsort(groups)
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    return [
+        axes.branch_labels(trees[axis], places[axis, order], starts)
+        if axis in trees
+        else (axes.set_labels if one.kind is Kind.NOMINAL else axes.range_labels)(
+            one, places[axis, order], starts
+        )
+        for axis, one in enumerate(attributes)
+    ]
+
+
+@lru_cache(maxsize=1)
+def _parsed(labels: bytes) -> list[tuple[str, ...]]:
+    """WEKA's test rows come one at a time, each with the same state."""
+    return list(map(tuple, json.loads(labels)))

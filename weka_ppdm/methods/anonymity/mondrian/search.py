@@ -1,0 +1,60 @@
+"""Sets the compiled search up."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES, SETS, Tree
+from weka_ppdm.methods.anonymity.mondrian.cuts import Search, partition
+from weka_ppdm.methods.anonymity.mondrian.gains import Forest
+from weka_ppdm.methods.anonymity.mondrian.limits import Limits
+
+
+def regions(
+    attributes: Sequence[Attribute], places: Floats, trees: Mapping[int, Tree], limits: Limits
+) -> tuple[Integers, Integers, Floats]:
+    """What `partition` gives, for attributes x rows."""
+    kinds = np.array([SETS if one.kind is Kind.NOMINAL else RANGES for one in attributes])
+    kinds[list(trees)] = BRANCHES
+    spans = np.array([_span(*axis) for axis in zip(places, kinds, strict=True)])
+    forest, offsets = _forest(trees, places, spans)
+
+    # Equal values stand in a fixed, mixed order. The table's own could be by the sensitive value.
+    mixed = np.random.RandomState(0).permutation(places.shape[1])
+    lines = np.vstack([places + offsets[:, None], limits.ranks])
+    rows = np.empty(lines.shape, np.int64)
+    for line, order in zip(lines, rows, strict=True):
+        order[:] = mixed[np.argsort(line[mixed], kind="stable")]
+        line[:] = line[order]
+    search = Search(rows, lines, kinds, spans, forest, limits, np.zeros(len(mixed), np.int64))
+    groups, nodes, bounds = partition(search)
+    bounds -= np.repeat(offsets[nodes[:-1, 0]], np.diff(nodes[:, 2]))
+    return groups, nodes, bounds
+
+
+def _span(places: Floats, kind: int) -> float:
+    known = places[places < np.inf]
+    if kind != RANGES:
+        return float(len(np.unique(known)) - 1 or 1)
+    return float(len(known) and np.ptp(known)) or 1.0
+
+
+def _forest(trees: Mapping[int, Tree], places: Floats, spans: Floats) -> tuple[Forest, Integers]:
+    """The trees side by side, and the number of each attribute's first leaf."""
+    shape = (
+        max((len(tree.ends) for tree in trees.values()), default=0),
+        sum(tree.ends.shape[1] for tree in trees.values()),
+    )
+    forest = Forest(np.zeros(shape, np.int64), np.zeros(shape, np.int64), np.zeros(shape))
+    offsets, offset = np.zeros(len(places), np.int64), 0
+    for axis, tree in trees.items():
+        levels, leaves = tree.ends.shape
+        own = np.s_[:levels, offset : offset + leaves]
+        forest.starts[own], forest.ends[own] = tree.starts + offset, tree.ends + offset
+        # Only the values that rows have count, so that a hierarchy's spare lines change nothing.
+        before = np.searchsorted(np.unique(places[axis]), np.arange(leaves + 1))
+        forest.widths[own] = (before[tree.ends] - before[tree.starts] - 1) / spans[axis]
+        offsets[axis], offset = offset, offset + leaves
+    return forest, offsets
