@@ -29,7 +29,7 @@ class Anonymity(Method[Model]):
     k: int = option("The least number of rows that look alike.", default=5, at_least=2)
     quasi: Selection | None = option(
         "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, "
-        "date and nominal attributes but the class and the sensitive one.",
+        "date and nominal attributes but a nominal class and the sensitive one.",
         default=None,
         selects=PLAIN_KINDS,
     )
@@ -40,7 +40,8 @@ class Anonymity(Method[Model]):
     def _covered(self, header: Header) -> list[int]:
         sensitive = self._sensitive(header)
         if self.quasi is None:
-            spared = (header.class_index, sensitive)
+            # The Explorer makes any last attribute the class, and a number must not stay raw.
+            spared = {header.class_index} & set(header.of_kind(Kind.NOMINAL)) | {sensitive}
             covered = [index for index in header.of_kind(*PLAIN_KINDS) if index not in spared]
         else:
             covered = header.find(self.quasi)
