@@ -89,10 +89,11 @@ def test_the_input_is_untouched(method):
 
 
 @every_method
-def test_the_header_is_known_before_any_row(method):
+def test_a_header_that_is_announced_is_the_releases(method):
     table = people()
     header = method().protect(table).table.header
-    assert header == method()._output_header(table.header)
+    expected = None if method.func is ppdm.Mondrian else header
+    assert method()._announced_header(table.header) == expected
     assert header.relation == f"people-{method.func.name}"
 
 

@@ -25,6 +25,9 @@ SAMPLE_OPTIONS = {
     "dp-kmeans": {"clusters": 3, "epsilon": 8, "bounds": "-5:25"},
     "dp-synthetic": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME, "later": "pass"},
     "local-dp": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME},
+    "microaggregate": {"k": 4, "effort": "quick"},
+    "mondrian": {"k": 4},
+    "elm-anonymity": {"k": 4},
 }
 FILTERS = [method for method in METHODS if method.role is Role.FILTER]
 CLUSTERERS = [method for method in METHODS if method.role is Role.CLUSTERER]

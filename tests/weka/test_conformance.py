@@ -15,6 +15,7 @@ from tests.weka.filters import (
     FILTERS,
     SEED,
     distributions,
+    each,
     every_filter,
     every_scheme,
     filtered,
@@ -30,10 +31,11 @@ from tests.weka.filters import (
     table_of,
     weighted,
 )
-from weka_ppdm import Attribute, Header, Table
+from weka_ppdm import Attribute, Header, Mondrian, Table
 from weka_ppdm.bridge import jvm
 from weka_ppdm.columns import Columns
 from weka_ppdm.header import Kind
+from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.differential.base import PrivateMethod
 from weka_ppdm.parameters import options_of
 
@@ -86,9 +88,11 @@ def test_options_are_listed_and_reset(method):
 def test_the_input_is_untouched_and_a_filter_can_be_used_again(method):
     table, scheme = every_kind(method.accepts), java_scheme(method)
     rows = rows_of(table)
-    scheme.setInputFormat(rows)
-    announced = scheme.getOutputFormat()
+    at_once = scheme.setInputFormat(rows)
+    assert at_once == scheme.isOutputFormatDefined() == (method is not Mondrian)
+    announced = scheme.getOutputFormat() if at_once else None
     once = jvm.java_class("weka.filters.Filter").useFilter(rows, scheme)
+    announced = announced if at_once else scheme.getOutputFormat()
     assert_same_table(table_of(rows), table)
     assert once.equalHeaders(announced) and once.classAttribute() == rows.classAttribute()
     assert once.relationName() == announced.relationName() == f"kinds-{method.name}"
@@ -144,7 +148,7 @@ def test_first_rows_wait_for_their_batch_and_later_ones_do_not(method):
     assert scheme.input(rows.get(0)) and scheme.numPendingOutput() == 1
 
 
-@every_filter
+@each([method for method in FILTERS if not issubclass(method, Anonymity)])
 def test_without_a_seed_no_two_runs_agree(method):
     runs = [first_batch(java_scheme(method, seed=None), numbers()) for _ in range(2)]
     one, other = (run.to_numpy("age")[:50] for run in runs)

@@ -11,6 +11,7 @@ then the bytes.
 
 The operation is `header` (no rows yet), `first` (fit and protect), `later` (protect with the state)
 or `predict` (a model's answer for each row, which is no release and has no Guarantee).
+The reply to `header` has no attributes if they follow from the first rows.
 """
 
 import os
@@ -36,7 +37,7 @@ from weka_ppdm.registry import method_named
 from weka_ppdm.state import State
 from weka_ppdm.table import Table
 
-PROTOCOL = 2
+PROTOCOL = 3
 GREETING = b"weka-ppdm worker\n"
 
 
@@ -123,7 +124,7 @@ def _carry_out(request: Request) -> Reply:
     method = method._selecting_by_name(table.header, table.header)
     if request.operation == "header":
         method._covered(table.header)
-        return Reply(Table.empty(method._output_header(table.header)))
+        return Reply(Table.empty(method._announced_header(table.header) or Header("", ())))
     source = LocalSource.of(table, first_row=request.first_row)
     randomness = Randomness(request.key, seeded=True) if request.key else None
     # WEKA pairs a filter's output with its input, so the order stays.

@@ -69,9 +69,16 @@ public abstract class PythonFilter extends SimpleBatchFilter
     method.set(declaration().parameter(flag), value == null ? null : value.toString());
   }
 
+  /** So that Python checks the options at once. It may still leave the header to the first rows. */
   @Override
   protected boolean hasImmediateOutputFormat() {
     return true;
+  }
+
+  @Override
+  public boolean setInputFormat(Instances input) throws Exception {
+    super.setInputFormat(input);
+    return isOutputFormatDefined();
   }
 
   @Override
@@ -144,9 +151,11 @@ public abstract class PythonFilter extends SimpleBatchFilter
   public boolean batchFinished() throws Exception {
     Exception failure = lostRow;
     lostRow = null;
-    // WEKA skips an empty batch, and an empty release would tell that there was nobody.
+    // WEKA skips an empty batch. An empty release would tell that there was nobody, or have no
+    // header.
     Instances input = getInputFormat();
-    if (makesNewRows() && !isFirstBatchDone() && input != null && input.isEmpty()) {
+    boolean needsBatch = makesNewRows() || !isOutputFormatDefined();
+    if (needsBatch && !isFirstBatchDone() && input != null && input.isEmpty()) {
       process(input).forEach(row -> push(row, false));
     }
     boolean pending = super.batchFinished();
@@ -160,7 +169,11 @@ public abstract class PythonFilter extends SimpleBatchFilter
   protected Instances process(Instances rows) throws Exception {
     try {
       if (!isFirstBatchDone()) {
-        return method.first(declaration(), rows);
+        Instances release = method.first(declaration(), rows);
+        if (!isOutputFormatDefined()) {
+          setOutputFormat(release);
+        }
+        return release;
       }
       if (!method.isFitted()) {
         throw new PlainException("The filter is not fitted: its first batch was empty or failed.");

@@ -95,10 +95,11 @@ final class PythonMethod implements Serializable {
     guarantee = "";
   }
 
-  /** Forgets the fit, and gives the header that rows of this input will get. */
+  /** Forgets the fit, and gives the header that rows of this input will get, if it is known. */
   Instances begin(Declaration declaration, Instances input) throws WekaException {
     forget();
-    return call(declaration, "header", options, new Instances(input, 0)).table;
+    Instances header = call(declaration, "header", options, new Instances(input, 0)).table;
+    return header.numAttributes() > 0 ? header : null;
   }
 
   boolean isFitted() {

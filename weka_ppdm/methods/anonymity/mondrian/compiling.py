@@ -11,10 +11,12 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_CALLED = ("gains.py", "limits.py")
+
 
 def cached(function: Function) -> Function:
     """For Python to call. numba watches only its own file, and not those of what it calls."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    sources = b"".join(Path(__file__).with_name(name).read_bytes() for name in _CALLED)
     function.__qualname__ += f"_{zlib.crc32(sources):x}"
     dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # there is no folder to write to

@@ -1,0 +1,97 @@
+// Written by scripts/generate.py from weka_ppdm.methods.anonymity.elm.method. Do not edit.
+package weka.filters.unsupervised.attribute;
+
+import weka.core.Capabilities.Capability;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.TechnicalInformationHandler {
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          "elm-anonymity",
+          "Make a table k-anonymous by ELM-Bagging and seeded k-means.\n\nSeven extreme learning machines vote labels for more rows, the labelled rows start clusters of at least k rows, and each row takes its cluster's means. Use it to study the paper: microaggregate loses less.",
+          Declaration.cite("Kunlun Li, Zhe Wang, Juan Zhang, Qian Wu and Song Song", 2013, "SNS privacy protection based on the ELM integration and semi-supervised clustering", "Journal of Hebei University (Natural Science Edition) 33(1)"),
+          new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
+          new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
+          new Parameter("label-rate", Type.DOUBLE, "0.5", "The share of the rows that have a label once the learners have voted. It takes a number, at least 0.1 and at most 1."),
+          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but a nominal class and the sensitive one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("labels", Type.TEXT, "", "An attribute whose values mark rows that belong together, and is missing for the others. By default, a random tenth of the rows are grouped and labelled by their groups. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
+
+  @Override
+  protected Declaration declaration() {
+    return DECLARATION;
+  }
+
+  @Override
+  public weka.core.TechnicalInformation getTechnicalInformation() {
+    return DECLARATION.citation();
+  }
+
+  public int getK() {
+    return Integer.parseInt(option("k"));
+  }
+
+  public void setK(int value) {
+    option("k", value);
+  }
+
+  public String kTipText() {
+    return DECLARATION.help("k");
+  }
+
+  public double getLabelRate() {
+    return Double.parseDouble(option("label-rate"));
+  }
+
+  public void setLabelRate(double value) {
+    option("label-rate", value);
+  }
+
+  public String labelRateTipText() {
+    return DECLARATION.help("label-rate");
+  }
+
+  public String getQuasi() {
+    return option("quasi");
+  }
+
+  public void setQuasi(String value) {
+    option("quasi", value);
+  }
+
+  public String quasiTipText() {
+    return DECLARATION.help("quasi");
+  }
+
+  public String getLabels() {
+    return option("labels");
+  }
+
+  public void setLabels(String value) {
+    option("labels", value);
+  }
+
+  public String labelsTipText() {
+    return DECLARATION.help("labels");
+  }
+
+  public String getSeed() {
+    return option("seed");
+  }
+
+  public void setSeed(String value) {
+    option("seed", value);
+  }
+
+  public String seedTipText() {
+    return DECLARATION.help("seed");
+  }
+
+  public static void main(String[] arguments) {
+    runFilter(new ELMAnonymity(), arguments);
+  }
+}

@@ -1,0 +1,105 @@
+// Written by scripts/generate.py from weka_ppdm.methods.anonymity.microaggregation. Do not edit.
+package weka.filters.unsupervised.attribute;
+
+import weka.core.Capabilities.Capability;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class Microaggregation extends weka.ppdm.PythonFilter {
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          "microaggregate",
+          "Group similar rows, at least k to a group, and give each row its group's typical values.",
+          null,
+          new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
+          new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
+          new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. It takes a whole number, at least 2."),
+          new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
+          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but a nominal class and the sensitive one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("sensitive", Type.TEXT, "", "The attribute that l and t protect. Its values are released as they are. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
+
+  @Override
+  protected Declaration declaration() {
+    return DECLARATION;
+  }
+
+  public int getK() {
+    return Integer.parseInt(option("k"));
+  }
+
+  public void setK(int value) {
+    option("k", value);
+  }
+
+  public String kTipText() {
+    return DECLARATION.help("k");
+  }
+
+  public String getL() {
+    return option("l");
+  }
+
+  public void setL(String value) {
+    option("l", value);
+  }
+
+  public String lTipText() {
+    return DECLARATION.help("l");
+  }
+
+  public String getT() {
+    return option("t");
+  }
+
+  public void setT(String value) {
+    option("t", value);
+  }
+
+  public String tTipText() {
+    return DECLARATION.help("t");
+  }
+
+  public String getQuasi() {
+    return option("quasi");
+  }
+
+  public void setQuasi(String value) {
+    option("quasi", value);
+  }
+
+  public String quasiTipText() {
+    return DECLARATION.help("quasi");
+  }
+
+  public String getSensitive() {
+    return option("sensitive");
+  }
+
+  public void setSensitive(String value) {
+    option("sensitive", value);
+  }
+
+  public String sensitiveTipText() {
+    return DECLARATION.help("sensitive");
+  }
+
+  public String getSeed() {
+    return option("seed");
+  }
+
+  public void setSeed(String value) {
+    option("seed", value);
+  }
+
+  public String seedTipText() {
+    return DECLARATION.help("seed");
+  }
+
+  public static void main(String[] arguments) {
+    runFilter(new Microaggregation(), arguments);
+  }
+}

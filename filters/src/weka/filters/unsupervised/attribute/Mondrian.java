@@ -1,0 +1,123 @@
+// Written by scripts/generate.py from weka_ppdm.methods.anonymity.mondrian.method. Do not edit.
+package weka.filters.unsupervised.attribute;
+
+import weka.core.Capabilities.Capability;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.TechnicalInformationHandler {
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          "mondrian",
+          "k-anonymity by ranges, sets of labels, or the names of a hierarchy.\n\nThe table is cut in two, again and again, while both sides meet k, l and t. Each quasi-identifier becomes a nominal attribute, whose label is true of every row in the group. No row is suppressed.",
+          Declaration.cite("Kristen LeFevre and David J. DeWitt and Raghu Ramakrishnan", 2006, "Mondrian Multidimensional K-Anonymity", "International Conference on Data Engineering"),
+          new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
+          new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
+          new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. It takes a whole number, at least 2."),
+          new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
+          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but a nominal class and the sensitive one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("sensitive", Type.TEXT, "", "The attribute that l and t protect. Its values are released as they are. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("hierarchies", Type.TEXT, "", "Hierarchies in ARX's CSV format: a folder of files that are named for their attributes, or pairs such as age=age.csv,zip=zip.csv. Other attributes get ranges or sets. Later rows follow the fitted ones. It takes a folder, or name=file pairs."),
+          new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
+
+  @Override
+  protected Declaration declaration() {
+    return DECLARATION;
+  }
+
+  @Override
+  public weka.core.TechnicalInformation getTechnicalInformation() {
+    return DECLARATION.citation();
+  }
+
+  public int getK() {
+    return Integer.parseInt(option("k"));
+  }
+
+  public void setK(int value) {
+    option("k", value);
+  }
+
+  public String kTipText() {
+    return DECLARATION.help("k");
+  }
+
+  public String getL() {
+    return option("l");
+  }
+
+  public void setL(String value) {
+    option("l", value);
+  }
+
+  public String lTipText() {
+    return DECLARATION.help("l");
+  }
+
+  public String getT() {
+    return option("t");
+  }
+
+  public void setT(String value) {
+    option("t", value);
+  }
+
+  public String tTipText() {
+    return DECLARATION.help("t");
+  }
+
+  public String getQuasi() {
+    return option("quasi");
+  }
+
+  public void setQuasi(String value) {
+    option("quasi", value);
+  }
+
+  public String quasiTipText() {
+    return DECLARATION.help("quasi");
+  }
+
+  public String getSensitive() {
+    return option("sensitive");
+  }
+
+  public void setSensitive(String value) {
+    option("sensitive", value);
+  }
+
+  public String sensitiveTipText() {
+    return DECLARATION.help("sensitive");
+  }
+
+  public String getHierarchies() {
+    return option("hierarchies");
+  }
+
+  public void setHierarchies(String value) {
+    option("hierarchies", value);
+  }
+
+  public String hierarchiesTipText() {
+    return DECLARATION.help("hierarchies");
+  }
+
+  public String getSeed() {
+    return option("seed");
+  }
+
+  public void setSeed(String value) {
+    option("seed", value);
+  }
+
+  public String seedTipText() {
+    return DECLARATION.help("seed");
+  }
+
+  public static void main(String[] arguments) {
+    runFilter(new Mondrian(), arguments);
+  }
+}
