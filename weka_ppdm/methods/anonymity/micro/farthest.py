@@ -3,19 +3,30 @@
 import numpy as np
 
 from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.micro.compiling import compiled
+from weka_ppdm.methods.anonymity.micro.compiling import compiled, inner
+
+
+def peel(points: Floats, k: int) -> Integers:
+    """Group the k nearest to a far point, again and again."""
+    count = len(points)
+    axes, groups = np.array(points.T, dtype=float, order="C"), np.empty(count, np.int64)
+    scratch = np.arange(count), np.empty(count), np.empty(k, np.int64), np.empty(len(axes))
+    _peel(axes, axes.sum(axis=1), groups, *scratch)
+    return groups
 
 
 @compiled
-def peel(axes: Floats, k: int) -> Integers:
-    """Group the k nearest to a far point, again and again. `axes` (coordinates x rows) is spent."""
-    width, left = axes.shape
-    groups, rows = np.empty(left, np.int64), np.arange(left)
-    distances, nearest = np.empty(left), np.empty(k, np.int64)
-    sums, origin = np.zeros(width), np.empty(width)
-    for axis in range(width):
-        for place in range(left):
-            sums[axis] += axes[axis, place]
+def _peel(
+    axes: Floats,
+    sums: Floats,
+    groups: Integers,
+    rows: Integers,
+    distances: Floats,
+    nearest: Integers,
+    origin: Floats,
+) -> None:
+    """The rows that are left stay at the front of `axes`, `rows` and `distances`."""
+    (width, left), k = axes.shape, len(nearest)
     group = 0
     while left >= 2 * k:
         # An odd group starts farthest from the last one, whose distances are still at hand.
@@ -32,15 +43,7 @@ def peel(axes: Floats, k: int) -> Integers:
                 values, start = axes[axis], origin[axis]
                 for place in range(left):
                     distances[place] += (values[place] - start) * (values[place] - start)
-        limit = np.inf
-        for place in range(left):
-            if distances[place] < limit:
-                slot = min(place, k - 1)
-                while slot and distances[nearest[slot - 1]] > distances[place]:
-                    nearest[slot] = nearest[slot - 1]
-                    slot -= 1
-                nearest[slot] = place
-                limit = distances[nearest[k - 1]] if place >= k - 1 else np.inf
+        _find_nearest(distances[:left], nearest)
         for place in nearest:
             distances[place] = -1
         for place in nearest:
@@ -60,4 +63,26 @@ def peel(axes: Floats, k: int) -> Integers:
         group += 1
     for place in range(left):
         groups[rows[place]] = group
-    return groups
+
+
+@inner
+def _find_nearest(distances: Floats, heap: Integers) -> None:
+    """The places of the least distances, as a heap with the greatest of them on top."""
+    size = len(heap)
+    for slot in range(size):
+        heap[slot] = slot
+    limit = np.inf
+    # The first `size` steps put the heap in order, from the bottom up.
+    for step in range(len(distances)):
+        if distances[step] >= limit:
+            continue
+        slot, place = (size - 1 - step, size - 1 - step) if step < size else (0, step)
+        while 2 * slot + 1 < size:
+            child = 2 * slot + 1
+            child += child + 1 < size and distances[heap[child + 1]] > distances[heap[child]]
+            if distances[heap[child]] <= distances[place]:
+                break
+            heap[slot], slot = heap[child], child
+        heap[slot] = place
+        if step >= size - 1:
+            limit = distances[heap[0]]

@@ -1,0 +1,46 @@
+"""Cutting a large table into blocks of nearby rows, which can be grouped apart."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from weka_ppdm import progress
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.cores import thread_count
+
+
+def blocks_of(points: Floats, count: int, multiple: int = 1, share: float = 0.5) -> list[Integers]:
+    """The rows of `count` blocks of about one size, by cuts across the axis of most variance.
+
+    Every block but the last has a multiple of `multiple` rows, and none has fewer. A cut leaves
+    `share` of the blocks on its low side, so another share puts the borders elsewhere.
+    """
+
+    def cut(rows: Integers, count: int) -> list[Integers]:
+        if count <= 1:
+            return [np.sort(rows)]
+        axis = np.argmax([points[rows, axis].var() for axis in range(points.shape[1])])
+        rows = rows[np.argsort(points[rows, axis], kind="stable")]
+        low = max(int(count * share), 1)
+        border = len(rows) // multiple * low // count * multiple
+        return cut(rows[:border], low) + cut(rows[border:], count - low)
+
+    return cut(np.arange(len(points)), min(count, len(points) // multiple))
+
+
+def grouped_apart(
+    blocks: Sequence[Integers], group: Callable[[int, Integers], Integers], doing: str
+) -> Integers:
+    """A group's number for each row, from `group(a block's number, its rows)` on every core."""
+    numbers, used = np.empty(sum(map(len, blocks)), np.int64), 0
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        with progress.step(doing, len(blocks)) as advance:
+            for rows, found in zip(blocks, pool.map(group, range(len(blocks)), blocks), strict=True):
+                numbers[rows] = used + found
+                used += int(found.max()) + 1
+                advance(1)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return numbers

@@ -1,0 +1,51 @@
+"""Simulated annealing over moves and swaps. The number of groups stays as it is."""
+
+import math
+
+import numpy as np
+
+from weka_ppdm.columns import Floats
+from weka_ppdm.methods.anonymity.micro.compiling import compiled
+from weka_ppdm.methods.anonymity.micro.partition import (
+    NOBODY,
+    Partition,
+    allowed,
+    joining_cost,
+    leaving_gain,
+    move,
+    pick,
+    swapping_cost,
+)
+
+
+@compiled
+def anneal(part: Partition, temperatures: Floats, work: int, seed: int) -> None:
+    """Each row has its own temperature, since rows are far denser in some places. It falls to 0."""
+    np.random.seed(seed)
+    rows, groups, run = part.rows, part.groups, part.run[0]
+    run.work = 0
+    while run.work < work:
+        heat = 1 - run.work / work
+        for row in range(len(rows)):
+            run.work += 1
+            other = np.int64(part.neighbours[row, pick(part.neighbours.shape[1])])
+            source, target = rows[row].group, rows[other].group
+            if source == target:
+                continue
+            if groups[source].count > part.demands.k and (run.work >> 1) & 1:
+                other = NOBODY
+                cost = joining_cost(part, row, target) - leaving_gain(part, row)
+            else:
+                if run.work & 1:
+                    other = groups[target].first
+                    groups[target].first = rows[other].next
+                cost = swapping_cost(part, row, other)
+            temperature = heat * min(temperatures[row], temperatures[row if other < 0 else other])
+            if cost >= 10 * temperature:
+                continue
+            if cost > 0 and cost > -temperature * math.log(np.random.random()):
+                continue
+            if allowed(part, row, target, other):
+                move(part, row, target)
+                if other != NOBODY:
+                    move(part, other, source)

@@ -1,0 +1,98 @@
+"""What l and t demand of a group's sensitive values."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.methods.anonymity.micro.compiling import inner
+
+# Lets a distance equal t in spite of rounding, and is far inside what the final count allows.
+_ROUNDING = 1e-11
+
+
+class Demands(NamedTuple):
+    """Sensitive values are numbered in order from 1, with 0 for missing."""
+
+    k: int
+    diversity: int
+    closeness: float
+    ordered: bool
+    # The whole table's share of each value. If they are ordered, then for the known values: the
+    # share up to each value, and the running sum of that.
+    whole: Floats
+
+    @classmethod
+    def of(
+        cls, k: int, diversity: int | None, closeness: float | None, values: Integers, ordered: bool
+    ) -> "Demands":
+        counts = np.bincount(values)
+        up_to = (np.cumsum(counts) - counts[0]) / max(counts[1:].sum(), 1)
+        whole = np.column_stack([counts / len(values), up_to, np.cumsum(up_to)])
+        return cls(k, diversity or 0, 1.0 if closeness is None else closeness, ordered, whole)
+
+    @classmethod
+    def of_size(cls, k: int) -> "Demands":
+        return cls.of(k, None, None, np.zeros(1, np.int64), False)
+
+    @property
+    def only_size(self) -> bool:
+        return not self.diversity and self.closeness == 1
+
+
+@inner
+def shortfall(demands: Demands, values: Integers) -> float:
+    """Zero if sorted values meet l and t. Otherwise it grows with what they lack."""
+    distinct, last = 0, 0
+    for value in values:
+        distinct += value != last
+        last = value
+    lack = float(max(demands.diversity - distinct, 0))
+    if demands.closeness < 1:
+        lack += max(distance(demands, values) - demands.closeness - _ROUNDING, 0.0)
+    return lack
+
+
+@inner
+def distance(demands: Demands, values: Integers) -> float:
+    """The earth mover's distance of sorted values from the whole table's."""
+    whole, size = demands.whole, len(values)
+    top = len(whole) - 1
+    missing, start, surplus, area = 0, 0, 0.0, 0.0
+    for end in range(1, size + 1):
+        value = values[start]
+        if end < size and values[end] == value:
+            continue
+        surplus += max((end - start) / size - whole[value, 0], 0.0)
+        if value == 0:
+            missing = end
+        elif demands.ordered:
+            if start == missing:
+                area += whole[value - 1, 2]
+            # The group's cumulative share is level up to `last`, and the table's rises through it.
+            level, last = (end - missing) / (size - missing), values[end] - 1 if end < size else top
+            low, high = value - 1, last
+            while low < high:
+                middle = (low + high + 1) // 2
+                low, high = (middle, high) if whole[middle, 1] < level else (low, middle - 1)
+            area += level * (2 * low - value + 1 - last)
+            area += whole[last, 2] + whole[value - 1, 2] - 2 * whole[low, 2]
+        start = end
+    if demands.ordered:
+        return float(max(area / max(top - 1, 1), abs(missing / size - whole[0, 0])))
+    return surplus
+
+
+@inner
+def sort(values: NDArray[Any]) -> None:
+    """Shell's sort, which compiles in a fraction of the time that numba's own takes."""
+    gap = len(values)
+    while gap > 1:
+        gap = gap * 3 // 8 | 1
+        for end in range(gap, len(values)):
+            value, place = values[end], end
+            while place >= gap and values[place - gap] > value:
+                values[place] = values[place - gap]
+                place -= gap
+            values[place] = value

@@ -1,0 +1,83 @@
+"""Moves that can be undone, and the descent from them to a local optimum."""
+
+from weka_ppdm.methods.anonymity.micro.compiling import inner
+from weka_ppdm.methods.anonymity.micro.partition import (
+    NOBODY,
+    Partition,
+    allowed,
+    leaving_gain,
+    move,
+    squared_distance,
+    swapping_cost,
+)
+import os
+# A swap seldom pays with a group whose centre is this much farther, in squares, than a row's own.
+_REACH = float(os.environ.get("REACH", 2))
+# A smaller share of a row's loss is rounding.
+_NEGLIGIBLE = 1e-9
+
+
+@inner
+def try_move(part: Partition, row: int, target: int) -> None:
+    run = part.run[0]
+    entry = part.journal[run.moves]
+    entry.row, entry.source = row, part.rows[row].group
+    run.moves += 1
+    part.rows[row].moved = run.clock
+    move(part, row, target)
+    part.groups[entry.source].waiting = part.groups[target].waiting = 1
+
+
+@inner
+def undo(part: Partition) -> None:
+    for place in range(part.run[0].moves - 1, -1, -1):
+        move(part, part.journal[place].row, part.journal[place].source)
+
+
+@inner
+def descend(part: Partition, most_moves: int) -> None:
+    """Improve the rows of each group that the journal has touched, and so on from those."""
+    place = 0
+    while place < 2 * part.run[0].moves < 2 * most_moves:
+        entry = part.journal[place // 2]
+        group = part.groups[entry.source if place % 2 else part.rows[entry.row].group]
+        place += 1
+        if group.waiting:
+            group.waiting, row = 0, group.first
+            for _ in range(group.count):
+                if improve(part, row):
+                    break
+                row = part.rows[row].next
+
+
+@inner
+def improve(part: Partition, row: int) -> bool:
+    """Make the row's best move or swap, if any lowers the loss."""
+    rows, groups, run = part.rows, part.groups, part.run[0]
+    source, gain = rows[row].group, leaving_gain(part, row)
+    least, best_target, best_other = -_NEGLIGIBLE * gain - 1e-20, NOBODY, NOBODY
+    run.clock += 1
+    run.work += part.neighbours.shape[1] // 4
+    groups[source].seen = run.clock
+    for neighbour in part.neighbours[row]:
+        target = rows[neighbour].group
+        if groups[target].seen == run.clock:
+            continue
+        groups[target].seen, size = run.clock, groups[target].count
+        joining = squared_distance(part, row, target) * size / (size + 1)
+        if joining > _REACH * gain:
+            continue
+        spare = groups[source].count > part.demands.k
+        if spare and joining - gain < least and allowed(part, row, target, NOBODY):
+            least, best_target, best_other = joining - gain, target, NOBODY
+        other = groups[target].first
+        for _ in range(size):
+            cost = swapping_cost(part, row, other)
+            if cost < least and allowed(part, row, target, other):
+                least, best_target, best_other = cost, target, other
+            other = rows[other].next
+    if best_target != NOBODY:
+        try_move(part, row, best_target)
+    if best_other != NOBODY:
+        try_move(part, best_other, source)
+    return bool(best_target != NOBODY)

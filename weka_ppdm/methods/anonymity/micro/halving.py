@@ -1,0 +1,179 @@
+"""Groups that meet l and t, by halving the table for as long as both halves do.
+
+A plane alone would soon leave a half that is short of some sensitive value. So each value's cut
+slides from the common plane towards that value's own median, as far as is needed and no farther.
+"""
+
+import numpy as np
+
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.methods.anonymity.micro.compiling import compiled, inner
+from weka_ppdm.methods.anonymity.micro.demands import Demands, distance, shortfall, sort
+
+_SLIDES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.7, 1])
+# Where to cut. The later ones are tried only if the earlier fail.
+_SHARES = np.array([0.5, 0.35, 0.65])
+# A key to sort by has a fraction in its high bits, and a place in these low ones.
+_PLACE = 2**32 - 1
+
+
+def halved(points: Floats, values: Integers, demands: Demands, reserve: float) -> Integers:
+    """A group's number for each row.
+
+    A half that only just meets l and t cannot be cut again. `reserve`, from 0 to 1, is how much
+    room a cut tries to leave. More of it gives smaller groups, whose rows come from farther away.
+    """
+    count, width = points.shape
+    rows, ends = np.argsort(values, kind="stable"), np.zeros(count, np.int64)
+    grain = max(demands.k, count / _most_groups(values, demands)) / reserve**2
+    scratch = np.empty((5, count + 2), np.int64), np.empty((2, count)), np.empty((3, width))
+    _halve(points, values, demands, (1 - reserve) * demands.closeness, grain, rows, ends, *scratch)
+    numbers = np.empty(count, np.int64)
+    numbers[rows] = np.cumsum(ends > 0) - 1
+    return numbers
+
+
+def _most_groups(values: Integers, demands: Demands) -> float:
+    """How many groups could each have l values. A common value serves each group only once."""
+    counts = np.sort(np.bincount(values)[1:])[::-1]
+    rest = np.cumsum(counts[::-1])[::-1][: demands.diversity]
+    return float(np.min(rest / (demands.diversity - np.arange(len(rest))), initial=len(values)))
+
+
+@compiled
+def _halve(
+    points: Floats,
+    values: Integers,
+    demands: Demands,
+    closeness: float,
+    grain: float,
+    rows: Integers,
+    ends: Integers,
+    integers: Integers,
+    floats: Floats,
+    vectors: Floats,
+) -> None:
+    """A part is `rows[start : ends[start]]`, and stays in the order of its sensitive values."""
+    start, ends[0] = 0, len(rows)
+    while start < len(rows):
+        part = rows[start : ends[start]]
+        size, room = len(part), len(part) // demands.k
+        if room < 2:
+            start += size
+            continue
+        keys, sides, arranged = integers[0][:size], integers[1][:size], integers[2][:size]
+        overall, within = floats[0][:size], floats[1][:size]
+        _project(points, part, vectors, overall)
+        _rank(values, part, demands, overall, within, keys, sides, integers[3], integers[4])
+        least, best_cut, best = np.inf, 0, integers[3]
+        for attempt in range(len(_SHARES) * len(_SLIDES)):
+            share, slide = _SHARES[attempt // len(_SLIDES)], _SLIDES[attempt % len(_SLIDES)]
+            if least == 0 or (best_cut and slide == 0):
+                break
+            cut = size * min(max(int(share * room), 1), room - 1) // room
+            for place in range(size):
+                blend = (1 - slide) * overall[place] + slide * within[place]
+                keys[place] = int(blend * 2**30) << 32 | place
+            sort(keys)
+            for rank in range(size):
+                sides[keys[rank] & _PLACE] = rank >= cut
+            left, right = 0, cut
+            for place in range(size):
+                to = right if sides[place] else left
+                arranged[to], keys[to] = part[place], values[part[place]]
+                left, right = left + 1 - sides[place], right + sides[place]
+            strain = _strain(demands, keys[:cut], closeness, grain)
+            strain += _strain(demands, keys[cut:], closeness, grain)
+            if strain < least:
+                least, best_cut = strain, cut
+                for place in range(size):
+                    best[place] = arranged[place]
+        if not best_cut:
+            start += size
+            continue
+        for place in range(size):
+            part[place] = best[place]
+        ends[start + best_cut], ends[start] = ends[start], start + best_cut
+
+
+@inner
+def _project(points: Floats, part: Integers, vectors: Floats, along: Floats) -> None:
+    """Each row's place, from 0 to 1, along roughly the part's principal axis."""
+    centre, axis, pull = vectors[0], vectors[1], vectors[2]
+    for column in range(len(centre)):
+        centre[column], pull[column] = 0, 0
+        for row in part:
+            centre[column] += points[row, column] / len(part)
+        for row in part:
+            pull[column] += (points[row, column] - centre[column]) ** 2
+    for _ in range(4):
+        longest = 1e-300
+        for column in range(len(centre)):
+            longest = max(longest, abs(pull[column]))
+        for column in range(len(centre)):
+            axis[column], pull[column] = pull[column] / longest, 0
+        reach = 1e-300
+        for place in range(len(part)):
+            height = 0.0
+            for column in range(len(centre)):
+                height += (points[part[place], column] - centre[column]) * axis[column]
+            for column in range(len(centre)):
+                pull[column] += (points[part[place], column] - centre[column]) * height
+            along[place], reach = height, max(reach, abs(height))
+    for place in range(len(part)):
+        along[place] = (along[place] / reach + 1) / 2
+
+
+@inner
+def _rank(
+    values: Integers,
+    part: Integers,
+    demands: Demands,
+    overall: Floats,
+    within: Floats,
+    keys: Integers,
+    strata: Integers,
+    sizes: Integers,
+    passed: Integers,
+) -> None:
+    """Turn `overall` into quantiles, and put each row's quantile in its stratum into `within`.
+
+    A stratum is a sensitive value. Close numbers share one, and stratum 0 has the lone labels.
+    """
+    size = len(part)
+    least = max(2, size * demands.closeness / 4) if demands.ordered else 1
+    stratum, sizes[0], passed[0] = 0, 0, 0
+    for place in range(size):
+        value, before = values[part[place]], values[part[place - 1]] if place else -1
+        if value != before and (before <= 0 or sizes[stratum] >= least):
+            stratum += 1
+            sizes[stratum] = passed[stratum] = 0
+        strata[place] = stratum
+        sizes[stratum] += 1
+    for place in range(size):
+        if sizes[strata[place]] == 1 and values[part[place]]:
+            strata[place] = 0
+            sizes[0] += 1
+        keys[place] = int(overall[place] * 2**30) << 32 | place
+    sort(keys)
+    for rank in range(size):
+        place = keys[rank] & _PLACE
+        overall[place] = (rank + 0.5) / size
+        within[place] = (passed[strata[place]] + overall[place]) / sizes[strata[place]]
+        passed[strata[place]] += 1
+
+
+@inner
+def _strain(demands: Demands, values: Integers, closeness: float, grain: float) -> float:
+    """Infinite if a half fails l or t. Zero if it is within `closeness`, and has the values for
+    groups of `grain` rows."""
+    if shortfall(demands, values):
+        return np.inf
+    groups, usable, run = max(int(len(values) / grain), 1), 0, 0
+    for place in range(len(values)):
+        run = run + 1 if place and values[place] == values[place - 1] else 1
+        usable += values[place] > 0 and run <= groups
+    strain = max(1 - usable / groups / demands.diversity, 0.0) if demands.diversity else 0.0
+    if demands.closeness < 1:
+        strain += max(distance(demands, values) - closeness, 0.0)
+    return strain

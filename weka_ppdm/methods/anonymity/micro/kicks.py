@@ -1,0 +1,106 @@
+"""Iterated local search: break some groups, mend them, descend, and undo it all if that lost."""
+
+import math
+import os
+import numpy as np
+
+from weka_ppdm.columns import Floats
+from weka_ppdm.methods.anonymity.micro.compiling import compiled, inner
+from weka_ppdm.methods.anonymity.micro.descent import descend, try_move, undo
+from weka_ppdm.methods.anonymity.micro.partition import (
+    NOBODY,
+    Partition,
+    joining_cost,
+    lack,
+    leaving_gain,
+    move,
+    pick,
+)
+
+
+@compiled
+def kick(part: Partition, temperatures: Floats, work: int, seed: int, P) -> None:
+    np.random.seed(seed)
+    rows, groups, run = part.rows, part.groups, part.run[0]
+    run.work, empty = 0, 0
+    while run.work < work:
+        run.work += 4
+        run.clock += 1
+        run.moves, run.loss = 0, 0.0
+        row, kind = pick(len(rows)), np.random.random()
+        near = np.int64(part.neighbours[row, pick(part.neighbours.shape[1])])
+        while groups[empty].count:
+            empty = (empty + 1) % len(groups)
+        done = True
+        if kind < P[0] + P[1]:
+            done = _dissolve(part, rows[row].group)
+        if P[0] < kind < P[0] + P[1] + P[2]:
+            try_move(part, near, empty)
+        elif kind > P[0] and rows[row].group != rows[near].group:
+            try_move(part, row, rows[near].group)
+        if done and _mend(part, run.moves + pick(int(P[3])), P[4]):
+            descend(part, len(part.journal) - 2)
+            heat = temperatures[row] * (1 - run.work / work)
+            if run.loss < -heat * math.log(1 - np.random.random()):
+                continue
+        undo(part)
+
+
+@inner
+def _mend(part: Partition, free_moves: int, bias) -> bool:
+    """Fill each group that the journal has left short. Until the journal has `free_moves`, a row
+    may come from a group that cannot spare it, which makes a chain."""
+    place = 0
+    while place < 2 * part.run[0].moves:
+        entry = part.journal[place // 2]
+        group = entry.source if place % 2 else part.rows[entry.row].group
+        size = part.groups[group].count
+        short = lack(part, group, NOBODY, NOBODY) if size else 0.0
+        if not short and not 0 < size < part.demands.k:
+            place += 1
+        elif not _fill(part, group, short, part.run[0].moves < free_moves, bias) and not _dissolve(part, group):
+            return False
+    return True
+
+
+@inner
+def _fill(part: Partition, group: int, short: float, chained: bool, bias) -> bool:
+    rows, groups = part.rows, part.groups
+    least, best, member = np.inf, NOBODY, groups[group].first
+    for _ in range(min(groups[group].count, 2)):
+        part.run[0].work += part.neighbours.shape[1] // 4
+        for neighbour in part.neighbours[member]:
+            row = np.int64(neighbour)
+            donor = rows[row].group
+            spare = groups[donor].count > part.demands.k
+            if donor == group or rows[row].moved == part.run[0].clock or not (spare or chained):
+                continue
+            cost = joining_cost(part, row, group) * (bias if spare else 1.0) - leaving_gain(part, row)
+            if cost >= least or (short and lack(part, group, NOBODY, row) >= short):
+                continue
+            if chained or not lack(part, donor, row, NOBODY):
+                least, best = cost, row
+        member = rows[member].next
+    groups[group].first = member
+    if best == NOBODY or part.run[0].moves == len(part.journal):
+        return False
+    try_move(part, best, group)
+    return True
+
+
+@inner
+def _dissolve(part: Partition, group: int) -> bool:
+    """Send each row to the nearest group that can take it."""
+    rows, groups, run = part.rows, part.groups, part.run[0]
+    while groups[group].count:
+        row, least, best = groups[group].first, np.inf, NOBODY
+        for neighbour in part.neighbours[row]:
+            target = rows[neighbour].group
+            if target != group and target != best:
+                cost = joining_cost(part, row, target)
+                if cost < least and not lack(part, target, NOBODY, row):
+                    least, best = cost, target
+        if best == NOBODY or run.moves >= len(part.journal) - 1:
+            return False
+        try_move(part, row, best)
+    return True

@@ -1,0 +1,172 @@
+"""Rows in groups, with what it costs to move one. The loss is the sum of squares within groups."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.methods.anonymity.micro.compiling import inner
+from weka_ppdm.methods.anonymity.micro.demands import Demands, shortfall, sort
+
+Records = NDArray[Any]
+
+# Not -1, since numba compiles a function again for each constant that it is given.
+NOBODY = np.int64(-1)
+
+# A group's rows form a ring. `seen` and `moved` hold the clock's time, so they need no clearing.
+_ROW = np.dtype(
+    [(name, "i8") for name in ("group", "next", "previous", "value", "moved")]
+)
+_GROUP = np.dtype([(name, "i8") for name in ("count", "first", "seen", "waiting")])
+_MOVE = np.dtype([(name, "i8") for name in ("row", "source")])
+_RUN = np.dtype([("loss", "f8"), *((name, "i8") for name in ("work", "moves", "clock"))])
+
+
+class Partition(NamedTuple):
+    points: Floats
+    neighbours: NDArray[np.int32]
+    rows: Records
+    groups: Records
+    centres: Floats
+    # The moves that can still be undone.
+    journal: Records
+    # One record: the change in loss, the work done, the journal's length, and a clock.
+    run: Records
+    scratch: Integers
+    demands: Demands
+
+    @classmethod
+    def of(
+        cls,
+        points: Floats,
+        neighbours: NDArray[np.int32],
+        values: Integers,
+        numbers: Integers,
+        demands: Demands,
+    ) -> "Partition":
+        """`numbers` are the groups to start from. There is room for as many as k allows."""
+        count, room = len(points), len(points) // demands.k + 2
+        rows, groups = np.zeros(count, _ROW), np.zeros(room, _GROUP)
+        order, sizes = np.argsort(numbers, kind="stable"), np.bincount(numbers)
+        ends = np.cumsum(sizes)
+        following = np.roll(order, -1)
+        following[ends - 1] = order[ends - sizes]
+        rows["group"], rows["value"] = numbers, values
+        rows["next"][order], rows["previous"][following] = following, order
+        groups["count"][: len(sizes)], groups["first"][: len(sizes)] = sizes, order[ends - sizes]
+        centres = np.zeros((room, points.shape[1]))
+        centres[: len(sizes)] = centres_of(points, numbers)
+        journal, scratch = np.zeros(count + 1000, _MOVE), np.zeros(count + 1, np.int64)
+        run = np.zeros(1, _RUN)
+        return cls(points, neighbours, rows, groups, centres, journal, run, scratch, demands)
+
+
+def centres_of(points: Floats, numbers: Integers) -> Floats:
+    sums = np.column_stack([np.bincount(numbers, axis) for axis in points.T])
+    return np.asarray(sums / np.bincount(numbers)[:, None])
+
+
+def losses_of(points: Floats, numbers: Integers) -> Floats:
+    """Each row's squared distance from the centre of its group."""
+    sizes, losses = np.bincount(numbers), np.zeros(len(points))
+    for axis in points.T:
+        losses += (axis - (np.bincount(numbers, axis) / sizes)[numbers]) ** 2
+    return losses
+
+
+def renumbered(numbers: Integers) -> Integers:
+    """The same groups, numbered from 0 without gaps."""
+    return np.asarray(np.cumsum(np.bincount(numbers) > 0)[numbers] - 1)
+
+
+@inner
+def pick(count: int) -> int:
+    return int(np.random.random() * count)
+
+
+@inner
+def squared_distance(part: Partition, row: int, group: int) -> float:
+    total = 0.0
+    for axis in range(part.points.shape[1]):
+        step = part.points[row, axis] - part.centres[group, axis]
+        total += step * step
+    part.run[0].work += 1
+    return total
+
+
+@inner
+def joining_cost(part: Partition, row: int, group: int) -> float:
+    size: int = part.groups[group].count
+    return squared_distance(part, row, group) * size / (size + 1)
+
+
+@inner
+def leaving_gain(part: Partition, row: int) -> float:
+    group = part.rows[row].group
+    size: int = part.groups[group].count
+    return squared_distance(part, row, group) * size / max(size - 1, 1)
+
+
+@inner
+def swapping_cost(part: Partition, row: int, other: int) -> float:
+    here, there = part.rows[row].group, part.rows[other].group
+    along, apart = 0.0, 0.0
+    for axis in range(part.points.shape[1]):
+        step = part.points[other, axis] - part.points[row, axis]
+        along += step * (part.centres[there, axis] - part.centres[here, axis])
+        apart += step * step
+    part.run[0].work += 1
+    ours, theirs = part.groups[here].count, part.groups[there].count
+    return float(2 * along - apart * (ours + theirs) / (ours * theirs))
+
+
+@inner
+def move(part: Partition, row: int, target: int) -> None:
+    """Put a row in another group, whatever that breaks."""
+    rows, record = part.rows, part.rows[row]
+    source = record.group
+    old, new = part.groups[source], part.groups[target]
+    part.run[0].loss += joining_cost(part, row, target) - leaving_gain(part, row)
+    part.run[0].work += 3
+    rows[record.previous].next, rows[record.next].previous = record.next, record.previous
+    old.first = record.next
+    if new.count:
+        record.next, record.previous = new.first, rows[new.first].previous
+    else:
+        record.next = record.previous = new.first = row
+    rows[record.previous].next = rows[record.next].previous = row
+    record.group = target
+    old.count -= 1
+    new.count += 1
+    pushed, pulled = 1 / max(old.count, 1), 1 / new.count
+    for axis in range(part.points.shape[1]):
+        value = part.points[row, axis]
+        part.centres[source, axis] -= (value - part.centres[source, axis]) * pushed
+        part.centres[target, axis] += (value - part.centres[target, axis]) * pulled
+
+
+@inner
+def lack(part: Partition, group: int, leaving: int, joining: int) -> float:
+    """How far a group would be from l and t, after one row has left and one has joined."""
+    if not part.demands.diversity and part.demands.closeness == 1:
+        return 0.0
+    row, size = part.groups[group].first, 0
+    for _ in range(part.groups[group].count):
+        part.scratch[size] = part.rows[row].value
+        size += row != leaving
+        row = part.rows[row].next
+    if joining != NOBODY:
+        part.scratch[size] = part.rows[joining].value
+        size += 1
+    part.run[0].work += size * (3 if part.demands.ordered else 1)
+    sort(part.scratch[:size])
+    return shortfall(part.demands, part.scratch[:size]) if size else 0.0
+
+
+@inner
+def allowed(part: Partition, row: int, target: int, other: int) -> bool:
+    """Whether l and t would still hold if a row went to `target`, in exchange for `other`."""
+    if other != NOBODY and part.rows[row].value == part.rows[other].value:
+        return True
+    return not lack(part, part.rows[row].group, row, other) and not lack(part, target, other, row)
