@@ -1,13 +1,17 @@
 """Cutting a large table into blocks of nearby rows, which can be grouped apart."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextvars import ContextVar
+from threading import Event
 
 import numpy as np
 
 from weka_ppdm import progress
 from weka_ppdm.columns import Floats, Integers
 from weka_ppdm.cores import thread_count
+
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 def blocks_of(points: Floats, count: int, multiple: int = 1, share: float = 0.5) -> list[Integers]:
@@ -34,13 +38,22 @@ def grouped_apart(
 ) -> Integers:
     """A group's number for each row, from `group(a block's number, its rows)` on every core."""
     numbers, used = np.empty(sum(map(len, blocks)), np.int64), 0
-    pool = ThreadPoolExecutor(thread_count())
+    abandoned = Event()
+    pool = ThreadPoolExecutor(thread_count(), initializer=_abandoned.set, initargs=(abandoned,))
     try:
         with progress.step(doing, len(blocks)) as advance:
-            for rows, found in zip(blocks, pool.map(group, range(len(blocks)), blocks), strict=True):
+            results = pool.map(group, range(len(blocks)), blocks)
+            for rows, found in zip(blocks, results, strict=True):
                 numbers[rows] = used + found
                 used += int(found.max()) + 1
                 advance(1)
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
     return numbers
+
+
+def stop_if_abandoned() -> None:
+    """For long work on a block to call now and then. Ctrl-C reaches only the main thread."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise CancelledError

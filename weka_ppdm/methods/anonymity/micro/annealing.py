@@ -15,20 +15,18 @@ from weka_ppdm.methods.anonymity.micro.partition import (
     move,
     pick,
     swapping_cost,
+    uniform,
 )
 
 
 @compiled
-def anneal(part: Partition, temperatures: Floats, work: int, seed: int) -> None:
-    """Each row has its own temperature, since rows are far denser in some places. It falls to 0."""
-    np.random.seed(seed)
+def anneal(part: Partition, temperatures: Floats, until: int) -> None:
+    """Each row has its own temperature, since rows are far denser in some places."""
     rows, groups, run = part.rows, part.groups, part.run[0]
-    run.work = 0
-    while run.work < work:
-        heat = 1 - run.work / work
+    while run.work < until:
         for row in range(len(rows)):
             run.work += 1
-            other = np.int64(part.neighbours[row, pick(part.neighbours.shape[1])])
+            other = np.int64(part.neighbours[row, pick(part, part.neighbours.shape[1])])
             source, target = rows[row].group, rows[other].group
             if source == target:
                 continue
@@ -40,10 +38,10 @@ def anneal(part: Partition, temperatures: Floats, work: int, seed: int) -> None:
                     other = groups[target].first
                     groups[target].first = rows[other].next
                 cost = swapping_cost(part, row, other)
-            temperature = heat * min(temperatures[row], temperatures[row if other < 0 else other])
+            temperature = min(temperatures[row], temperatures[row if other < 0 else other])
             if cost >= 10 * temperature:
                 continue
-            if cost > 0 and cost > -temperature * math.log(np.random.random()):
+            if cost > 0 and cost > -temperature * math.log(uniform(part)):
                 continue
             if allowed(part, row, target, other):
                 move(part, row, target)

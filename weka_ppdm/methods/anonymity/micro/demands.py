@@ -30,11 +30,7 @@ class Demands(NamedTuple):
         counts = np.bincount(values)
         up_to = (np.cumsum(counts) - counts[0]) / max(counts[1:].sum(), 1)
         whole = np.column_stack([counts / len(values), up_to, np.cumsum(up_to)])
-        return cls(k, diversity or 0, 1.0 if closeness is None else closeness, ordered, whole)
-
-    @classmethod
-    def of_size(cls, k: int) -> "Demands":
-        return cls.of(k, None, None, np.zeros(1, np.int64), False)
+        return cls(k, diversity or 0, float(1 if closeness is None else closeness), ordered, whole)
 
     @property
     def only_size(self) -> bool:

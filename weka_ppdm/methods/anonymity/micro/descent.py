@@ -10,9 +10,9 @@ from weka_ppdm.methods.anonymity.micro.partition import (
     squared_distance,
     swapping_cost,
 )
-import os
+
 # A swap seldom pays with a group whose centre is this much farther, in squares, than a row's own.
-_REACH = float(os.environ.get("REACH", 2))
+_REACH = 2.0
 # A smaller share of a row's loss is rounding.
 _NEGLIGIBLE = 1e-9
 
@@ -35,10 +35,11 @@ def undo(part: Partition) -> None:
 
 
 @inner
-def descend(part: Partition, most_moves: int) -> None:
+def descend(part: Partition, until: int) -> None:
     """Improve the rows of each group that the journal has touched, and so on from those."""
     place = 0
-    while place < 2 * part.run[0].moves < 2 * most_moves:
+    run, room = part.run[0], len(part.journal) - 2
+    while place < 2 * run.moves < 2 * room and run.work < until:
         entry = part.journal[place // 2]
         group = part.groups[entry.source if place % 2 else part.rows[entry.row].group]
         place += 1

@@ -3,7 +3,11 @@
 import numpy as np
 
 from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.methods.anonymity.blocks import stop_if_abandoned
 from weka_ppdm.methods.anonymity.micro.compiling import compiled, inner
+
+# The values read between two looks at whether the user has given up.
+_STEP_VALUES = 200_000_000
 
 
 def peel(points: Floats, k: int) -> Integers:
@@ -11,12 +15,18 @@ def peel(points: Floats, k: int) -> Integers:
     count = len(points)
     axes, groups = np.array(points.T, dtype=float, order="C"), np.empty(count, np.int64)
     scratch = np.arange(count), np.empty(count), np.empty(k, np.int64), np.empty(len(axes))
-    _peel(axes, axes.sum(axis=1), groups, *scratch)
+    sums, last, step = axes.sum(axis=1), count // k - 1, _STEP_VALUES // axes.size + 1
+    groups[:] = last
+    for first in range(0, last, step):
+        stop_if_abandoned()
+        _peel(first, min(first + step, last), axes, sums, groups, *scratch)
     return groups
 
 
 @compiled
 def _peel(
+    first: int,
+    end: int,
     axes: Floats,
     sums: Floats,
     groups: Integers,
@@ -26,9 +36,9 @@ def _peel(
     origin: Floats,
 ) -> None:
     """The rows that are left stay at the front of `axes`, `rows` and `distances`."""
-    (width, left), k = axes.shape, len(nearest)
-    group = 0
-    while left >= 2 * k:
+    width, k = len(axes), len(nearest)
+    for group in range(first, end):
+        left = len(rows) - group * k
         # An odd group starts farthest from the last one, whose distances are still at hand.
         for from_centre in range(1 - group % 2, -1, -1):
             far, greatest = 0, -1.0
@@ -60,9 +70,6 @@ def _peel(
                 for axis in range(width):
                     axes[axis, place] = axes[axis, last]
                 last += 1
-        group += 1
-    for place in range(left):
-        groups[rows[place]] = group
 
 
 @inner

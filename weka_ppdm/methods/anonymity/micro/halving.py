@@ -7,6 +7,7 @@ slides from the common plane towards that value's own median, as far as is neede
 import numpy as np
 
 from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.methods.anonymity.blocks import stop_if_abandoned
 from weka_ppdm.methods.anonymity.micro.compiling import compiled, inner
 from weka_ppdm.methods.anonymity.micro.demands import Demands, distance, shortfall, sort
 
@@ -15,19 +16,28 @@ _SLIDES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.7, 1])
 _SHARES = np.array([0.5, 0.35, 0.65])
 # A key to sort by has a fraction in its high bits, and a place in these low ones.
 _PLACE = 2**32 - 1
+# The rows cut between two looks at whether the user has given up.
+_STEP_ROWS = 100_000
 
 
-def halved(points: Floats, values: Integers, demands: Demands, reserve: float) -> Integers:
-    """A group's number for each row.
+def halved(
+    points: Floats, values: Integers, demands: Demands, numbers: Integers, reserve: float
+) -> Integers:
+    """A group's number for each row, once the groups in `numbers` are cut up.
 
     A half that only just meets l and t cannot be cut again. `reserve`, from 0 to 1, is how much
     room a cut tries to leave. More of it gives smaller groups, whose rows come from farther away.
     """
     count, width = points.shape
-    rows, ends = np.argsort(values, kind="stable"), np.zeros(count, np.int64)
+    rows, ends = np.lexsort([values, numbers]), np.zeros(count, np.int64)
+    borders = np.cumsum(np.bincount(numbers + 1))
+    ends[borders[:-1]] = borders[1:]
     grain = max(demands.k, count / _most_groups(values, demands)) / reserve**2
     scratch = np.empty((5, count + 2), np.int64), np.empty((2, count)), np.empty((3, width))
-    _halve(points, values, demands, (1 - reserve) * demands.closeness, grain, rows, ends, *scratch)
+    closeness, start = (1 - reserve) * demands.closeness, 0
+    while start < count:
+        stop_if_abandoned()
+        start = _halve(points, values, demands, closeness, grain, rows, ends, start, *scratch)
     numbers = np.empty(count, np.int64)
     numbers[rows] = np.cumsum(ends > 0) - 1
     return numbers
@@ -49,18 +59,21 @@ def _halve(
     grain: float,
     rows: Integers,
     ends: Integers,
+    start: int,
     integers: Integers,
     floats: Floats,
     vectors: Floats,
-) -> None:
-    """A part is `rows[start : ends[start]]`, and stays in the order of its sensitive values."""
-    start, ends[0] = 0, len(rows)
-    while start < len(rows):
+) -> int:
+    """Cut for a while, and tell where to go on. A part is `rows[start : ends[start]]`, and stays
+    in the order of its sensitive values."""
+    seen = 0
+    while start < len(rows) and seen < _STEP_ROWS:
         part = rows[start : ends[start]]
         size, room = len(part), len(part) // demands.k
         if room < 2:
             start += size
             continue
+        seen += size
         keys, sides, arranged = integers[0][:size], integers[1][:size], integers[2][:size]
         overall, within = floats[0][:size], floats[1][:size]
         _project(points, part, vectors, overall)
@@ -94,6 +107,7 @@ def _halve(
         for place in range(size):
             part[place] = best[place]
         ends[start + best_cut], ends[start] = ends[start], start + best_cut
+    return start
 
 
 @inner

@@ -1,7 +1,7 @@
 """Iterated local search: break some groups, mend them, descend, and undo it all if that lost."""
 
 import math
-import os
+
 import numpy as np
 
 from weka_ppdm.columns import Floats
@@ -13,41 +13,44 @@ from weka_ppdm.methods.anonymity.micro.partition import (
     joining_cost,
     lack,
     leaving_gain,
-    move,
     pick,
+    uniform,
 )
+
+# The shares of the kicks that dissolve a group, do that and found another, and only found one.
+# The rest push a row into a neighbour's group.
+_DISSOLVE, _BOTH, _FOUND = 0.15, 0.15, 0.15
+_LONGEST_CHAIN = 4
 
 
 @compiled
-def kick(part: Partition, temperatures: Floats, work: int, seed: int, P) -> None:
-    np.random.seed(seed)
+def kick(part: Partition, temperatures: Floats, until: int) -> None:
     rows, groups, run = part.rows, part.groups, part.run[0]
-    run.work, empty = 0, 0
-    while run.work < work:
+    empty = 0
+    while run.work < until:
         run.work += 4
         run.clock += 1
         run.moves, run.loss = 0, 0.0
-        row, kind = pick(len(rows)), np.random.random()
-        near = np.int64(part.neighbours[row, pick(part.neighbours.shape[1])])
+        row, kind = pick(part, len(rows)), uniform(part)
+        near = np.int64(part.neighbours[row, pick(part, part.neighbours.shape[1])])
         while groups[empty].count:
             empty = (empty + 1) % len(groups)
         done = True
-        if kind < P[0] + P[1]:
+        if kind < _DISSOLVE + _BOTH:
             done = _dissolve(part, rows[row].group)
-        if P[0] < kind < P[0] + P[1] + P[2]:
+        if _DISSOLVE < kind < _DISSOLVE + _BOTH + _FOUND:
             try_move(part, near, empty)
-        elif kind > P[0] and rows[row].group != rows[near].group:
+        elif kind > _DISSOLVE and rows[row].group != rows[near].group:
             try_move(part, row, rows[near].group)
-        if done and _mend(part, run.moves + pick(int(P[3])), P[4]):
-            descend(part, len(part.journal) - 2)
-            heat = temperatures[row] * (1 - run.work / work)
-            if run.loss < -heat * math.log(1 - np.random.random()):
+        if done and _mend(part, run.moves + pick(part, _LONGEST_CHAIN)):
+            descend(part, until)
+            if run.loss < -temperatures[row] * math.log(uniform(part)):
                 continue
         undo(part)
 
 
 @inner
-def _mend(part: Partition, free_moves: int, bias) -> bool:
+def _mend(part: Partition, free_moves: int) -> bool:
     """Fill each group that the journal has left short. Until the journal has `free_moves`, a row
     may come from a group that cannot spare it, which makes a chain."""
     place = 0
@@ -58,13 +61,15 @@ def _mend(part: Partition, free_moves: int, bias) -> bool:
         short = lack(part, group, NOBODY, NOBODY) if size else 0.0
         if not short and not 0 < size < part.demands.k:
             place += 1
-        elif not _fill(part, group, short, part.run[0].moves < free_moves, bias) and not _dissolve(part, group):
+        elif not _fill(part, group, short, part.run[0].moves < free_moves) and not _dissolve(
+            part, group
+        ):
             return False
     return True
 
 
 @inner
-def _fill(part: Partition, group: int, short: float, chained: bool, bias) -> bool:
+def _fill(part: Partition, group: int, short: float, chained: bool) -> bool:
     rows, groups = part.rows, part.groups
     least, best, member = np.inf, NOBODY, groups[group].first
     for _ in range(min(groups[group].count, 2)):
@@ -75,7 +80,7 @@ def _fill(part: Partition, group: int, short: float, chained: bool, bias) -> boo
             spare = groups[donor].count > part.demands.k
             if donor == group or rows[row].moved == part.run[0].clock or not (spare or chained):
                 continue
-            cost = joining_cost(part, row, group) * (bias if spare else 1.0) - leaving_gain(part, row)
+            cost = joining_cost(part, row, group) - leaving_gain(part, row)
             if cost >= least or (short and lack(part, group, NOBODY, row) >= short):
                 continue
             if chained or not lack(part, donor, row, NOBODY):

@@ -13,7 +13,9 @@ from weka_ppdm.methods.anonymity.micro.partition import centres_of
 
 def merged(points: Floats, values: Integers, demands: Demands, numbers: Integers) -> Integers:
     """It ends, since the groups get fewer and the whole table meets the demands."""
-    while len(short := np.flatnonzero(failing(values, demands, numbers))) and numbers.any():
+    if demands.only_size:
+        return numbers
+    while len(short := np.flatnonzero(_failing(values, demands, numbers))) and numbers.any():
         centres = centres_of(points, numbers)
         pairs = short, nearest_other(centres, short)
         links = coo_array((np.ones(len(short)), pairs), shape=(len(centres), len(centres)))
@@ -21,7 +23,7 @@ def merged(points: Floats, values: Integers, demands: Demands, numbers: Integers
     return numbers
 
 
-def failing(values: Integers, demands: Demands, numbers: Integers) -> Booleans:
+def _failing(values: Integers, demands: Demands, numbers: Integers) -> Booleans:
     """For each group, whether it fails l or t."""
     ends, span = np.cumsum(np.bincount(numbers)), len(demands.whole)
     fails = np.empty(len(ends), bool)

@@ -40,7 +40,9 @@ def nearest_other(points: Floats, asking: Integers) -> Integers:
     order, copies = np.argsort(kinds, kind="stable"), np.bincount(kinds)
     starts = np.cumsum(copies) - copies
     turns = np.argsort(order) - starts[kinds]
-    partners = starts[kinds] + np.minimum(turns ^ 1, copies[kinds] - 1) - ((turns ^ 1) >= copies[kinds])
+    partners = (
+        starts[kinds] + np.minimum(turns ^ 1, copies[kinds] - 1) - ((turns ^ 1) >= copies[kinds])
+    )
     lone = asking[copies[kinds[asking]] == 1]
     two = KDTree(points[order[starts]]).query(points[lone], 2, eps=0.5)[1]
     partners[lone] = starts[np.where(two[:, 0] == kinds[lone], two[:, 1], two[:, 0])]

@@ -15,12 +15,10 @@ Records = NDArray[Any]
 NOBODY = np.int64(-1)
 
 # A group's rows form a ring. `seen` and `moved` hold the clock's time, so they need no clearing.
-_ROW = np.dtype(
-    [(name, "i8") for name in ("group", "next", "previous", "value", "moved")]
-)
+_ROW = np.dtype([(name, "i8") for name in ("group", "next", "previous", "value", "moved")])
 _GROUP = np.dtype([(name, "i8") for name in ("count", "first", "seen", "waiting")])
 _MOVE = np.dtype([(name, "i8") for name in ("row", "source")])
-_RUN = np.dtype([("loss", "f8"), *((name, "i8") for name in ("work", "moves", "clock"))])
+_RUN = np.dtype([("loss", "f8"), *((name, "i8") for name in ("work", "moves", "clock", "dice"))])
 
 
 class Partition(NamedTuple):
@@ -31,7 +29,8 @@ class Partition(NamedTuple):
     centres: Floats
     # The moves that can still be undone.
     journal: Records
-    # One record: the change in loss, the work done, the journal's length, and a clock.
+    # One record: the change in loss, the work done, the journal's length, a clock, and the
+    # state of the random numbers.
     run: Records
     scratch: Integers
     demands: Demands
@@ -44,6 +43,7 @@ class Partition(NamedTuple):
         values: Integers,
         numbers: Integers,
         demands: Demands,
+        random: np.random.Generator,
     ) -> "Partition":
         """`numbers` are the groups to start from. There is room for as many as k allows."""
         count, room = len(points), len(points) // demands.k + 2
@@ -59,6 +59,7 @@ class Partition(NamedTuple):
         centres[: len(sizes)] = centres_of(points, numbers)
         journal, scratch = np.zeros(count + 1000, _MOVE), np.zeros(count + 1, np.int64)
         run = np.zeros(1, _RUN)
+        run["dice"] = random.integers(2**63)
         return cls(points, neighbours, rows, groups, centres, journal, run, scratch, demands)
 
 
@@ -67,12 +68,8 @@ def centres_of(points: Floats, numbers: Integers) -> Floats:
     return np.asarray(sums / np.bincount(numbers)[:, None])
 
 
-def losses_of(points: Floats, numbers: Integers) -> Floats:
-    """Each row's squared distance from the centre of its group."""
-    sizes, losses = np.bincount(numbers), np.zeros(len(points))
-    for axis in points.T:
-        losses += (axis - (np.bincount(numbers, axis) / sizes)[numbers]) ** 2
-    return losses
+def loss_of(points: Floats, numbers: Integers) -> float:
+    return float(np.square(points - centres_of(points, numbers)[numbers]).sum())
 
 
 def renumbered(numbers: Integers) -> Integers:
@@ -81,8 +78,16 @@ def renumbered(numbers: Integers) -> Integers:
 
 
 @inner
-def pick(count: int) -> int:
-    return int(np.random.random() * count)
+def uniform(part: Partition) -> float:
+    """Strictly between 0 and 1, from Knuth's MMIX generator. It only steers the search."""
+    run = part.run[0]
+    run.dice = np.uint64(run.dice) * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return float((((run.dice >> 32) & 0xFFFFFFFF) + 0.5) * 2.0**-32)
+
+
+@inner
+def pick(part: Partition, count: int) -> int:
+    return int(uniform(part) * count)
 
 
 @inner

@@ -6,18 +6,20 @@ import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
 
-public class Microaggregation extends weka.ppdm.PythonFilter {
+public class Microaggregation extends weka.ppdm.PythonFilter implements weka.core.TechnicalInformationHandler {
   private static final long serialVersionUID = 1L;
 
   private static final Declaration DECLARATION =
       new Declaration(
           "microaggregate",
-          "Group similar rows, at least k to a group, and give each row its group's typical values.",
-          null,
+          "Group similar rows, at least k to a group, and give each row its group's typical values.\n\nNumbers and dates become the group's mean, and labels its commonest. The attributes keep their types, so whatever read the table can read the release.",
+          Declaration.cite("Josep Domingo-Ferrer and Vicenc Torra", 2005, "Ordinal, continuous and heterogeneous k-anonymity through microaggregation", "Data Mining and Knowledge Discovery 11(2)"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
           new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. It takes a whole number, at least 2."),
           new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
+          new Parameter("algorithm", Type.TEXT, "search", "mdav is the classic heuristic. search improves on its groups, and loses less. It takes one of search, mdav."),
+          new Parameter("effort", Type.TEXT, "normal", "How much work search does. It counts steps and not seconds, so a seed repeats a run. It takes one of quick, normal, thorough."),
           new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but a nominal class and the sensitive one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("sensitive", Type.TEXT, "", "The attribute that l and t protect. Its values are released as they are. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
@@ -25,6 +27,11 @@ public class Microaggregation extends weka.ppdm.PythonFilter {
   @Override
   protected Declaration declaration() {
     return DECLARATION;
+  }
+
+  @Override
+  public weka.core.TechnicalInformation getTechnicalInformation() {
+    return DECLARATION.citation();
   }
 
   public int getK() {
@@ -61,6 +68,30 @@ public class Microaggregation extends weka.ppdm.PythonFilter {
 
   public String tTipText() {
     return DECLARATION.help("t");
+  }
+
+  public String getAlgorithm() {
+    return option("algorithm");
+  }
+
+  public void setAlgorithm(String value) {
+    option("algorithm", value);
+  }
+
+  public String algorithmTipText() {
+    return DECLARATION.help("algorithm");
+  }
+
+  public String getEffort() {
+    return option("effort");
+  }
+
+  public void setEffort(String value) {
+    option("effort", value);
+  }
+
+  public String effortTipText() {
+    return DECLARATION.help("effort");
   }
 
   public String getQuasi() {
