@@ -42,7 +42,11 @@ def places_of(attribute: Attribute, column: Floats, values: Floats, leaves: Floa
     # Adding zero makes one number of -0 and 0.
     places = np.nan_to_num(column + 0.0, nan=np.inf, posinf=largest, neginf=-largest)
     if len(values):
-        nearest = np.searchsorted(values[:-1] / 2 + values[1:] / 2, places)
+        # Only later rows have values between the hierarchy's. They take the nearest.
+        above = np.searchsorted(values, places)
+        below = np.maximum(above - 1, 0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            nearest = np.where(values[above] - places < places - values[below], above, below)
         return leaves[np.where(np.isnan(column), -1, nearest)]
     return np.minimum(places, len(attribute.labels)) if attribute.kind is Kind.NOMINAL else places
 

@@ -1,6 +1,7 @@
 """A hierarchy in ARX's format: a line for each value, which goes on to ever more general names."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from weka_ppdm.columns import Floats
-from weka_ppdm.errors import DataError, listed, quoted, suggestion
+from weka_ppdm.errors import DataError, listed, notify, quoted, suggestion
 from weka_ppdm.files import read_bytes
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.sheets.calendar import look_like_dates, parse_dates
@@ -27,6 +28,9 @@ MAX_LEVELS = 100
 # A node: its column in the file, and its name there.
 Node = tuple[int, str]
 
+_NUMBER = r"\s*(-?[0-9]+(?:\.[0-9]+)?)\s*"
+_RANGE = re.compile(rf"[\[\](]?{_NUMBER}(?:-|\u2013|\.\.|, |to){_NUMBER}[\[\])]?")
+
 
 def read_tree(path: Path, attribute: Attribute, column: Floats) -> Tree:
     """Refuses a file that is no tree, or that lacks a value of `column`."""
@@ -39,6 +43,8 @@ def read_tree(path: Path, attribute: Attribute, column: Floats) -> Tree:
             raise _two_parents(path, first, line, 0)
     if lacking := [value for value in present.tolist() if value not in by_value]:
         raise _lacks(path, attribute, np.array(lacking), lines)
+    if attribute.kind is Kind.NUMERIC:
+        _notify_untrue_range(path, {value: by_value[value] for value in present.tolist()})
     paths = {value: line.cells for value, line in by_value.items()}
     paths.setdefault(math.inf, ["", *[ANYTHING] * (len(lines[0].cells) - 1)])
     # A label that has no line and no row yet will be treated as a missing value.
@@ -137,6 +143,20 @@ def _lacks(path: Path, attribute: Attribute, values: Floats, lines: Sequence[Row
         f"{path} has no line for {listed(texts, 5)} of {quoted(attribute.name)}.{hint} Add a line "
         f"such as {quoted(example)}, or give this attribute no hierarchy."
     )
+
+
+def _notify_untrue_range(path: Path, lines: dict[float, Row]) -> None:
+    """No refusal: a name is free text, and ARX's own file for Adult has 20 under 15-19."""
+    for value, line in lines.items():
+        for ends in filter(None, map(_RANGE.fullmatch, line.cells[1:])):
+            low, high = map(float, ends.groups())
+            if low <= high and not low <= value <= high:
+                notify(
+                    f"{path}, line {line.number}, puts {quoted(line.cells[0])} under "
+                    f"{quoted(ends[0])}, which is not true of it. Names are released as they "
+                    "stand: check the file's ranges."
+                )
+                return
 
 
 def _tree(paths: dict[float, list[str]]) -> Tree:
