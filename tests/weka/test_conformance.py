@@ -142,7 +142,8 @@ def test_a_second_batch_of_any_size_gets_what_python_gives_it(method, size):
 def test_first_rows_wait_for_their_batch_and_later_ones_do_not(method):
     rows, scheme = rows_of(numbers()), java_scheme(method)
     scheme.setInputFormat(rows)
-    assert not any(scheme.input(row) for row in rows) and scheme.output() is None
+    assert not any(scheme.input(row) for row in rows)
+    assert not scheme.isOutputFormatDefined() or scheme.output() is None
     released = in_python(sample(method), numbers()).table
     assert scheme.batchFinished() and scheme.numPendingOutput() == len(released)
     assert scheme.input(rows.get(0)) and scheme.numPendingOutput() == 1

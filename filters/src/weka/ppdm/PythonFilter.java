@@ -78,6 +78,7 @@ public abstract class PythonFilter extends SimpleBatchFilter
   @Override
   public boolean setInputFormat(Instances input) throws Exception {
     super.setInputFormat(input);
+    restoreWeights(inputFormatPeek(), input);
     return isOutputFormatDefined();
   }
 
@@ -93,10 +94,14 @@ public abstract class PythonFilter extends SimpleBatchFilter
     super.setOutputFormat(format);
     if (format != null) {
       outputFormatPeek().setRelationName(format.relationName());
-      // WEKA's copy of the header has lost the weights of string and relational attributes.
-      for (int index = 0; index < format.numAttributes(); index++) {
-        outputFormatPeek().attribute(index).setWeight(format.attribute(index).weight());
-      }
+      restoreWeights(outputFormatPeek(), format);
+    }
+  }
+
+  /** WEKA's copy of a header has lost the weights of string and relational attributes. */
+  private static void restoreWeights(Instances copy, Instances header) {
+    for (int index = 0; index < header.numAttributes(); index++) {
+      copy.attribute(index).setWeight(header.attribute(index).weight());
     }
   }
 
