@@ -11,18 +11,18 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_CALLED = ("gains.py", "limits.py")
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
-def cached(function: Function) -> Function:
-    """For Python to call. numba watches only its own file, and not those of what it calls."""
-    sources = b"".join(Path(__file__).with_name(name).read_bytes() for name in _CALLED)
-    function.__qualname__ += f"_{zlib.crc32(sources):x}"
+def compiled(function: Function) -> Function:
+    """For Python to call. numba watches only its own file, and not those of what it uses."""
+    function.__qualname__ += f"_{zlib.crc32(_SOURCES):x}"
     dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # there is no folder to write to
         dispatcher.enable_caching()
     return cast(Function, dispatcher)
 
 
-def compiled(function: Function) -> Function:
-    return cast(Function, register_jitable(no_cpython_wrapper=True, error_model="numpy")(function))
+def inner(function: Function) -> Function:
+    """For compiled code to call. It is cached as part of its callers."""
+    return register_jitable(no_cpython_wrapper=True, error_model="numpy")(function)

@@ -24,4 +24,4 @@ def descend(nodes: NDArray[np.int32], bounds: Floats, places: Floats) -> Integer
             low, high = np.where(passed, middle + 1, low), np.where(passed, high, middle)
         at[rows] = child[node] + 1 - (low - first[node]) % 2
         rows = rows[axis[at[rows]] >= 0]
-    return child[at].astype(np.int64)
+    return np.asarray(child[at], np.int64)
