@@ -24,8 +24,9 @@ def blocks_of(points: Floats, count: int, multiple: int = 1, share: float = 0.5)
     def cut(rows: Integers, count: int) -> list[Integers]:
         if count <= 1:
             return [np.sort(rows)]
-        axis = np.argmax([points[rows, axis].var() for axis in range(points.shape[1])])
-        rows = rows[np.argsort(points[rows, axis], kind="stable")]
+        widest = np.argsort([axis[rows].var() for axis in points.T], kind="stable")
+        # Ties go by the next widest axes, or a plane of them would be thinned out and not cut.
+        rows = rows[np.lexsort([points[rows, axis] for axis in widest[-3:]])]
         low = max(int(count * share), 1)
         border = len(rows) // multiple * low // count * multiple
         return cut(rows[:border], low) + cut(rows[border:], count - low)

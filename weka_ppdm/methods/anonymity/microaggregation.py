@@ -16,7 +16,7 @@ from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.table import Table
 
-_EFFORTS = {"quick": 0.1, "normal": 1.0, "thorough": 8.0}
+_EFFORTS = {"quick": 0.15, "normal": 1.0, "thorough": 10.0}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +46,7 @@ class Microaggregation(Aggregation, DiverseAnonymity[Aggregates]):
 
     def _groups(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
         from weka_ppdm.methods.anonymity.micro.demands import Demands
+        from weka_ppdm.methods.anonymity.micro.halving import halved
         from weka_ppdm.methods.anonymity.micro.merging import merged
         from weka_ppdm.methods.anonymity.micro.search import searched
 
@@ -54,6 +55,10 @@ class Microaggregation(Aggregation, DiverseAnonymity[Aggregates]):
             values = ranks(table.columns[sensitive]) + 1
             ordered = table.header.attributes[sensitive].kind in (Kind.NUMERIC, Kind.DATE)
         demands = Demands.of(self.k, self.l, self.t, values, ordered)
-        if self.algorithm == "mdav":
-            return merged(points, values, demands, mdav_in_blocks(points, self.k))
-        return searched(points, values, demands, _EFFORTS[self.effort], randomness)
+        if self.algorithm == "search":
+            return searched(points, values, demands, _EFFORTS[self.effort], randomness)
+        numbers = mdav_in_blocks(points, self.k)
+        if demands.only_size:
+            return numbers
+        # Merging alone can snowball until the table is one group.
+        return halved(points, values, demands, merged(points, values, demands, numbers))

@@ -29,3 +29,9 @@ def compiled(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """A function that only compiled code calls. It is cached as part of its callers."""
     return cast(Function, register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """An inner function so short that handing it its arguments would take longer than its work."""
+    jitable = register_jitable(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+    return cast(Function, jitable(function))

@@ -12,7 +12,7 @@ from weka_ppdm.methods.anonymity.micro.partition import (
 )
 
 # A swap seldom pays with a group whose centre is this much farther, in squares, than a row's own.
-_REACH = 2.0
+_REACH = 1.5
 # A smaller share of a row's loss is rounding.
 _NEGLIGIBLE = 1e-9
 

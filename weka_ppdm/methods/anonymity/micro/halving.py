@@ -7,36 +7,31 @@ slides from the common plane towards that value's own median, as far as is neede
 import numpy as np
 
 from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.blocks import stop_if_abandoned
 from weka_ppdm.methods.anonymity.micro.compiling import compiled, inner
 from weka_ppdm.methods.anonymity.micro.demands import Demands, distance, shortfall, sort
 
+# A half that only just meets l and t cannot be cut again, so a cut tries to leave this much room,
+# from 0 to 1. More of it gives smaller groups, whose rows come from farther away.
+_RESERVE = 0.65
 _SLIDES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.7, 1])
 # Where to cut. The later ones are tried only if the earlier fail.
 _SHARES = np.array([0.5, 0.35, 0.65])
 # A key to sort by has a fraction in its high bits, and a place in these low ones.
 _PLACE = 2**32 - 1
-# The rows cut between two looks at whether the user has given up.
+# Python must see Ctrl-C, so the loop returns once it has cut this many rows.
 _STEP_ROWS = 100_000
 
 
-def halved(
-    points: Floats, values: Integers, demands: Demands, numbers: Integers, reserve: float
-) -> Integers:
-    """A group's number for each row, once the groups in `numbers` are cut up.
-
-    A half that only just meets l and t cannot be cut again. `reserve`, from 0 to 1, is how much
-    room a cut tries to leave. More of it gives smaller groups, whose rows come from farther away.
-    """
+def halved(points: Floats, values: Integers, demands: Demands, numbers: Integers) -> Integers:
+    """A group's number for each row, once the groups in `numbers` are cut up."""
     count, width = points.shape
     rows, ends = np.lexsort([values, numbers]), np.zeros(count, np.int64)
     borders = np.cumsum(np.bincount(numbers + 1))
     ends[borders[:-1]] = borders[1:]
-    grain = max(demands.k, count / _most_groups(values, demands)) / reserve**2
+    grain = max(demands.k, count / _most_groups(values, demands)) / _RESERVE**2
     scratch = np.empty((5, count + 2), np.int64), np.empty((2, count)), np.empty((3, width))
-    closeness, start = (1 - reserve) * demands.closeness, 0
+    closeness, start = (1 - _RESERVE) * demands.closeness, 0
     while start < count:
-        stop_if_abandoned()
         start = _halve(points, values, demands, closeness, grain, rows, ends, start, *scratch)
     numbers = np.empty(count, np.int64)
     numbers[rows] = np.cumsum(ends > 0) - 1

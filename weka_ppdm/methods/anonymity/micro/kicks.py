@@ -19,8 +19,10 @@ from weka_ppdm.methods.anonymity.micro.partition import (
 
 # The shares of the kicks that dissolve a group, do that and found another, and only found one.
 # The rest push a row into a neighbour's group.
-_DISSOLVE, _BOTH, _FOUND = 0.15, 0.15, 0.15
-_LONGEST_CHAIN = 4
+_DISSOLVE, _BOTH, _FOUND = 0.1, 0.1, 0.1
+_LONGEST_CHAIN = 10
+# A kick starts at the hottest of this many rows, since most of the loss is where rows are sparse.
+_DRAWS = 3
 
 
 @compiled
@@ -32,6 +34,9 @@ def kick(part: Partition, temperatures: Floats, until: int) -> None:
         run.clock += 1
         run.moves, run.loss = 0, 0.0
         row, kind = pick(part, len(rows)), uniform(part)
+        for _ in range(_DRAWS - 1):
+            rival = pick(part, len(rows))
+            row = rival if temperatures[rival] > temperatures[row] else row
         near = np.int64(part.neighbours[row, pick(part, part.neighbours.shape[1])])
         while groups[empty].count:
             empty = (empty + 1) % len(groups)

@@ -13,8 +13,6 @@ from weka_ppdm.methods.anonymity.micro.partition import centres_of
 
 def merged(points: Floats, values: Integers, demands: Demands, numbers: Integers) -> Integers:
     """It ends, since the groups get fewer and the whole table meets the demands."""
-    if demands.only_size:
-        return numbers
     while len(short := np.flatnonzero(_failing(values, demands, numbers))) and numbers.any():
         centres = centres_of(points, numbers)
         pairs = short, nearest_other(centres, short)

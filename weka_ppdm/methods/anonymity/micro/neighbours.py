@@ -1,49 +1,73 @@
-"""Which rows are near each row."""
+"""Which rows are near each row. Copies count as one point, or they would fill the lists."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.methods.anonymity.blocks import stop_if_abandoned
+
+# With more coordinates, a tree is slower than measuring every pair.
+_WIDEST_FOR_A_TREE = 10
+_PAIRS_AT_ONCE = 1_000_000
 
 
-def distinct(points: Floats) -> Integers:
-    """A number for each row, which it shares with its copies."""
-    whole_rows = np.ascontiguousarray(points).view(f"V{points.shape[1] * points.itemsize}")
-    return np.unique(whole_rows.ravel(), return_inverse=True)[1]
+class _Copies(NamedTuple):
+    """Rows of a kind are equal. A kind's rows are `order[start : start + count]`."""
+
+    kinds: Integers
+    order: Integers
+    starts: Integers
+    counts: Integers
+
+    @classmethod
+    def of(cls, points: Floats) -> "_Copies":
+        whole_rows = np.ascontiguousarray(points).view(f"V{points.shape[1] * points.itemsize}")
+        _, kinds, counts = np.unique(whole_rows.ravel(), return_inverse=True, return_counts=True)
+        return cls(kinds, np.argsort(kinds, kind="stable"), np.cumsum(counts) - counts, counts)
 
 
 def neighbours_of(
     points: Floats, count: int, k: int, random: np.random.Generator
 ) -> tuple[NDArray[np.int32], Floats]:
-    """`count` rows near each row, and its squared distance to the kth nearest other point.
-
-    Copies count as one point, or they would fill each other's lists. Any of them stands for it.
-    """
-    from scipy.spatial import KDTree
-
-    kinds = distinct(points)
-    order, copies = np.argsort(kinds, kind="stable"), np.bincount(kinds)
-    starts = np.cumsum(copies) - copies
+    """`count` rows near each row, and its squared distance to the kth nearest other point."""
+    kinds, order, starts, counts = _Copies.of(points)
     places = points[order[starts]]
-    ranks = np.arange(count) % len(places) + 1
-    distances, nearest = KDTree(places).query(places, ranks, eps=0.5)
-    nearest = nearest[kinds]
-    chosen = starts[nearest] + (random.random(nearest.shape) * copies[nearest]).astype(np.int64)
-    return order[chosen].astype(np.int32), distances[kinds, min(k, ranks.max() - 1)] ** 2
+    nearest = _nearest(places, np.arange(len(places)), min(count, len(places)))
+    scales = np.square(places - places[nearest[:, min(k, nearest.shape[1] - 1)]]).sum(axis=1)
+    nearest = nearest[:, np.arange(count) % len(places)][kinds]
+    any_copy = starts[nearest] + (random.random(nearest.shape) * counts[nearest]).astype(np.int64)
+    return order[any_copy].astype(np.int32, order="C"), scales[kinds]
 
 
 def nearest_other(points: Floats, asking: Integers) -> Integers:
     """For each point in `asking`, another that is near. Copies pair off."""
-    from scipy.spatial import KDTree
-
-    kinds = distinct(points)
-    order, copies = np.argsort(kinds, kind="stable"), np.bincount(kinds)
-    starts = np.cumsum(copies) - copies
+    kinds, order, starts, counts = _Copies.of(points)
     turns = np.argsort(order) - starts[kinds]
-    partners = (
-        starts[kinds] + np.minimum(turns ^ 1, copies[kinds] - 1) - ((turns ^ 1) >= copies[kinds])
-    )
-    lone = asking[copies[kinds[asking]] == 1]
-    two = KDTree(points[order[starts]]).query(points[lone], 2, eps=0.5)[1]
-    partners[lone] = starts[np.where(two[:, 0] == kinds[lone], two[:, 1], two[:, 0])]
+    partners = starts[kinds] + np.where(turns ^ 1 < counts[kinds], turns ^ 1, turns - 1)
+    if len(lone := asking[counts[kinds[asking]] == 1]):
+        first, second = _nearest(points[order[starts]], kinds[lone], 2).T
+        partners[lone] = starts[np.where(first == kinds[lone], second, first)]
     return order[partners[asking]]
+
+
+def _nearest(places: Floats, asking: Integers, count: int) -> Integers:
+    """For each of `asking`, roughly the `count` nearest places in order, itself among them."""
+    if places.shape[1] <= _WIDEST_FOR_A_TREE:
+        from scipy.spatial import KDTree
+
+        return np.asarray(KDTree(places).query(places[asking], range(1, count + 1), eps=0.5)[1])
+    # Whole numbers of this size multiply exactly, however BLAS shares the sums out among threads.
+    grid = places - places.mean(axis=0)
+    grid = np.rint(grid * 2**25 / max(np.sqrt(np.square(grid).sum(axis=1).max()), 1e-100))
+    halves, step = np.square(grid).sum(axis=1) / 2, _PAIRS_AT_ONCE // len(grid) + 1
+    found = np.empty((len(asking), count), np.int64)
+    for start in range(0, len(asking), step):
+        stop_if_abandoned()
+        farness = grid[asking[start : start + step]] @ grid.T
+        np.subtract(halves, farness, out=farness)
+        near = np.argpartition(farness, count - 1)[:, :count]
+        ranking = np.argsort(np.take_along_axis(farness, near, 1), kind="stable")
+        found[start : start + step] = np.take_along_axis(near, ranking, 1)
+    return found

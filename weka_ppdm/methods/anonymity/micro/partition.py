@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.micro.compiling import inner
+from weka_ppdm.methods.anonymity.micro.compiling import inlined, inner
 from weka_ppdm.methods.anonymity.micro.demands import Demands, shortfall, sort
 
 Records = NDArray[Any]
@@ -77,7 +77,7 @@ def renumbered(numbers: Integers) -> Integers:
     return np.asarray(np.cumsum(np.bincount(numbers) > 0)[numbers] - 1)
 
 
-@inner
+@inlined
 def uniform(part: Partition) -> float:
     """Strictly between 0 and 1, from Knuth's MMIX generator. It only steers the search."""
     run = part.run[0]
@@ -85,12 +85,12 @@ def uniform(part: Partition) -> float:
     return float((((run.dice >> 32) & 0xFFFFFFFF) + 0.5) * 2.0**-32)
 
 
-@inner
+@inlined
 def pick(part: Partition, count: int) -> int:
     return int(uniform(part) * count)
 
 
-@inner
+@inlined
 def squared_distance(part: Partition, row: int, group: int) -> float:
     total = 0.0
     for axis in range(part.points.shape[1]):
@@ -100,20 +100,20 @@ def squared_distance(part: Partition, row: int, group: int) -> float:
     return total
 
 
-@inner
+@inlined
 def joining_cost(part: Partition, row: int, group: int) -> float:
     size: int = part.groups[group].count
     return squared_distance(part, row, group) * size / (size + 1)
 
 
-@inner
+@inlined
 def leaving_gain(part: Partition, row: int) -> float:
     group = part.rows[row].group
     size: int = part.groups[group].count
     return squared_distance(part, row, group) * size / max(size - 1, 1)
 
 
-@inner
+@inlined
 def swapping_cost(part: Partition, row: int, other: int) -> float:
     here, there = part.rows[row].group, part.rows[other].group
     along, apart = 0.0, 0.0
@@ -126,7 +126,7 @@ def swapping_cost(part: Partition, row: int, other: int) -> float:
     return float(2 * along - apart * (ours + theirs) / (ours * theirs))
 
 
-@inner
+@inlined
 def move(part: Partition, row: int, target: int) -> None:
     """Put a row in another group, whatever that breaks."""
     rows, record = part.rows, part.rows[row]
@@ -151,11 +151,16 @@ def move(part: Partition, row: int, target: int) -> None:
         part.centres[target, axis] += (value - part.centres[target, axis]) * pulled
 
 
-@inner
+@inlined
 def lack(part: Partition, group: int, leaving: int, joining: int) -> float:
     """How far a group would be from l and t, after one row has left and one has joined."""
     if not part.demands.diversity and part.demands.closeness == 1:
         return 0.0
+    return _lack(part, group, leaving, joining)
+
+
+@inner
+def _lack(part: Partition, group: int, leaving: int, joining: int) -> float:
     row, size = part.groups[group].first, 0
     for _ in range(part.groups[group].count):
         part.scratch[size] = part.rows[row].value
@@ -169,7 +174,7 @@ def lack(part: Partition, group: int, leaving: int, joining: int) -> float:
     return shortfall(part.demands, part.scratch[:size]) if size else 0.0
 
 
-@inner
+@inlined
 def allowed(part: Partition, row: int, target: int, other: int) -> bool:
     """Whether l and t would still hold if a row went to `target`, in exchange for `other`."""
     if other != NOBODY and part.rows[row].value == part.rows[other].value:

@@ -11,54 +11,51 @@ from weka_ppdm.methods.anonymity.micro.annealing import anneal
 from weka_ppdm.methods.anonymity.micro.demands import Demands
 from weka_ppdm.methods.anonymity.micro.halving import halved
 from weka_ppdm.methods.anonymity.micro.kicks import kick
-from weka_ppdm.methods.anonymity.micro.merging import merged
 from weka_ppdm.methods.anonymity.micro.neighbours import neighbours_of
 from weka_ppdm.methods.anonymity.micro.partition import Partition, centres_of, loss_of, renumbered
 from weka_ppdm.privacy.randomness import Randomness
 
-BLOCK_ROWS = 6000
+BLOCK_ROWS = 12_000
+# A table of several blocks is searched once for each, so that no border stays where it was.
+_BORDERS = (0.5, 0.4)
 _FEWEST_GROUPS_IN_A_BLOCK = 16
 _MOST_NEIGHBOURS = 64
-_RESERVES = (0.2, 0.5, 0.8)
 # Normal effort, in distances. A small table can afford far more for each row than a large one.
-_WORK, _LEAST_ROW_WORK, _MOST_ROW_WORK = 150e6, 6e3, 200e3
-# The work between two looks at whether the user has given up.
-_STEP_WORK = 5e6
-_FEWEST_STEPS = 20
-# Each stage's loop, its share of the work, and its first temperature.
-_STAGES = ((anneal, 0.3, 0.3), (kick, 0.7, 0.05))
+_WORK, _LEAST_ROW_WORK, _MOST_ROW_WORK = 50e6, 2e3, 60e3
+# Each stage's loop, its share of the work, and the temperature that it cools from.
+_STAGES = ((anneal, 0.2, 0.4), (kick, 0.8, 0.1))
+# A stage cools in steps, and can be abandoned between them.
+_STEP_WORK, _FEWEST_STEPS = 2e6, 20
 
 
 def searched(
     points: Floats, values: Integers, demands: Demands, effort: float, randomness: Randomness
 ) -> Integers:
     """A group's number for each row. `effort` is a multiple of the normal work."""
-    numbers = _start(points, values, demands)
-    row_work = effort * np.clip(_WORK / len(points), _LEAST_ROW_WORK, _MOST_ROW_WORK)
+    borders = _BORDERS if len(points) > BLOCK_ROWS else _BORDERS[:1]
+    row_work = effort * np.clip(_WORK / len(points), _LEAST_ROW_WORK, _MOST_ROW_WORK) / len(borders)
 
-    def improve(block: int, rows: Integers) -> Integers:
-        random = randomness.generator(f"block {block}")
+    def improve(numbers: Integers, border: float, block: int, rows: Integers) -> Integers:
+        random = randomness.generator(f"border {border}, block {block}")
         start, work = renumbered(numbers[rows]), row_work * len(rows)
         return _improved(points[rows], values[rows], demands, start, work, random)
 
-    return grouped_apart(_blocks(points, numbers), improve, "Improving the groups")
-
-
-def _start(points: Floats, values: Integers, demands: Demands) -> Integers:
-    numbers = mdav_in_blocks(points, demands.k, BLOCK_ROWS)
     if demands.only_size:
-        return numbers
-    coarse = merged(points, values, demands, numbers), np.zeros_like(numbers)
-    starts = (halved(points, values, demands, one, room) for one in coarse for room in _RESERVES)
-    return min(starts, key=partial(loss_of, points))
+        numbers = mdav_in_blocks(points, demands.k, BLOCK_ROWS)
+    else:
+        numbers = halved(points, values, demands, np.zeros(len(points), np.int64))
+    for border in borders:
+        blocks = _blocks(points, numbers, border)
+        numbers = grouped_apart(blocks, partial(improve, numbers, border), "Improving the groups")
+    return numbers
 
 
-def _blocks(points: Floats, numbers: Integers) -> list[Integers]:
+def _blocks(points: Floats, numbers: Integers, border: float) -> list[Integers]:
     """The rows of blocks of whole groups."""
     centres = centres_of(points, numbers)
     count = min(-(-len(points) // BLOCK_ROWS), len(centres) // _FEWEST_GROUPS_IN_A_BLOCK)
     of_group = np.empty(len(centres), np.int64)
-    for block, groups in enumerate(blocks_of(centres, count)):
+    for block, groups in enumerate(blocks_of(centres, count, share=border)):
         of_group[groups] = block
     of_row = of_group[numbers]
     return np.split(np.argsort(of_row, kind="stable"), np.cumsum(np.bincount(of_row))[:-1])
@@ -75,7 +72,7 @@ def _improved(
     if len(points) < 2 * demands.k or not (loss := loss_of(points, start)):
         return start
     size = len(points) // (int(start.max()) + 1)
-    count = min(4 * size + 12, _MOST_NEIGHBOURS)
+    count = min(2 * size + 12, _MOST_NEIGHBOURS)
     neighbours, scales = neighbours_of(points, count, size, random)
     part = Partition.of(points, neighbours, values, start, demands, random)
     done = 0.0
