@@ -1,7 +1,7 @@
 """Cutting a large table into blocks of nearby rows, which can be grouped apart."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from threading import Event
 
@@ -43,8 +43,11 @@ def grouped_apart(
     pool = ThreadPoolExecutor(thread_count(), initializer=_abandoned.set, initargs=(abandoned,))
     try:
         with progress.step(doing, len(blocks)) as advance:
-            results = pool.map(group, range(len(blocks)), blocks)
-            for rows, found in zip(blocks, results, strict=True):
+            jobs = [pool.submit(group, block, rows) for block, rows in enumerate(blocks)]
+            for rows, job in zip(blocks, jobs, strict=True):
+                while not job.done():  # on Windows, Ctrl-C does not end a wait
+                    wait([job], timeout=0.1)
+                found = job.result()
                 numbers[rows] = used + found
                 used += int(found.max()) + 1
                 advance(1)

@@ -35,3 +35,8 @@ def inlined(function: Function) -> Function:
     """An inner function so short that handing it its arguments would take longer than its work."""
     jitable = register_jitable(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
     return cast(Function, jitable(function))
+
+
+def pasted(function: Function) -> Function:
+    """An inner function with one caller. Compiled apart, all it calls would be optimised again."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))

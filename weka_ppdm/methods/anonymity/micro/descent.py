@@ -1,6 +1,6 @@
 """Moves that can be undone, and the descent from them to a local optimum."""
 
-from weka_ppdm.methods.anonymity.micro.compiling import inner
+from weka_ppdm.methods.anonymity.micro.compiling import inner, pasted
 from weka_ppdm.methods.anonymity.micro.partition import (
     NOBODY,
     Partition,
@@ -34,7 +34,7 @@ def undo(part: Partition) -> None:
         move(part, part.journal[place].row, part.journal[place].source)
 
 
-@inner
+@pasted
 def descend(part: Partition, until: int) -> None:
     """Improve the rows of each group that the journal has touched, and so on from those."""
     place = 0

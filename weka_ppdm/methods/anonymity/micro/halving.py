@@ -32,7 +32,9 @@ def halved(points: Floats, values: Integers, demands: Demands, numbers: Integers
     scratch = np.empty((5, count + 2), np.int64), np.empty((2, count)), np.empty((3, width))
     closeness, start = (1 - _RESERVE) * demands.closeness, 0
     while start < count:
-        start = _halve(points, values, demands, closeness, grain, rows, ends, start, *scratch)
+        start = _halve(
+            points, values, demands, closeness, grain, rows, ends, start, _STEP_ROWS, *scratch
+        )
     numbers = np.empty(count, np.int64)
     numbers[rows] = np.cumsum(ends > 0) - 1
     return numbers
@@ -55,6 +57,7 @@ def _halve(
     rows: Integers,
     ends: Integers,
     start: int,
+    most_rows: int,
     integers: Integers,
     floats: Floats,
     vectors: Floats,
@@ -62,7 +65,7 @@ def _halve(
     """Cut for a while, and tell where to go on. A part is `rows[start : ends[start]]`, and stays
     in the order of its sensitive values."""
     seen = 0
-    while start < len(rows) and seen < _STEP_ROWS:
+    while start < len(rows) and seen < most_rows:
         part = rows[start : ends[start]]
         size, room = len(part), len(part) // demands.k
         if room < 2:

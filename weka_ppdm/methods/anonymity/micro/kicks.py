@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from weka_ppdm.columns import Floats
-from weka_ppdm.methods.anonymity.micro.compiling import compiled, inner
+from weka_ppdm.methods.anonymity.micro.compiling import compiled, inner, pasted
 from weka_ppdm.methods.anonymity.micro.descent import descend, try_move, undo
 from weka_ppdm.methods.anonymity.micro.partition import (
     NOBODY,
@@ -54,7 +54,7 @@ def kick(part: Partition, temperatures: Floats, until: int) -> None:
         undo(part)
 
 
-@inner
+@pasted
 def _mend(part: Partition, free_moves: int) -> bool:
     """Fill each group that the journal has left short. Until the journal has `free_moves`, a row
     may come from a group that cannot spare it, which makes a chain."""

@@ -1,8 +1,6 @@
 """Groups that meet l and t, by joining each that fails to its nearest."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from weka_ppdm.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.anonymity.micro.compiling import compiled
@@ -13,6 +11,9 @@ from weka_ppdm.methods.anonymity.micro.partition import centres_of
 
 def merged(points: Floats, values: Integers, demands: Demands, numbers: Integers) -> Integers:
     """It ends, since the groups get fewer and the whole table meets the demands."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     while len(short := np.flatnonzero(_failing(values, demands, numbers))) and numbers.any():
         centres = centres_of(points, numbers)
         pairs = short, nearest_other(centres, short)
