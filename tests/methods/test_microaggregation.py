@@ -196,3 +196,15 @@ def test_neighbours_are_near_and_copies_count_once(width):
     assert (neighbours // 3)[3:].tolist() == [[row // 3, row // 3 - 1] for row in range(3, 60)]
     np.testing.assert_allclose(scales[3:], (points[3:, 0] - points[:-3, 0]) ** 2)
     assert list(nearest_other(points[[0, 1, 2, 30, 33]], np.arange(5))) == [1, 0, 1, 4, 3]
+
+
+def test_work_stays_bounded_when_a_rare_value_makes_groups_huge(monkeypatch):
+    points, kick, work = rng(0).normal(size=(3000, 3)), search.kick, []
+
+    def counted(part, temperatures):
+        kick(part, temperatures)
+        work.append(part.run["work"][0] / part.run["until"][0])
+
+    monkeypatch.setattr(search, "_STAGES", [(counted, 1, 0.1)])
+    release = protected(with_secret(points, np.arange(3000) < 4), sensitive="secret", l=2)
+    assert len(Groups.on(release, [0, 1, 2]).sizes) == 4 and work[-1] < 2

@@ -20,10 +20,10 @@ from weka_ppdm.methods.anonymity.micro.partition import (
 
 
 @compiled
-def anneal(part: Partition, temperatures: Floats, until: int) -> None:
+def anneal(part: Partition, temperatures: Floats) -> None:
     """Each row has its own temperature, since rows are far denser in some places."""
     rows, groups, run = part.rows, part.groups, part.run[0]
-    while run.work < until:
+    while run.work < run.until:
         for row in range(len(rows)):
             run.work += 1
             other = np.int64(part.neighbours[row, pick(part, part.neighbours.shape[1])])

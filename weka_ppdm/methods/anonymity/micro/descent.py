@@ -7,6 +7,7 @@ from weka_ppdm.methods.anonymity.micro.partition import (
     allowed,
     leaving_gain,
     move,
+    overdue,
     squared_distance,
     swapping_cost,
 )
@@ -35,18 +36,18 @@ def undo(part: Partition) -> None:
 
 
 @pasted
-def descend(part: Partition, until: int) -> None:
+def descend(part: Partition) -> None:
     """Improve the rows of each group that the journal has touched, and so on from those."""
     place = 0
     run, room = part.run[0], len(part.journal) - 2
-    while place < 2 * run.moves < 2 * room and run.work < until:
+    while place < 2 * run.moves < 2 * room and not overdue(part):
         entry = part.journal[place // 2]
         group = part.groups[entry.source if place % 2 else part.rows[entry.row].group]
         place += 1
         if group.waiting:
             group.waiting, row = 0, group.first
             for _ in range(group.count):
-                if improve(part, row):
+                if overdue(part) or improve(part, row):
                     break
                 row = part.rows[row].next
 

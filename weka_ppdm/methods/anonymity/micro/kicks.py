@@ -26,10 +26,10 @@ _DRAWS = 3
 
 
 @compiled
-def kick(part: Partition, temperatures: Floats, until: int) -> None:
+def kick(part: Partition, temperatures: Floats) -> None:
     rows, groups, run = part.rows, part.groups, part.run[0]
     empty = 0
-    while run.work < until:
+    while run.work < run.until:
         run.work += 4
         run.clock += 1
         run.moves, run.loss = 0, 0.0
@@ -48,7 +48,7 @@ def kick(part: Partition, temperatures: Floats, until: int) -> None:
         elif kind > _DISSOLVE and rows[row].group != rows[near].group:
             try_move(part, row, rows[near].group)
         if done and _mend(part, run.moves + pick(part, _LONGEST_CHAIN)):
-            descend(part, until)
+            descend(part)
             if run.loss < -temperatures[row] * math.log(uniform(part)):
                 continue
         undo(part)

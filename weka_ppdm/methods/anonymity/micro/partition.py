@@ -13,12 +13,16 @@ Records = NDArray[Any]
 
 # Not -1, since numba compiles a function again for each constant that it is given.
 NOBODY = np.int64(-1)
+# The work that a step may take beyond its share.
+_GRACE = 5_000_000
 
 # A group's rows form a ring. `seen` and `moved` hold the clock's time, so they need no clearing.
 _ROW = np.dtype([(name, "i8") for name in ("group", "next", "previous", "value", "moved")])
 _GROUP = np.dtype([(name, "i8") for name in ("count", "first", "seen", "waiting")])
 _MOVE = np.dtype([(name, "i8") for name in ("row", "source")])
-_RUN = np.dtype([("loss", "f8"), *((name, "i8") for name in ("work", "moves", "clock", "dice"))])
+_RUN = np.dtype(
+    [("loss", "f8"), *((name, "i8") for name in ("work", "until", "moves", "clock", "dice"))]
+)
 
 
 class Partition(NamedTuple):
@@ -29,8 +33,8 @@ class Partition(NamedTuple):
     centres: Floats
     # The moves that can still be undone.
     journal: Records
-    # One record: the change in loss, the work done, the journal's length, a clock, and the
-    # state of the random numbers.
+    # One record: the change in loss, the work done and where to pause, the journal's length, a
+    # clock, and the state of the random numbers.
     run: Records
     scratch: Integers
     demands: Demands
@@ -75,6 +79,12 @@ def loss_of(points: Floats, numbers: Integers) -> float:
 def renumbered(numbers: Integers) -> Integers:
     """The same groups, numbered from 0 without gaps."""
     return np.asarray(np.cumsum(np.bincount(numbers) > 0)[numbers] - 1)
+
+
+@inlined
+def overdue(part: Partition) -> bool:
+    """In groups of thousands, one kick could otherwise take hours."""
+    return bool(part.run[0].work > part.run[0].until + _GRACE)
 
 
 @inlined
@@ -153,10 +163,11 @@ def move(part: Partition, row: int, target: int) -> None:
 
 @inlined
 def lack(part: Partition, group: int, leaving: int, joining: int) -> float:
-    """How far a group would be from l and t, after one row has left and one has joined."""
+    """How far a group would be from l and t, after one row has left and one has joined. When
+    the step is overdue, every change is refused."""
     if not part.demands.diversity and part.demands.closeness == 1:
         return 0.0
-    return _lack(part, group, leaving, joining)
+    return np.inf if overdue(part) else _lack(part, group, leaving, joining)
 
 
 @inner

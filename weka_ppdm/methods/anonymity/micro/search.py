@@ -75,12 +75,11 @@ def _improved(
     count = min(2 * size + 12, _MOST_NEIGHBOURS)
     neighbours, scales = neighbours_of(points, count, size, random)
     part = Partition.of(points, neighbours, values, start, demands, random)
-    done = 0.0
     for loop, share, hottest in _STAGES:
         steps = max(int(work * share / _STEP_WORK), _FEWEST_STEPS)
         for heat in np.linspace(hottest, 0, steps):
             stop_if_abandoned()
-            done += work * share / steps
-            loop(part, heat * scales, int(done))
+            part.run["until"] += int(work * share / steps)
+            loop(part, heat * scales)
     numbers = renumbered(part.rows["group"])
     return numbers if loss_of(points, numbers) < loss else start
