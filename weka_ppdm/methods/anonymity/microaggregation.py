@@ -16,7 +16,7 @@ from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.table import Table
 
-_EFFORTS = {"quick": 0.15, "normal": 1.0, "thorough": 10.0}
+_EFFORTS = {"quick": 0.2, "normal": 1.0, "thorough": 12.0}
 
 
 @dataclass(frozen=True, kw_only=True)

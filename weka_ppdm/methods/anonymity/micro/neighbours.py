@@ -9,7 +9,7 @@ from weka_ppdm.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.blocks import stop_if_abandoned
 
 # With more coordinates, a tree is slower than measuring every pair.
-_WIDEST_FOR_A_TREE = 10
+WIDEST_FOR_A_TREE = 10
 _PAIRS_AT_ONCE = 1_000_000
 
 
@@ -54,7 +54,7 @@ def nearest_other(points: Floats, asking: Integers) -> Integers:
 
 def _nearest(places: Floats, asking: Integers, count: int) -> Integers:
     """For each of `asking`, roughly the `count` nearest places in order, itself among them."""
-    if places.shape[1] <= _WIDEST_FOR_A_TREE:
+    if places.shape[1] <= WIDEST_FOR_A_TREE:
         from scipy.spatial import KDTree
 
         return np.asarray(KDTree(places).query(places[asking], range(1, count + 1), eps=0.5)[1])

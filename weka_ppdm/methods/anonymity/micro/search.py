@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from weka_ppdm.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.blocks import blocks_of, grouped_apart, stop_if_abandoned
@@ -11,17 +12,20 @@ from weka_ppdm.methods.anonymity.micro.annealing import anneal
 from weka_ppdm.methods.anonymity.micro.demands import Demands
 from weka_ppdm.methods.anonymity.micro.halving import halved
 from weka_ppdm.methods.anonymity.micro.kicks import kick
-from weka_ppdm.methods.anonymity.micro.neighbours import neighbours_of
+from weka_ppdm.methods.anonymity.micro.neighbours import WIDEST_FOR_A_TREE, neighbours_of
 from weka_ppdm.methods.anonymity.micro.partition import Partition, centres_of, loss_of, renumbered
 from weka_ppdm.privacy.randomness import Randomness
 
-BLOCK_ROWS = 12_000
+# A wide block has every pair of its rows measured.
+BLOCK_ROWS, _WIDE_BLOCK_ROWS = 12_000, 4500
 # A table of several blocks is searched once for each, so that no border stays where it was.
 _BORDERS = (0.5, 0.4)
 _FEWEST_GROUPS_IN_A_BLOCK = 16
 _MOST_NEIGHBOURS = 64
 # Normal effort, in distances. A small table can afford far more for each row than a large one.
-_WORK, _LEAST_ROW_WORK, _MOST_ROW_WORK = 50e6, 2e3, 60e3
+_WORK, _LEAST_ROW_WORK, _MOST_ROW_WORK = 30e6, 1.8e3, 40e3
+# With more coordinates than this, a distance counts as more than one.
+_COORDINATES = 40
 # Each stage's loop, its share of the work, and the temperature that it cools from.
 _STAGES = ((anneal, 0.2, 0.4), (kick, 0.8, 0.1))
 # A stage cools in steps, and can be abandoned between them.
@@ -32,8 +36,11 @@ def searched(
     points: Floats, values: Integers, demands: Demands, effort: float, randomness: Randomness
 ) -> Integers:
     """A group's number for each row. `effort` is a multiple of the normal work."""
-    borders = _BORDERS if len(points) > BLOCK_ROWS else _BORDERS[:1]
-    row_work = effort * np.clip(_WORK / len(points), _LEAST_ROW_WORK, _MOST_ROW_WORK) / len(borders)
+    count, width = points.shape
+    block_rows = BLOCK_ROWS if width <= WIDEST_FOR_A_TREE else _WIDE_BLOCK_ROWS
+    borders = _BORDERS if count > block_rows else _BORDERS[:1]
+    row_work = effort * np.clip(_WORK / count, _LEAST_ROW_WORK, _MOST_ROW_WORK)
+    row_work /= len(borders) * max(width / _COORDINATES, 1)
 
     def improve(numbers: Integers, border: float, block: int, rows: Integers) -> Integers:
         random = randomness.generator(f"border {border}, block {block}")
@@ -41,19 +48,20 @@ def searched(
         return _improved(points[rows], values[rows], demands, start, work, random)
 
     if demands.only_size:
-        numbers = mdav_in_blocks(points, demands.k, BLOCK_ROWS)
+        numbers = mdav_in_blocks(points, demands.k, block_rows)
     else:
-        numbers = halved(points, values, demands, np.zeros(len(points), np.int64))
-    for border in borders:
-        blocks = _blocks(points, numbers, border)
-        numbers = grouped_apart(blocks, partial(improve, numbers, border), "Improving the groups")
+        numbers = halved(points, values, demands, np.zeros(count, np.int64))
+    with threadpool_limits(1, "blas"):  # the blocks already fill the cores
+        for border in borders:
+            blocks = _blocks(points, numbers, block_rows, border)
+            numbers = grouped_apart(blocks, partial(improve, numbers, border), "Improving groups")
     return numbers
 
 
-def _blocks(points: Floats, numbers: Integers, border: float) -> list[Integers]:
+def _blocks(points: Floats, numbers: Integers, most_rows: int, border: float) -> list[Integers]:
     """The rows of blocks of whole groups."""
     centres = centres_of(points, numbers)
-    count = min(-(-len(points) // BLOCK_ROWS), len(centres) // _FEWEST_GROUPS_IN_A_BLOCK)
+    count = min(-(-len(points) // most_rows), len(centres) // _FEWEST_GROUPS_IN_A_BLOCK)
     of_group = np.empty(len(centres), np.int64)
     for block, groups in enumerate(blocks_of(centres, count, share=border)):
         of_group[groups] = block
