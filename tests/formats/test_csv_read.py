@@ -148,6 +148,7 @@ def test_text_stays_text(read, text):
 
 def test_labels_that_look_the_same_are_one(read):
     assert read("a\nx y\nx\xa0y \n").header.attributes[0].labels == ("x y",)
+    assert read("a\ncaf\xe9\ncafe\u0301\n").header.attributes[0].labels == ("caf\xe9",)
 
 
 @pytest.mark.parametrize(
@@ -188,11 +189,14 @@ def test_a_header_decides_the_types(read):
 
 def test_a_short_year_never_becomes_the_first_century(read):
     day = ppdm.Attribute("day", Kind.DATE, date_pattern="dd/MM/yyyy")
-    with pytest.warns(Notice, match="years of two digits"):
-        table = read("day\n25/03/24\n", header=ppdm.Header("r", (day,)))
+    header = ppdm.Header("r", (day,))
+    with pytest.raises(DataError, match=r"line 2: .*short year.*--types 'day=date:dd/MM/yy'"):
+        read("day\n25/03/24\n", header=header)
+    table = read("day\n25/03/24\n", header=header, types="day=date:dd/MM/yy")
+    assert table.header.attributes == (day,)
     assert table.columns[0][0] == milliseconds("2024-03-25")
     for year in ("01", "99"):
-        with pytest.raises(DataError, match=r"line 3: .*Write yy"):
+        with pytest.raises(DataError, match=r"line 3: .*short year"):
             read(f"day\n01/01/2024\n31/12/{year}\n", types="day=date:dd/MM/yyyy")
     assert read("day\n25/03/0024\n", types="day=date:dd/MM/yyyy").columns[0][0] < 0
 

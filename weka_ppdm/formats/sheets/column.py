@@ -1,5 +1,6 @@
 """One column of a sheet. Its type comes from all of its rows."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -146,7 +147,8 @@ class SheetColumn:
                 raise self.cells.error(texts == text, problem) from error
         if (cut := cut_years(texts, values)).any():
             problem = f"has a short year, which {quoted(pattern.pattern)} puts before 100 AD."
-            raise self.cells.error(cut, f"{problem} Write yy in the pattern.")
+            mend = self.cells.types_flag(f"date:{re.sub('y+', 'yy', pattern.pattern)}")
+            raise self.cells.error(cut, f"{problem} Give {mend}.")
         return values
 
     def _texts(self, labels: Collection[str]) -> pl.Series:

@@ -25,7 +25,7 @@ _NUMBER = r"^[-+][0-9]+(?:\.[0-9]+)?$"
 
 def as_labels(texts: pl.Series) -> pl.Series:
     """Texts that look the same are one label."""
-    return texts.str.strip_chars().str.replace_all("\xa0", " ", literal=True)
+    return texts.str.strip_chars().str.replace_all("\xa0", " ", literal=True).str.normalize("NFC")
 
 
 def as_declared(labels: Sequence[str], declared: Sequence[str]) -> tuple[str, ...]:
@@ -78,4 +78,7 @@ def report_misleading_text(table: Table, file: str) -> None:
     if numeric:
         notify(f"{file}: {listed(numeric)} will read back as numeric, unless --types says not.")
     if padded:
-        notify(f"{file}: labels of {listed(padded)} will lose their outer or no-break spaces.")
+        notify(
+            f"{file}: labels of {listed(padded)} will lose their outer or no-break spaces, or have "
+            "their accents composed."
+        )
