@@ -1,8 +1,12 @@
 """Differential privacy is for one row, so no row may change how the others are read."""
 
+import warnings
+from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 import weka_ppdm as ppdm
@@ -50,3 +54,51 @@ def test_one_cell_does_not_overrule_a_header_pattern():
     reading = Reading().fitted_to(ppdm.read("h.arff").header)
     with pytest.raises(ppdm.DataError, match=r"02/13/2020.*does not fit the pattern"):
         read("01/02/2020", "02/13/2020", reading=reading)
+
+
+@pytest.mark.parametrize(
+    ("cells", "one_more", "dtype"),
+    [
+        ([Decimal(5)] * 3, Decimal("0.333333333333333333"), pl.Decimal(38, 18)),
+        ([5] * 3, 2**53 + 1, pl.Int64),
+        ([datetime(2020, 1, 2)], datetime(2020, 1, 2, 12, 0, 1), pl.Datetime),
+        ([f"word{number}" for number in range(9)], "word9", pl.String),
+    ],
+)
+def test_parquet_takes_its_types_from_the_schema_alone(cells, one_more, dtype):
+    def shapes(**options):
+        for values in (cells, [*cells, one_more]):
+            pl.DataFrame({"x": pl.Series(values, dtype=dtype)}).write_parquet("a.parquet")
+            [attribute] = ppdm.read("a.parquet", **options).header.attributes
+            yield attribute.kind, attribute.date_pattern
+
+    with warnings.catch_warnings(action="ignore", category=ppdm.Notice):
+        assert len(set(shapes())) == 2
+    assert len(set(shapes(rows_apart=True))) == 1
+
+
+@pytest.mark.parametrize("nothing", ["", "-", "none"])
+def test_one_row_cannot_type_an_empty_column(nothing):
+    with pytest.raises(ppdm.DataError, match=r"'x' has no value.*--types 'x=numeric'"):
+        read(nothing, nothing)
+    assert np.isnan(ppdm.read("a.csv", types="x=numeric", rows_apart=True).columns[1]).all()
+
+
+def test_one_row_cannot_add_a_column():
+    Path("a.csv").write_text("age,\n30,\n41,x\n")
+    with pytest.warns(ppdm.Notice, match="column 2 has no name"):
+        assert ppdm.read("a.csv", rows_apart=True).header.names == ("age",)
+
+
+@pytest.mark.parametrize("total", [20, 21])
+def test_the_other_rows_do_not_decide_whether_a_total_is_a_row(total):
+    Path("a.csv").write_text(f"who,pay\na,10\nb,10\nTotal,{total}\n")
+    with pytest.raises(ppdm.DataError, match="the last row is called 'Total'"):
+        ppdm.read("a.csv", rows_apart=True)
+
+
+def test_an_answer_does_not_show_a_first_row_that_was_taken_for_names():
+    Path("a.csv").write_text("Ann,London,HIV\nBob,Leeds,flu\n")
+    ppdm.Ledger.create("ledger", 1)
+    done = run_cli("query", "a.csv", "count", "--epsilon", 1, "--ledger", "ledger")
+    assert "Covers" in done.stdout and "HIV" not in done.stdout

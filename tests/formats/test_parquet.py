@@ -22,6 +22,7 @@ from tests.tables import people
 from weka_ppdm import Attribute, DataError, Header, Notice, Table
 from weka_ppdm.columns import Columns
 from weka_ppdm.formats.panics import hidden_panics
+from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.parquet import read_parquet, write_parquet
 from weka_ppdm.header import Kind
 
@@ -39,7 +40,7 @@ def theirs(arrow_table, **options):
 
 
 def read(content):
-    [table] = read_parquet(io.BytesIO(content), "a.parquet")
+    [table] = read_parquet(io.BytesIO(content), "a.parquet", ReadOptions())
     return table
 
 

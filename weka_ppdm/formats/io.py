@@ -68,7 +68,7 @@ _FORMATS = {
     ".xlsx": _Format(
         "xlsx", sheets.read_xlsx, sheets.write_xlsx, lacks=set(Feature), infers_types=True
     ),
-    ".parquet": _Format("Parquet", _without_options(read_parquet), write_parquet),
+    ".parquet": _Format("Parquet", read_parquet, write_parquet),
 }
 SUFFIXES = (*_FORMATS, *(suffix + _GZIP for suffix, one in _FORMATS.items() if one.text))
 
@@ -84,11 +84,13 @@ def read(
     header_row: int | None = None,
     sheet: str | int | None = None,
     header: Header | None = None,
+    rows_apart: bool = False,
 ) -> Table:
     """The table in a file, with the Guarantees that it was released under.
 
-    `header` fits the file to another table's header. The other options settle what a CSV, TSV or
-    xlsx file leaves open, as in `types="zip=nominal,born=date:dd/MM/yyyy"`.
+    `header` fits the file to another table's header. With `rows_apart`, no row changes how another
+    is read, which differential privacy needs. The other options settle what a CSV, TSV or xlsx
+    file leaves open, as in `types="zip=nominal,born=date:dd/MM/yyyy"`.
     """
     options = ReadOptions(
         types=types,
@@ -99,6 +101,7 @@ def read(
         header_row=header_row,
         sheet=sheet,
         header=header,
+        rows_apart=rows_apart,
     )
     return read_with(path, options)
 

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from weka_ppdm import progress
 from weka_ppdm.errors import DataError, notify
+from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.panics import hidden_panics
 from weka_ppdm.formats.parquet_layout import check_layout
 from weka_ppdm.guarantee import Guarantee
@@ -22,13 +23,13 @@ METADATA_KEY = "weka-ppdm"
 _UNNAMED_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
-def read_parquet(stream: BinaryIO, file: str) -> Iterator[Table]:
+def read_parquet(stream: BinaryIO, file: str, options: ReadOptions) -> Iterator[Table]:
     from polars.exceptions import PanicException
 
     content = stream.read()
     try:
         with progress.step(f"Reading {Path(file).name}"):
-            table = _table_in(content, file)
+            table = _table_in(content, file, options)
     except DataError as error:
         raise DataError(f"{file}: {error}") from error
     except MemoryError:
@@ -57,12 +58,12 @@ def write_parquet(table: Table, stream: BinaryIO, file: str) -> None:
         stream.write(buffer.getbuffer())
 
 
-def _table_in(content: bytes, file: str) -> Table:
+def _table_in(content: bytes, file: str, options: ReadOptions) -> Table:
     import polars as pl
 
     from weka_ppdm.formats.parquet_columns import ColumnReader, read_series
 
-    reader = ColumnReader(check_layout(content))
+    reader = ColumnReader(check_layout(content), options.rows_apart)
     with hidden_panics():
         series = read_series(content)
         stored = pl.read_parquet_metadata(io.BytesIO(content)).get(METADATA_KEY)

@@ -73,6 +73,8 @@ def _overflowed(series: pl.Series) -> bool:
 @dataclass(frozen=True)
 class ColumnReader:
     allowance: Allowance
+    # Take types from the schema alone: see ReadOptions.
+    rows_apart: bool
 
     def declared(self, series: Sequence[pl.Series], header: Header) -> Table | None:
         """The table that `frame_of` was given, or None if the columns no longer fit its header."""
@@ -115,7 +117,8 @@ class ColumnReader:
 
     def _typed(self, name: str, series: pl.Series) -> Typed:
         dtype = series.dtype
-        if dtype.is_float() or dtype == pl.Null:
+        from_texts = values.from_codes if self.rows_apart else values.from_texts
+        if dtype.is_float() or dtype == pl.Null or (self.rows_apart and dtype.is_numeric()):
             return Attribute(name), _doubles(series)
         if dtype.is_integer() or dtype.is_decimal():
             doubles = _doubles(series)
@@ -132,11 +135,12 @@ class ColumnReader:
                 )
             case pl.Date() | pl.Datetime():
                 zoned = getattr(dtype, "time_zone", None) is not None
-                return values.from_instants(name, series.to_numpy(), zoned=zoned)
+                whole = self.rows_apart and dtype == pl.Datetime
+                return values.from_instants(name, series.to_numpy(), zoned=zoned, whole=whole)
             case pl.Duration():
                 return values.from_durations(name, series.to_numpy())
             case pl.Time():
-                return values.from_texts(name, *self._coded(series.dt.to_string("%T%.f")))
+                return from_texts(name, *self._coded(series.dt.to_string("%T%.f")))
             case pl.Categorical() | pl.Enum():
                 return values.from_codes(name, *self._coded(series))
             case pl.List() | pl.Array():
@@ -144,7 +148,7 @@ class ColumnReader:
         if dtype.is_nested():  # a map, which is a list of keys with their values
             return self._relational(name, series.map.entries())
         try:
-            return values.from_texts(name, *self._coded(series))
+            return from_texts(name, *self._coded(series))
         except pl.exceptions.PolarsError:
             raise DataError(
                 f"Column {quoted(name)} holds {dtype} values that are not text. Remove it."

@@ -56,15 +56,17 @@ def _fits_a_double(number: Decimal) -> bool:
     return number.copy_abs() <= LARGEST_EXACT_INTEGER and Decimal(repr(float(number))) == number
 
 
-def from_instants(name: str, instants: NDArray[np.datetime64], *, zoned: bool) -> Typed:
-    """A date with the shortest pattern that shows all of it. `zoned` instants are in UTC."""
+def from_instants(
+    name: str, instants: NDArray[np.datetime64], *, zoned: bool, whole: bool = False
+) -> Typed:
+    """A date with the `whole` pattern, or the shortest that shows it all. `zoned` means UTC."""
     present, cut = ~np.isnat(instants), instants.astype("datetime64[ms]")
     if (cut != instants)[present].any():
         notify(f"The times in {quoted(name)} are cut to milliseconds, as WEKA keeps them.")
     milliseconds = cut.astype(np.int64)
     pattern = "yyyy-MM-dd"
-    if zoned or (milliseconds[present] % _DAY).any():
-        fraction = ".SSS" if (milliseconds[present] % 1000).any() else ""
+    if whole or zoned or (milliseconds[present] % _DAY).any():
+        fraction = ".SSS" if whole or (milliseconds[present] % 1000).any() else ""
         pattern += f"'T'HH:mm:ss{fraction}{'XXX' if zoned else ''}"
     return Attribute(name, Kind.DATE, date_pattern=pattern), np.where(present, milliseconds, np.nan)
 

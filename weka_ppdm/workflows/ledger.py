@@ -23,7 +23,10 @@ from weka_ppdm.workflows.answer import Answer
 
 
 class Ledger(LedgerFile):
-    """One data set's privacy budget. `Ledger.create` starts one, and `Ledger(path)` opens it."""
+    """One data set's privacy budget. `Ledger.create` starts one, and `Ledger(path)` opens it.
+
+    Read its tables with `rows_apart=True`, or one odd cell can change how a whole column is read.
+    """
 
     def query(
         self,

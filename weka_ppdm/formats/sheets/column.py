@@ -85,6 +85,11 @@ class SheetColumn:
     def _infer(self) -> Kind | None:
         """None for text."""
         cells, texts = self.cells, self.cells.texts
+        if not texts.count() and self._options.rows_apart:
+            raise DataError(
+                f"{cells.grid.file}: {quoted(cells.name)} has no value, so one row could decide "
+                f"its type. Give {cells.types_flag('numeric')}, or another type."
+            )
         if not texts.count():
             return None if self._raw.str.strip_chars().is_in(MISSING).not_().any() else Kind.NUMERIC
         if self._identifiers:

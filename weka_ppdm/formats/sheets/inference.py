@@ -26,7 +26,7 @@ _TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 
 
 def table_of(grid: Grid, options: ReadOptions) -> Table:
-    grid = _without_totals(grid)
+    grid = _without_totals(grid, options)
     names = _names(grid, options)
     declared = declared_types(list(names.values()), options)
     columns = list(map_ahead(lambda at: SheetColumn(grid, at, names[at], options), names))
@@ -52,6 +52,10 @@ def _names(grid: Grid, options: ReadOptions) -> dict[int, str]:
         for index, name in enumerate(written)
         if name or grid.columns[index].str.contains(r"\S").any()
     }
+    if options.rows_apart and options.header_row != 0:
+        if unnamed := [index + 1 for index in names if not written[index]]:
+            notify(f"{grid.file}: column {unnamed[0]} has no name, so it is left out.")
+        names = {index: name for index, name in names.items() if written[index]}
     if not names:
         raise DataError(f"{grid.file} is empty. It needs a row that names the columns.")
     first_with: dict[str, int] = {}
@@ -93,11 +97,16 @@ def _no_header(grid: Grid, name: str) -> DataError:
     )
 
 
-def _without_totals(grid: Grid) -> Grid:
+def _without_totals(grid: Grid, options: ReadOptions) -> Grid:
     """A last row called Total is left out if it does hold a column's sum."""
     name = next((column[-1] for column in grid.columns if len(column) and column[-1]), "")
     if not _TOTAL.fullmatch(name):
         return grid
+    if options.rows_apart:
+        raise DataError(
+            f"{grid.file}: the last row is called {quoted(name)}. Remove it if it holds sums, "
+            "and otherwise move it up."
+        )
     readings = (Numbers.of(column.str.strip_chars()).likeliest for column in grid.columns)
     if not any(x[-1] and math.isclose(x[:-1].sum(), x[-1], rel_tol=1e-6) for x in readings):
         notify(f"{grid.file}: the last row, {quoted(name)}, is read as data like the others.")

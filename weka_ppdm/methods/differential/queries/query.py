@@ -38,7 +38,8 @@ class Query:
         "Answer for each group of these attributes, for one charge.", default=None, selects=_KEYS
     )
     bounds: public.Bounds | None = option(
-        "Public bounds, as LOW:HIGH or NAME=LOW:HIGH,... Values outside them are clipped.",
+        "Public bounds, as LOW:HIGH or NAME=LOW:HIGH,... Values outside them are clipped, "
+        "but bins count them under ?.",
         default=None,
         canonical=public.bounds_text,
         takes=public.BOUNDS_FORM,
@@ -139,8 +140,8 @@ class Plan:
         caveats = [
             "Epsilon counts rows: a person with several rows is promised less. Each further "
             "answer adds its own epsilon.",
-            "The attributes' names, types and declared labels, and all that the query gives, are "
-            "taken to be public. Row weights are ignored.",
+            "The attributes' names, types and declared labels, that the file could be read, and "
+            "all that the query gives, are taken to be public. Row weights are ignored.",
         ]
         if self.columns:
             missing = "is the middle of its bounds" if query.clusters else "is left out"
@@ -149,7 +150,8 @@ class Plan:
             method=f"query {query.statistic}",
             model=f"{query.epsilon!r}-differential privacy (pure), for one added or removed row",
             parameters={name: value for name, value in given.items() if value is not None},
-            protected=self.header.names,
+            # Not their names: a file without a header has a person's values in their place.
+            protected=("(every attribute)",),
             unchanged=(),
             order_kept=False,
             caveats=tuple(caveats),
