@@ -1,5 +1,6 @@
 """One column of a sheet. Its type comes from all of its rows."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -84,6 +85,11 @@ class SheetColumn:
     def _infer(self) -> Kind | None:
         """None for text."""
         cells, texts = self.cells, self.cells.texts
+        if not texts.count() and self._options.rows_apart:
+            raise DataError(
+                f"{cells.grid.file}: {quoted(cells.name)} has no value, so one row could decide "
+                f"its type. Give {cells.types_flag('numeric')}, or another type."
+            )
         if not texts.count():
             return None if self._raw.str.strip_chars().is_in(MISSING).not_().any() else Kind.NUMERIC
         if self._identifiers:
@@ -146,7 +152,8 @@ class SheetColumn:
                 raise self.cells.error(texts == text, problem) from error
         if (cut := cut_years(texts, values)).any():
             problem = f"has a short year, which {quoted(pattern.pattern)} puts before 100 AD."
-            raise self.cells.error(cut, f"{problem} Write yy in the pattern.")
+            mend = self.cells.types_flag(f"date:{re.sub('y+', 'yy', pattern.pattern)}")
+            raise self.cells.error(cut, f"{problem} Give {mend}.")
         return values
 
     def _texts(self, labels: Collection[str]) -> pl.Series:
