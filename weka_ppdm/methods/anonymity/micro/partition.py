@@ -36,7 +36,8 @@ class Partition(NamedTuple):
     # One record: the change in loss, the work done and where to pause, the journal's length, a
     # clock, and the state of the random numbers.
     run: Records
-    scratch: Integers
+    # Room for a group's sensitive values. Without l and t, the code for them is not compiled.
+    scratch: Integers | None
     demands: Demands
 
     @classmethod
@@ -61,7 +62,8 @@ class Partition(NamedTuple):
         groups["count"][: len(sizes)], groups["first"][: len(sizes)] = sizes, order[ends - sizes]
         centres = np.zeros((room, points.shape[1]))
         centres[: len(sizes)] = centres_of(points, numbers)
-        journal, scratch = np.zeros(count + 1000, _MOVE), np.zeros(count + 1, np.int64)
+        journal = np.zeros(count + 1000, _MOVE)
+        scratch = None if demands.only_size else np.zeros(count + 1, np.int64)
         run = np.zeros(1, _RUN)
         run["dice"] = random.integers(2**63)
         return cls(points, neighbours, rows, groups, centres, journal, run, scratch, demands)
@@ -136,7 +138,7 @@ def swapping_cost(part: Partition, row: int, other: int) -> float:
     return float(2 * along - apart * (ours + theirs) / (ours * theirs))
 
 
-@inlined
+@inner
 def move(part: Partition, row: int, target: int) -> None:
     """Put a row in another group, whatever that breaks."""
     rows, record = part.rows, part.rows[row]
@@ -165,24 +167,28 @@ def move(part: Partition, row: int, target: int) -> None:
 def lack(part: Partition, group: int, leaving: int, joining: int) -> float:
     """How far a group would be from l and t, after one row has left and one has joined. When
     the step is overdue, every change is refused."""
-    if not part.demands.diversity and part.demands.closeness == 1:
-        return 0.0
-    return np.inf if overdue(part) else _lack(part, group, leaving, joining)
+    return _lack(part, part.scratch, group, leaving, joining)
 
 
 @inner
-def _lack(part: Partition, group: int, leaving: int, joining: int) -> float:
+def _lack(
+    part: Partition, scratch: Integers | None, group: int, leaving: int, joining: int
+) -> float:
+    if scratch is None:  # numba drops the rest only if this is an argument
+        return 0.0
+    if overdue(part):
+        return np.inf
     row, size = part.groups[group].first, 0
     for _ in range(part.groups[group].count):
-        part.scratch[size] = part.rows[row].value
+        scratch[size] = part.rows[row].value
         size += row != leaving
         row = part.rows[row].next
     if joining != NOBODY:
-        part.scratch[size] = part.rows[joining].value
+        scratch[size] = part.rows[joining].value
         size += 1
     part.run[0].work += size * (3 if part.demands.ordered else 1)
-    sort(part.scratch[:size])
-    return shortfall(part.demands, part.scratch[:size]) if size else 0.0
+    sort(scratch[:size])
+    return shortfall(part.demands, scratch[:size]) if size else 0.0
 
 
 @inlined
