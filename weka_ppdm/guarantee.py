@@ -1,7 +1,7 @@
 """What a release promises, and what it does not."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from weka_ppdm.errors import DataError, printable
@@ -39,6 +39,13 @@ class Guarantee:
         yield f"  Left as they were: {', '.join(self.unchanged) or '(no attribute)'}"
         yield f"  Row order:         {'kept' if self.order_kept else 'not kept'}"
         yield from (f"  - {caveat}" for caveat in self.caveats)
+
+    def _followed_by(self, later: "Guarantee") -> "Guarantee":
+        """k, l and t are counts, which a later change to their attributes can undo."""
+        counted = {*self.protected, self.parameters.get("sensitive")}
+        if "k" not in self.parameters or counted.isdisjoint(later.protected):
+            return self
+        return replace(self, model=f"before {later.method} ran, and not of this file: {self.model}")
 
     def to_dict(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import weka_ppdm as ppdm
@@ -72,3 +73,31 @@ def test_bad_usage(arguments, words):
 def test_an_empty_table_passes_no_audit():
     with pytest.raises(ppdm.DataError, match="no rows"):
         ppdm.audit(ppdm.read(IRIS).take(slice(0)), "1")
+
+
+@pytest.mark.parametrize(
+    "cells", [("", "NA"), ("", "?"), ("null", "N/A"), ("x", " x"), ("x", "x ")]
+)
+@pytest.mark.parametrize("more", [(), ("--sensitive", "d")])
+def test_no_two_spellings_are_one_group(cells, more):
+    Path("a.csv").write_text("zip,d\n" + "".join(f'"{cell}",flu\n' for cell in cells))
+    assert audited("a.csv", "--quasi", "zip", *more)["k"] == 1
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_the_mark_of_an_empty_row_splits_no_group(name):
+    Path("a.arff").write_text("@relation r\n@attribute x real\n@attribute y real\n@data\n?,1\n?,?")
+    ppdm.write(ppdm.read("a.arff"), name)
+    assert audited(name, "--quasi", "x")["k"] == 2
+
+
+def test_what_it_cannot_vouch_for_is_named():
+    Path("a.csv").write_text(FOREIGN)
+    assert "pay=nominal" in run_cli("audit", "a.csv", "--quasi", 2, "--sensitive", "pay").stderr
+    Path("a.arff").write_text("@relation r\n@attribute x real\n@data\n1,{2}\n1,{3}")
+    assert audited("a.arff", "--quasi", "x")["unchecked"] == ["(row weights)"]
+    book = openpyxl.Workbook()
+    book.active.append(["x"]), book.active.append([1])
+    book.create_sheet("raw").sheet_state = "hidden"
+    book.save("a.xlsx")
+    assert "hidden sheets" in run_cli("audit", "a.xlsx", "--quasi", "x").stderr

@@ -21,8 +21,8 @@ from tests.support import assert_same_table
 from tests.tables import people
 from weka_ppdm import Attribute, DataError, Header, Notice, Table
 from weka_ppdm.columns import Columns
-from weka_ppdm.formats.panics import hidden_panics
 from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.formats.panics import hidden_panics
 from weka_ppdm.formats.parquet import read_parquet, write_parquet
 from weka_ppdm.header import Kind
 

@@ -167,7 +167,7 @@ def test_sparse_rows_and_weights_give_the_same_release(method):
         assert actual.table.weights is None or method.func is ppdm.DPKMeans
         return
     np.testing.assert_array_equal(actual.table.weights, dense.weights[actual.source_rows])
-    assert "Row weights are left as they were." in actual.guarantees[0].caveats
+    assert any("Row weights are left as they were" in one for one in actual.guarantees[0].caveats)
 
 
 @with_fresh_noise

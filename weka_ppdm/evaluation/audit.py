@@ -119,11 +119,12 @@ def audit(table: Table, quasi: Selection, sensitive: Selection | None = None) ->
     groups, without_each = _groups_without_each(places)
     blames = map(_blame, header.names_at(known), places, without_each)
     sizes, counts = np.unique(groups.sizes, return_counts=True)
+    unchecked = header.names_at(sorted(set(range(len(header.names))) - {*known, *secret}))
     return Audit(
         rows=len(table),
         quasi=header.names_at(known),
         sensitive=header.names_at(secret),
-        unchecked=header.names_at(sorted(set(range(len(header.names))) - {*known, *secret})),
+        unchecked=unchecked if table.weights is None else (*unchecked, "(row weights)"),
         k=int(sizes[0]),
         l=min((int(groups.diversities(table, index).min()) for index in secret), default=None),
         t=max((float(groups.distances(table, index).max()) for index in secret), default=None),

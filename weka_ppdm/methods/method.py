@@ -104,7 +104,8 @@ class Method(ABC, Generic[Model]):
         method = self._selecting_by_name(table.header, kept.header)
         release = method._protect(LocalSource.of(kept), shuffle=shuffle, state=state)
         earlier = table.guarantees if self._inherits_guarantees else ()
-        guarantees = (*earlier, *release.guarantees)
+        (own,) = release.guarantees
+        guarantees = (*(one._followed_by(own) for one in earlier), own)
         return replace(release, table=replace(release.table, guarantees=guarantees))
 
     def fit(self, table: Table) -> State:
@@ -120,7 +121,9 @@ class Method(ABC, Generic[Model]):
         """The attributes that the method protects. Refuses a header that it cannot work on."""
 
     def _output_header(self, header: Header) -> Header:
-        return replace(header, relation=f"{header.relation}-{self.name}")
+        # WEKA's filters add their options to the name, with any seed or value in them.
+        relation = header.relation.partition("-weka.filters.")[0]
+        return replace(header, relation=f"{relation}-{self.name}")
 
     def _announced_header(self, header: Header) -> Header | None:
         """The release's header before any row is seen, or None if it follows from the rows."""
@@ -238,7 +241,7 @@ class Method(ABC, Generic[Model]):
     ) -> Guarantee:
         caveats = list(promise.caveats)
         if table.weights is not None and self.row_relation is not RowRelation.NEW:
-            caveats.append("Row weights are left as they were.")
+            caveats.append("Row weights are left as they were, and can single a row out.")
         if order_kept and self.row_relation is RowRelation.ANONYMISED:
             caveats.append("The rows' order was kept, and it can give people away: shuffle them.")
         covered = set(promise.protected)

@@ -1,5 +1,6 @@
 """k, l and t of a finished table, by counting. No search for groups may share this code."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from weka_ppdm.columns import Column, Floats, Integers
-from weka_ppdm.header import Kind
+from weka_ppdm.header import Attribute, Kind
 from weka_ppdm.table import Table
 
 # A distance that equals t must not pass it by rounding.
@@ -20,6 +21,20 @@ def ranks(column: Column) -> Integers:
     places = np.full(len(column), -1)
     places[known] = np.unique(column[known], return_inverse=True)[1]
     return places
+
+
+def texts_in(attribute: Attribute, column: Column) -> list[str]:
+    """The texts that occur, in the order of their `ranks`. Numbers and dates have none."""
+    if attribute.kind is Kind.STRING:
+        return sorted(set(column) - {None})
+    if attribute.kind is Kind.NOMINAL:
+        return [attribute.labels[int(code)] for code in np.unique(column[~np.isnan(column)])]
+    return []
+
+
+def look_of(text: str) -> str:
+    """What is left of a text for a reader, who sees no padding and no encoding of accents."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +60,11 @@ class Groups:
         return np.bincount(self.of_row)
 
     def diversities(self, table: Table, sensitive: int) -> Integers:
-        """For each group, its distinct sensitive values that are not missing."""
+        """For each group, its distinct sensitive values that are not missing and look apart."""
         places = ranks(table.columns[sensitive])
+        if texts := texts_in(table.header.attributes[sensitive], table.columns[sensitive]):
+            looks = ranks(np.array([look_of(text) or None for text in texts], object))
+            places = np.append(looks, -1)[places]
         group, _, _ = _tally(self.of_row[places >= 0], places[places >= 0])
         return np.bincount(group, minlength=len(self.sizes))
 

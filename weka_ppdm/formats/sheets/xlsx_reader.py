@@ -16,7 +16,7 @@ import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from weka_ppdm import progress
-from weka_ppdm.errors import DataError, PPDMError, listed, quoted, suggestion
+from weka_ppdm.errors import DataError, PPDMError, listed, notify, quoted, suggestion
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Grid, Row, find_header, text_columns
 
@@ -115,6 +115,8 @@ def _read_rows(archive: io.BytesIO, file: str, options: ReadOptions) -> tuple[st
 
 def _choose_sheet(sheets: list[Any], wanted: str | int | None, file: str) -> Any:
     by_title = {sheet.title: sheet for sheet in sheets}
+    if hidden := [sheet.title for sheet in sheets if sheet.sheet_state != "visible"]:
+        notify(f"{file} has hidden sheets, which anyone can open: {listed(hidden)}.")
     if wanted is not None:
         choices = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
         choices |= by_title if isinstance(wanted, str) else {}

@@ -7,6 +7,7 @@ import numpy as np
 
 from weka_ppdm.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.errors import listed, notify, quoted
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.space import Space
@@ -39,6 +40,8 @@ class Aggregation(Anonymity[Aggregates]):
     def _fit(self, source: Source, randomness: Randomness) -> Aggregates:
         table = self._rows(source)
         attributes, values = self._quasi(table.header), table.stack(self._covered(table.header))
+        for attribute, column in zip(attributes, values, strict=True):
+            self._notify_rare_labels(attribute, column)
         space = Space.fitted(attributes, values)
         numbers = self._groups(table, space.points(attributes, values), randomness.keyed("groups"))
         groups = np.unique(numbers, return_inverse=True)[1]
@@ -47,6 +50,17 @@ class Aggregation(Anonymity[Aggregates]):
             for one, column in zip(attributes, values, strict=True)
         ]
         return Aggregates(**vars(space), typical=np.array(typical), groups=groups)
+
+    def _notify_rare_labels(self, attribute: Attribute, codes: Floats) -> None:
+        if attribute.kind is not Kind.NOMINAL or attribute.labels_inferred:
+            return
+        used, counts = np.unique(codes[~np.isnan(codes)], return_counts=True)
+        if rare := [attribute.labels[int(code)] for code in used[counts < self.k]]:
+            notify(
+                f"The header of {quoted(attribute.name)} keeps {listed(rare, 3)}, which fewer than "
+                f"{self.k} rows have. If its labels were listed from the rows, as WEKA does for a "
+                "CSV file, that shows somebody's value."
+            )
 
     def _announced_header(self, header: Header) -> Header | None:
         inferred = any(one.labels_inferred for one in self._quasi(header))

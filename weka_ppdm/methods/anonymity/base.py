@@ -1,22 +1,23 @@
 """What the anonymity methods share: their options, their refusals, and the final count."""
 
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from weka_ppdm.engines.source import Source
-from weka_ppdm.errors import DataError, UsageError, listed, quoted
+from weka_ppdm.errors import DataError, UsageError, listed, notify, quoted
 from weka_ppdm.header import Header, Kind, Selection
 from weka_ppdm.methods.method import Later, Method, Promise, RowRelation
 from weka_ppdm.parameters import option
-from weka_ppdm.privacy.anonymity import T_TOLERANCE, Groups, ranks
+from weka_ppdm.privacy.anonymity import T_TOLERANCE, Groups, look_of, ranks, texts_in
 from weka_ppdm.table import Table
 
 Model = TypeVar("Model")
 
 PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 LARGEST_VALUE = 1e100
+_LIKE_MISSING = ("?", "*", "-", "na", "n/a", "nan", "null", "unknown")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +32,8 @@ class Anonymity(Method[Model]):
         "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, "
         "date and nominal attributes but a nominal class and the sensitive one.",
         default=None,
-        selects=PLAIN_KINDS,
+        # A range must not pass over what it cannot protect.
+        selects=tuple(Kind),
     )
 
     def _sensitive(self, header: Header) -> int | None:
@@ -45,6 +47,12 @@ class Anonymity(Method[Model]):
             covered = [index for index in header.of_kind(*PLAIN_KINDS) if index not in spared]
         else:
             covered = header.find(self.quasi)
+        for attribute in (header.attributes[index] for index in covered):
+            if attribute.kind not in PLAIN_KINDS:
+                raise UsageError(
+                    f"{quoted(attribute.name)} is {attribute.kind}, so it cannot be a "
+                    "quasi-identifier. Drop it, or make it nominal, as with --types."
+                )
         if not covered:
             raise DataError(f"There is no quasi-identifier for {self.name}. Name one with quasi.")
         if sensitive in covered:
@@ -90,6 +98,7 @@ class Anonymity(Method[Model]):
             )
             return Promise("none", protected, (caveat,))
         caveats = (
+            "The header's names and declared labels are released as they are, in their order.",
             "Whoever knows a person's value of an attribute that was left as it was can still "
             "single them out. What all the rows of a group share is known of each.",
             "k counts rows: a person with several rows is promised less. Two releases of the same "
@@ -131,6 +140,7 @@ class DiverseAnonymity(Anonymity[Model]):
     def _rows(self, source: Source) -> Table:
         table = super()._rows(source)
         if self.l is not None and (sensitive := self._sensitive(table.header)) is not None:
+            _check_distinct(table, sensitive)
             values = int(ranks(table.columns[sensitive]).max()) + 1
             if values < self.l:
                 mend = f"l can be at most {values:,}" if values > 1 else "leave l out"
@@ -151,6 +161,10 @@ class DiverseAnonymity(Anonymity[Model]):
                 return False
         return super()._holds(table, groups, header)
 
+    def _parameters(self) -> dict[str, Any]:
+        named = {} if self.sensitive is None else {"sensitive": "".join(self.sensitive)}
+        return super()._parameters() | named
+
     def _models(self, header: Header) -> list[str]:
         models = super()._models(header)
         if (sensitive := self._sensitive(header)) is not None:
@@ -158,3 +172,23 @@ class DiverseAnonymity(Anonymity[Model]):
             models += [f"distinct {self.l}-diverse in {name}"] * (self.l is not None)
             models += [f"{self.t!r}-close in {name}"] * (self.t is not None)
         return models
+
+
+def _check_distinct(table: Table, sensitive: int) -> None:
+    """Two spellings of one value would make a group seem diverse."""
+    attribute = table.header.attributes[sensitive]
+    seen: dict[str, str] = {"": "a missing value"}
+    doubtful = dict.fromkeys(_LIKE_MISSING, "a missing value")
+    doubts = []
+    for text in texts_in(attribute, table.columns[sensitive]):
+        look, shown = look_of(text), quoted(text)
+        if look in seen:
+            raise DataError(
+                f"In {quoted(attribute.name)}, {shown} looks like {seen[look]}, so l cannot count "
+                "them as two. Make them one."
+            )
+        if look.casefold() in doubtful:
+            doubts.append(f"{shown} beside {doubtful[look.casefold()]}")
+        seen[look] = doubtful[look.casefold()] = shown
+    if doubts:
+        notify(f"In {quoted(attribute.name)}, l counts {doubts[0]} as a value of its own.")
