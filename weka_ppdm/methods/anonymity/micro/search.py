@@ -23,7 +23,9 @@ _BORDERS = (0.5, 0.4)
 _FEWEST_GROUPS_IN_A_BLOCK = 16
 _MOST_NEIGHBOURS = 64
 # Normal effort, in distances. A small table can afford far more for each row than a large one.
-_WORK, _LEAST_ROW_WORK, _MOST_ROW_WORK = 30e6, 1.8e3, 40e3
+_WORK, _LEAST_ROW_WORK, _MOST_ROW_WORK = 25e6, 1.8e3, 40e3
+# Past this much work for each row, a fresh attempt gains more than a longer one.
+_ATTEMPT_ROW_WORK = 85e3
 # With more coordinates than this, a distance counts as more than one.
 _COORDINATES = 40
 # Each stage's loop, its share of the work, and the temperature that it cools from.
@@ -77,17 +79,24 @@ def _improved(
     work: float,
     random: np.random.Generator,
 ) -> Integers:
-    if len(points) < 2 * demands.k or not (loss := loss_of(points, start)):
+    if len(points) < 2 * demands.k or not loss_of(points, start):
         return start
     size = len(points) // (int(start.max()) + 1)
     count = min(2 * size + 12, _MOST_NEIGHBOURS)
     neighbours, scales = neighbours_of(points, count, size, random)
-    part = Partition.of(points, neighbours, values, start, demands, random)
+    attempts = max(int(work / len(points) / _ATTEMPT_ROW_WORK), 1)
+    found = [start]
+    for _ in range(attempts):
+        part = Partition.of(points, neighbours, values, start, demands, random)
+        _cool(part, scales, work / attempts)
+        found.append(renumbered(part.rows["group"]))
+    return min(found, key=partial(loss_of, points))
+
+
+def _cool(part: Partition, scales: Floats, work: float) -> None:
     for loop, share, hottest in _STAGES:
         steps = max(int(work * share / _STEP_WORK), _FEWEST_STEPS)
         for heat in np.linspace(hottest, 0, steps):
             stop_if_abandoned()
             part.run["until"] += int(work * share / steps)
             loop(part, heat * scales)
-    numbers = renumbered(part.rows["group"])
-    return numbers if loss_of(points, numbers) < loss else start
