@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from weka_ppdm.columns import Floats
-from weka_ppdm.methods.anonymity.micro.compiling import compiled
+from weka_ppdm.methods.anonymity.compiling import compiled
 from weka_ppdm.methods.anonymity.micro.partition import (
     NOBODY,
     Partition,

@@ -1,6 +1,6 @@
 """Moves that can be undone, and the descent from them to a local optimum."""
 
-from weka_ppdm.methods.anonymity.micro.compiling import inner, pasted
+from weka_ppdm.methods.anonymity.compiling import inner, pasted
 from weka_ppdm.methods.anonymity.micro.partition import (
     NOBODY,
     Partition,

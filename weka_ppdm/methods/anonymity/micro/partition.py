@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.micro.compiling import inlined, inner
+from weka_ppdm.methods.anonymity.compiling import inlined, inner
 from weka_ppdm.methods.anonymity.micro.demands import Demands, shortfall, sort
 
 Records = NDArray[Any]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.methods.anonymity.compiling import allocating, allocating_inner
 from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES
-from weka_ppdm.methods.anonymity.mondrian.compiling import compiled, inner
 from weka_ppdm.methods.anonymity.mondrian.gains import (
     Forest,
     branch_gains,
@@ -34,7 +34,7 @@ class Search(NamedTuple):
     part_of: Integers
 
 
-@compiled
+@allocating
 def partition(search: Search) -> tuple[Integers, Integers, Floats]:
     """Each row's group, and the tree that `descend` follows."""
     size = search.rows.shape[1]
@@ -60,7 +60,7 @@ def partition(search: Search) -> tuple[Integers, Integers, Floats]:
     return groups, nodes[: node + 1], np.array(bounds)
 
 
-@inner
+@allocating_inner
 def _best_cut(search: Search, start: int, end: int) -> tuple[int, int]:
     """The attribute, or -1, and how many rows of its line go left.
 
@@ -101,7 +101,7 @@ def _best_cut(search: Search, start: int, end: int) -> tuple[int, int]:
     return best_axis, best_cut
 
 
-@inner
+@allocating_inner
 def _line_up(search: Search, axis: int, start: int, end: int) -> tuple[Integers, Integers, Floats]:
     """For each position in the line: whose it is in the attribute's order, its block, its gain.
 
@@ -148,13 +148,13 @@ def _line_up(search: Search, axis: int, start: int, end: int) -> tuple[Integers,
     return line, blocks, set_gains(blocks, search.spans[axis])
 
 
-@inner
+@allocating_inner
 def _mark(part_of: Integers, rows: Integers, line: Integers, cut: int) -> None:
     for at in range(len(line)):
         part_of[rows[line[at]]] = at >= cut
 
 
-@inner
+@allocating_inner
 def _divide(search: Search, axis: int, start: int, end: int, cut: int, bounds: list[float]) -> None:
     """Note the cut's bounds, and move its left side to the region's start in every order."""
     line, _, _ = _line_up(search, axis, start, end)
@@ -178,7 +178,7 @@ def _divide(search: Search, axis: int, start: int, end: int, cut: int, bounds: l
             rows[cut + at], places[cut + at] = right_rows[at], right_places[at]
 
 
-@inner
+@allocating_inner
 def _bound_range(places: Floats, cut: int, bounds: list[float]) -> None:
     """A value on both sides of the cut, or a missing one on neither, follows the most rows."""
     first = last = cut
@@ -194,7 +194,7 @@ def _bound_range(places: Floats, cut: int, bounds: list[float]) -> None:
         bounds.append(np.inf)
 
 
-@inner
+@allocating_inner
 def _bound_blocks(search: Search, axis: int, start: int, end: int, bounds: list[float]) -> None:
     """Blocks that begin on the left go left. Any other value goes right, with the rare ones."""
     forest, places = search.forest, search.places[axis, start:end]

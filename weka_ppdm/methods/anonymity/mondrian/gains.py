@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_ppdm.columns import Booleans, Floats, Integers
-from weka_ppdm.methods.anonymity.mondrian.compiling import inner
+from weka_ppdm.methods.anonymity.compiling import allocating_inner
 
 # What a range's width grows by when it also stands for a missing value.
 MISSING_WIDTH = 0.5
@@ -23,7 +23,7 @@ class Forest(NamedTuple):
     widths: Floats
 
 
-@inner
+@allocating_inner
 def range_gains(values: Floats, span: float) -> Floats:
     """`values` are in order, with infinity for missing."""
     size = known = len(values)
@@ -40,7 +40,7 @@ def range_gains(values: Floats, span: float) -> Floats:
     return gains
 
 
-@inner
+@allocating_inner
 def set_gains(blocks: Integers, span: float) -> Floats:
     """`blocks` numbers the labels along the line."""
     size, last = len(blocks), blocks[-1]
@@ -50,7 +50,7 @@ def set_gains(blocks: Integers, span: float) -> Floats:
     return gains
 
 
-@inner
+@allocating_inner
 def branch_gains(
     forest: Forest, leaves: Floats, blocks: Integers, able: Booleans, width: float, k: int
 ) -> Floats:
@@ -81,7 +81,7 @@ def branch_gains(
     return gains
 
 
-@inner
+@allocating_inner
 def meeting_level(forest: Forest, first: int, last: int) -> int:
     level = 0
     while forest.ends[level, first] <= last:

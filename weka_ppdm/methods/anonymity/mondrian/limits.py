@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_ppdm.columns import Booleans, Column, Floats, Integers
-from weka_ppdm.methods.anonymity.mondrian.compiling import inner
+from weka_ppdm.methods.anonymity.compiling import allocating_inner
 
 # For rounding. It stays well inside what the final count allows.
 SLACK = 1e-10
@@ -56,7 +56,7 @@ def limits_of(k: int, l: int | None, t: float | None, values: Column, ordered: b
     )
 
 
-@inner
+@allocating_inner
 def least_part(limits: Limits, rows: Integers, line: Integers, backwards: bool) -> int:
     """How many rows from one end of the line it takes to meet k and l. All, if they never do."""
     taken = found = 0
@@ -70,7 +70,7 @@ def least_part(limits: Limits, rows: Integers, line: Integers, backwards: bool) 
     return max(taken, limits.k)
 
 
-@inner
+@allocating_inner
 def allowed(limits: Limits, by_rank: Integers, part_of: Integers, count: int) -> Booleans:
     """For each of `count` parts. `by_rank` has their rows in the order of the sensitive values."""
     sizes, known = np.zeros(count, np.int64), np.zeros(count, np.int64)
@@ -99,7 +99,7 @@ def allowed(limits: Limits, by_rank: Integers, part_of: Integers, count: int) ->
     return verdicts
 
 
-@inner
+@allocating_inner
 def _work(limits: Limits, rank: int, place: int, size: int) -> float:
     """To spread one of a part's `size` values over its own slice of the table's, in order."""
     total = len(limits.sums) - 1
@@ -110,7 +110,7 @@ def _work(limits: Limits, rank: int, place: int, size: int) -> float:
     return (upward + downward) / total / (limits.distinct - 1)
 
 
-@inner
+@allocating_inner
 def _area(limits: Limits, end: float) -> float:
     whole = int(end)
     return float(limits.sums[whole] + (end - whole) * limits.quantiles[whole])

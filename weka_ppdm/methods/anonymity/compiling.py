@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -10,20 +11,34 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_ALLOCATING: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Without numba's runtime nothing can be allocated, and no references are counted in the loops.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_OPTIONS: dict[str, Any] = _ALLOCATING | {"_nrt": False}
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 _VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
 
 def compiled(function: Function) -> Function:
     """A function that Python calls. It is cached beside its source, or in the user's cache."""
+    return _cached(function, _OPTIONS)
+
+
+def allocating(function: Function) -> Function:
+    """A compiled function that may make arrays."""
+    return _cached(function, _ALLOCATING)
+
+
+def allocating_inner(function: Function) -> Function:
+    return cast(Function, register_jitable(no_cpython_wrapper=True, **_ALLOCATING)(function))
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
     # numba watches only the function's own file, and would miss a change to what it calls.
     function.__qualname__ += f"_{_VERSION}"
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    except RuntimeError:  # neither place can be written
-        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+    dispatcher = numba.njit(nogil=True, **options)(function)
+    with suppress(RuntimeError):  # neither place can be written
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
 
 
 def inner(function: Function) -> Function:
