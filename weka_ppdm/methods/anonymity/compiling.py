@@ -29,7 +29,12 @@ def allocating(function: Function) -> Function:
 
 
 def allocating_inner(function: Function) -> Function:
-    return cast(Function, register_jitable(no_cpython_wrapper=True, **_ALLOCATING)(function))
+    return _called(function, _ALLOCATING)
+
+
+def _called(function: Function, options: dict[str, Any]) -> Function:
+    register_jitable(no_cpython_wrapper=True, **options)(function)
+    return function
 
 
 def _cached(function: Function, options: dict[str, Any]) -> Function:
@@ -43,13 +48,12 @@ def _cached(function: Function, options: dict[str, Any]) -> Function:
 
 def inner(function: Function) -> Function:
     """A function that only compiled code calls. It is cached as part of its callers."""
-    return cast(Function, register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _called(function, _OPTIONS)
 
 
 def inlined(function: Function) -> Function:
     """An inner function so short that handing it its arguments would take longer than its work."""
-    jitable = register_jitable(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
-    return cast(Function, jitable(function))
+    return _called(function, _OPTIONS | {"forceinline": True})
 
 
 def pasted(function: Function) -> Function:

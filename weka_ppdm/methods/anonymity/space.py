@@ -32,7 +32,8 @@ class Space:
                 spreads[index] = np.sqrt(1 - shares @ shares)
             elif len(known := column[~np.isnan(column)]):
                 means[index], spreads[index] = known.mean(), known.std()
-        return cls(means, np.where(spreads > 0, spreads, 1), np.isnan(values).any(axis=1))
+        has_missing = np.asarray(np.isnan(values).any(axis=1))
+        return cls(means, np.where(spreads > 0, spreads, 1), has_missing)
 
     def points(self, attributes: Sequence[Attribute], values: Floats) -> Floats:
         """Rows x coordinates. For numbers without gaps, these are their z-scores."""

@@ -2,14 +2,13 @@
 
 import math
 
-import numpy as np
-
 from weka_ppdm.columns import Floats
 from weka_ppdm.methods.anonymity.compiling import compiled
 from weka_ppdm.methods.anonymity.micro.partition import (
     NOBODY,
     Partition,
     allowed,
+    as_row,
     joining_cost,
     leaving_gain,
     move,
@@ -26,7 +25,7 @@ def anneal(part: Partition, temperatures: Floats) -> None:
     while run.work < run.until:
         for row in range(len(rows)):
             run.work += 1
-            other = np.int64(part.neighbours[row, pick(part, part.neighbours.shape[1])])
+            other = as_row(part.neighbours[row, pick(part, part.neighbours.shape[1])])
             source, target = rows[row].group, rows[other].group
             if source == target:
                 continue

@@ -10,6 +10,7 @@ from weka_ppdm.methods.anonymity.micro.descent import descend, try_move, undo
 from weka_ppdm.methods.anonymity.micro.partition import (
     NOBODY,
     Partition,
+    as_row,
     joining_cost,
     lack,
     leaving_gain,
@@ -37,7 +38,7 @@ def kick(part: Partition, temperatures: Floats) -> None:
         for _ in range(_DRAWS - 1):
             rival = pick(part, len(rows))
             row = rival if temperatures[rival] > temperatures[row] else row
-        near = np.int64(part.neighbours[row, pick(part, part.neighbours.shape[1])])
+        near = as_row(part.neighbours[row, pick(part, part.neighbours.shape[1])])
         while groups[empty].count:
             empty = (empty + 1) % len(groups)
         done = True
@@ -80,7 +81,7 @@ def _fill(part: Partition, group: int, short: float, chained: bool) -> bool:
     for _ in range(min(groups[group].count, 2)):
         part.run[0].work += part.neighbours.shape[1] // 4
         for neighbour in part.neighbours[member]:
-            row = np.int64(neighbour)
+            row = as_row(neighbour)
             donor = rows[row].group
             spare = groups[donor].count > part.demands.k
             if donor == group or rows[row].moved == part.run[0].clock or not (spare or chained):

@@ -1,6 +1,7 @@
 """Rows in groups, with what it costs to move one. The loss is the sum of squares within groups."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,10 @@ from weka_ppdm.methods.anonymity.micro.demands import Demands, shortfall, sort
 
 Records = NDArray[Any]
 
-# Not -1, since numba compiles a function again for each constant that it is given.
-NOBODY = np.int64(-1)
+# numba compiles a function again for each width of integer that it is given.
+as_row = cast(Callable[[Any], int], np.int64)
+# It does so for each constant too, so this is no plain -1.
+NOBODY = as_row(-1)
 # The work that a step may take beyond its share.
 _GRACE = 5_000_000
 
