@@ -12,7 +12,8 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 import weka_ppdm as ppdm
-from weka_ppdm.workflows.compare import Contender, Outcome, Spread, compare
+from weka_ppdm.workflows.compare import Outcome, Spread, compare
+from weka_ppdm.workflows.contenders import contenders
 
 FILES = ("iris", "yeast", "glass")
 CLUSTERS = (2, 3)
@@ -79,8 +80,7 @@ def main() -> None:
     given = parser.parse_args()
     paths = [given.folder / f"{name}.arff" for name in FILES]
     tables = {path: ppdm.read(path) for path in paths}
-    contenders = list(map(Contender.parse, METHODS))
-    report(compare(tables, contenders, CLUSTERS, repeats=given.draws, seed=given.seed))
+    report(compare(tables, contenders(*METHODS), CLUSTERS, repeats=given.draws, seed=given.seed))
     draw_iris(tables[paths[0]], given.seed, given.plot)
 
 

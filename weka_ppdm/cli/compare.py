@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import typer
@@ -10,14 +10,27 @@ import typer
 from weka_ppdm.cli import console, flags
 from weka_ppdm.columns import Columns
 from weka_ppdm.errors import UsageError, notify, printable, quoted
+from weka_ppdm.evaluation.measures import MEASURES, RISKS, UTILITIES, Measure
 from weka_ppdm.evaluation.result import OWNER_ONLY
 from weka_ppdm.formats.io import check_output, write
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.table import Table
 from weka_ppdm.workflows import compare as workflow
-from weka_ppdm.workflows.compare import MEASURES, Contender, Outcome, Spread
+from weka_ppdm.workflows.compare import Axes, Frontier, Outcome, Spread
+from weka_ppdm.workflows.contenders import contenders
 from weka_ppdm.workflows.inputs import find_inputs
 from weka_ppdm.workflows.reading import Reading
+
+_MARKS = {True: "yes", False: "no", None: "-"}
+
+
+def _axis(measures: Sequence[Measure], default: str) -> Any:
+    names = ", ".join(one.name for one in measures)
+    return typer.Option(metavar="MEASURE", help=f"An axis of the frontier: {names}. {default}")
+
+
+_UTILITY = _axis(UTILITIES, "By default j48, if every setting has it.")
+_RISK = _axis(RISKS, "By default membership.")
 
 
 @flags.with_reading
@@ -28,7 +41,8 @@ def compare(
         typer.Option(
             "--method",
             metavar="METHOD",
-            help='A method with its options, such as "rd --variance 0.2". Give it once for each.',
+            help='A method with its options, such as "rd --variance 0.2". Give it once for each. '
+            'A list, as in "noise --variance 0.1,0.2,0.5", is swept.',
         ),
     ],
     clusters: Annotated[
@@ -37,6 +51,8 @@ def compare(
     ],
     repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Draws of each setting.")] = 10,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Repeat the run exactly.")] = None,
+    utility: Annotated[str | None, _UTILITY] = None,
+    risk: Annotated[str | None, _RISK] = None,
     class_attribute: flags.Class = None,
     restarts: flags.Restarts = 10,
     csv_path: Annotated[
@@ -47,36 +63,43 @@ def compare(
     *,
     reading: Reading,
 ) -> None:
-    """Compare methods over files and numbers of clusters, as mean +- standard deviation."""
-    contenders, cluster_counts = list(map(Contender.parse, methods)), _counts(clusters)
+    """Compare methods and their settings, and mark the frontier of utility against risk."""
+    settings, cluster_counts, axes = contenders(*methods), _counts(clusters), Axes(utility, risk)
     paths = [one.path for one in find_inputs(files)]
     if csv_path:
         check_output(csv_path, force=force, inputs=[*paths, *reading.other_files])
     tables = {path: reading.with_class(class_attribute).read(path) for path in paths}
     outcomes = workflow.compare(
-        tables, contenders, cluster_counts, repeats=repeats, seed=seed, restarts=restarts
+        tables, settings, cluster_counts, repeats=repeats, seed=seed, restarts=restarts
     )
+    frontiers = workflow.frontiers(outcomes, axes)
     notify(OWNER_ONLY)
-    measures = [name for name in MEASURES if any(one.spread(name) for one in outcomes)]
-    console.print_table(
-        [
-            ["file", "k", "method", *measures],
-            *([*_setting(one), *(_shown(one.spread(m)) for m in measures)] for one in outcomes),
-        ]
-    )
+    _print(frontiers, outcomes)
     if csv_path:
-        write(_as_table(outcomes), csv_path, force=force, formula_guard=not no_formula_guard)
+        write(_as_table(frontiers), csv_path, force=force, formula_guard=not no_formula_guard)
 
 
 def _counts(text: str) -> list[int]:
     words = [word.strip() for word in text.split(",")]
     if not all(word.isdecimal() and int(word) for word in words):
         raise UsageError(f"--clusters takes whole numbers from 1, such as 2,3, not {quoted(text)}.")
-    return list(map(int, words))
+    return list(dict.fromkeys(map(int, words)))
 
 
-def _setting(outcome: Outcome) -> list[str]:
-    return [str(outcome.file), str(outcome.clusters), outcome.method]
+def _print(frontiers: Sequence[Frontier], outcomes: Sequence[Outcome]) -> None:
+    """The axes come first, since a terminal may wrap the rest."""
+    axes = [one.name for frontier in frontiers for one in (frontier.utility, frontier.risk)]
+    measured = [name for name in MEASURES if any(one.spread(name) for one in outcomes)]
+    measures = list(dict.fromkeys([*axes, *measured]))
+    rows = [["file", "k", "method", "frontier", *measures]]
+    for frontier in frontiers:
+        for place in frontier.places:
+            setting = [str(frontier.file), str(frontier.clusters), place.outcome.method]
+            figures = [_shown(place.outcome.spread(name)) for name in measures]
+            rows.append([*setting, _MARKS[place.on_frontier], *figures])
+    console.print_table(rows)
+    for one in frontiers:
+        notify(f"The frontier of {one.file} weighs {one.utility.name} against {one.risk.name}.")
 
 
 def _shown(spread: Spread | None) -> str:
@@ -87,20 +110,27 @@ def _shown(spread: Spread | None) -> str:
     )
 
 
-def _as_table(outcomes: Sequence[Outcome]) -> Table:
+def _as_table(frontiers: Sequence[Frontier]) -> Table:
+    places = [(frontier, place) for frontier in frontiers for place in frontier.places]
+    outcomes = [place.outcome for _, place in places]
     cells: dict[str, list[object]] = {
         "file": [printable(str(one.file)) for one in outcomes],
         "k": [one.clusters for one in outcomes],
         "method": [one.method for one in outcomes],
         "repeats": [len(one.evaluations) for one in outcomes],
+        "frontier": [None if x.on_frontier is None else _MARKS[x.on_frontier] for _, x in places],
+        "utility_axis": [frontier.utility.name for frontier, _ in places],
+        "risk_axis": [frontier.risk.name for frontier, _ in places],
     }
+    for flag in dict.fromkeys(flag for one in outcomes for flag in one.swept):
+        cells[f"option_{flag}"] = [one.swept.get(flag) for one in outcomes]
+    texts = set(cells) - {"k", "repeats"}
     for measure in MEASURES:
         spreads = [one.spread(measure) for one in outcomes]
         cells[measure] = [spread and spread.mean for spread in spreads]
         cells[f"{measure}_sd"] = [spread and spread.deviation for spread in spreads]
     attributes = tuple(
-        Attribute(name, Kind.STRING if name in ("file", "method") else Kind.NUMERIC)
-        for name in cells
+        Attribute(name, Kind.STRING if name in texts else Kind.NUMERIC) for name in cells
     )
     columns = [np.array(cells[x.name], object if x.holds_objects else float) for x in attributes]
     return Table(Header("comparison", attributes), Columns.of(columns))

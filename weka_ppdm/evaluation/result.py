@@ -1,10 +1,18 @@
 """An evaluation's figures, as data and as a report."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from weka_ppdm.errors import listed, printable
+from weka_ppdm.evaluation.figures import (
+    Associations,
+    Classification,
+    Closeness,
+    Distribution,
+    Reidentification,
+    Scatter,
+)
 from weka_ppdm.evaluation.linkage import CONFIDENCE
 from weka_ppdm.evaluation.reconstruction import known_rows
 
@@ -31,20 +39,35 @@ class Evaluation:
     attributes: tuple[str, ...]
     not_compared: tuple[str, ...]
     left_out: tuple[str, ...]
-    centre_agreement: float | None
-    nicv_ratio: float | None
-    accuracy_before: float | None
-    accuracy_after: float | None
     why_unpaired: str | None
+    # How many rows SimpleKMeans was run on, or None if on all.
+    cluster_sample: int | None = None
+    centre_agreement: float | None = None
+    nicv_ratio: float | None = None
+    accuracy_before: float | None = None
+    accuracy_after: float | None = None
     agreement: float | None = None
     adjusted_rand: float | None = None
     distortion: Mapping[str, float | None] | None = None
     linkage: float | None = None
     linkage_sample: int | None = None
     reconstruction: float | None = None
+    classification: Classification | None = None
+    distributions: Mapping[str, Distribution] | None = None
+    associations: Associations | None = None
+    closeness: Closeness | None = None
+    # From 0, if the release does not show which real rows went into it, to 1.
+    membership: float | None = None
+    reidentification: Reidentification | None = None
+    # Why not, for "clusters" and for each of the six fields above that is None.
+    not_measured: Mapping[str, str] = field(default_factory=dict)
+    # For drawing. It holds rows, so it is not in `to_dict`.
+    scatter: Scatter | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"version": FORMAT_VERSION, "warning": OWNER_ONLY, **asdict(self)}
+        figures = asdict(replace(self, scatter=None))
+        del figures["scatter"]
+        return {"version": FORMAT_VERSION, "warning": OWNER_ONLY, **figures}
 
     def __str__(self) -> str:
         title = "Evaluation (for the data's owner alone, and outside any epsilon: do not publish)"

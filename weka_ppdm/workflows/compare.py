@@ -1,60 +1,22 @@
-"""Run methods over files, numbers of clusters and repeats, and summarise each setting."""
+"""Run methods over files, numbers of clusters and repeats, and find the best trade-offs."""
 
-import shlex
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from weka_ppdm import progress
-from weka_ppdm.errors import UsageError, quoted
+from weka_ppdm.errors import UsageError, notify, quoted, suggestion
 from weka_ppdm.evaluation import Evaluation, Evaluator
-from weka_ppdm.methods.method import Method
-from weka_ppdm.parameters import option_named, options_of
-from weka_ppdm.registry import method_named
+from weka_ppdm.evaluation.measures import MEASURES, RISKS, UTILITIES, Measure
 from weka_ppdm.table import Table
+from weka_ppdm.workflows.contenders import Contender
 from weka_ppdm.workflows.reading import naming
 
-MEASURES = (
-    "agreement",
-    "adjusted_rand",
-    "accuracy_after",
-    "centre_agreement",
-    "nicv_ratio",
-    "linkage",
-    "reconstruction",
-)
-
-
-@dataclass(frozen=True)
-class Contender:
-    """A method as it was typed, such as "rd --variance 0.2"."""
-
-    label: str
-    declaration: type[Method[Any]]
-    texts: Mapping[str, str]
-
-    @classmethod
-    def parse(cls, typed: str) -> "Contender":
-        try:
-            name, *words = shlex.split(typed)
-        except ValueError:
-            raise UsageError(
-                f"{quoted(typed)} is not a method with its options, such as 'rd --variance 0.2'."
-            ) from None
-        declaration = method_named(name)
-        texts = dict(_options(declaration, iter(words)))
-        declaration._from_text(texts)
-        return cls(typed, declaration, texts)
-
-    def method(self, clusters: int, seed: int | None, repeat: int) -> Method[Any]:
-        texts = dict(self.texts)
-        if "clusters" in options_of(self.declaration):
-            texts.setdefault("clusters", str(clusters))
-        if (first_seed := texts.get("seed", seed)) is not None:
-            texts["seed"] = str(int(first_seed) + repeat)
-        return self.declaration._from_text(texts)
+# None of these needs paired rows. The first that every setting has is the default axis.
+_USUAL_UTILITIES = ("j48", "centre_agreement", "distribution_change")
+_USUAL_RISKS = ("membership", "closeness")
 
 
 @dataclass(frozen=True)
@@ -67,16 +29,41 @@ class Spread:
 @dataclass(frozen=True)
 class Outcome:
     file: Path
+    # One setting, such as "noise --variance 0.2".
     method: str
     clusters: int
     evaluations: Sequence[Evaluation]
+    # What was typed, such as "noise --variance 0.1,0.2", and this setting's {"variance": "0.2"}.
+    sweep: str = ""
+    swept: Mapping[str, str] = field(default_factory=dict)
 
     def spread(self, measure: str) -> Spread | None:
-        values = [getattr(evaluation, measure) for evaluation in self.evaluations]
-        if None in values:
+        found = list(map(MEASURES[measure].of, self.evaluations))
+        values = [value for value in found if value is not None]
+        if len(values) < len(found):
             return None
         deviation = statistics.stdev(values) if len(values) > 1 else None
         return Spread(statistics.fmean(values), deviation)
+
+
+@dataclass(frozen=True)
+class Place:
+    outcome: Outcome
+    utility: Spread | None
+    risk: Spread | None
+    # No other setting is as good on both axes and better on one. None if an axis is not measured.
+    on_frontier: bool | None
+
+
+@dataclass(frozen=True)
+class Frontier:
+    """All the settings for one file and k, in the order in which they were typed."""
+
+    file: Path
+    clusters: int
+    utility: Measure
+    risk: Measure
+    places: Sequence[Place]
 
 
 def compare(
@@ -93,7 +80,8 @@ def compare(
     runs = len(tables) * len(cluster_counts) * len(contenders) * repeats
     with progress.step("Comparing", runs) as advance:
 
-        def run(table: Table, method: Method[Any], evaluator: Evaluator) -> Evaluation:
+        def run(table: Table, one: Contender, evaluator: Evaluator, repeat: int) -> Evaluation:
+            method = one.method(clusters, seed, repeat)
             with progress.reported_to(None):
                 evaluation = evaluator.evaluate(method.protect(table))
             advance(1)
@@ -104,19 +92,58 @@ def compare(
                 with naming(path):
                     evaluator = Evaluator(table, clusters, restarts=restarts)
                     for one in contenders:
-                        methods = [one.method(clusters, seed, repeat) for repeat in range(repeats)]
-                        evaluations = [run(table, method, evaluator) for method in methods]
-                        outcomes.append(Outcome(path, one.label, clusters, evaluations))
+                        made = [run(table, one, evaluator, repeat) for repeat in range(repeats)]
+                        outcomes.append(
+                            Outcome(path, one.label, clusters, made, one.sweep, one.swept)
+                        )
     return outcomes
 
 
-def _options(declaration: type[Method[Any]], words: Iterator[str]) -> Iterator[tuple[str, str]]:
-    for word in words:
-        if not word.startswith("--"):
-            raise UsageError(f"Expected an option of {declaration.name}, not {quoted(word)}.")
-        flag, equals, value = word.removeprefix("--").partition("=")
-        declared = option_named(declaration, flag)
-        text = value if equals else "true" if declared.value_type is bool else next(words, None)
-        if text is None:
-            raise UsageError(f"--{declared.flag} needs a value: {declared.expects}.")
-        yield declared.name, text
+@dataclass(frozen=True)
+class Axes:
+    """The names of the measures to trade off. None leaves the choice to `frontiers`."""
+
+    utility: str | None = None
+    risk: str | None = None
+
+    def __post_init__(self) -> None:
+        for axis, name, known in (("utility", self.utility, UTILITIES), ("risk", self.risk, RISKS)):
+            if name is not None and name not in (names := [one.name for one in known]):
+                raise UsageError(
+                    f"{quoted(name)} is no measure of {axis}. {suggestion(name, names)}"
+                )
+
+
+def frontiers(outcomes: Sequence[Outcome], axes: Axes | None = None) -> list[Frontier]:
+    groups = groupby(outcomes, lambda one: (one.file, one.clusters))
+    return [_frontier(list(group), axes or Axes()) for _, group in groups]
+
+
+def _frontier(outcomes: Sequence[Outcome], axes: Axes) -> Frontier:
+    utility = MEASURES[axes.utility or _most_measured(_USUAL_UTILITIES, outcomes)]
+    risk = MEASURES[axes.risk or _most_measured(_USUAL_RISKS, outcomes)]
+    sign = -1 if utility.higher_is_better else 1
+    spreads = [(one.spread(utility.name), one.spread(risk.name)) for one in outcomes]
+    # Rounded, so that the last bit of a mean beats nothing.
+    costs = [
+        (round(sign * kept.mean, 9), round(given.mean, 9)) if kept and given else None
+        for kept, given in spreads
+    ]
+    if None in costs:
+        notify(
+            f"A setting without both {utility.name} and {risk.name} cannot be placed against the "
+            "frontier. Choose other axes with --utility and --risk."
+        )
+
+    def unbeaten(own: tuple[float, float]) -> bool:
+        return not any(x != own and x[0] <= own[0] and x[1] <= own[1] for x in filter(None, costs))
+
+    places = [
+        Place(outcome, *pair, None if cost is None else unbeaten(cost))
+        for outcome, pair, cost in zip(outcomes, spreads, costs, strict=True)
+    ]
+    return Frontier(outcomes[0].file, outcomes[0].clusters, utility, risk, places)
+
+
+def _most_measured(names: Sequence[str], outcomes: Sequence[Outcome]) -> str:
+    return max(names, key=lambda name: sum(one.spread(name) is not None for one in outcomes))
