@@ -10,13 +10,13 @@ import typer
 from weka_ppdm.cli import console, flags
 from weka_ppdm.columns import Columns
 from weka_ppdm.errors import UsageError, notify, printable, quoted
+from weka_ppdm.evaluation.frontier import Axes, Frontier, Outcome, Spread, frontiers
 from weka_ppdm.evaluation.measures import MEASURES, RISKS, UTILITIES, Measure
 from weka_ppdm.evaluation.result import OWNER_ONLY
 from weka_ppdm.formats.io import check_output, write
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.table import Table
 from weka_ppdm.workflows import compare as workflow
-from weka_ppdm.workflows.compare import Axes, Frontier, Outcome, Spread
 from weka_ppdm.workflows.contenders import contenders
 from weka_ppdm.workflows.inputs import find_inputs
 from weka_ppdm.workflows.reading import Reading
@@ -72,11 +72,11 @@ def compare(
     outcomes = workflow.compare(
         tables, settings, cluster_counts, repeats=repeats, seed=seed, restarts=restarts
     )
-    frontiers = workflow.frontiers(outcomes, axes)
+    found = frontiers(outcomes, axes)
     notify(OWNER_ONLY)
-    _print(frontiers, outcomes)
+    _print(found, outcomes)
     if csv_path:
-        write(_as_table(frontiers), csv_path, force=force, formula_guard=not no_formula_guard)
+        write(_as_table(found), csv_path, force=force, formula_guard=not no_formula_guard)
 
 
 def _counts(text: str) -> list[int]:
