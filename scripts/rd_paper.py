@@ -12,7 +12,8 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 import weka_ppdm as ppdm
-from weka_ppdm.workflows.compare import Outcome, Spread, compare
+from weka_ppdm.evaluation.frontier import Outcome, Spread
+from weka_ppdm.workflows.compare import compare
 from weka_ppdm.workflows.contenders import contenders
 
 FILES = ("iris", "yeast", "glass")

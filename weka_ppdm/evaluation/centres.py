@@ -29,6 +29,18 @@ class Clustered(NamedTuple):
         sums = [np.bincount(members, self.weights * values) for values in self.filled().T]
         return np.asarray(np.transpose(sums) / np.bincount(members, self.weights)[:, None])
 
+    def extended(self, values: Floats, weights: Floats) -> "Clustered":
+        """All the rows that these were sampled from, each in the cluster of its nearest centre."""
+        low, high = np.fmin.reduce(self.values), np.fmax.reduce(self.values)
+        whole = Clustered(values, weights, np.zeros(len(values), np.int64))
+        if not (varying := high > low).any():
+            return whole
+        points, centres = (
+            (one - low)[:, varying] / (high - low)[varying]
+            for one in (whole.filled(), self.centres())
+        )
+        return whole._replace(members=assigned(points, centres)[0])
+
 
 class Fit(NamedTuple):
     agreement: float | None = None

@@ -1,23 +1,37 @@
 """Judge releases against the table that they were made from."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Floats, Integers
-from weka_ppdm.errors import DataError, UsageError, notify, quoted
-from weka_ppdm.evaluation import centres, clustering, pairing
+from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.errors import DataError, UsageError, listed, notify, quoted
+from weka_ppdm.evaluation import centres, clustering, holdout, pairing
+from weka_ppdm.evaluation.associations import associations
 from weka_ppdm.evaluation.centres import Clustered
+from weka_ppdm.evaluation.classification import Classifiers
+from weka_ppdm.evaluation.closeness import closeness, membership
+from weka_ppdm.evaluation.distributions import distributions
+from weka_ppdm.evaluation.figures import Classification, NotMeasuredError
+from weka_ppdm.evaluation.holdout import Rerun, Split
 from weka_ppdm.evaluation.linkage import linkage
+from weka_ppdm.evaluation.recoding import recoded
 from weka_ppdm.evaluation.reconstruction import reconstruction
+from weka_ppdm.evaluation.reidentification import reidentification
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.header import Kind, Selection
+from weka_ppdm.evaluation.scatter import scatter
+from weka_ppdm.evaluation.variables import LARGEST_VALUE, ORDERED, Coded, coded, sampled
+from weka_ppdm.header import Selection
 from weka_ppdm.release import Release
 from weka_ppdm.table import Table
 
-_LARGEST_VALUE = 1e100  # Sums of squares of such values still fit a double.
-_LEAST_WEIGHT = 1e-9  # Of the greatest.
+MOST_CLUSTERED_ROWS = 20_000
+
+Figures = dict[str, Any]
 
 
 def evaluate(
@@ -28,18 +42,20 @@ def evaluate(
     aligned: bool = False,
     attributes: Selection | None = None,
     restarts: int = 10,
+    test: Table | None = None,
 ) -> Evaluation:
-    """Measure how well WEKA's SimpleKMeans finds the same clusters, and what is still given away.
+    """Measure what WEKA can still learn from a release, and what the release still gives away.
 
     `aligned` says that row i of the release came from row i of the original, where no Guarantee
-    does. `attributes` replaces the protected attributes as those to compare.
+    does. `attributes` replaces the protected attributes as those to cluster. `test` holds real rows
+    that the release was not made from.
     """
-    evaluator = Evaluator(original, clusters, attributes=attributes, restarts=restarts)
+    evaluator = Evaluator(original, clusters, attributes=attributes, restarts=restarts, test=test)
     return evaluator.evaluate(release, aligned=aligned)
 
 
 class Evaluator:
-    """Evaluates many releases of one table, whose own clusters it finds only once."""
+    """Evaluates many releases of one table, on which it runs WEKA only once."""
 
     def __init__(
         self,
@@ -48,97 +64,190 @@ class Evaluator:
         *,
         attributes: Selection | None = None,
         restarts: int = 10,
+        test: Table | None = None,
     ) -> None:
-        self._original = original
         self._clusters = _counting_number("clusters", clusters)
         self._restarts = _counting_number("restarts", restarts)
         self._attributes = attributes
+        self._table = _with_rows(original, "original")
+        self._original = coded(original)
+        self._test = None if test is None else _with_rows(test, "test table")
+        self._class = pairing.nominal_class(original.header)
+        self._classifiers = Classifiers(self._class)
         self._clusterings: dict[tuple[str, ...], Clustered] = {}
-        _check_not_empty(original, "original")
-        if self._clusters > len(original):
+
+    def evaluate(
+        self,
+        release: Table | Release,
+        *,
+        aligned: bool = False,
+        rerun: Rerun | None = None,
+        always_rerun: bool = False,
+    ) -> Evaluation:
+        """`rerun` protects a part of the original as the whole was, so that the rest is held out.
+
+        It is called at most once: without test rows, and only if the rows cannot be paired or
+        `always_rerun` asks that all releases be tested alike.
+        """
+        table, original = self._table, self._original
+        released = _with_rows(release.table if isinstance(release, Release) else release, "release")
+        if set(released.header.names).isdisjoint(table.header.names):
             raise DataError(
-                f"There are more clusters ({self._clusters:,}) than rows in the original "
-                f"({len(original):,}). Ask for fewer clusters."
+                "The original and the release share no attribute, so there is nothing to compare. "
+                "Attributes are matched by name: check that the two belong together."
             )
+        guarantees = pairing.added_guarantees(table, released)
+        protected = {name for one in guarantees for name in one.protected}
+        grouped = pairing.grouped(guarantees)
+        sources, why_unpaired = pairing.paired(table, release, aligned=aligned)
+        new = recoded(released, original, sources, grouped)
+        names = pairing.clustered_attributes(
+            table.header, new, protected if guarantees else None, self._attributes
+        )
+        _notify_unread(table, released, new)
+        # Test rows that do not fit are refused before the work.
+        given = None if self._test is None else holdout.given(original, new, self._test)
 
-    def evaluate(self, release: Table | Release, *, aligned: bool = False) -> Evaluation:
-        original = self._original
-        released = release.table if isinstance(release, Release) else release
-        names = pairing.compared_attributes(original, released, self._attributes)
-        _check_not_empty(released, "release")
-        sources, why_unpaired = pairing.paired(original, release, aligned=aligned)
+        @cache
+        def split() -> Split:
+            if given is not None:
+                return given
+            if rerun is not None and (sources is None or always_rerun):
+                return holdout.protected_again(table, original, rerun)
+            if sources is None:
+                raise NotMeasuredError(f"no row can be held out. {holdout.GIVE_TEST_ROWS}")
+            return holdout.paired(table, original, new, sources, grouped=bool(grouped))
 
-        if names not in self._clusterings:
-            self._clusterings[names] = self._cluster(original, names, "original")
-        before, after = self._clusterings[names], self._cluster(released, names, "release")
-        classes, classes_after = self._classes(released, sources)
-        compared, fit = set(names), centres.fit(before, after)
-        unpaired = Evaluation(
+        def classification() -> Classification:
+            self._classifiers.target_in(new)
+            return self._classifiers.judge(split())
+
+        figures: Figures = {}
+        not_measured = {}
+        try:
+            old_values, new_values = self._values(released, new, names)
+            if sources is not None:
+                figures |= _by_pairs(names, old_values, new_values, sources)
+            figures |= self._by_clusters(names, old_values, new_values, new, sources)
+        except NotMeasuredError as why:
+            not_measured["clusters"] = str(why)
+        parts: dict[str, Callable[[], object]] = {
+            "classification": classification,
+            "distributions": lambda: distributions(original, new),
+            "associations": lambda: associations(original, new, protected),
+            "closeness": lambda: closeness(original, new, released.header.names),
+            "membership": lambda: membership(split()),
+            "reidentification": lambda: reidentification(table, released, guarantees),
+        }
+        for part, measure in parts.items():
+            try:
+                figures[part] = measure()
+            except NotMeasuredError as why:
+                not_measured[part] = str(why)
+        compared = set(names)
+        return Evaluation(
             clusters=self._clusters,
             restarts=self._restarts,
             rows=len(released),
             attributes=names,
             not_compared=tuple(name for name in released.header.names if name not in compared),
-            left_out=tuple(
-                name for name in original.header.names if name not in released.header.positions
-            ),
-            centre_agreement=fit.agreement,
-            nicv_ratio=fit.nicv_ratio,
-            accuracy_before=clustering.class_accuracy(classes, before.members),
-            accuracy_after=clustering.class_accuracy(classes_after, after.members),
+            left_out=tuple(x for x in table.header.names if x not in released.header.positions),
             why_unpaired=why_unpaired,
-        )
-        if sources is None:
-            return unpaired
-        old, new = before.values, after.values
-        linked, paired = linkage(old, new, sources), old[sources]
-        return replace(
-            unpaired,
-            agreement=clustering.matched_share(before.members[sources], after.members),
-            adjusted_rand=clustering.adjusted_rand(before.members[sources], after.members),
-            distortion=dict(zip(names, map(_distortion, paired.T, new.T), strict=True)),
-            linkage=linked.share,
-            linkage_sample=linked.sample,
-            reconstruction=reconstruction(paired, new),
+            not_measured=not_measured,
+            **figures,
         )
 
-    def _cluster(self, table: Table, names: tuple[str, ...], role: str) -> Clustered:
-        values, weights = _values(table, names, role), _weights(table)
-        compared = table.keep([table.header.positions[name] for name in names])
+    def _values(self, released: Table, new: Coded, names: tuple[str, ...]) -> tuple[Floats, Floats]:
+        """Each table as rows x attributes, with its middle for a range."""
+        if not names:
+            if any(one.ordered for one in new.variables.values()):
+                raise NotMeasuredError(
+                    "no protected attribute is a number or a date. Name others with --attributes"
+                )
+            raise NotMeasuredError("the tables share no attribute of numbers or dates")
+        _check_size(self._table, names, "original")
+        _check_size(released, names, "release")
+        before = [self._original.variables[name].values for name in names]
+        after = [new.variables[name] for name in names]
+        middles = [one.values if one.middles is None else one.middles for one in after]
+        return np.array(before).T, np.array(middles).T
+
+    def _by_clusters(
+        self,
+        names: tuple[str, ...],
+        old: Floats,
+        new: Floats,
+        rows: Coded,
+        sources: Integers | None,
+    ) -> Figures:
+        if self._clusters > len(old):
+            raise NotMeasuredError(
+                f"there are more clusters ({self._clusters:,}) than original rows ({len(old):,})"
+            )
+        most = max(MOST_CLUSTERED_ROWS, self._clusters)
+        old_rows, new_rows = sampled(len(old), most), sampled(len(new), most)
+        if sources is not None and len(new) == len(old):
+            # The same people in both samples, so that no change is due to the sampling.
+            new_rows = np.flatnonzero(np.isin(sources, old_rows))
+        if names not in self._clusterings:
+            self._clusterings[names] = self._cluster(old, self._original, old_rows, "original")
+        before, after = self._clusterings[names], self._cluster(new, rows, new_rows, "release")
+        classes, classes_after = self._classes(rows, sources)
+        fit = centres.fit(before, after)
+        figures: Figures = {
+            "cluster_sample": most if max(len(old), len(new)) > most else None,
+            "centre_agreement": fit.agreement,
+            "nicv_ratio": fit.nicv_ratio,
+            "accuracy_before": clustering.class_accuracy(classes, before.members),
+            "accuracy_after": clustering.class_accuracy(classes_after, after.members),
+            "scatter": scatter(before, after, sources),
+        }
+        if sources is not None:
+            figures["agreement"] = clustering.matched_share(before.members[sources], after.members)
+            figures["adjusted_rand"] = clustering.adjusted_rand(
+                before.members[sources], after.members
+            )
+        return figures
+
+    def _cluster(self, values: Floats, rows: Coded, sample: Integers, role: str) -> Clustered:
+        part, weights = values[sample], rows.weights[sample]
         members = clustering.simple_kmeans(
-            replace(compared, weights=weights),
-            min(self._clusters, len(table)),
+            replace(Table.from_numpy(part), weights=weights),
+            min(self._clusters, len(part)),
             self._restarts,
             f"SimpleKMeans on the {role}",
         )
         if (found := len(np.unique(members))) < self._clusters:
             notify(f"SimpleKMeans found only {found} of {self._clusters} clusters in the {role}.")
-        return Clustered(values, weights, members)
+        clustered = Clustered(part, weights, members)
+        return clustered if len(part) == len(values) else clustered.extended(values, rows.weights)
 
-    def _classes(
-        self, released: Table, sources: Integers | None
-    ) -> tuple[Column | None, Column | None]:
+    def _classes(self, new: Coded, sources: Integers | None) -> tuple[Floats | None, Floats | None]:
         """The class of each original row and of each released row: the true one, if it is known."""
-        header = self._original.header
-        if header.class_index is None:
+        if self._class is None:
             return None, None
-        name = header.names[header.class_index]
-        classes = _nominal_column(self._original, name)
-        if classes is None:
-            return None, None
-        return classes, _nominal_column(released, name) if sources is None else classes[sources]
+        classes, own = self._original.variables[self._class].values, new.variables.get(self._class)
+        if sources is not None:
+            return classes, classes[sources]
+        return classes, None if own is None else own.values
 
 
-def _check_not_empty(table: Table, role: str) -> None:
+def _by_pairs(names: tuple[str, ...], old: Floats, new: Floats, sources: Integers) -> Figures:
+    linked, paired = linkage(old, new, sources), old[sources]
+    return {
+        "distortion": dict(zip(names, map(_distortion, paired.T, new.T), strict=True)),
+        "linkage": linked.share,
+        "linkage_sample": linked.sample,
+        "reconstruction": reconstruction(paired, new),
+    }
+
+
+def _with_rows(table: Table, role: str) -> Table:
+    if not isinstance(table, Table):
+        raise UsageError(f"The {role} must be a Table, not {type(table).__name__}: see read().")
     if not len(table):
         raise DataError(f"The {role} has no rows, so there is nothing to evaluate.")
-
-
-def _weights(table: Table) -> Floats:
-    """A centre's noisy size can be 0, and a cluster that weighs nothing would have no mean."""
-    if table.weights is None or not table.weights.max() > 0:
-        return np.ones(len(table))
-    return np.asarray(np.maximum(table.weights, _LEAST_WEIGHT * table.weights.max()))
+    return table
 
 
 def _counting_number(name: str, value: object) -> int:
@@ -147,22 +256,31 @@ def _counting_number(name: str, value: object) -> int:
     return int(value)
 
 
-def _nominal_column(table: Table, name: str) -> Column | None:
-    index = table.header.positions.get(name)
-    if index is None or table.header.attributes[index].kind is not Kind.NOMINAL:
-        return None
-    return table.columns[index]
+def _notify_unread(original: Table, released: Table, new: Coded) -> None:
+    if unread := [
+        one.name
+        for one in released.header.attributes
+        if one.name in original.header.positions
+        and one.name not in new.variables
+        and not one.holds_objects
+    ]:
+        notify(
+            f"The evaluation leaves out {listed(unread)}: without paired rows, it cannot tell "
+            "which values the released labels stand for."
+        )
 
 
-def _values(table: Table, names: tuple[str, ...], role: str) -> Floats:
-    columns = table.stack(table.header.positions[name] for name in names)
-    for name, column in zip(names, columns, strict=True):
-        if len(rows := np.flatnonzero(np.abs(column) > _LARGEST_VALUE)):
-            raise DataError(
-                f"Row {rows[0] + 1:,} of the {role} has {column[rows[0]]:g} for {quoted(name)}, "
-                "which is too large to measure distances with. Make it missing, or rescale it."
+def _check_size(table: Table, names: tuple[str, ...], role: str) -> None:
+    for name in names:
+        index = table.header.positions[name]
+        if table.header.attributes[index].kind not in ORDERED:
+            continue
+        column = table.columns[index]
+        if len(rows := np.flatnonzero(np.abs(column) > LARGEST_VALUE)):
+            raise NotMeasuredError(
+                f"row {rows[0] + 1:,} of the {role} has {column[rows[0]]:g} for {quoted(name)}, "
+                "which is too large to measure distances with"
             )
-    return columns.T
 
 
 def _distortion(old: Floats, new: Floats) -> float | None:

@@ -69,7 +69,7 @@ class Associations:
 
 @dataclass(frozen=True, kw_only=True)
 class Closeness:
-    """Released rows against the original's. A baseline is a real row against the other real rows."""
+    """Released rows against real ones. A baseline is a real row against the other real rows."""
 
     attributes: tuple[str, ...]
     not_counted: tuple[str, ...]
@@ -108,7 +108,7 @@ class Points:
 
 @dataclass(frozen=True, kw_only=True)
 class Scatter:
-    """Some rows of each table on the original's two principal axes, with clusters numbered alike."""
+    """Rows of each table on two principal axes of the original, with clusters numbered alike."""
 
     before: Points
     after: Points

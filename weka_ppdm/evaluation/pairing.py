@@ -1,13 +1,15 @@
 """Which rows and attributes of a release answer to which of the original."""
 
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from weka_ppdm.columns import Integers
-from weka_ppdm.errors import DataError, UsageError, listed, notify, quoted
+from weka_ppdm.errors import DataError, UsageError, notify, quoted
+from weka_ppdm.evaluation.variables import ORDERED, Coded
 from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Kind, Selection
+from weka_ppdm.header import Header, Kind, Selection
 from weka_ppdm.methods.method import RowRelation
 from weka_ppdm.registry import METHODS
 from weka_ppdm.release import Release
@@ -24,36 +26,30 @@ def added_guarantees(original: Table, released: Table) -> tuple[Guarantee, ...]:
     return released.guarantees
 
 
-def compared_attributes(
-    original: Table, released: Table, selection: Selection | None
+def grouped(guarantees: Sequence[Guarantee]) -> set[str]:
+    """The attributes in which rows were made alike, whether or not that k still holds."""
+    return {name for one in guarantees if "k" in one.parameters for name in one.protected}
+
+
+def nominal_class(header: Header) -> str | None:
+    if (index := header.class_index) is None or header.attributes[index].kind is not Kind.NOMINAL:
+        return None
+    return header.names[index]
+
+
+def clustered_attributes(
+    original: Header, release: Coded, protected: Collection[str] | None, selection: Selection | None
 ) -> tuple[str, ...]:
-    """The selected attributes, else the protected ones, else all that are numeric in both."""
-    shared = [name for name in _numeric_names(original) if _is_numeric(released, name)]
-    if selection is not None:
-        wanted = original.header.names_at(original.header.find(selection, [Kind.NUMERIC]))
-        if absent := [name for name in wanted if not _is_numeric(released, name)]:
-            raise DataError(f"The release has no numeric attribute {quoted(absent[0])}.")
-        if not wanted:
-            raise DataError("None of the chosen attributes is numeric. Choose at least one.")
-        return wanted
-    if not shared:
-        raise DataError(
-            "The original and the release share no numeric attribute, so there is nothing to "
-            "compare. Attributes are matched by name: check that the two belong together."
-        )
-    guarantees = added_guarantees(original, released)
-    if not guarantees:
-        return tuple(shared)
-    protected = {name for guarantee in guarantees for name in guarantee.protected}
-    compared = tuple(name for name in shared if name in protected)
-    if not compared:
-        raise DataError(
-            "No attribute that the Guarantee covers is numeric in both the original and the "
-            "release. Name the attributes to compare with --attributes."
-        )
-    if skipped := sorted(protected.intersection(released.header.names).difference(compared)):
-        notify(f"The evaluation leaves out {listed(skipped)}: not numeric in both tables.")
-    return compared
+    """Of the numbers and dates that both tables have: those selected, else protected, else all."""
+    shared = [name for name, one in release.variables.items() if one.ordered]
+    if selection is None:
+        return tuple(name for name in shared if protected is None or name in protected)
+    wanted = original.names_at(original.find(selection, ORDERED))
+    if absent := [name for name in wanted if name not in release.variables]:
+        raise DataError(f"The release has no numeric attribute {quoted(absent[0])}.")
+    if not wanted:
+        raise DataError("None of the chosen attributes is numeric. Choose at least one.")
+    return wanted
 
 
 class Pairing(NamedTuple):
@@ -101,12 +97,3 @@ def paired(original: Table, release: Table | Release, *, aligned: bool) -> Pairi
         "(aligned=True in Python)."
     )
     return Pairing(None, why)
-
-
-def _numeric_names(table: Table) -> tuple[str, ...]:
-    return table.header.names_at(table.header.of_kind(Kind.NUMERIC))
-
-
-def _is_numeric(table: Table, name: str) -> bool:
-    index = table.header.positions.get(name)
-    return index is not None and table.header.attributes[index].kind is Kind.NUMERIC

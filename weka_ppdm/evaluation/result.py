@@ -1,10 +1,12 @@
 """An evaluation's figures, as data and as a report."""
 
+import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from statistics import fmean
 from typing import Any
 
-from weka_ppdm.errors import listed, printable
+from weka_ppdm.errors import listed, printable, quoted
 from weka_ppdm.evaluation.figures import (
     Associations,
     Classification,
@@ -23,14 +25,15 @@ OWNER_ONLY = (
 )
 _NO_PAIRS = "it needs paired rows"
 _MOST_LISTED = 12
+_WIDTH = 92
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
     """What a release kept and what it gives away. It is for the owner: do not publish it.
 
-    A figure is None if it cannot be measured: the accuracies without a nominal class, and those
-    after `why_unpaired` when the rows cannot be paired. docs/evaluation.md defines each of them.
+    A figure is None if it cannot be measured, and `not_measured` or `why_unpaired` says why.
+    docs/evaluation.md defines each of them.
     """
 
     clusters: int
@@ -71,12 +74,19 @@ class Evaluation:
 
     def __str__(self) -> str:
         title = "Evaluation (for the data's owner alone, and outside any epsilon: do not publish)"
-        parts = [*self._utility(), *self._centres(), *self._risk(), *self._change()]
-        return "\n".join(map(printable, [title, *parts]))
+        kept = [*self._clusters(), *self._classifiers(), *self._statistics()]
+        return "\n".join(map(printable, [title, *kept, *self._risk(), *self._change()]))
 
-    def _utility(self) -> Iterator[str]:
+    def _why_not(self, name: str, part: str) -> str:
+        return _line(name, None, "", self.not_measured.get(part))
+
+    def _clusters(self) -> Iterator[str]:
         starts = f"best of {self.restarts} starts" if self.restarts > 1 else "one start"
+        starts += f", fitted on {self.cluster_sample:,} rows" if self.cluster_sample else ""
         yield f"  Are the clusters kept? (WEKA's SimpleKMeans, k = {self.clusters}, {starts})"
+        if "clusters" in self.not_measured:
+            yield self._why_not("Clusters", "clusters")
+            return
         unpaired, meaning = self.why_unpaired, "of rows stay in their cluster"
         yield _line("Agreement", _percent(self.agreement), meaning, unpaired)
         meaning = "where 1 is the same clusters and 0 is chance"
@@ -88,6 +98,7 @@ class Evaluation:
             yield _line("Accuracy after", _percent(self.accuracy_after), meaning, no_class)
         if self.left_out:
             yield f"    Not in the release, so not clustered: {listed(self.left_out)}"
+        yield from self._centres()
 
     def _centres(self) -> Iterator[str]:
         yield "  Do the release's centres fit the original rows?"
@@ -98,19 +109,83 @@ class Evaluation:
         why = unplaced if self.centre_agreement is None else "the original's centres fit exactly"
         yield _line("NICV ratio", _number(self.nicv_ratio), meaning, why)
 
+    def _classifiers(self) -> Iterator[str]:
+        yield "  Does a classifier that is trained on the release work on real rows?"
+        if (found := self.classification) is None:
+            yield self._why_not("Accuracy", "classification")
+            return
+        for name, one in found.accuracies.items():
+            meaning = f"right, against {_percent(one.original)} when trained on the original"
+            yield _line(name, _percent(one.release), meaning)
+        meaning = f"right by always guessing the commonest {quoted(found.attribute)}"
+        yield _line("Majority", _percent(found.majority), meaning)
+        sizes = (
+            f"Trained on {found.release_rows:,} released or {found.original_rows:,} original rows, "
+            f"and tested on {found.test_rows:,}."
+        )
+        yield from (f"    {line}" for line in textwrap.wrap(f"{sizes} {found.how}", _WIDTH))
+
+    def _statistics(self) -> Iterator[str]:
+        yield "  How much did the statistics change? (0 is not at all)"
+        if self.distributions is None:
+            yield self._why_not("Distributions", "distributions")
+        else:
+            changes = {name: one.change for name, one in self.distributions.items()}
+            most = max(changes, key=changes.__getitem__)
+            meaning = f"on average, and at most {changes[most]:.3f}, for {quoted(most)}"
+            yield _line("Distributions", _number(fmean(changes.values())), meaning)
+        if (found := self.associations) is None:
+            yield self._why_not("Associations", "associations")
+        else:
+            pair = " with ".join(map(quoted, found.most_changed))
+            meaning = f"on average, and at most {found.largest_change:.3f}, for {pair}"
+            yield _line("Associations", _number(found.mean_change), meaning)
+
     def _risk(self) -> Iterator[str]:
         yield "  What is still given away? (lower is better)"
-        unpaired = self.why_unpaired and _NO_PAIRS
+        why = _NO_PAIRS if self.why_unpaired else self.not_measured.get("clusters")
         meaning = "of original rows are nearest to their own released row"
-        yield _line("Linkage", _percent(self.linkage), meaning, unpaired)
+        yield _line("Linkage", _percent(self.linkage), meaning, why)
         if self.linkage_sample:
             sample = f"a sample of {self.linkage_sample:,} rows"
             yield _line("", "", f"(a {CONFIDENCE:.0%} upper bound, from {sample})")
         known = f"{known_rows(self.rows):,} of the {self.rows:,} rows"
         meaning = f"of the variance can be rebuilt by someone who knows {known}"
-        yield _line("Reconstruction", _percent(self.reconstruction), meaning, unpaired)
-        if self.not_compared:
-            yield f"    Not counted, and may give away more: {listed(self.not_compared)}"
+        yield _line("Reconstruction", _percent(self.reconstruction), meaning, why)
+        if self.not_compared and self.linkage is not None:
+            yield f"    Not in these two, and may give away more: {listed(self.not_compared)}"
+        yield from self._closeness()
+        meaning = "where 1 shows who is in the table and 0 is a guess"
+        why = self.not_measured.get("membership")
+        yield _line("Membership", _number(self.membership), meaning, why)
+        yield from self._reidentification()
+
+    def _closeness(self) -> Iterator[str]:
+        if (found := self.closeness) is None:
+            yield self._why_not("Closeness", "closeness")
+            return
+        baseline = f"{_percent(found.copies_baseline)} of real rows equal another"
+        yield _line(
+            "Copies", _percent(found.copies), f"of released rows equal a real one; {baseline}"
+        )
+        if found.unique_rows_copied:
+            yield _line("", f"{found.unique_rows_copied:,}", "unique real rows are among them")
+        meaning = "where 0 is no closer to real rows than these are to each other"
+        yield _line("Closeness", _number(found.excess), meaning)
+        if found.sample:
+            yield _line("", "", f"(from samples of {found.sample:,} rows)")
+        if found.not_counted:
+            yield f"    Not in any figure, and may give away more: {listed(found.not_counted)}"
+
+    def _reidentification(self) -> Iterator[str]:
+        if (found := self.reidentification) is None:
+            return
+        before = _percent(found.mean_risk_before)
+        meaning = f"of rows would be found by their quasi-identifiers, against {before} before"
+        yield _line("Re-identified", _percent(found.mean_risk), meaning)
+        verdict = "meets" if found.k >= found.promised_k else "BREAKS"
+        meaning = f"rows in the smallest group, which {verdict} the promised {found.promised_k:,}"
+        yield _line("k", f"{found.k:,}", meaning)
 
     def _change(self) -> Iterator[str]:
         if self.distortion is None:
