@@ -8,6 +8,7 @@ from weka_ppdm.errors import DataError, printable
 
 FORMAT_VERSION = 1
 HEURISTIC = "none: heuristic"
+_UNDONE = "before"
 SEEDED = "seeded: for experiments, do not publish"
 
 
@@ -40,12 +41,17 @@ class Guarantee:
         yield f"  Row order:         {'kept' if self.order_kept else 'not kept'}"
         yield from (f"  - {caveat}" for caveat in self.caveats)
 
+    @property
+    def _counts_hold(self) -> bool:
+        """Whether it claims a k, and perhaps an l and a t, of the table that carries it."""
+        return "k" in self.parameters and not self.model.startswith(_UNDONE)
+
     def _followed_by(self, later: "Guarantee") -> "Guarantee":
         """k, l and t are counts, which a later change to their attributes can undo."""
         counted = {*self.protected, self.parameters.get("sensitive")}
-        if "k" not in self.parameters or counted.isdisjoint(later.protected):
+        if not self._counts_hold or counted.isdisjoint(later.protected):
             return self
-        return replace(self, model=f"before {later.method} ran, and not of this file: {self.model}")
+        return replace(self, model=f"{_UNDONE} {later.method} ran, and not of this file: {self.model}")
 
     def to_dict(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}

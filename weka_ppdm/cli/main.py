@@ -5,13 +5,27 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from weka_ppdm.cli import audit, compare, console, convert, evaluate, info, protect, query, weka
+from weka_ppdm.cli import (
+    audit,
+    compare,
+    console,
+    convert,
+    evaluate,
+    info,
+    plan,
+    protect,
+    query,
+    release,
+    weka,
+)
 from weka_ppdm.errors import PPDMError, UsageError
 from weka_ppdm.interrupts import interruptible
 
 INTERRUPTED = 130
 
 app = console.group("Privacy-preserving data mining for people who use WEKA.")
+app.command()(plan.plan)
+app.command()(release.release)
 app.add_typer(protect.app, name="protect")
 app.command()(evaluate.evaluate)
 app.command()(compare.compare)

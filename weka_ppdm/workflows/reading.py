@@ -1,11 +1,12 @@
 """How a command reads its files."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from weka_ppdm.errors import DataError, UsageError
+from weka_ppdm.errors import DataError, Notice, UsageError
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import read_with
 from weka_ppdm.formats.options import ReadOptions
@@ -29,6 +30,12 @@ class Reading:
             return table.with_class(
                 None if self.class_attribute == "none" else self.class_attribute
             )
+
+    def names_in(self, sheet: Path) -> tuple[str, ...]:
+        """The names of a sheet's columns, whether or not their types can be inferred."""
+        options = replace(self.options, types={"first-last": "string"}, header=None)
+        with warnings.catch_warnings(action="ignore", category=Notice):
+            return read_with(sheet, options).header.names
 
     def fitted_to(self, header: Header | None) -> "Reading":
         return replace(self, options=replace(self.options, header=header))

@@ -1,0 +1,39 @@
+"""`weka-ppdm plan`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from weka_ppdm import files
+from weka_ppdm.cli import console, flags
+from weka_ppdm.errors import UsageError
+from weka_ppdm.workflows.reading import Reading
+
+
+@flags.with_reading
+def plan(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The raw export.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="PLAN", help="The TOML file to write.")
+    ] = Path("plan.toml"),
+    class_attribute: flags.Class = None,
+    force: flags.Force = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Propose what to drop and what to protect, as a plan that you can edit and release."""
+    from weka_ppdm.workflows.plans.proposal import draft
+
+    if reading.other_files:
+        raise UsageError("A plan keeps its own types, so give --types in place of --header-from.")
+    files.check_writable(output, force=force, inputs=[file])
+    made = draft(file, reading.with_class(class_attribute), output)
+    with files.whole_file(output, force=force) as stream:
+        stream.write(made.text.encode())
+    rows = [(name, one.role, one.reason) for name, one in made.proposals.items()]
+    console.print_table([("attribute", "role", "why"), *rows])
+    console.say(
+        f"Wrote {output}. Check its roles, then run: weka-ppdm release {shlex.quote(str(output))}"
+    )

@@ -1,0 +1,1 @@
+"""Plans: from a raw export to an audited release and its report."""

@@ -1,0 +1,67 @@
+"""A plan's changes to a table: dropping, coarsening, its steps, and a shuffle."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from weka_ppdm.columns import Columns, Integers
+from weka_ppdm.errors import DataError, UsageError, listed, quoted
+from weka_ppdm.guarantee import HEURISTIC, Guarantee
+from weka_ppdm.header import Kind
+from weka_ppdm.release import Release
+from weka_ppdm.table import Table
+from weka_ppdm.workflows.plans import coarsening
+from weka_ppdm.workflows.plans.plan import Plan, Role
+
+
+def prepared(raw: Table, plan: Plan) -> Table:
+    """The attributes that are released, coarsened. Each row still stands for itself."""
+    names = raw.header.names
+    table = raw.keep([index for index, name in enumerate(names) if plan.roles[name].is_released])
+    typed = []
+    for attribute, column in zip(table.header.attributes, table.columns, strict=True):
+        if rule := plan.coarsen.get(attribute.name):
+            attribute, column = coarsening.coarsened(attribute, column, rule)
+        elif attribute.kind is Kind.STRING and plan.roles[attribute.name] is Role.QUASI:
+            attribute, column = coarsening.as_nominal(attribute, column)
+        typed.append((attribute, column))
+    attributes, columns = zip(*typed, strict=True)
+    table = Table(replace(table.header, attributes=attributes), Columns.of(columns), table.weights)
+    if plan.class_attribute is None:
+        return table
+    return table.with_class(None if plan.class_attribute == "none" else plan.class_attribute)
+
+
+def protected(table: Table, plan: Plan) -> Release:
+    table = replace(table, guarantees=_coarsening_guarantees(table, plan))
+    sources: Integers | None = np.arange(len(table))
+    for number, step in enumerate(plan.steps, 1):
+        try:
+            release = step.protect(table, shuffle=True)
+        except (DataError, UsageError) as error:
+            raise type(error)(f"{plan.path}: step {number}: {error}") from error
+        table, rows = release.table, release.source_rows
+        sources = None if sources is None or rows is None else sources[rows]
+    covered = {name for one in table.guarantees if one.method != "plan" for name in one.protected}
+    if bare := [x for x in plan.having(Role.QUASI) if x in set(table.header.names) - covered]:
+        raise UsageError(
+            f"{plan.path}: no step covers the quasi-identifiers {listed(bare)}. Add one that does, "
+            "or change their roles."
+        )
+    return replace(release, source_rows=sources)
+
+
+def _coarsening_guarantees(table: Table, plan: Plan) -> tuple[Guarantee, ...]:
+    if not plan.coarsen:
+        return ()
+    cuts = (f"{quoted(x)} was {coarsening.described(rule)}." for x, rule in plan.coarsen.items())
+    guarantee = Guarantee(
+        method="plan",
+        model=HEURISTIC,
+        protected=tuple(plan.coarsen),
+        unchanged=tuple(name for name in table.header.names if name not in plan.coarsen),
+        rows=len(table),
+        order_kept=False,
+        caveats=tuple(cuts),
+    )
+    return (guarantee,)

@@ -1,0 +1,61 @@
+"""Cutting dates and codes short, each row on its own, before any step sees them."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from weka_ppdm.columns import Column
+from weka_ppdm.errors import DataError, UsageError, quoted, suggestion
+from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.interchange.values import Typed, instants_of, texts_of
+from weka_ppdm.privacy.anonymity import ranks
+
+_FIRST = re.compile("first ([1-9][0-9]?)")
+_DATE_PATTERNS = {"month": ("M", "yyyy-MM"), "day": ("D", "yyyy-MM-dd")}
+
+
+def check(name: str, rule: str) -> None:
+    if rule not in ("year", *_DATE_PATTERNS) and not _FIRST.fullmatch(rule):
+        hint = suggestion(rule, ["year", *_DATE_PATTERNS, "first 3"])
+        raise UsageError(f"{quoted(name)} cannot be cut to {quoted(rule)}. {hint}")
+
+
+def described(rule: str) -> str:
+    return f"cut to its {rule}" + " characters" * bool(_FIRST.fullmatch(rule))
+
+
+def coarsened(attribute: Attribute, column: Column, rule: str) -> Typed:
+    if first := _FIRST.fullmatch(rule):
+        starts = [text and f"{text[: int(first[1])]}*" for text in codes_as_text(attribute, column)]
+        return as_nominal(attribute, np.array(starts, object))
+    if attribute.kind is not Kind.DATE:
+        raise DataError(
+            f"{quoted(attribute.name)} is {attribute.kind}, so it has no {rule}. Make it a date "
+            "under [reading.types], or take it out of [coarsen]."
+        )
+    unit, pattern = _DATE_PATTERNS.get(rule, ("Y", None))
+    cut = instants_of(column).astype(f"datetime64[{unit}]")
+    if pattern is None:
+        years = np.where(np.isnan(column), np.nan, cut.astype(np.int64) + 1970)
+        return Attribute(attribute.name, weight=attribute.weight), years
+    values = np.where(np.isnan(column), np.nan, cut.astype("datetime64[ms]").astype(np.int64))
+    return replace(attribute, date_pattern=pattern), values
+
+
+def codes_as_text(attribute: Attribute, column: Column) -> list[str | None]:
+    """In capitals and without spaces, since people type a post code either way."""
+    if attribute.kind is Kind.NUMERIC:
+        # A number has lost its leading zeros, which the longest one shows.
+        width = len(f"{np.nanmax(column, initial=0):.0f}")
+        return [None if np.isnan(value) else f"{value:0{width}.0f}" for value in column]
+    if attribute.kind not in (Kind.NOMINAL, Kind.STRING):
+        raise DataError(f"{quoted(attribute.name)} is {attribute.kind}, so it has no characters.")
+    texts = column if attribute.kind is Kind.STRING else texts_of(attribute, column)
+    return ["".join((text or "").upper().split()) or None for text in texts]
+
+
+def as_nominal(attribute: Attribute, texts: Column) -> Typed:
+    labels, places = tuple(sorted(set(texts) - {None})), ranks(texts)
+    nominal = Attribute(attribute.name, Kind.NOMINAL, labels, True, weight=attribute.weight)
+    return nominal, np.where(places < 0, np.nan, places)

@@ -1,0 +1,217 @@
+"""A plan from its TOML. Whatever is not understood is refused, by its key."""
+
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from weka_ppdm import files
+from weka_ppdm.errors import DataError, UsageError, quoted, suggestion
+from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.formats.sheets.declared import declared_types
+from weka_ppdm.methods.anonymity.base import Anonymity, DiverseAnonymity
+from weka_ppdm.methods.differential.base import PrivateMethod
+from weka_ppdm.methods.method import Method
+from weka_ppdm.parameters import option_named, options_of
+from weka_ppdm.registry import METHODS, method_named
+from weka_ppdm.workflows.plans import coarsening
+from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Plan, Role, report_beside
+
+Value = TypeVar("Value")
+
+MOST_BYTES = 2**22
+READING_KEYS = {
+    "encoding": str,
+    "separator": str,
+    "decimal": str,
+    "missing": str,
+    "header-row": int,
+    "sheet": object,
+    "types": dict,
+}
+_KEYS = (
+    *("version", "input", "output", "report", "class", "clusters", "shared", "checked"),
+    *("reading", "roles", "coarsen", "steps"),
+)
+_IN_WORDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table"}
+
+
+def read_plan(path: Path) -> Plan:
+    try:
+        return _plan(_document(path), path)
+    except (DataError, UsageError) as error:
+        raise type(error)(f"{path}: {error}") from error
+
+
+def _document(path: Path) -> dict[str, Any]:
+    with files.naming_failures("read", path), path.open("rb") as stream:
+        content = stream.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise DataError(f"A plan has at most {MOST_BYTES >> 20} MiB. Is this the data file?")
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise DataError("A plan must be text in UTF-8. Save it again as that.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(
+            f"It is not valid TOML: {error}. Put text in straight quotes, write / in paths, and "
+            "give each key once."
+        ) from None
+
+
+def _plan(document: dict[str, Any], path: Path) -> Plan:
+    version = _get(document, "version", int)
+    if version is not None and version > FORMAT_VERSION:
+        raise DataError("The plan comes from a newer weka-ppdm. Upgrade to read it.")
+    _check_keys(document, _KEYS)
+    if version != FORMAT_VERSION:
+        raise UsageError(f"A plan starts with version = {FORMAT_VERSION}. See weka-ppdm plan.")
+    with _at("[roles]"):
+        roles = {name: _role(name, word) for name, word in _need(document, "roles", dict).items()}
+    released = [name for name, role in roles.items() if role.is_released]
+    if not released:
+        raise UsageError("Its roles drop every attribute, so there is nothing to release.")
+    with _at("[reading]"):
+        reading = _reading(_get(document, "reading", dict) or {}, roles)
+    with _at("[coarsen]"):
+        coarsen = _get(document, "coarsen", dict) or {}
+        for name in coarsen:
+            _check_attribute(name, roles)
+            coarsening.check(name, _need(coarsen, name, str))
+    steps = _steps(_need(document, "steps", list), roles, path.parent)
+    class_attribute = _get(document, "class", str)
+    if class_attribute not in (None, "none", *released):
+        raise UsageError(
+            f"class: {quoted(class_attribute or '')} is not released. "
+            f"{suggestion(class_attribute or '', [*released, 'none'])}"
+        )
+    if (clusters := _get(document, "clusters", int)) is not None and clusters < 1:
+        raise UsageError(f"clusters must be at least 1, not {clusters}.")
+    output = _path(document, "output", path.parent)
+    has_report = "report" in document
+    return Plan(
+        path=path,
+        input=_path(document, "input", path.parent),
+        output=output,
+        report=_path(document, "report", path.parent) if has_report else report_beside(output),
+        reading=reading,
+        roles=roles,
+        steps=steps,
+        coarsen={name: rule for name, rule in coarsen.items() if name in released},
+        shared=_attributes(document, "shared", roles),
+        checked=_attributes(document, "checked", roles),
+        class_attribute=class_attribute,
+        clusters=clusters,
+    )
+
+
+def _role(name: str, word: Any) -> Role:
+    if not isinstance(word, str) or word not in list(Role):
+        raise UsageError(
+            f"{quoted(name)} has no role {quoted(str(word))}. {suggestion(str(word), Role)}"
+            + " A name with a dot needs quotes." * isinstance(word, dict)
+        )
+    return Role(word)
+
+
+def _reading(given: dict[str, Any], roles: Mapping[str, Role]) -> ReadOptions:
+    _check_keys(given, READING_KEYS)
+    values = {key.replace("-", "_"): _need(given, key, READING_KEYS[key]) for key in given}
+    for name in (types := given.get("types", {})):
+        _check_attribute(name, roles)
+        with _at(f"types.{name}"):
+            declared_types([name], ReadOptions(types={name: _need(types, name, str)}))
+    return ReadOptions(**values)
+
+
+def _steps(given: list[Any], roles: Mapping[str, Role], folder: Path) -> list[Method[Any]]:
+    steps: list[Method[Any]] = []
+    for number, options in enumerate(given, 1):
+        with _at(f"step {number}"):
+            if not isinstance(options, dict):
+                raise UsageError("Write each step under its own [[steps]].")
+            step = _step(options, roles, folder)
+            if isinstance(step, PrivateMethod) and steps:
+                raise UsageError(
+                    f"{step.name} must be the first step. An earlier one lets a person change "
+                    "several rows, so epsilon would not hold."
+                )
+            steps.append(step)
+    if not steps:
+        raise UsageError("It has no step. Add one under [[steps]].")
+    return steps
+
+
+def _step(given: dict[str, Any], roles: Mapping[str, Role], folder: Path) -> Method[Any]:
+    if "method" not in given:
+        flags = {one.flag for method in METHODS for one in options_of(method).values()}
+        _check_keys(given, ["method", *sorted(flags)])
+    declaration = method_named(_need(given, "method", str))
+    values = {option_named(declaration, key).name: given[key] for key in given if key != "method"}
+    for declared in options_of(declaration).values():
+        if declared.required and declared.name not in values:
+            raise UsageError(f"{declaration.name} needs {declared.flag}: {declared.help}")
+    if issubclass(declaration, Anonymity):
+        quasi = [name for name, role in roles.items() if role is Role.QUASI]
+        if not values.setdefault("quasi", quasi):
+            raise UsageError(f"{declaration.name} needs an attribute whose role is {Role.QUASI}.")
+    if issubclass(declaration, DiverseAnonymity) and values.keys() & {"l", "t"}:
+        sensitive = [name for name, role in roles.items() if role is Role.SENSITIVE]
+        if "sensitive" not in values and len(sensitive) != 1:
+            raise UsageError('l and t are for one attribute. Name it, as in sensitive = "illness".')
+        values.setdefault("sensitive", sensitive)
+    match values.get("hierarchies"):
+        case str(place):
+            values["hierarchies"] = folder / Path(place).expanduser()
+        case dict(places):
+            values["hierarchies"] = {name: _path(places, name, folder) for name in places}
+    return declaration(**values)
+
+
+def _path(table: Mapping[str, Any], key: str, folder: Path) -> Path:
+    text = _need(table, key, str)
+    if not text.isprintable():
+        raise UsageError(f"{key}: {quoted(text)} is no path. Write / in place of a backslash.")
+    return folder / Path(text).expanduser()
+
+
+def _attributes(table: Mapping[str, Any], key: str, roles: Mapping[str, Role]) -> list[str]:
+    names = [str(name) for name in _get(table, key, list) or ()]
+    with _at(key):
+        for name in names:
+            _check_attribute(name, roles)
+    return names
+
+
+def _check_attribute(name: str, roles: Mapping[str, Role]) -> None:
+    if name not in roles:
+        raise UsageError(f"{quoted(name)} is not under [roles]. {suggestion(name, roles)}")
+
+
+def _check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:
+    for key in table:
+        if key not in known:
+            raise UsageError(f"There is no key {quoted(key)}. {suggestion(key, known)}")
+
+
+def _get(table: Mapping[str, Any], key: str, kind: type[Value]) -> Value | None:
+    value = table.get(key)
+    if value is not None and (not isinstance(value, kind) or isinstance(value, bool)):
+        expected = _IN_WORDS.get(kind, "a name or a number")
+        raise UsageError(f"{quoted(key)} must be {expected}, not {quoted(str(value))}.")
+    return value
+
+
+def _need(table: Mapping[str, Any], key: str, kind: type[Value]) -> Value:
+    if (value := _get(table, key, kind)) is None:
+        raise UsageError(f"The key {quoted(key)} is missing.")
+    return value
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"{place}: {error}") from error

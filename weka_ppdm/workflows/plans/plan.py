@@ -1,0 +1,50 @@
+"""What a plan says."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from weka_ppdm.formats.io import stem_of
+from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.methods.method import Method
+
+FORMAT_VERSION = 1
+
+
+class Role(StrEnum):
+    IDENTIFIER = "identifier"
+    QUASI = "quasi-identifier"
+    SENSITIVE = "sensitive"
+    OTHER = "other"
+    DROP = "drop"
+
+    @property
+    def is_released(self) -> bool:
+        return self not in (Role.IDENTIFIER, Role.DROP)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    path: Path
+    input: Path
+    output: Path
+    report: Path
+    reading: ReadOptions
+    roles: Mapping[str, Role]
+    steps: Sequence[Method[Any]]
+    coarsen: Mapping[str, str] = field(default_factory=dict)
+    # Identifiers that different people can have in common.
+    shared: Sequence[str] = ()
+    # Attributes that are released although some value looks like an identifier.
+    checked: Sequence[str] = ()
+    class_attribute: str | None = None
+    clusters: int | None = None
+
+    def having(self, role: Role) -> list[str]:
+        return [name for name, own in self.roles.items() if own is role]
+
+
+def report_beside(output: Path) -> Path:
+    return output.with_name(f"{stem_of(output)}-report.html")

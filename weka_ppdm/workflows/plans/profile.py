@@ -1,0 +1,112 @@
+"""What an attribute's values look like."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from weka_ppdm.columns import Column, Floats
+from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.privacy.anonymity import ranks, texts_in
+
+MOST_CATEGORIES = 20
+LEAST_ROWS_PER_CATEGORY = 3
+EMAIL = "an e-mail address"
+
+_SHAPES = {
+    EMAIL: r"[^\s@]@[\w-]{1,63}\.\w",
+    "a web address": r"https?://|www\.\w",
+    "an IP address": r"\b(?:[0-9]{1,3}\.){3}[0-9]{1,3}\b",
+    "a long key": r"\b[0-9a-f]{8}-[0-9a-f]{4}-|\b[0-9a-f]{20,128}\b",
+    "a phone, account or other long number": r"(?:[0-9][ ()/.-]{0,3}){9}",
+}
+# A band, such as 50000-100000, is no phone number.
+_BAND = re.compile(r"\D{0,3}[0-9 .,]{0,12}00[01]\s?-\s?\D{0,3}[0-9 .,]{0,12}(?:000|999)\D{0,3}")
+_SEXES = {"m", "f", "w", "d", "male", "female", "man", "woman", "männlich", "weiblich"}
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    attribute: Attribute
+    column: Column
+
+    @cached_property
+    def counts(self) -> Floats:
+        """The rows that have each distinct value."""
+        places = ranks(self.column)
+        return np.bincount(places[places >= 0]).astype(float)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return texts_in(self.attribute, self.column)
+
+    @cached_property
+    def whole_numbers(self) -> Floats | None:
+        """The distinct values, if all are whole numbers."""
+        if self.attribute.kind is not Kind.NUMERIC:
+            return None
+        values = np.unique(self.column[~np.isnan(self.column)])
+        return values if np.isfinite(values).all() and (values == values.round()).all() else None
+
+    @property
+    def variety(self) -> float:
+        """1 if no value repeats."""
+        return float(len(self.counts) / self.counts.sum())
+
+    @property
+    def is_unique(self) -> bool:
+        return len(self.counts) == len(self.column)
+
+    @property
+    def is_category(self) -> bool:
+        return len(self.counts) <= MOST_CATEGORIES and self.variety <= 1 / LEAST_ROWS_PER_CATEGORY
+
+    @property
+    def could_be_key(self) -> bool:
+        return bool(self.texts) or self.whole_numbers is not None
+
+    @cached_property
+    def identifying_shape(self) -> tuple[str, float] | None:
+        """What some values hold that leads to a person, and their share of the rows."""
+        for shape, pattern in _SHAPES.items():
+            search = re.compile(pattern, re.IGNORECASE).search
+            found = [bool(search(text)) and not _BAND.fullmatch(text) for text in self.texts]
+            if any(found):
+                return shape, self._share(found)
+        return None
+
+    @property
+    def is_prose(self) -> bool:
+        return bool(self.texts) and self._share([len(x.split()) > 6 for x in self.texts]) > 0.1
+
+    @property
+    def is_like_names(self) -> bool:
+        named = [len(text.split()) in (2, 3) and text.istitle() for text in self.texts]
+        return len(named) > 3 and self._share(named) > 0.9
+
+    @property
+    def is_sex(self) -> bool:
+        return len(self.texts) > 1 and {text.casefold() for text in self.texts} <= _SEXES
+
+    @property
+    def is_years(self) -> bool:
+        values = self.whole_numbers
+        return values is not None and values[0] >= 1880 and values[-1] <= 2100
+
+    @property
+    def is_like_codes(self) -> bool:
+        """Whole numbers that label and do not measure: a counter, or long and of one length."""
+        if (values := self.whole_numbers) is None or self.is_years:
+            return False
+        counter = self.variety > 0.9 and values[-1] - values[0] < 2 * len(values)
+        least, most = (len(f"{abs(value):.0f}") for value in values[[0, -1]])
+        return bool(
+            counter
+            or (least >= 5 and most <= least + 1)
+            or (most >= 4 and self.variety > 0.9)
+            or (most >= 5 and self.variety > 0.5)
+        )
+
+    def _share(self, chosen: list[bool]) -> float:
+        return float(self.counts[chosen].sum() / self.counts.sum())

@@ -1,0 +1,175 @@
+"""A first plan for a file, as TOML with its reasons in comments."""
+
+import os
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import tomlkit
+
+from weka_ppdm.errors import DataError, listed, notify
+from weka_ppdm.formats.io import infers_types, stem_of
+from weka_ppdm.formats.sheets.declared import declared_types
+from weka_ppdm.header import Kind
+from weka_ppdm.table import Table
+from weka_ppdm.workflows.plans.parsing import READING_KEYS
+from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Role, report_beside
+from weka_ppdm.workflows.plans.profile import Profile
+from weka_ppdm.workflows.plans.roles import Holders, Proposal, is_read_as_text, proposed
+from weka_ppdm.workflows.reading import Reading
+
+USUAL_K = 5
+
+_INTRODUCTION = """A plan for weka-ppdm release. Its paths are relative to this file.
+
+The roles are guesses from names and values. Read each one: only you know what others know."""
+_ROLES = """identifier: leads to a person. It is dropped, and a repeat of it stops the release.
+drop: left out for any other reason.
+quasi-identifier: others could know it of a person. The steps must cover it.
+sensitive, other: released as it is, unless a step changes it."""
+_LIMITS = f"""Each row will look like at least {USUAL_K - 1} others on the quasi-identifiers. \
+That does NOT cover:
+- sensitive and other attributes. They are released as they are, and whoever knows one of a \
+person's values can find the row.
+- a group whose rows all share a sensitive value, which is then known of each. l = 2 forbids that.
+- a second release of the same people, which can undo the first.
+
+microaggregate gives a group's rows its means and commonest labels. For ranges and sets that are \
+true of each row, write mondrian."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    proposals: Mapping[str, Proposal]
+
+
+def draft(source: Path, reading: Reading, destination: Path) -> Draft:
+    table, given_types = _read(source, reading)
+    if not len(table):
+        raise DataError(f"{source} has no rows, so there is nothing to plan from.")
+    profiles = {
+        one.name: Profile(one, column)
+        for one, column in zip(table.header.attributes, table.columns, strict=True)
+    }
+    proposals = {name: proposed(profile) for name, profile in profiles.items()}
+    class_attribute = reading.class_attribute or _likely_class(table, profiles, proposals)
+    proposals = _with_quasi_identifiers(proposals, class_attribute)
+    shared = _shared(profiles, proposals)
+    for name, one in proposals.items():
+        if one.role is Role.IDENTIFIER and name not in shared and profiles[name].variety < 1:
+            notify(f"{listed([name])} repeats, so release will stop. k needs one row a person.")
+            proposals[name] = replace(one, reason=f"{one.reason}. It REPEATS: see shared, above")
+    types = {
+        name: given_types.get(
+            name, profiles[name].attribute.kind.value.replace("string", "nominal")
+        )
+        for name, one in proposals.items()
+        if infers_types(source) and (one.role.is_released or name in given_types)
+    }
+    lines = [
+        *_head(source, destination, class_attribute, shared),
+        *_body(proposals),
+        *_reading(reading, types),
+    ]
+    return Draft("\n".join(lines) + "\n", proposals)
+
+
+def _read(source: Path, reading: Reading) -> tuple[Table, dict[str, str]]:
+    """The table, and the types that the user gave, by name."""
+    if not infers_types(source):
+        return reading.read(source), {}
+    names = reading.names_in(source)
+    given = {
+        name: ":".join(filter(None, [one.kind, one.date_pattern]))
+        for name, one in declared_types(names, reading.options).items()
+        if name in names
+    }
+    texts = dict.fromkeys(filter(is_read_as_text, names), "string")
+    return reading.typed(texts | given).read(source), given
+
+
+def _likely_class(
+    table: Table, profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal]
+) -> str:
+    for name in reversed(table.header.names):
+        fits = profiles[name].attribute.kind is Kind.NOMINAL and len(profiles[name].counts) > 1
+        if fits and proposals[name].role in (Role.SENSITIVE, Role.OTHER):
+            return name
+    return "none"
+
+
+def _with_quasi_identifiers(proposals: dict[str, Proposal], spared: str) -> dict[str, Proposal]:
+    """Without one, the plan would release the rows as they are."""
+    if any(one.role is Role.QUASI for one in proposals.values()):
+        return proposals
+    assumed = Proposal(Role.QUASI, "no attribute stood out, so any could be known to others")
+    return {
+        name: assumed if one.role.is_released and name != spared else one
+        for name, one in proposals.items()
+    }
+
+
+def _shared(profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal]) -> list[str]:
+    """An identifier may repeat only if a surer one shows that each row is another person."""
+    unique = {one.holders for name, one in proposals.items() if profiles[name].is_unique}
+    allowed = {Holders.SEVERAL}
+    if Holders.ONE_PERSON in unique:
+        allowed |= {Holders.USUALLY_ONE, Holders.A_HOUSEHOLD}
+    elif Holders.USUALLY_ONE in unique:
+        allowed |= {Holders.A_HOUSEHOLD}
+    return [name for name, one in proposals.items() if one.holders in allowed]
+
+
+def _head(source: Path, plan: Path, class_attribute: str, shared: list[str]) -> Iterator[str]:
+    try:
+        place = Path(os.path.relpath(source.resolve(), plan.parent.resolve()))
+    except ValueError:  # it is on another drive
+        place = source.resolve()
+    output = Path(f"{stem_of(source)}-release.arff")
+    yield from _comment(_INTRODUCTION)
+    yield _entry("version", FORMAT_VERSION)
+    yield _entry("input", place.as_posix())
+    yield _entry("output", output.name)
+    yield _entry("report", report_beside(output).name, "for you alone: never hand it over")
+    yield _entry("class", class_attribute, "what the report's classifiers predict")
+    yield _entry("shared", shared, "identifiers that different people can have in common")
+
+
+def _body(proposals: Mapping[str, Proposal]) -> Iterator[str]:
+    yield from ["", *_comment(_ROLES), "[roles]"]
+    entries = {name: _entry(name, one.role.value) for name, one in proposals.items()}
+    width = min(max(map(len, entries.values())), 48)
+    yield from (f"{entries[name]:<{width}}  # {one.reason}" for name, one in proposals.items())
+    yield from ["", *_comment('Before the steps: "year", "month", "day", or "first N" characters.')]
+    yield "[coarsen]"
+    yield from (_entry(name, one.coarsen) for name, one in proposals.items() if one.coarsen)
+    yield from ["", *_comment(_LIMITS), "[[steps]]"]
+    yield from [_entry("method", "microaggregate"), _entry("k", USUAL_K)]
+    if sensitive := [name for name, one in proposals.items() if one.role is Role.SENSITIVE]:
+        yield from [f"# {_entry('sensitive', sensitive[-1])}", "# l = 2"]
+
+
+def _reading(reading: Reading, types: Mapping[str, str]) -> Iterator[str]:
+    yield from ["", *_comment("As the flags of the same names: --encoding, --sheet and so on.")]
+    yield "[reading]"
+    for key in READING_KEYS:
+        value = getattr(reading.options, key.replace("-", "_"))
+        if key != "types" and value is not None:
+            yield _entry(key, value)
+    if types:
+        yield from ["", "[reading.types]", *(_entry(*pair) for pair in types.items())]
+
+
+def _entry(key: str, value: object, comment: str | None = None) -> str:
+    return tomlkit.dumps({key: value}).rstrip("\n") + (f"  # {comment}" if comment else "")
+
+
+def _comment(text: str) -> list[str]:
+    return [
+        f"# {line}".rstrip()
+        for paragraph in text.split("\n")
+        for line in textwrap.wrap(paragraph, 96, subsequent_indent="  " * paragraph.startswith("-"))
+        or [""]
+    ]

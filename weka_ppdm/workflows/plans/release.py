@@ -1,0 +1,170 @@
+"""Run a plan, audit the file that it writes, and keep the release and its report, or nothing."""
+
+import tempfile
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from weka_ppdm import files
+from weka_ppdm.errors import DataError, Notice, PPDMError, notify, printable
+from weka_ppdm.evaluation import Evaluation, Evaluator
+from weka_ppdm.evaluation.audit import Audit, audit
+from weka_ppdm.evaluation.report import Treatment, release_report
+from weka_ppdm.formats import sidecar
+from weka_ppdm.formats.io import check_output, infers_types, write
+from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.header import Kind
+from weka_ppdm.table import Table
+from weka_ppdm.workflows.audit import audit_file
+from weka_ppdm.workflows.plans import chain, coarsening, intake
+from weka_ppdm.workflows.plans.plan import Plan, Role
+from weka_ppdm.workflows.reading import Reading, naming
+
+_USUAL_CLUSTERS = 3
+_MOST_USUAL_CLUSTERS = 8
+
+
+@dataclass(frozen=True)
+class Released:
+    guarantees: list[Guarantee]
+    audit: Audit | None
+    evaluation: Evaluation
+
+
+def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
+    used = [plan.path, plan.input, _log_of(plan)]
+    check_output(plan.output, force=force, inputs=used)
+    used += [plan.output, sidecar.path_beside(plan.output)]
+    files.check_writable(plan.report, force=force, inputs=used)
+    with _draft_beside(plan.output) as draft, _noted(draft, plan.output) as notices:
+        _warn_if_released_before(plan)
+        raw = intake.admitted(plan)
+        with naming(plan.input):
+            table = chain.prepared(raw, plan)
+        made = chain.protected(table, plan)
+        write(made, draft, formula_guard=formula_guard)
+        after = _audited(draft, made.table, plan)
+        with naming(plan.input):
+            evaluation = Evaluator(table, _clusters(table, plan)).evaluate(
+                made, rerun=lambda part: chain.protected(part, plan)
+            )
+        report = release_report(
+            original=plan.input.name,
+            release=plan.output.name,
+            guarantees=made.guarantees,
+            evaluation=evaluation,
+            audit=after,
+            audit_before=after and audit(raw, after.quasi, after.sensitive or None),
+            treatments=list(_treatments(raw, made.table, plan)),
+            notices=list(notices),
+        )
+        _keep(draft, report, plan, force)
+    return Released(made.guarantees, after, evaluation)
+
+
+def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
+    """Hold the written file to every count that its Guarantees claim."""
+    header = table.header
+    plain = header.names_at(header.of_kind(Kind.NUMERIC, Kind.NOMINAL, Kind.DATE, Kind.STRING))
+    kinds = {name: header.attributes[header.positions[name]].kind.value for name in plain}
+    for guarantee in table.guarantees:
+        if guarantee._counts_hold:
+            k, l, t, sensitive = map(guarantee.parameters.get, ("k", "l", "t", "sensitive"))  # noqa: E741
+            found = _audit(draft, guarantee.protected, [sensitive] if sensitive else [], kinds)
+            if unmet := found._unmet(k, l, t):
+                raise DataError(
+                    f"As written, {plan.output} fails its audit, so nothing is released. "
+                    f"{' '.join(unmet)} Write ARFF, which keeps every value as it is."
+                )
+    quasi = [name for name in plan.having(Role.QUASI) if name in kinds]
+    secret = [name for name in plan.having(Role.SENSITIVE) if name in kinds]
+    return _audit(draft, quasi, secret, kinds) if quasi else None
+
+
+def _audit(draft: Path, quasi: Sequence[str], secret: list[str], kinds: dict[str, str]) -> Audit:
+    types = {name: kinds[name] for name in secret if infers_types(draft)}
+    with warnings.catch_warnings(action="ignore", category=Notice):
+        reading = Reading(ReadOptions(types=types, decimal=".", header_row=1))
+        return audit_file(draft, reading, quasi, secret or None)
+
+
+def _clusters(table: Table, plan: Plan) -> int:
+    index = table.header.class_index
+    classes = 0 if index is None else len(table.header.attributes[index].labels)
+    usual = classes if 2 <= classes <= _MOST_USUAL_CLUSTERS else _USUAL_CLUSTERS
+    return plan.clusters or min(usual, len(table))
+
+
+def _treatments(raw: Table, released: Table, plan: Plan) -> Iterator[Treatment]:
+    steps = [one for one in released.guarantees if one.method != "plan"]
+    for name in raw.header.names:
+        done = [coarsening.described(plan.coarsen[name])] if name in plan.coarsen else []
+        done += [one.method for one in steps if name in one.protected]
+        kept = ", then ".join(done) or "left as it was"
+        is_kept = name in released.header.positions
+        yield Treatment(name, plan.roles[name].value, kept if is_kept else "dropped")
+
+
+@contextmanager
+def _draft_beside(output: Path) -> Iterator[Path]:
+    with files.naming_failures("write", output):
+        folder = tempfile.TemporaryDirectory(prefix=".weka-ppdm-", dir=output.parent)
+    with folder:
+        yield Path(folder.name, output.name)
+
+
+@contextmanager
+def _noted(draft: Path, output: Path) -> Iterator[dict[str, None]]:
+    """Collect the notices for the report, and speak of the draft by its final name."""
+    notices: dict[str, None] = {}
+    show = warnings.showwarning
+
+    def note(message: Warning | str, category: type[Warning], *more: Any) -> None:
+        text = str(message).replace(str(draft), str(output))
+        if issubclass(category, Notice):
+            notices[text] = None
+        show(text, category, *more)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = note
+        try:
+            yield notices
+        except PPDMError as error:
+            raise type(error)(str(error).replace(str(draft), str(output))) from error
+
+
+def _keep(draft: Path, report: str, plan: Plan, force: bool) -> None:
+    """The release takes its name first, since that is the step that an open Excel can stop."""
+    guarantees = sidecar.read_guarantees(draft)
+    with ExitStack() as together:
+        page = together.enter_context(files.whole_file(plan.report, force=force, secret=True))
+        page.write(report.encode())
+        page.flush()
+        whole = (
+            partial(sidecar.whole_file, guarantees=guarantees) if guarantees else files.whole_file
+        )
+        together.enter_context(whole(plan.output, force=force)).write(draft.read_bytes())
+    line = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC: {plan.input} as {plan.output}"
+    try:
+        with _log_of(plan).open("a", encoding="utf-8") as log:
+            print(printable(line), file=log)
+    except OSError as error:
+        notify(f"Cannot note this release in {_log_of(plan)}: {error.strerror}.")
+
+
+def _log_of(plan: Plan) -> Path:
+    return plan.path.with_name(f"{plan.path.name}.log")
+
+
+def _warn_if_released_before(plan: Plan) -> None:
+    if _log_of(plan).exists():
+        notify(
+            f"{plan.path} was released before: see {_log_of(plan)}. If both files are handed over, "
+            "and some people are in both, the two releases can undo each other."
+        )
