@@ -1,0 +1,108 @@
+"""What is known of one release, and what follows from it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from weka_ppdm.evaluation.audit import Audit
+from weka_ppdm.evaluation.result import Evaluation
+from weka_ppdm.guarantee import HEURISTIC, Guarantee
+
+DROPPED = "dropped"
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What a plan did to one attribute. `done` is a few words, or "dropped"."""
+
+    attribute: str
+    role: str
+    done: str
+
+
+class Promise(Enum):
+    GROUPS = auto()
+    EPSILON = auto()
+    HEURISTIC = auto()
+    # Nothing was promised, or a later method undid it.
+    NOTHING = auto()
+    # A model that the report has no plainer words for.
+    OTHER = auto()
+
+    @classmethod
+    def of(cls, guarantee: Guarantee) -> "Promise":
+        """Only the model's first words count, since the names of attributes follow them."""
+        model = guarantee.model
+        if model == HEURISTIC:
+            return cls.HEURISTIC
+        if model.startswith(("none", "before ")):
+            return cls.NOTHING
+        if re.match(r"\d+-anonymous on ", model) and "k" in guarantee.parameters:
+            return cls.GROUPS
+        if re.match(r"\S+-(local )?differential privacy", model):
+            return cls.EPSILON if "epsilon" in guarantee.parameters else cls.OTHER
+        return cls.OTHER
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    guarantees: Sequence[Guarantee]
+    evaluation: Evaluation
+    audit: Audit | None
+    audit_before: Audit | None
+    treatments: Sequence[Treatment]
+
+    @cached_property
+    def steps(self) -> list[Guarantee]:
+        """The methods. A plan's own Guarantee only records what it dropped and coarsened."""
+        return [one for one in self.guarantees if one.method != "plan"]
+
+    def promising(self, promise: Promise) -> list[Guarantee]:
+        return [one for one in self.steps if Promise.of(one) is promise]
+
+    @cached_property
+    def seeded(self) -> bool:
+        return any(one.seeded for one in self.guarantees)
+
+    @cached_property
+    def unchanged(self) -> list[str]:
+        """The release's attributes that nothing covers."""
+        covered = {name for one in self.guarantees for name in one.protected}
+        last = self.guarantees[-1].unchanged if self.guarantees else ()
+        return [name for name in last if name not in covered]
+
+    @cached_property
+    def dropped(self) -> list[str]:
+        planned = [one.attribute for one in self.treatments if one.done == DROPPED]
+        return list(dict.fromkeys([*planned, *self.evaluation.left_out]))
+
+    @cached_property
+    def broken(self) -> str | None:
+        """How the file differs from what its Guarantees say of it."""
+        rows = (self.audit or self.evaluation).rows
+        if self.steps and (promised := self.steps[-1].rows) not in (None, rows):
+            return f"it has {rows:,} rows, and its Guarantee is for {promised:,}"
+        for one in self.promising(Promise.GROUPS):
+            k = one.parameters["k"]
+            for count in (self.audit, self.evaluation.reidentification):
+                if count and count.k < k and set(count.quasi) <= set(one.protected):
+                    return f"groups of {k:,} were promised, and the smallest has {count.k:,}"
+        return None
+
+    @cached_property
+    def attributes(self) -> list[Treatment]:
+        """What happened to each attribute: the plan's account, or else the Guarantees'."""
+        if self.treatments:
+            return list(self.treatments)
+        methods: dict[str, list[str]] = {}
+        for one in self.guarantees:
+            for name in one.protected:
+                methods.setdefault(name, []).append(one.method)
+        done = {name: f"covered by {', then '.join(by)}" for name, by in methods.items()}
+        done |= dict.fromkeys(self.unchanged, "left as it was")
+        for name in (*self.evaluation.attributes, *self.evaluation.not_compared):
+            done.setdefault(name, "not known: no Guarantee names it")
+        done |= dict.fromkeys(self.dropped, DROPPED)
+        return [Treatment(name, "", what) for name, what in done.items()]

@@ -1,0 +1,118 @@
+"""The report of one release."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import combinations
+
+from weka_ppdm.evaluation.audit import Audit
+from weka_ppdm.evaluation.figures import Associations, Distribution
+from weka_ppdm.evaluation.report import words
+from weka_ppdm.evaluation.report.facts import Facts, Treatment
+from weka_ppdm.evaluation.report.page import render
+from weka_ppdm.evaluation.report.verdict import verdict
+from weka_ppdm.evaluation.result import Evaluation
+from weka_ppdm.guarantee import Guarantee
+
+_MOST_LABELS = 8
+_MOST_PAIRS = 8
+_GROUP_SIZES = (1, 2, 5, 10, 20, 100)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two bars, for the original and the release."""
+
+    label: str
+    before: float
+    after: float
+
+
+def release_report(
+    *,
+    original: str,
+    release: str,
+    guarantees: Sequence[Guarantee],
+    evaluation: Evaluation,
+    audit: Audit | None = None,
+    audit_before: Audit | None = None,
+    treatments: Sequence[Treatment] = (),
+    notices: Sequence[str] = (),
+) -> str:
+    """The page for a release. `audit` is of the written file, and `audit_before` of the raw one.
+
+    With `treatments`, the evaluation is against the table after dropping and coarsening.
+    """
+    from weka_ppdm.evaluation.report import charts
+
+    facts = Facts(
+        guarantees=guarantees,
+        evaluation=evaluation,
+        audit=audit,
+        audit_before=audit_before,
+        treatments=treatments,
+    )
+    return render(
+        "release.html",
+        original=original,
+        release=release,
+        facts=facts,
+        evaluation=evaluation,
+        verdict=verdict(facts),
+        notices=list(dict.fromkeys(notices)),
+        scatter=evaluation.scatter and charts.clusters(evaluation.scatter),
+        label_shares=_label_shares,
+        value=_value,
+        changed_pairs=_changed_pairs,
+        group_sizes=_group_sizes,
+    )
+
+
+def _label_shares(distribution: Distribution) -> list[Pair]:
+    """The commonest labels, then the rest together."""
+    before, after = distribution.before, distribution.after
+    pairs = list(map(Pair, distribution.bins, before.shares, after.shares))
+    if len(pairs) > _MOST_LABELS:
+        pairs.sort(key=lambda one: -max(one.before, one.after))
+        rest = pairs[_MOST_LABELS - 1 :]
+        shares = sum(one.before for one in rest), sum(one.after for one in rest)
+        pairs[_MOST_LABELS - 1 :] = [Pair("(all others)", *shares)]
+    if before.missing or after.missing:
+        pairs.append(Pair("(missing)", before.missing, after.missing))
+    return pairs
+
+
+def _value(figure: float, kind: str) -> str:
+    if kind != "date":
+        return words.number(figure)
+    try:
+        return (datetime(1970, 1, 1) + timedelta(milliseconds=figure)).date().isoformat()
+    except OverflowError:
+        return "a date beyond the calendar"
+
+
+def _changed_pairs(associations: Associations) -> list[Pair]:
+    before, after, named = associations.before, associations.after, associations.attributes
+    places = sorted(
+        combinations(range(len(named)), 2),
+        key=lambda at: -abs(before[at[0]][at[1]] - after[at[0]][at[1]]),
+    )
+    return [
+        Pair(words.names([named[i], named[j]]), before[i][j], after[i][j])
+        for i, j in places[:_MOST_PAIRS]
+    ]
+
+
+def _group_sizes(before: Audit, after: Audit) -> list[Pair]:
+    """The share of rows in groups of each range of sizes."""
+
+    def share(audit: Audit, least: int, beyond: float) -> float:
+        by_size = audit.rows_by_group_size.items()
+        return sum(rows for size, rows in by_size if least <= size < beyond) / audit.rows
+
+    pairs = []
+    for least, beyond in zip(_GROUP_SIZES, [*_GROUP_SIZES[1:], float("inf")], strict=True):
+        label = f"{least} or more" if least == _GROUP_SIZES[-1] else f"{least} to {beyond - 1}"
+        shares = share(before, least, beyond), share(after, least, beyond)
+        pairs.append(Pair("Alone" if least == 1 else label, *shares))
+    return pairs

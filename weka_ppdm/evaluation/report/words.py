@@ -1,0 +1,55 @@
+"""Figures and users' text as they stand on a page."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from weka_ppdm.errors import printable
+
+_LONGEST_NAME = 90
+
+
+def shortened(text: str, limit: int) -> str:
+    """The end is kept, since long names often differ only there."""
+    if len(text) > limit:
+        text = f"{text[: limit - limit // 3]}…{text[-(limit // 3) :]}"
+    return printable(text)
+
+
+def name(text: object) -> Markup:
+    """Isolated, so that a right-to-left name cannot reorder the sentence around it."""
+    return Markup("<bdi>{}</bdi>").format(shortened(str(text), _LONGEST_NAME))
+
+
+def names(texts: Sequence[str], limit: int = 12) -> Markup:
+    parts = [name(text) for text in texts[:limit]]
+    if len(texts) > limit:
+        parts.append(Markup("{:,} more").format(len(texts) - limit))
+    return joined(parts) or Markup("no attribute")
+
+
+def joined(parts: Sequence[str]) -> Markup:
+    return Markup(" and ").join(filter(None, [Markup(", ").join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Rounding never turns some into none, or most into all."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:z.1%}"
+
+
+def number(figure: float) -> str:
+    return f"{figure:,.0f}" if 1e3 <= abs(figure) < 1e12 else f"{figure:z.3g}"
+
+
+def points(difference: float) -> str:
+    """The difference of two shares."""
+    size = abs(100 * difference)
+    if size < 0.05:
+        return "about the same"
+    return f"{size:.1f} points {'more' if difference > 0 else 'less'}"
