@@ -1,6 +1,7 @@
 """`weka-ppdm compare`."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +14,8 @@ from weka_ppdm.errors import UsageError, notify, printable, quoted
 from weka_ppdm.evaluation.frontier import Axes, Frontier, Outcome, Spread, frontiers
 from weka_ppdm.evaluation.measures import MEASURES, RISKS, UTILITIES, Measure
 from weka_ppdm.evaluation.result import OWNER_ONLY
+from weka_ppdm.files import check_writable, whole_file
+from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, write
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.table import Table
@@ -58,6 +61,7 @@ def compare(
     csv_path: Annotated[
         Path | None, typer.Option("--csv", metavar="FILE", help="Also write the table as CSV.")
     ] = None,
+    html: flags.Html = None,
     force: flags.Force = False,
     no_formula_guard: flags.NoFormulaGuard = False,
     *,
@@ -66,8 +70,12 @@ def compare(
     """Compare methods and their settings, and mark the frontier of utility against risk."""
     settings, cluster_counts, axes = contenders(*methods), _counts(clusters), Axes(utility, risk)
     paths = [one.path for one in find_inputs(files)]
+    used = [*paths, *reading.other_files]
     if csv_path:
-        check_output(csv_path, force=force, inputs=[*paths, *reading.other_files])
+        check_output(csv_path, force=force, inputs=used)
+        used.append(csv_path)
+    if html:
+        check_writable(html, force=force, inputs=[*used, *map(sidecar.path_beside, used)])
     tables = {path: reading.with_class(class_attribute).read(path) for path in paths}
     outcomes = workflow.compare(
         tables, settings, cluster_counts, repeats=repeats, seed=seed, restarts=restarts
@@ -75,8 +83,14 @@ def compare(
     found = frontiers(outcomes, axes)
     notify(OWNER_ONLY)
     _print(found, outcomes)
-    if csv_path:
-        write(_as_table(found), csv_path, force=force, formula_guard=not no_formula_guard)
+    with ExitStack() as together:
+        if html:
+            from weka_ppdm.evaluation.report import comparison_report
+
+            stream = together.enter_context(whole_file(html, force=force, secret=True))
+            stream.write(comparison_report(found).encode())
+        if csv_path:
+            write(_as_table(found), csv_path, force=force, formula_guard=not no_formula_guard)
 
 
 def _counts(text: str) -> list[int]:

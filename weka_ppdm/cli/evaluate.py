@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from weka_ppdm import evaluation
+from weka_ppdm import evaluation, files
 from weka_ppdm.cli import flags
+from weka_ppdm.errors import UsageError
+from weka_ppdm.formats import sidecar
 from weka_ppdm.workflows.reading import Reading
 
 
@@ -26,20 +28,44 @@ def evaluate(
         str | None,
         typer.Option(metavar="ATTRIBUTES", help="Judge these. By default, the protected ones."),
     ] = None,
+    test: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Real rows that RELEASE was not made from, to test on."),
+    ] = None,
     class_attribute: flags.Class = None,
     restarts: flags.Restarts = 10,
     as_json: Annotated[bool, typer.Option("--json", help="Print the measures as JSON.")] = False,
+    html: flags.Html = None,
+    force: flags.Force = False,
     *,
     reading: Reading,
 ) -> None:
     """Show what a protection cost, and what it still gives away."""
+    if test and any(files.same_file(test, one) for one in (original, release)):
+        raise UsageError(f"--test needs real rows that the release was not made from, not {test}.")
+    if html:
+        inputs = [original, release, *filter(None, [test]), *reading.other_files]
+        files.check_writable(html, force=force, inputs=[*inputs, *map(sidecar.path_beside, inputs)])
     table = reading.with_class(class_attribute).read(original)
+    released = reading.read_release(release, table.header)
     result = evaluation.evaluate(
         table,
-        reading.read_release(release, table.header),
+        released,
         clusters,
         aligned=aligned,
         attributes=attributes,
         restarts=restarts,
+        test=reading.read(test) if test else None,
     )
+    if html:
+        from weka_ppdm.evaluation.report import release_report
+
+        page = release_report(
+            original=original.name,
+            release=release.name,
+            guarantees=list(released.guarantees),
+            evaluation=result,
+        )
+        with files.whole_file(html, force=force, secret=True) as stream:
+            stream.write(page.encode())
     print(json.dumps(result.to_dict(), indent=2) if as_json else result)

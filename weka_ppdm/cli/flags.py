@@ -17,6 +17,10 @@ Command = Callable[..., Any]
 INPUTS_HELP = "Files, folders, or patterns such as data/*.csv."
 
 Force = Annotated[bool, typer.Option("--force", help="Replace an output file that exists.")]
+Html = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Also write a report, which is for the data's owner alone."),
+]
 NoFormulaGuard = Annotated[
     bool,
     typer.Option("--no-formula-guard", help="In CSV and TSV, put no ' before text such as =1+1."),

@@ -28,7 +28,11 @@ def closeness(original: Coded, release: Coded, released_names: Sequence[str]) ->
     real = _counted(original, release)
     if len(real) < 2:
         raise NotMeasuredError("it needs two original rows")
-    real_counts, released_counts = _counts_of_equal_rows(real, release)
+    # A range or a set copies no value, whichever of its values it is spread to.
+    exact = np.ones(len(release), bool)
+    for one in release.variables.values():
+        exact &= True if one.vague is None else ~one.vague
+    real_counts, released_counts = _counts_of_equal_rows(real, release.take(exact))
     size = _sample_size(real)
     released, some = release.sample(size), sampled(len(real), size)
     with progress.step("Looking for the closest real rows"):

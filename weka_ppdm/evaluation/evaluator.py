@@ -84,10 +84,11 @@ class Evaluator:
         rerun: Rerun | None = None,
         always_rerun: bool = False,
     ) -> Evaluation:
-        """`rerun` protects a part of the original as the whole was, so that the rest is held out.
+        """`rerun` is what made `release` of the original, with `source_rows` into its own input.
 
-        It is called at most once: without test rows, and only if the rows cannot be paired or
-        `always_rerun` asks that all releases be tested alike.
+        It protects a part of the rows again, so that the rest are held out. It is called at most
+        once: without test rows, and only if the rows cannot be paired, or if `always_rerun` asks
+        that all releases be tested alike.
         """
         table, original = self._table, self._original
         released = _with_rows(release.table if isinstance(release, Release) else release, "release")
@@ -99,7 +100,7 @@ class Evaluator:
         guarantees = pairing.added_guarantees(table, released)
         protected = {name for one in guarantees for name in one.protected}
         grouped = pairing.grouped(guarantees)
-        sources, why_unpaired = pairing.paired(table, release, aligned=aligned)
+        sources, why_unpaired = pairing.paired(table, release, aligned=aligned, direct=bool(rerun))
         new = recoded(released, original, sources, grouped)
         names = pairing.clustered_attributes(
             table.header, new, protected if guarantees else None, self._attributes

@@ -68,6 +68,8 @@ def _period(text: str) -> tuple[float, float] | None:
 def _set_reader(labels: Sequence[str]) -> Reader:
     places: dict[str, float] = {label: place for place, label in enumerate(labels)}
     in_order = sorted(labels)
+    # A file that holds only codes such as 1.50 is read as numbers.
+    by_number = {number: places[label] for label in labels if (number := _number(label))}
 
     def member(text: str) -> float | None:
         with suppress(ValueError):
@@ -77,6 +79,8 @@ def _set_reader(labels: Sequence[str]) -> Reader:
     def read(label: str) -> Meaning | None:
         if label in places:
             return [places[label]]
+        if (number := _number(label)) and number in by_number:
+            return [by_number[number]]
         if label.startswith("{") and label.endswith("}"):
             members = list(map(member, _MEMBER.findall(label[1:-1])))
             known = [one for one in members if one is not None]

@@ -69,22 +69,20 @@ def paired(
 
 def protected_again(table: Table, original: Coded, rerun: Rerun) -> Split:
     held = _held_out(table, original)
-    part = table.take(~held)
     try:
         # The owner has had the notices of the real run.
         with (
             warnings.catch_warnings(action="ignore", category=Notice),
             progress.step("Protecting two thirds of the rows again"),
         ):
-            release = rerun(part)
-            sources = pairing.paired(part, release, aligned=False).source_rows
+            release = rerun(table.take(~held))
     except PPDMError as error:
         reason = str(error).rstrip(".")
         raise NotMeasuredError(f"two thirds of the rows cannot be protected: {reason}") from error
-    training = original.take(~held)
+    training, grouped = original.take(~held), pairing.grouped(release.guarantees)
     return Split(
         training,
-        recoded(release.table, training, sources, pairing.grouped(release.guarantees)),
+        recoded(release.table, training, release.source_rows, grouped),
         original.take(held),
         "A third of the rows were held out, and the rest were protected again for this test.",
     )

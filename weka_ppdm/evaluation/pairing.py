@@ -59,7 +59,8 @@ class Pairing(NamedTuple):
     why_not: str | None = None
 
 
-def paired(original: Table, release: Table | Release, *, aligned: bool) -> Pairing:
+def paired(original: Table, release: Table | Release, *, aligned: bool, direct: bool) -> Pairing:
+    """`direct` says that a Release's `source_rows` count the original's rows, through any chain."""
     released = release.table if isinstance(release, Release) else release
     guarantees = added_guarantees(original, released)
     inventing = {method.name for method in METHODS if method.row_relation is RowRelation.NEW}
@@ -70,8 +71,8 @@ def paired(original: Table, release: Table | Release, *, aligned: bool) -> Pairi
             raise UsageError(f"The rows cannot be aligned: {why}. Leave out --aligned.")
         notify(f"{_NOT_MEASURED}: {why}.")
         return Pairing(None, why)
-    # A Release maps its rows only to the input of the last method.
-    mapped = all(guarantee.order_kept for guarantee in guarantees[:-1])
+    # A method maps its rows only to its own input.
+    mapped = direct or all(guarantee.order_kept for guarantee in guarantees[:-1])
     if isinstance(release, Release) and release.source_rows is not None and mapped:
         if release.source_rows.max() >= len(original):
             raise DataError(

@@ -83,8 +83,7 @@ def _over_ranges(
     if not (np.nan_to_num(like.values) % step).any():
         whole = low + np.floor(shares * ((high - low) // step + 1)) * step
         values = np.where(high > low, whole, values)
-    generalised = bool((high > low).any())
-    return replace(like, values=values, generalised=generalised, middles=(low + high) / 2)
+    return replace(like, values=values, vague=(high > low) | (parts > 1), middles=(low + high) / 2)
 
 
 def _over_sets(
@@ -93,4 +92,4 @@ def _over_sets(
     sizes = np.array(list(map(len, meanings)))
     chosen = (np.cumsum(sizes) - sizes)[codes] + (shares * sizes[codes]).astype(np.int64)
     members = np.concatenate(meanings, dtype=float)
-    return replace(like, values=members[chosen], generalised=bool(sizes.max() > 1))
+    return replace(like, values=members[chosen], vague=sizes[codes] > 1)

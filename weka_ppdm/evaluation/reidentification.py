@@ -10,19 +10,14 @@ from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.privacy.anonymity import Groups
 from weka_ppdm.table import Table
 
-# How the model starts for later rows, and for a k that a later method undid.
-_NO_PROMISE = ("none", "before ")
-
 
 def reidentification(
     original: Table, released: Table, guarantees: Sequence[Guarantee]
 ) -> Reidentification:
     """Counted on the rows, so that a file that breaks its promise shows it."""
-    promises = [
-        one
-        for one in guarantees
-        if isinstance(one.parameters.get("k"), int) and not one.model.startswith(_NO_PROMISE)
-    ]
+    # Later rows record the k of the first, with the model "none".
+    claims = [one for one in guarantees if one._counts_hold and one.model != "none"]
+    promises = [one for one in claims if isinstance(one.parameters["k"], int)]
     if not promises:
         raise NotMeasuredError("no Guarantee promises k for these rows")
     quasi = tuple(name for name in promises[-1].protected if name in released.header.positions)

@@ -19,7 +19,7 @@ def scatter(before: Clustered, after: Clustered, sources: Integers | None) -> Sc
     def scaled(values: Floats) -> Floats:
         with np.errstate(over="ignore"):
             places = (values - low)[:, varying] / (high - low)[varying]
-        return np.nan_to_num(np.clip(places, -_FARTHEST, _FARTHEST), nan=0.5)
+        return np.asarray(np.nan_to_num(np.clip(places, -_FARTHEST, _FARTHEST), nan=0.5))
 
     old_rows, new_rows = (sampled(len(one.members), MOST_POINTS) for one in (before, after))
     old, new = scaled(before.filled()[old_rows]), scaled(after.filled()[new_rows])
@@ -27,7 +27,8 @@ def scatter(before: Clustered, after: Clustered, sources: Integers | None) -> Sc
     _, _, axes = np.linalg.svd(old - centre, full_matrices=False)
 
     def points(values: Floats, members: Integers) -> Points:
-        x, y, *_ = [*((values - centre) @ axes[:2].T).T.tolist(), [0.0] * len(values)]
+        # A single attribute has no second axis.
+        x, y = np.pad((values - centre) @ axes[:2].T, [(0, 0), (0, 1)]).T[:2].tolist()
         return Points(x=tuple(x), y=tuple(y), cluster=tuple(members.tolist()))
 
     old_members, new_members = (

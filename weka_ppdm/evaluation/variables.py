@@ -26,14 +26,23 @@ class Variable:
     kind: Kind
     labels: tuple[str, ...]
     values: Floats
-    # The release has ranges or sets, and `values` are spread over each.
-    generalised: bool = False
+    # The rows that were released with a range or a set, over which `values` are spread.
+    vague: Booleans | None = None
     # For ranges, the middle of each row's.
     middles: Floats | None = None
 
     @property
     def ordered(self) -> bool:
         return self.kind in ORDERED
+
+    @property
+    def generalised(self) -> bool:
+        return self.vague is not None and bool(self.vague.any())
+
+    def take(self, rows: Integers | Booleans) -> "Variable":
+        vague = None if self.vague is None else self.vague[rows]
+        middles = None if self.middles is None else self.middles[rows]
+        return replace(self, values=self.values[rows], vague=vague, middles=middles)
 
     def codes(self) -> Integers:
         """The labels' indices, where missing comes last of all."""
@@ -49,10 +58,7 @@ class Coded:
         return len(self.weights)
 
     def take(self, rows: Integers | Booleans) -> "Coded":
-        variables = {
-            name: replace(one, values=one.values[rows], middles=None)
-            for name, one in self.variables.items()
-        }
+        variables = {name: one.take(rows) for name, one in self.variables.items()}
         return Coded(variables, self.weights[rows])
 
     def keep(self, names: Iterable[str]) -> "Coded":

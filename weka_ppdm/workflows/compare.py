@@ -28,7 +28,10 @@ def compare(
         def run(table: Table, one: Contender, evaluator: Evaluator, repeat: int) -> Evaluation:
             method = one.method(clusters, seed, repeat)
             with progress.reported_to(None):
-                evaluation = evaluator.evaluate(method.protect(table))
+                # Methods are ranked fairly only if none of them has seen the test rows.
+                evaluation = evaluator.evaluate(
+                    method.protect(table), rerun=method.protect, always_rerun=True
+                )
             advance(1)
             return evaluation
 

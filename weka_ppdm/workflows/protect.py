@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from weka_ppdm.errors import notify
-from weka_ppdm.evaluation import evaluate
+from weka_ppdm.evaluation import Evaluator
 from weka_ppdm.files import check_writable, naming_failures, whole_file
 from weka_ppdm.formats.io import write
 from weka_ppdm.header import Attribute, Header, Kind
@@ -56,7 +56,8 @@ class Protection(Conversion):
             report.insert(0, _centres(release.table))
         # Before the file is written, so that a command that fails has changed nothing.
         if self.and_evaluate:
-            report.append(str(evaluate(table, release, clusters=self._clusters(table.header))))
+            evaluator = Evaluator(table, self._clusters(table.header))
+            report.append(str(evaluator.evaluate(release, rerun=self._release)))
         self._save(release, output)
         return Written(len(release.table), "\n\n".join(report))
 
