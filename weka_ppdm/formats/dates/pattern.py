@@ -4,6 +4,7 @@ import math
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -77,6 +78,12 @@ class DatePattern:
             raise DataError(f"{ms} milliseconds since 1970 is not a date.")
         fields = fields_at(int(ms))
         return "".join(part if isinstance(part, str) else part.text(fields) for part in self._parts)
+
+    def cut(self, ms: Floats) -> Floats:
+        """Without what the pattern does not show, so that a writer need not widen it."""
+        with suppress(DataError):
+            return self.parse_all(self.format_all(ms))
+        return ms
 
     def parse_all(self, texts: Sequence[str | None]) -> Floats:
         """None gives NaN."""

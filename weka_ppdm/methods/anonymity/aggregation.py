@@ -8,6 +8,7 @@ import numpy as np
 from weka_ppdm.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.errors import listed, notify, quoted
+from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.space import Space
@@ -46,7 +47,7 @@ class Aggregation(Anonymity[Aggregates]):
         numbers = self._groups(table, space.points(attributes, values), randomness.keyed("groups"))
         groups = np.unique(numbers, return_inverse=True)[1]
         typical = [
-            _modes(column, groups) if one.kind is Kind.NOMINAL else _means(column, groups, one.kind)
+            _modes(column, groups) if one.kind is Kind.NOMINAL else _means(column, groups, one)
             for one, column in zip(attributes, values, strict=True)
         ]
         return Aggregates(**vars(space), typical=np.array(typical), groups=groups)
@@ -98,7 +99,7 @@ class Aggregation(Anonymity[Aggregates]):
         return table.with_columns(columns)
 
 
-def _means(values: Floats, groups: Integers, kind: Kind) -> Floats:
+def _means(values: Floats, groups: Integers, attribute: Attribute) -> Floats:
     """Missing unless more than half of a group is known: one known value would be its mean."""
     known = ~np.isnan(values)
     counts = np.bincount(groups, known)
@@ -107,7 +108,8 @@ def _means(values: Floats, groups: Integers, kind: Kind) -> Floats:
     member[groups[known]] = values[known]
     offsets = np.bincount(groups, np.where(known, values - member[groups], 0))
     means = member + offsets / np.maximum(counts, 1)
-    means = np.rint(means) if kind is Kind.DATE else means
+    if attribute.kind is Kind.DATE:
+        means = DatePattern(attribute.date_pattern).cut(np.rint(means))
     return np.where(2 * counts > np.bincount(groups), means, np.nan)
 
 

@@ -1,7 +1,6 @@
 """What the differentially private methods share: nothing leaves them that was not paid for."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
@@ -134,9 +133,7 @@ class PrivateMethod(Method[Model]):
         """Drawn dates are finer than most patterns, and a wider one would change the header."""
         columns = list(columns)
         for index in header.of_kind(Kind.DATE):
-            pattern = DatePattern(header.attributes[index].date_pattern)
-            with suppress(DataError):
-                columns[index] = pattern.parse_all(pattern.format_all(columns[index]))
+            columns[index] = DatePattern(header.attributes[index].date_pattern).cut(columns[index])
         return Table(header, Columns.of(columns))
 
     def _notify_clipped(self, source: Source, bounds: Floats) -> None:

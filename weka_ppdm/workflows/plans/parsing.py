@@ -79,7 +79,7 @@ def _plan(document: dict[str, Any], path: Path) -> Plan:
         for name in coarsen:
             _check_attribute(name, roles)
             coarsening.check(name, _need(coarsen, name, str))
-    steps = _steps(_need(document, "steps", list), roles, path.parent)
+    steps = _steps(document.get("steps"), roles, path.parent)
     class_attribute = _get(document, "class", str)
     if class_attribute not in (None, "none", *released):
         raise UsageError(
@@ -117,7 +117,9 @@ def _role(name: str, word: Any) -> Role:
 
 def _reading(given: dict[str, Any], roles: Mapping[str, Role]) -> ReadOptions:
     _check_keys(given, READING_KEYS)
-    values = {key.replace("-", "_"): _need(given, key, READING_KEYS[key]) for key in given}
+    values: dict[str, Any] = {
+        key.replace("-", "_"): _need(given, key, READING_KEYS[key]) for key in given
+    }
     for name in (types := given.get("types", {})):
         _check_attribute(name, roles)
         with _at(f"types.{name}"):
@@ -125,12 +127,12 @@ def _reading(given: dict[str, Any], roles: Mapping[str, Role]) -> ReadOptions:
     return ReadOptions(**values)
 
 
-def _steps(given: list[Any], roles: Mapping[str, Role], folder: Path) -> list[Method[Any]]:
+def _steps(given: Any, roles: Mapping[str, Role], folder: Path) -> list[Method[Any]]:
+    if not (given and isinstance(given, list) and all(isinstance(one, dict) for one in given)):
+        raise UsageError("A plan needs a step or more, each under its own [[steps]].")
     steps: list[Method[Any]] = []
     for number, options in enumerate(given, 1):
         with _at(f"step {number}"):
-            if not isinstance(options, dict):
-                raise UsageError("Write each step under its own [[steps]].")
             step = _step(options, roles, folder)
             if isinstance(step, PrivateMethod) and steps:
                 raise UsageError(
@@ -138,8 +140,6 @@ def _steps(given: list[Any], roles: Mapping[str, Role], folder: Path) -> list[Me
                     "several rows, so epsilon would not hold."
                 )
             steps.append(step)
-    if not steps:
-        raise UsageError("It has no step. Add one under [[steps]].")
     return steps
 
 

@@ -125,11 +125,11 @@ def _noted(draft: Path, output: Path) -> Iterator[dict[str, None]]:
     notices: dict[str, None] = {}
     show = warnings.showwarning
 
-    def note(message: Warning | str, category: type[Warning], *more: Any) -> None:
+    def note(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
         text = str(message).replace(str(draft), str(output))
         if issubclass(category, Notice):
             notices[text] = None
-        show(text, category, *more)
+        show(text, category, *where, **more)
 
     with warnings.catch_warnings():
         warnings.showwarning = note

@@ -138,6 +138,8 @@ def _by_values(profile: Profile) -> Proposal:
         return Proposal(Role.DROP, "doubtful: these whole numbers could be codes")
     if not profile.texts:
         return Proposal(Role.OTHER, "a number, with nothing in its name to mark it")
+    if profile.is_prose:
+        return Proposal(Role.DROP, "free text, which can hold anything")
     if profile.is_like_names:
         return Proposal(Role.DROP, "doubtful: its values could be names")
     if not profile.is_category:

@@ -1,0 +1,174 @@
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import weka_ppdm as ppdm
+from scripts.make_export import export
+from tests.support import assert_refused, run_cli
+from weka_ppdm.workflows.plans import chain, intake
+from weka_ppdm.workflows.plans.parsing import read_plan
+from weka_ppdm.workflows.plans.proposal import draft
+from weka_ppdm.workflows.plans.release import release
+from weka_ppdm.workflows.reading import Reading
+
+QUASI = "Date of birth,Sex,Post code"
+STEP = 'method = "microaggregate"\nk = 5'
+EXPORT = export(120, 1)
+
+
+def planned(*edits, text=EXPORT):
+    Path("a.csv").write_text(text, encoding="utf-8")
+    plan = draft(Path("a.csv"), Reading(), Path("plan.toml")).text
+    for old, new in edits:
+        assert old in plan
+        plan = plan.replace(old, new)
+    Path("plan.toml").write_text(plan, encoding="utf-8")
+    return read_plan(Path("plan.toml"))
+
+
+def files():
+    return sorted(path.name for path in Path().iterdir())
+
+
+def protected(plan):
+    table = chain.prepared(intake.admitted(plan), plan)
+    return table, chain.protected(table, plan)
+
+
+def test_two_commands_from_another_folder_and_then_next_month():
+    Path("work").mkdir()
+    Path("a.csv").write_text(EXPORT, encoding="utf-8-sig")
+    assert run_cli("plan", "a.csv", "-o", "work/plan.toml").returncode == 0
+    first = run_cli("release", "work/plan.toml")
+    assert first.returncode == 0 and "released before" not in first.stderr, first.stderr
+    written = Path("work/a-release.arff").read_text()
+    report = Path("work/a-release-report.html").read_text(encoding="utf-8")
+    for secret in (r"Person \d", "example.org", "PX-", "Monday", r"\d\d\.\d\d\.\d{4}"):
+        assert re.search(secret, EXPORT) and not re.search(secret, written)
+        assert secret.startswith(r"\d") or not re.search(secret, report)
+    table = ppdm.read("work/a-release.arff")
+    assert table.header.names == (*QUASI.split(","), "BMI", "Glucose", "Diagnosis")
+    assert all(re.fullmatch(r"\d{1,3}\*", label) for label in table.header.attributes[2].labels)
+    assert 1935 < table.columns[0].min() < 1955 < 1990 < table.columns[0].max() < 2008
+    assert (
+        run_cli("audit", "work/a-release.arff", "--quasi", QUASI, "--require-k", 5).returncode == 0
+    )
+
+    assert_refused(run_cli("release", "work/plan.toml"), "--force")
+    Path("b.csv").write_text(export(90, 2).replace("n/a", ""), encoding="utf-8")
+    again = run_cli("release", "work/plan.toml", "--input", "b.csv", "-o", "b-out.csv")
+    assert again.returncode == 0 and "can undo each other" in again.stderr
+    assert len(ppdm.read("b-out.csv").guarantees) == 2 and Path("b-out-report.html").exists()
+    assert json.loads(run_cli("audit", "b-out.csv", "--quasi", QUASI, "--json").stdout)["k"] >= 5
+    assert ".weka-ppdm" not in again.stderr + "".join(files())
+
+
+def test_a_chain_is_shuffled_and_its_rows_can_be_traced():
+    noise = f'method = "noise"\nattributes = "Glucose"\n[[steps]]\n{STEP}\nalgorithm = "mdav"'
+    table, made = protected(planned((STEP, noise)))
+    assert list(made.source_rows) != sorted(made.source_rows)
+    np.testing.assert_array_equal(
+        made.table.to_numpy("BMI"), table.to_numpy("BMI")[made.source_rows]
+    )
+    assert [one.method for one in made.guarantees] == ["plan", "noise", "microaggregate"]
+    assert not any(one.order_kept for one in made.guarantees)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            ";Notes;",
+            ";Remarks;",
+            "has 'Remarks', which plan.toml does not know. Was 'Notes' renamed",
+        ),
+        (";healthy\n", ";write to x@example.org\n", "'Diagnosis' seems to hold an e-mail"),
+        (
+            EXPORT.splitlines()[4][:5],
+            EXPORT.splitlines()[3][:5],
+            "'Patient No' repeats in 1 .*row 2",
+        ),
+        (";M;", ";M;;", r"line 6.*keys of \[reading\]"),
+    ],
+)
+def test_an_export_that_has_changed_stops_the_release(old, new, message):
+    plan = planned()
+    Path("a.csv").write_text(EXPORT.replace(old, new, 1), encoding="utf-8")
+    with pytest.raises(ppdm.DataError, match=message):
+        release(plan, force=False)
+    assert files() == ["a.csv", "plan.toml"]
+
+
+def test_a_value_that_was_checked_may_pass():
+    plan = planned(("version = 1", 'version = 1\nchecked = ["Diagnosis"]'))
+    Path("a.csv").write_text(EXPORT.replace(";healthy\n", ";see www.example.org\n"), "utf-8")
+    assert len(intake.admitted(plan)) == 120
+
+
+def test_namesakes_pass_but_one_person_with_many_rows_does_not():
+    ages = np.random.default_rng(0).integers(18, 90, 200)
+
+    def visits(age_of):
+        rows = (f"{row},Person {row % 50},{ages[age_of(row)]}\n" for row in range(200))
+        return planned(text="visit_id,name,age\n" + "".join(rows))
+
+    assert len(intake.admitted(visits(lambda row: row))) == 200
+    with pytest.raises(ppdm.DataError, match=r"'name' repeats.*the same 'age'"):
+        intake.admitted(visits(lambda row: row % 50))
+
+
+def test_every_quasi_identifier_needs_a_step():
+    with pytest.raises(ppdm.UsageError, match=r"no step covers .*'Sex'"):
+        protected(planned((STEP, 'method = "noise"')))
+
+
+def test_a_release_that_fails_its_audit_is_not_kept(monkeypatch):
+    def spoilt(made, path, **options):
+        table = made.table.with_columns({0: np.arange(120.0)})
+        ppdm.write(replace(table, guarantees=made.table.guarantees), path)
+
+    monkeypatch.setattr("weka_ppdm.workflows.plans.release.write", spoilt)
+    with pytest.raises(ppdm.DataError, match=r"a-release\.arff fails its audit.*k is 1"):
+        release(planned(), force=False)
+    assert files() == ["a.csv", "plan.toml"]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "plan.toml", "a-release.arff"])
+def test_the_report_never_replaces_what_the_release_uses(name):
+    with pytest.raises(ppdm.UsageError, match="already used"):
+        release(planned(("a-release-report.html", name)), force=True)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "tsv.gz"])
+def test_any_format_is_audited_as_written(suffix):
+    step = 'method = "mondrian"\nk = 4\nl = 2'
+    made = release(planned((STEP, step), ("release.arff", f"release.{suffix}")), force=False)
+    assert made.audit.k >= 4 and made.audit.l >= 2
+    assert ppdm.read(f"a-release.{suffix}").guarantees == tuple(made.guarantees)
+
+
+def test_a_private_step_releases_new_rows():
+    step = (
+        'method = "dp-synthetic"\nepsilon = 5\nattributes = ["Date of birth", "BMI", "Sex"]\n'
+        'bounds = {"Date of birth" = [1900, 2025], BMI = [10, 60]}\nlabels = {Sex = ["F", "M"]}'
+    )
+    made = release(planned((STEP, step), ('= "date"', '= "date:dd.MM.yyyy"')), force=False)
+    assert [one.method for one in made.guarantees] == ["dp-synthetic"]
+    assert ppdm.read("a-release.arff").header.names == ("Date of birth", "Sex", "BMI")
+
+
+def test_a_month_stays_a_month_and_a_code_keeps_its_zeros():
+    rows = "".join(f"2024-0{row % 9 + 1}-17 10:30,{1000 + 99 * row}\n" for row in range(100))
+    Path("a.arff").write_text(
+        "@relation r\n@attribute visit date 'yyyy-MM-dd HH:mm'\n@attribute zip real\n@data\n"
+        + re.sub("(?m)^(.*),", r"'\1',", rows)
+    )
+    Path("plan.toml").write_text(draft(Path("a.arff"), Reading(), Path("plan.toml")).text)
+    table, made = protected(read_plan(Path("plan.toml")))
+    assert table.header.attributes[1].labels == ("0*", "1*")
+    ppdm.write(made, "out.arff")
+    assert re.fullmatch(r"2024-0\d,[01]\*", Path("out.arff").read_text().splitlines()[-1])

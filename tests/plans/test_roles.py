@@ -1,0 +1,136 @@
+"""The proposed roles, for columns as exports really have them."""
+
+import csv
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from weka_ppdm.workflows.plans.parsing import read_plan
+from weka_ppdm.workflows.plans.proposal import draft
+from weka_ppdm.workflows.reading import Reading
+
+ROWS = 300
+random = np.random.default_rng(0)
+
+
+def some(*values):
+    return list(random.choice(values, ROWS))
+
+
+def numbers(low, high, form="{}"):
+    return [form.format(number) for number in random.integers(low, high, ROWS)]
+
+
+def words(count):
+    syllables = ["ka", "lo", "mi", "ru", "te", "vo", "zan", "bel"]
+    return ["".join(random.choice(syllables, 3)).title() for _ in range(count)]
+
+
+NAMES = some(*(f"{a} {b}" for a, b in zip(words(200), words(200), strict=True)))
+BIRTHS = [f"{day % 28 + 1:02}.{day % 12 + 1:02}.{1940 + day % 61}" for day in range(ROWS)]
+COUNTER = list(range(1, ROWS + 1))
+
+LEFT_OUT = [
+    *((name, NAMES) for name in ("Name", "Patient", "contact", "c7", "Geburtsname", "Doctor")),
+    *((name, some(*words(8))) for name in ("first_name", "Surname", "Vorname", "Prénom")),
+    *((name, numbers(1, 10**6, "u{}@example.org")) for name in ("E-Mail", "c7", "diagnosis")),
+    *((name, COUNTER) for name in ("id", "", "Row", "patientid", "Kundennummer", "No.", "#")),
+    *((name, numbers(10**7, 10**8)) for name in ("Policy number", "c7", "salary_account_no")),
+    *((name, numbers(1, 10**5, "AB-{:06}")) for name in ("Vertragsnr", "c7", "school_id")),
+    *((name, numbers(10**6, 10**7, "+49 30 {}")) for name in ("Tel.", "c7", "city")),
+    *((name, numbers(10**6, 10**7, "+4930{}")) for name in ("Handy", "c7")),
+    ("patient_id", numbers(1, 40)),
+    ("c7", some(*numbers(10000, 99999)[:30])),
+    ("c7", some(*words(60))),
+    ("c7", some(*NAMES[:8])),
+    ("c7", numbers(1, 255, "192.0.2.{}")),
+    ("Street", numbers(1, 200, "{} High Road")),
+    ("lat", numbers(1000, 9999, "52.{}")),
+    ("birth", numbers(1940, 2000, "{}0412")),
+    ("Bemerkung", some("ok", "rang twice")),
+    ("history", some("came in with her brother who lives next door", "none to speak of")),
+    ("status", [*["open", "closed"] * (ROWS // 2 - 1), "open", "ask x@example.org"]),
+    ("spare", [""] * ROWS),
+]
+QUASI = [
+    *((name, BIRTHS) for name in ("DOB", "Geburtsdatum", "date_de_naissance", "c7")),
+    *((name, numbers(1000, 99999, "{:05}")) for name in ("ZIP", "PLZ", "postalCode", "zipcode")),
+    ("Postcode", numbers(1, 9, "SW{0}A {0}AA")),
+    *((name, numbers(18, 90)) for name in ("Age", "Alter", "patient_age")),
+    *((name, some("m", "f")) for name in ("Sex", "Geschlecht", "c7")),
+    *((name, some(*words(30))) for name in ("City", "city_name", "Wohnort", "Job title")),
+    *((name, numbers(1940, 2005)) for name in ("birth_year", "c7")),
+    ("education-num", numbers(1, 17)),
+    ("gender_id", numbers(1, 3)),
+]
+SENSITIVE = [
+    ("Diagnosis", some("Flu", "Type 2 Diabetes", "Heart Failure", "Kidney Stones", "Lung Cancer")),
+    ("diagnosis_code", numbers(10, 60, "E{}.9")),
+    ("drug name", some(*words(25))),
+    ("Income", numbers(20_000, 90_000)),
+    ("income band", some("10000-19999", "50000-100000")),
+    ("policy_premium", numbers(200, 3000)),
+]
+OTHER = [
+    ("number_of_visits", numbers(0, 30)),
+    ("cholesterol", numbers(120, 320)),
+    ("policy_type", some("basic", "full")),
+    ("PhoneService", some("yes", "no")),
+    ("patient_status", some("in", "out")),
+    ("weight", numbers(500, 999, "{}.5")),
+]
+
+
+def planned(**columns):
+    with Path("a.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+    text = draft(Path("a.csv"), Reading(), Path("plan.toml")).text
+    Path("plan.toml").write_text(text, encoding="utf-8")
+    return read_plan(Path("plan.toml"))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "roles"),
+    [
+        pytest.param(name, values, roles, id=f"{name}={str(values[0])[:12]}")
+        for roles, cases in {
+            ("identifier", "drop"): LEFT_OUT,
+            ("quasi-identifier",): QUASI,
+            ("sensitive",): SENSITIVE,
+            ("other",): OTHER,
+        }.items()
+        for name, values in cases
+    ],
+)
+def test_a_column_gets_its_role(name, values, roles):
+    plan = planned(**{"years of age": numbers(18, 90), name: values, "x": numbers(1, 9)})
+    assert list(plan.roles.values())[1] in roles
+
+
+def test_dates_and_post_codes_are_cut_short():
+    visits = [f"2024-{day % 12 + 1:02}-{day % 28 + 1:02}" for day in range(ROWS)]
+    plan = planned(born=BIRTHS, visit=visits, zip=numbers(10000, 10500), plz=numbers(10**4, 10**5))
+    assert plan.coarsen == {"born": "year", "visit": "month", "zip": "first 3", "plz": "first 1"}
+
+
+def test_without_a_quasi_identifier_all_but_the_class_are():
+    plan = planned(x=numbers(1, 9), y=numbers(1, 9), kind=some("a", "b"))
+    assert (plan.steps[0].quasi, plan.class_attribute) == (("x", "y"), "kind")
+
+
+def test_a_plan_holds_no_value_and_no_bounds():
+    planned(Name=NAMES, age=numbers(18, 90), pay=numbers(31_415, 31_420), illness=some("gout"))
+    text = Path("plan.toml").read_text()
+    assert not any(word in text for word in (*NAMES, "3141", "gout", "bounds"))
+
+
+@pytest.mark.parametrize(
+    "name", ['a"b', "a.b", "x\n[steps]", "a=b,c", "\\", "1", "été # 😀", "\x7f"]
+)
+def test_any_name_stays_a_name(name):
+    plan = planned(**{"age": numbers(18, 90), name: some("a", "b"), f"illness {name}": some("c")})
+    assert list(plan.roles) == ["age", name, f"illness {name}"]
+    edited = Path("plan.toml").read_text(encoding="utf-8").replace("# sensitive =", "sensitive =")
+    assert tomllib.loads(edited)["steps"][0]["sensitive"] == f"illness {name}"
