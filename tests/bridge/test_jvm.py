@@ -82,10 +82,11 @@ def test_a_java_exception_becomes_one_line():
 def test_running_out_of_memory_says_how_to_allow_more():
     script = """
         import numpy as np, weka_ppdm as ppdm
+        from weka_ppdm.evaluation.clustering import simple_kmeans
         for rows in (1_000_000, 300_000):  # Too many to hold, then too many to cluster.
             table = ppdm.Table.from_numpy(np.random.default_rng(0).random((rows, 4)))
             try:
-                ppdm.evaluate(table, table, 2, aligned=True)
+                simple_kmeans(table, 2, 10, "")
             except ppdm.PPDMError as error:
                 print(error)
     """
@@ -120,7 +121,7 @@ def test_ctrl_c_stops_weka_and_lets_the_process_end(own_start, monkeypatch):
         threading.Thread(target=announce).start()
         table = ppdm.Table.from_numpy(np.random.default_rng(0).random((100_000, 10)))
         try:
-            ppdm.evaluate(table, table, 2000, aligned=True)  # Hours of work.
+            ppdm.evaluate(table, table, 2000, aligned=True)  # Minutes of work.
         except KeyboardInterrupt:
             while weka_is_busy():
                 time.sleep(0.05)

@@ -1,10 +1,12 @@
 import csv
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import weka_ppdm as ppdm
+from tests.cli.files import files_in
 from tests.support import IRIS, assert_refused, run_cli
 
 
@@ -38,9 +40,48 @@ def test_each_setting_has_its_mean_and_spread(tmp_path):
         ("rd --variance", "2", "needs a value"),
         ("rd 0.2", "2", "Expected an option"),
         ("", "2", "is not a method"),
+        ("noise --variance 1, 2", "2", "without spaces"),
+        ("noise --variance 1,lots", "2", "'lots'"),
+        ("noise --variance 1 --variance 2", "2", "given twice"),
         ("rd", "2;3", "such as 2,3"),
     ],
 )
 def test_bad_settings_are_refused(method, clusters, message):
     result = run_cli("compare", IRIS, "--method", method, "--clusters", clusters)
     assert_refused(result, message, code=2)
+
+
+def test_a_sweep_marks_its_frontier_in_the_table_the_csv_and_the_report():
+    result = run_cli(
+        *("compare", IRIS, "--clusters", 3, "--repeats", 2, "--seed", 0),
+        *("--method", "noise --variance 0.001,0.1,50", "--method", "mondrian --k 3,20"),
+        *("--method", "guarded-rd"),
+        *("--utility", "agreement", "--risk", "linkage", "--csv", "out.csv", "--html", "out.html"),
+    )
+    assert result.returncode == 0, result.stderr
+    rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
+    swept = [row["option_variance"] or row["option_k"] for row in rows]
+    assert swept == ["0.001", "0.1", "50", "3", "20", ""]
+    points = [(float(row["agreement"]), float(row["linkage"])) for row in rows]
+    for row, own, line in zip(rows, points, result.stdout.splitlines()[1:], strict=True):
+        beaten = any(x != own and x[0] >= own[0] and x[1] <= own[1] for x in points)
+        assert row["frontier"] == ("no" if beaten else "yes")
+        assert line.split(row["method"])[1].split()[0] == row["frontier"]
+        assert row["j48"] and row["membership"]
+    assert {row["frontier"] for row in rows} == {"yes", "no"}
+    assert "mondrian --k 20" in Path("out.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--risk", "linkgae"], "Did you mean 'linkage'"),
+        (["--utility", "linkage"], "no measure of utility"),
+        (["--html", IRIS, "--force"], "already used"),
+        (["--html", "out.csv", "--csv", "out.csv"], "already used"),
+    ],
+)
+def test_bad_axes_and_outputs_are_refused_before_the_work(flags, message):
+    result = run_cli("compare", IRIS, "--method", "rd", "--clusters", 2, "--repeats", 10**6, *flags)
+    assert_refused(result, message, code=2)
+    assert not files_in()

@@ -55,7 +55,6 @@ def test_a_saved_state_brings_its_options_to_a_test_file():
         (["rd", IRIS, "--drop", "nope"], ["no attribute 'nope'"], 2),
         (["rd", IRIS, "--class", "nope"], ["no attribute 'nope'"], 2),
         (["guarded-rd", IRIS, "--clusters", 151], ["151 clusters", "150 rows"], 1),
-        (["noise", IRIS, "--evaluate", "--clusters", 151], ["more clusters"], 1),
         (["rd", IRIS, "--variance", "lots"], ["variance must be a number", "'lots'"], 2),
         (["rd", IRIS, "--varaince", 1], ["--variance"], 2),
         (["rd", IRIS, "--state", IRIS], ["not a saved weka-ppdm state"], 1),

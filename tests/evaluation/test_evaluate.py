@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 
 import weka_ppdm as ppdm
 from tests.support import IRIS
+from tests.tables import blobs
 from weka_ppdm import progress
 from weka_ppdm.bridge import jvm
 from weka_ppdm.bridge.instances import to_instances
@@ -204,19 +205,65 @@ def test_an_evaluator_clusters_the_original_once(iris):
 @pytest.mark.parametrize(
     ("release_of", "options", "words"),
     [
-        (under, {"clusters": 151}, r"more clusters \(151\) than rows"),
         (under, {"clusters": 0}, "clusters must be a whole number"),
         (under, {"restarts": 1.5}, "restarts must be a whole number"),
         (under, {"attributes": "nope"}, "no attribute 'nope'"),
         (lambda table: table.drop("1"), {"attributes": "1"}, "release has no numeric attribute"),
         (lambda table: under(table.take(slice(99))), {}, "150 rows and the release 99"),
         (lambda table: table.take(slice(0)), {}, "release has no rows"),
-        (lambda table: table.keep([4]), {}, "share no numeric attribute"),
-        (lambda table: under(table, protected=()), {}, "--attributes"),
+        (lambda table: ppdm.Table.from_numpy([[1]]), {}, "share no attribute"),
+        (under, {"test": "test.arff"}, "must be a Table, not str"),
         (lambda table: ppdm.Release(table, np.arange(1, 151), None), {}, "made from more rows"),
-        (lambda table: table.with_columns({0: np.full(150, np.inf)}), {}, "Row 1 .* has inf"),
     ],
 )
 def test_what_cannot_be_evaluated_is_refused(iris, release_of, options, words):
     with pytest.raises(ppdm.PPDMError, match=words):
         ppdm.evaluate(iris, release_of(iris), **{"clusters": 3, **options})
+
+
+@pytest.mark.parametrize(
+    ("release_of", "clusters", "words"),
+    [
+        (under, 151, "more clusters (151) than original rows"),
+        (lambda table: table.keep([4]), 3, "no attribute of numbers or dates"),
+        (lambda table: under(table, protected=()), 3, "--attributes"),
+        (lambda table: table.with_columns({0: np.full(150, np.inf)}), 3, "row 1 of the release"),
+    ],
+)
+def test_without_clusters_the_rest_is_still_measured(iris, release_of, clusters, words):
+    evaluation = ppdm.evaluate(iris, release_of(iris), clusters)
+    assert words in evaluation.not_measured["clusters"] and words in str(evaluation)
+    assert evaluation.agreement is evaluation.centre_agreement is evaluation.scatter is None
+    assert evaluation.distributions["class"].change == 0
+
+
+def test_a_large_table_is_clustered_on_the_same_sample_of_both(monkeypatch):
+    monkeypatch.setattr("weka_ppdm.evaluation.evaluator.MOST_CLUSTERED_ROWS", 60)
+    table = ppdm.Table.from_numpy(blobs())
+    evaluation = ppdm.evaluate(table, ppdm.Release(table.take(SHUFFLE), SHUFFLE, None), 3)
+    assert (evaluation.cluster_sample, evaluation.agreement) == (60, 1)
+    assert matched_share(evaluation.scatter.before.cluster, np.arange(150) % 3) == 1
+    assert "fitted on 60 rows" in str(evaluation)
+
+
+@pytest.mark.parametrize("sources", [SHUFFLE, None])
+def test_the_scatter_numbers_both_clusterings_alike(sources):
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import minmax_scale
+
+    table = ppdm.Table.from_numpy(blobs(clusters=5))
+    drawn = ppdm.evaluate(table, ppdm.Release(table.take(SHUFFLE), sources, None), 5).scatter
+    assert drawn.after.cluster == tuple(np.array(drawn.before.cluster)[SHUFFLE])
+    np.testing.assert_allclose(drawn.after.x, np.array(drawn.before.x)[SHUFFLE])
+    expected = PCA(2).fit_transform(minmax_scale(table.to_numpy())).T
+    np.testing.assert_allclose(np.abs([drawn.before.x, drawn.before.y]), np.abs(expected))
+
+
+def test_a_chain_is_paired_through_its_shuffles_only_if_it_can_be_rerun(iris):
+    def chain(table):
+        first = ppdm.AdditiveNoise(variance=1e-12).protect(table, shuffle=True)
+        second = ppdm.AdditiveNoise(variance=1e-12).protect(first.table, shuffle=True)
+        return replace(second, source_rows=first.source_rows[second.source_rows])
+
+    assert Evaluator(iris, 2).evaluate(chain(iris), rerun=chain).agreement == 1
+    assert Evaluator(iris, 2).evaluate(chain(iris)).agreement is None

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from weka_ppdm import progress
+from weka_ppdm.errors import notify
 from weka_ppdm.evaluation import Evaluation, Evaluator
 from weka_ppdm.evaluation.frontier import Outcome
 from weka_ppdm.table import Table
@@ -32,6 +33,9 @@ def compare(
                 evaluation = evaluator.evaluate(
                     method.protect(table), rerun=method.protect, always_rerun=True
                 )
+            for part in ("clusters", "classification", "membership"):
+                if why := evaluation.not_measured.get(part):
+                    notify(f"Not measured for {one.declaration.name}: {part}, since {why}.")
             advance(1)
             return evaluation
 
