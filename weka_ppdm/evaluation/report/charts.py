@@ -18,7 +18,7 @@ _INK, _MUTED, _RULE, _ACCENT = "#1c2630", "#566370", "#d9dee3", "#17618f"
 # Okabe and Ito's colours. With seven of them and eight shapes, 56 clusters differ.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#333333")
 _SHAPES = "o^sDvPX*"
-_MOST_POINTS = 1500
+_GOLDEN_RATIO = 0.618034  # Its multiples spread evenly.
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "weka-ppdm",
@@ -35,15 +35,18 @@ _STYLE = {
 
 
 def clusters(scatter: Scatter) -> list[Markup]:
-    """The original and the release, on the same scales."""
+    """The original and the release, on the same scales. With one axis, each cluster is a band."""
     both = scatter.before, scatter.after
-    extent = np.array([[x, y] for one in both for x, y in zip(one.x, one.y, strict=True)])
+    flat = not any(scatter.before.y + scatter.after.y)
+    tables = [np.array([one.x, one.y, one.cluster]) for one in both]
+    if flat:
+        for _, y, members in tables:
+            y[:] = 0.7 * (np.arange(len(y)) * _GOLDEN_RATIO % 1) - members
+    extent = np.hstack(tables)[:2].T
     drawn = []
-    for points, table in zip(both, ("original", "release"), strict=True):
-        step = len(points.x) // (_MOST_POINTS + 1) + 1
-        x, y, members = (np.array(one[::step]) for one in (points.x, points.y, points.cluster))
-        with _axes(4.4, 3.4) as axes:
-            for cluster in np.unique(members):
+    for (x, y, members), table in zip(tables, ("original", "release"), strict=True):
+        with _axes(4.4, 2.2 if flat else 3.4) as axes:
+            for cluster in np.unique(members).astype(int):
                 axes.plot(
                     x[members == cluster],
                     y[members == cluster],
@@ -52,7 +55,7 @@ def clusters(scatter: Scatter) -> list[Markup]:
                     color=_COLOURS[cluster % len(_COLOURS)],
                     markersize=5 if len(x) < 400 else 3.5,
                     markeredgewidth=0,
-                    alpha=0.7,
+                    alpha=0.8,
                 )
             axes.update_datalim(extent)
             axes.set(xticks=[], yticks=[])

@@ -21,6 +21,8 @@ class _Section:
     # The numbers of the settings on the frontier, from the least risk to the most.
     best: list[int]
     other_measures: list[Measure]
+    # For each reason that a figure is absent, the numbers of the settings.
+    absences: dict[str, list[str]]
     chart: Markup | None
 
 
@@ -40,6 +42,21 @@ def _section(frontier: Frontier) -> _Section:
         measure
         for measure in MEASURES.values()
         if measure.name not in (frontier.utility.name, frontier.risk.name)
+        and any(one.outcome.spread(measure.name) for one in places.values())
     ]
     chart = charts.frontier(frontier, places) if risks else None
-    return _Section(frontier, places, sorted(risks, key=risks.__getitem__), others, chart)
+    best = sorted(risks, key=risks.__getitem__)
+    return _Section(frontier, places, best, others, _absences(places), chart)
+
+
+def _absences(places: dict[int, Place]) -> dict[str, list[str]]:
+    absences: dict[str, list[str]] = {}
+    for number, place in places.items():
+        reasons: dict[str, str] = {}
+        for evaluation in place.outcome.evaluations:
+            reasons |= evaluation.not_measured
+            if evaluation.why_unpaired:
+                reasons["figures that pair rows"] = evaluation.why_unpaired
+        for part, why in reasons.items():
+            absences.setdefault(f"{part.capitalize()}: {why}", []).append(str(number))
+    return absences

@@ -66,12 +66,29 @@ class Facts:
     def seeded(self) -> bool:
         return any(one.seeded for one in self.guarantees)
 
+    def outside(self, *guarantees: Guarantee) -> list[str]:
+        """Read from the file itself, which may have gained an attribute since its release."""
+        covered = {name for one in guarantees for name in one.protected}
+        released = (*self.evaluation.attributes, *self.evaluation.not_compared)
+        return [name for name in released if name not in covered]
+
     @cached_property
     def unchanged(self) -> list[str]:
-        """The release's attributes that nothing covers."""
-        covered = {name for one in self.guarantees for name in one.protected}
-        last = self.guarantees[-1].unchanged if self.guarantees else ()
-        return [name for name in last if name not in covered]
+        return self.outside(*self.guarantees) if self.guarantees else []
+
+    @cached_property
+    def only_coarsened(self) -> list[str]:
+        unchanged = set(self.unchanged)
+        return [x for x in self.outside(*self.steps) if self.guarantees and x not in unchanged]
+
+    @cached_property
+    def groups_matter(self) -> bool:
+        """Rows that an epsilon covers are often unique, and that singles nobody out."""
+        if self.audit is None:
+            return True
+        return not any(
+            set(self.audit.quasi) <= set(x.protected) for x in self.promising(Promise.EPSILON)
+        )
 
     @cached_property
     def dropped(self) -> list[str]:
@@ -83,12 +100,12 @@ class Facts:
         """How the file differs from what its Guarantees say of it."""
         rows = (self.audit or self.evaluation).rows
         if self.steps and (promised := self.steps[-1].rows) not in (None, rows):
-            return f"it has {rows:,} rows, and its Guarantee is for {promised:,}"
+            return f"It has {rows:,} rows, and its Guarantee is for {promised:,}."
         for one in self.promising(Promise.GROUPS):
             k = one.parameters["k"]
             for count in (self.audit, self.evaluation.reidentification):
                 if count and count.k < k and set(count.quasi) <= set(one.protected):
-                    return f"groups of {k:,} were promised, and the smallest has {count.k:,}"
+                    return f"Groups of {k:,} were promised, and the smallest has {count.k:,}."
         return None
 
     @cached_property
@@ -101,8 +118,7 @@ class Facts:
             for name in one.protected:
                 methods.setdefault(name, []).append(one.method)
         done = {name: f"covered by {', then '.join(by)}" for name, by in methods.items()}
-        done |= dict.fromkeys(self.unchanged, "left as it was")
-        for name in (*self.evaluation.attributes, *self.evaluation.not_compared):
-            done.setdefault(name, "not known: no Guarantee names it")
+        rest = "left as it was" if self.guarantees else "not known"
+        done |= dict.fromkeys(self.outside(*self.guarantees), rest)
         done |= dict.fromkeys(self.dropped, DROPPED)
         return [Treatment(name, "", what) for name, what in done.items()]

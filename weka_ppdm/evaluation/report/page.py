@@ -9,6 +9,7 @@ from markupsafe import Markup
 from weka_ppdm.evaluation.report import words
 
 _LONGEST_TEXT = 1500
+_FILTERS = words.name, words.names, words.counted, words.percent, words.number, words.decimal
 
 
 def render(template: str, **values: object) -> str:
@@ -22,7 +23,7 @@ def render(template: str, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for word in (words.name, words.names, words.counted, words.percent, words.number, words.points):
+    for word in _FILTERS:
         environment.filters[word.__name__] = word
     environment.filters["thousands"] = "{:,}".format
     style = files(__package__).joinpath("templates", "style.css").read_text("utf-8")

@@ -14,6 +14,7 @@ from weka_ppdm.evaluation.report.verdict import verdict
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.guarantee import Guarantee
 
+_OTHERS = "(others)"  # The evaluation's own last bin, if it has pooled rare labels.
 _MOST_LABELS = 8
 _MOST_PAIRS = 8
 _GROUP_SIZES = (1, 2, 5, 10, 20, 100)
@@ -72,11 +73,12 @@ def _label_shares(distribution: Distribution) -> list[Pair]:
     """The commonest labels, then the rest together."""
     before, after = distribution.before, distribution.after
     pairs = list(map(Pair, distribution.bins, before.shares, after.shares))
+    pairs = [one for one in pairs if one.before or one.after]
     if len(pairs) > _MOST_LABELS:
-        pairs.sort(key=lambda one: -max(one.before, one.after))
+        pairs.sort(key=lambda one: (one.label == _OTHERS, -max(one.before, one.after)))
         rest = pairs[_MOST_LABELS - 1 :]
         shares = sum(one.before for one in rest), sum(one.after for one in rest)
-        pairs[_MOST_LABELS - 1 :] = [Pair("(all others)", *shares)]
+        pairs[_MOST_LABELS - 1 :] = [Pair(_OTHERS, *shares)]
     if before.missing or after.missing:
         pairs.append(Pair("(missing)", before.missing, after.missing))
     return pairs

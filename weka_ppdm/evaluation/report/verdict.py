@@ -29,15 +29,17 @@ class Finding:
 @dataclass(frozen=True)
 class Verdict:
     headline: Finding
+    # What the headline must not be read without.
+    but: str
     done: list[Finding]
     cost: list[Finding]
     risk: list[Finding]
 
 
 def verdict(facts: Facts) -> Verdict:
-    risks = [*_limits(facts), *_groups(facts), *_attacks(facts.evaluation)]
+    risks = [*_groups(facts), *_limits(facts), *_attacks(facts.evaluation)]
     risks.sort(key=lambda one: ("stop", "caution", "plain").index(one.tone))
-    return Verdict(_headline(facts), list(_done(facts)), list(_cost(facts)), risks)
+    return Verdict(*_headline(facts), list(_done(facts)), list(_cost(facts)), risks)
 
 
 def _say(sentence: str, *values: object, tone: Tone = "plain") -> Finding:
@@ -48,30 +50,41 @@ def _caution(notable: bool) -> Tone:
     return "caution" if notable else "plain"
 
 
-def _headline(facts: Facts) -> Finding:
+def _headline(facts: Facts) -> tuple[Finding, str]:
     if facts.broken:
-        return _say("Do not publish: this file does not match its Guarantee.", tone="stop")
+        mismatch = _say("Do not publish: this file does not match its Guarantee.", tone="stop")
+        return mismatch, facts.broken
     if facts.seeded:
-        return _say("Do not publish: this is a seeded run, for experiments.", tone="stop")
+        seeded = _say("Do not publish: this is a seeded run, for experiments.", tone="stop")
+        return seeded, "Run it again without a seed."
     if not facts.guarantees:
-        return _say("This file has no Guarantee, so nothing is promised for it.", tone="caution")
-    rest = ""
-    if left := len(facts.unchanged):
-        rest = f" {counted(left, 'attribute')} {'is' if left == 1 else 'are'} not protected."
+        return _say("This file has no Guarantee, so nothing is promised.", tone="caution"), ""
     for one in reversed(facts.promising(Promise.EPSILON)):
-        sentence = "What the release can tell about any one row is limited, with epsilon = {:g}.{}"
-        epsilon = one.parameters["epsilon"]
-        return _say(sentence, epsilon, rest, tone=_caution(left > 0 or epsilon > _LARGE_EPSILON))
+        epsilon, but = one.parameters["epsilon"], _not_covered(facts, one)
+        subject = counted(len(one.protected), "attribute") if but else "the release"
+        if epsilon > _LARGE_EPSILON:
+            but += "That epsilon is large, so the limit is weak."
+        sentence = "What {} can tell about any one row is limited, with epsilon&nbsp;=&nbsp;{:g}."
+        return _say(sentence, subject, epsilon, tone=_caution(bool(but))), but
     for one in reversed(facts.promising(Promise.GROUPS)):
+        but = _not_covered(facts, one)
+        if facts.audit and facts.audit.l == 1:
+            but += "At least one group gives its sensitive value away."
         others = counted(one.parameters["k"] - 1, "other")
-        sentence = "Every row looks like at least {} on {}.{}"
-        return _say(sentence, others, counted(len(one.protected), "attribute"), rest)
+        sentence = "Every row looks like at least {} on {}."
+        return _say(sentence, others, counted(len(one.protected), "attribute")), but
+    but = f"Left unchanged: {counted(len(facts.unchanged), 'attribute')}." * bool(facts.unchanged)
     if facts.promising(Promise.OTHER):
-        return _say("Only what the Guarantee states is promised.{}", rest)
+        return _say("Only what the Guarantee states is promised."), but
     if facts.promising(Promise.HEURISTIC):
-        sentence = "Values were disguised, but no level of privacy is promised.{}"
-        return _say(sentence, rest, tone="caution")
-    return _say("No level of privacy is promised for this file.{}", rest, tone="caution")
+        sentence = "Values were disguised, but no level of privacy is promised."
+        return _say(sentence, tone="caution"), but
+    return _say("No level of privacy is promised for this file.", tone="caution"), but
+
+
+def _not_covered(facts: Facts, guarantee: Guarantee) -> str:
+    count = len(facts.outside(guarantee))
+    return f"The promise does not cover {counted(count, 'other attribute')}. " * bool(count)
 
 
 def _done(facts: Facts) -> Iterator[Finding]:
@@ -80,8 +93,8 @@ def _done(facts: Facts) -> Iterator[Finding]:
     for one in facts.guarantees:
         if one.method != "plan":
             yield _step(one)
-        elif coarser := [x for x in one.protected if x not in set(facts.dropped)]:
-            yield _say("Made coarser by the plan: {}.", names(coarser))
+        else:
+            yield _say("Made coarser by the plan: {}.", names(one.protected))
     if not facts.guarantees:
         yield _say("Not known. The file carries no record of how it was made.")
     elif not all(one.order_kept for one in facts.guarantees):
@@ -117,25 +130,20 @@ def _cost(facts: Facts) -> Iterator[Finding]:
             *(" as" if points(change) == points(0) else " than", percent(tree.original)),
             tone=_caution(change < -_NOTABLE_LOSS),
         )
-    for share, sentence in (
-        (evaluation.agreement, "<b>{}</b> of rows stay in their cluster, of {}."),
-        (
-            evaluation.centre_agreement,
-            "The release's clusters put <b>{}</b> of the real rows where they were, of {}.",
-        ),
-    ):
-        if share is not None:
-            clusters = counted(evaluation.clusters, "cluster")
-            yield _say(
-                sentence, percent(share), clusters, tone=_caution(share < 1 - _NOTABLE_CHANGE)
-            )
-            break
+    kept = evaluation.centre_agreement if evaluation.agreement is None else evaluation.agreement
+    if kept is not None:
+        yield _say(
+            "When rows are sorted into {} by {}, the release puts <b>{}</b> of the real rows where "
+            "the original does.",
+            *(counted(evaluation.clusters, "cluster"), _compared(evaluation), percent(kept)),
+            tone=_caution(kept < 1 - _NOTABLE_CHANGE),
+        )
     if evaluation.distributions:
         attribute, most = max(evaluation.distributions.items(), key=lambda one: one[1].change)
         if most.change < 0.005:
             yield _say("Each attribute's values are spread almost exactly as they were.")
         else:
-            sentence = "The spread of values changed most for {}: by <b>{:.2f}</b>, from 0 to 1."
+            sentence = "Values shifted most in {}: by <b>{:.2f}</b>, on a scale from 0 to 1."
             tone = _caution(most.change > _NOTABLE_CHANGE)
             yield _say(sentence, name(attribute), most.change, tone=tone)
     if facts.treatments:
@@ -147,10 +155,15 @@ def _cost(facts: Facts) -> Iterator[Finding]:
         yield _say("The loss of the attributes that were left out may not show in these figures.")
 
 
+def _compared(evaluation: Evaluation) -> str:
+    compared = evaluation.attributes
+    return names(compared) if len(compared) <= 3 else counted(len(compared), "attribute")
+
+
 def _limits(facts: Facts) -> Iterator[Finding]:
     """What the Guarantees themselves leave open."""
     if facts.broken:
-        yield _say("The Guarantee does not hold for this file: {}.", facts.broken, tone="stop")
+        yield _say("The Guarantee does not hold for this file. {}", facts.broken, tone="stop")
     if facts.seeded:
         yield _say(
             "A seed fixed the random choices. Whoever guesses it can repeat them, and may undo "
@@ -177,6 +190,9 @@ def _limits(facts: Facts) -> Iterator[Finding]:
             names(facts.unchanged),
             tone="caution",
         )
+    if facts.only_coarsened:
+        sentence = "Only made coarser, with no promise: {}."
+        yield _say(sentence, names(facts.only_coarsened), tone="caution")
     if facts.guarantees and all(one.order_kept for one in facts.guarantees):
         sentence = "The rows kept their order: whoever knows a person's place knows their row."
         yield _say(sentence, tone="caution")
@@ -188,6 +204,8 @@ def _limits(facts: Facts) -> Iterator[Finding]:
 
 
 def _groups(facts: Facts) -> Iterator[Finding]:
+    if not facts.groups_matter:
+        return
     audit, promises = facts.audit, facts.promising(Promise.GROUPS)
     if count := audit or facts.evaluation.reidentification:
         if count.k > 1:
@@ -197,7 +215,7 @@ def _groups(facts: Facts) -> Iterator[Finding]:
             )
             yield _say(sentence, names(count.quasi), count.k)
         else:
-            sentence = "No other row has the same {} as <b>{}</b> of the release."
+            sentence = "The values of {} single out <b>{}</b> of the release."
             rows = counted(count.unique_rows, "row")
             yield _say(sentence, names(count.quasi), rows, tone="caution")
     if audit and audit.l is not None:
@@ -233,24 +251,28 @@ def _attacks(evaluation: Evaluation) -> Iterator[Finding]:
     attacks = (
         (
             evaluation.linkage,
-            "Matching by nearest values finds the released row of <b>{}</b> of real rows.",
+            "Matching on {on} alone finds the released row of <b>{share}</b> of the real rows.",
         ),
         (
             evaluation.reconstruction,
-            "Someone who knows a twentieth of the real rows can rebuild <b>{}</b> of the "
-            "variation in the rest.",
+            "Someone who knows a twentieth of the real rows can rebuild <b>{share}</b> of the "
+            "others' variation in {on}.",
         ),
         (
             evaluation.membership,
-            "A test of who was in the table scores <b>{}</b>, where 0% is guessing and "
-            "100% is certainty.",
+            "An attempt to tell who was in the table scores <b>{share}</b>, where 0% is guessing "
+            "and 100% is certainty.",
         ),
     )
-    tried = [(share, sentence) for share, sentence in attacks if share is not None]
-    for share, sentence in tried:
-        yield _say(sentence, percent(share), tone=_caution(share >= _NOTABLE_RISK))
+    for share, sentence in attacks:
+        if share is not None:
+            text = Markup(sentence).format(share=percent(share), on=_compared(evaluation))
+            yield Finding(text, _caution(share >= _NOTABLE_RISK))
     if evaluation.closeness and (copied := evaluation.closeness.unique_rows_copied):
-        sentence = "The release has an exact copy of <b>{}</b> that no other real row is like."
-        yield _say(sentence, counted(copied, "real row"), tone="caution")
-    if not tried:
-        yield _say("No attack could be tried, which does not mean that none works.", tone="caution")
+        sentence = (
+            "Of the real rows that are one of a kind, the release repeats <b>{:,}</b> exactly."
+        )
+        yield _say(sentence, copied, tone="caution")
+    if all(share is None for share, _ in attacks):
+        sentence = "The attacks that need paired or held-out rows were not tried. They might work."
+        yield _say(sentence, tone="caution")

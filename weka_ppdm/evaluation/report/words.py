@@ -44,7 +44,17 @@ def percent(share: float) -> str:
 
 
 def number(figure: float) -> str:
-    return f"{figure:,.0f}" if 1e3 <= abs(figure) < 1e12 else f"{figure:z.3g}"
+    """Four digits have no comma, since they may be a year."""
+    if not 999.5 <= abs(figure) < 1e12:
+        return f"{figure:z.3g}"
+    return f"{figure:.0f}" if abs(figure) < 1e4 else f"{figure:,.0f}"
+
+
+def decimal(figure: float) -> str:
+    """Three places, for a column. Rounding never turns some into none."""
+    if 0 < figure < 0.0005:
+        return "<0.001"
+    return f"{figure:z.3f}" if abs(figure) < 1e3 else f"{figure:.2g}"
 
 
 def points(difference: float) -> str:
