@@ -63,6 +63,10 @@ public class ExplorerDriver {
     PreprocessPanel preprocess = explorer.getPreprocessPanel();
     Instances raw = await(preprocess::getInstances);
     await(() -> field(preprocess, "m_IOThread") == null ? true : null);
+    if (Files.exists(folder.resolve("only-open"))) {
+      write("opened.txt", raw.relationName() + " " + raw.numInstances());
+      System.exit(0);
+    }
 
     GenericObjectEditor filters = (GenericObjectEditor) field(preprocess, "m_FilterEditor");
     write("filters.txt", String.join("\n", await(() -> choose(filters, "GuardedRD"))));

@@ -12,7 +12,7 @@ from typing import Any
 
 from weka_ppdm import files
 from weka_ppdm.errors import DataError, Notice, PPDMError, notify, printable
-from weka_ppdm.evaluation import Evaluation, Evaluator
+from weka_ppdm.evaluation import Evaluator
 from weka_ppdm.evaluation.audit import Audit, audit
 from weka_ppdm.evaluation.report import Treatment, release_report
 from weka_ppdm.formats import sidecar
@@ -34,7 +34,6 @@ _MOST_USUAL_CLUSTERS = 8
 class Released:
     guarantees: list[Guarantee]
     audit: Audit | None
-    evaluation: Evaluation
 
 
 def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
@@ -65,7 +64,7 @@ def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
             notices=list(notices),
         )
         _keep(draft, report, plan, force)
-    return Released(made.guarantees, after, evaluation)
+    return Released(made.guarantees, after)
 
 
 def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
