@@ -267,3 +267,13 @@ def test_a_chain_is_paired_through_its_shuffles_only_if_it_can_be_rerun(iris):
 
     assert Evaluator(iris, 2).evaluate(chain(iris), rerun=chain).agreement == 1
     assert Evaluator(iris, 2).evaluate(chain(iris)).agreement is None
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_values_of_extreme_sizes_overflow_nothing():
+    table = ppdm.Table.from_numpy([[1e99, 1e-300, 5e17], [-1e99, 2e-300, 5e17], [0, 0, 5e17]])
+    evaluation = ppdm.evaluate(table, ppdm.AdditiveNoise(seed=0).protect(table), 2)
+    json.dumps(evaluation.to_dict(), allow_nan=False)
+    assert 0 < evaluation.linkage <= 1
+    assert all(np.diff(one.edges).min() > 0 for one in evaluation.distributions.values())

@@ -136,9 +136,14 @@ def _as_table(frontiers: Sequence[Frontier]) -> Table:
         "utility_axis": [frontier.utility.name for frontier, _ in places],
         "risk_axis": [frontier.risk.name for frontier, _ in places],
     }
-    for flag in dict.fromkeys(flag for one in outcomes for flag in one.swept):
-        cells[f"option_{flag}"] = [one.swept.get(flag) for one in outcomes]
     texts = set(cells) - {"k", "repeats"}
+    for flag in dict.fromkeys(flag for one in outcomes for flag in one.swept):
+        values = [one.swept.get(flag) for one in outcomes]
+        try:
+            cells[f"option_{flag}"] = [value and float(value) for value in values]
+        except ValueError:
+            cells[f"option_{flag}"] = list(values)
+            texts.add(f"option_{flag}")
     for measure in MEASURES:
         spreads = [one.spread(measure) for one in outcomes]
         cells[measure] = [spread and spread.mean for spread in spreads]

@@ -61,7 +61,7 @@ def _edges(values: Floats) -> Floats:
     low, high = (known.min(), known.max()) if len(known) else (0.0, 0.0)
     if high > low and (known % 1).any():
         return np.linspace(low, high, MOST_BINS + 1)
-    width = (high - low) // MOST_BINS + 1
+    width = max((high - low) // MOST_BINS + 1, np.spacing(max(-low, high)))
     return np.asarray(low + width * np.arange(min(MOST_BINS, (high - low) // width + 1) + 1))
 
 
