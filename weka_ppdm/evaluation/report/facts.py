@@ -11,6 +11,7 @@ from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.guarantee import HEURISTIC, Guarantee
 
 DROPPED = "dropped"
+_CLOSE_ASSOCIATION = 0.9
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,18 @@ class Facts:
     def only_coarsened(self) -> list[str]:
         unchanged = set(self.unchanged)
         return [x for x in self.outside(*self.steps) if self.guarantees and x not in unchanged]
+
+    @cached_property
+    def stand_ins(self) -> list[tuple[str, str]]:
+        """Pairs of an unchanged attribute and the protected one that it all but tells."""
+        if (associations := self.evaluation.associations) is None:
+            return []
+        named, unchanged, pairs = associations.attributes, set(self.unchanged), []
+        for bare, row in zip(named, associations.before, strict=True):
+            ties = [(abs(tie), x) for tie, x in zip(row, named, strict=True) if x not in unchanged]
+            if bare in unchanged and ties and max(ties)[0] >= _CLOSE_ASSOCIATION:
+                pairs.append((bare, max(ties)[1]))
+        return pairs
 
     @cached_property
     def groups_matter(self) -> bool:

@@ -117,4 +117,4 @@ def _group_sizes(before: Audit, after: Audit) -> list[Pair]:
         label = f"{least} or more" if least == _GROUP_SIZES[-1] else f"{least} to {beyond - 1}"
         shares = share(before, least, beyond), share(after, least, beyond)
         pairs.append(Pair("Alone" if least == 1 else label, *shares))
-    return pairs
+    return [one for one in pairs if one.before or one.after]

@@ -11,11 +11,12 @@ from weka_ppdm.evaluation.report.words import counted, name, names, percent, poi
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.guarantee import Guarantee
 
-# These decide only which sentences are marked. No figure is called low enough.
+# These decide only which sentences are marked or shown. No figure is called low enough.
 _NOTABLE_RISK = 0.1
 _NOTABLE_LOSS = 0.05
 _NOTABLE_CHANGE = 0.2
 _LARGE_EPSILON = 3
+_MOST_STAND_INS = 3
 
 Tone = Literal["plain", "caution", "stop"]
 
@@ -68,11 +69,12 @@ def _headline(facts: Facts) -> tuple[Finding, str]:
         return _say(sentence, subject, epsilon, tone=_caution(bool(but))), but
     for one in reversed(facts.promising(Promise.GROUPS)):
         but = _not_covered(facts, one)
-        if facts.audit and facts.audit.l == 1:
+        if exposes := facts.audit is not None and facts.audit.l == 1:
             but += "At least one group gives its sensitive value away."
         others = counted(one.parameters["k"] - 1, "other")
         sentence = "Every row looks like at least {} on {}."
-        return _say(sentence, others, counted(len(one.protected), "attribute")), but
+        covered = counted(len(one.protected), "attribute")
+        return _say(sentence, others, covered, tone=_caution(exposes)), but
     but = f"Left unchanged: {counted(len(facts.unchanged), 'attribute')}." * bool(facts.unchanged)
     if facts.promising(Promise.OTHER):
         return _say("Only what the Guarantee states is promised."), but
@@ -190,6 +192,9 @@ def _limits(facts: Facts) -> Iterator[Finding]:
             names(facts.unchanged),
             tone="caution",
         )
+    for bare, covered in facts.stand_ins[:_MOST_STAND_INS]:
+        sentence = "{} was left as it was and goes closely with {}, so it may give that away."
+        yield _say(sentence, name(bare), name(covered), tone="caution")
     if facts.only_coarsened:
         sentence = "Only made coarser, with no promise: {}."
         yield _say(sentence, names(facts.only_coarsened), tone="caution")
@@ -210,8 +215,7 @@ def _groups(facts: Facts) -> Iterator[Finding]:
     if count := audit or facts.evaluation.reidentification:
         if count.k > 1:
             sentence = (
-                "Someone who knows only a person's {} has at best a <b>1 in {:,}</b> chance of "
-                "picking their row."
+                "Looking a person up by {} alone leaves at least <b>{:,} rows</b> to choose from."
             )
             yield _say(sentence, names(count.quasi), count.k)
         else:
@@ -227,8 +231,8 @@ def _groups(facts: Facts) -> Iterator[Finding]:
             yield _say(sentence, audit.l, names(audit.sensitive), audit.l)
         elif audit.l == 1:
             yield _say(
-                "In at least one group, all known values of {} are the same (l = 1). Whoever can "
-                "tell that a person is in such a group learns that value, without finding the row.",
+                "In at least one group, all known values of {} are the same (l&nbsp;=&nbsp;1). "
+                "Whoever can tell that a person is in such a group learns that value.",
                 secret,
                 tone="caution",
             )
@@ -255,8 +259,8 @@ def _attacks(evaluation: Evaluation) -> Iterator[Finding]:
         ),
         (
             evaluation.reconstruction,
-            "Someone who knows a twentieth of the real rows can rebuild <b>{share}</b> of the "
-            "others' variation in {on}.",
+            "From the released {on}, someone who knows a twentieth of the real rows can work out "
+            "<b>{share}</b> of how the real values vary.",
         ),
         (
             evaluation.membership,
