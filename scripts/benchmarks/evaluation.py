@@ -5,9 +5,11 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import WEKA_PPDM, command_cost, print_table, weka_command
+from weka_ppdm.methods.method import Method
 
 QUASI = (
     "age,workclass,education,marital-status,occupation,relationship,race,sex,hours-per-week,"
@@ -22,7 +24,7 @@ def main() -> None:
     parser.add_argument("adult", type=Path, help="UCI's Adult, with its class last")
     adult = parser.parse_args().adult
     warnings.simplefilter("ignore", ppdm.Notice)
-    cases = [
+    cases: list[tuple[str, Path, Method[Any], int]] = [
         ("Adult", adult, ppdm.Microaggregation(k=5, quasi=QUASI, seed=0), 2),
         ("Adult", adult, ppdm.Mondrian(k=5, quasi=QUASI, seed=0), 2),
         ("Iris", IRIS, ppdm.GuardedRD(clusters=3, seed=0), 3),

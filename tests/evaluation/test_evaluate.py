@@ -13,6 +13,9 @@ import weka
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
+from sklearn.decomposition import PCA
+from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import minmax_scale
 
 import weka_ppdm as ppdm
 from tests.support import IRIS
@@ -22,7 +25,7 @@ from weka_ppdm.bridge import jvm
 from weka_ppdm.bridge.instances import to_instances
 from weka_ppdm.columns import Columns
 from weka_ppdm.evaluation import Evaluator
-from weka_ppdm.evaluation.clustering import matched_share, simple_kmeans
+from weka_ppdm.evaluation.clustering import adjusted_rand, matched_share, simple_kmeans
 
 PAIRED = ("agreement", "adjusted_rand", "distortion", "linkage", "reconstruction")
 SHUFFLE = np.random.default_rng(0).permutation(150)
@@ -85,10 +88,11 @@ def test_the_best_restart_is_the_one_that_plain_weka_finds():
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1))
-def test_the_matching_is_the_best_of_all(pairs):
+def test_the_matching_is_the_best_of_all_and_the_rand_index_is_scikit_learns(pairs):
     one, other = np.array(pairs).T
     best = max(np.mean(np.array(names)[one] == other) for names in permutations(range(4)))
     assert matched_share(one, other) == pytest.approx(best)
+    assert adjusted_rand(one, other) == pytest.approx(adjusted_rand_score(one, other))
 
 
 def test_an_unchanged_release_keeps_everything_and_hides_nothing(iris):
@@ -248,9 +252,6 @@ def test_a_large_table_is_clustered_on_the_same_sample_of_both(monkeypatch):
 
 @pytest.mark.parametrize("sources", [SHUFFLE, None])
 def test_the_scatter_numbers_both_clusterings_alike(sources):
-    from sklearn.decomposition import PCA
-    from sklearn.preprocessing import minmax_scale
-
     table = ppdm.Table.from_numpy(blobs(clusters=5))
     drawn = ppdm.evaluate(table, ppdm.Release(table.take(SHUFFLE), sources, None), 5).scatter
     assert drawn.after.cluster == tuple(np.array(drawn.before.cluster)[SHUFFLE])

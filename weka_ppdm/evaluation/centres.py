@@ -69,8 +69,8 @@ def assigned(
     points: Floats, centres: Floats, weights: Floats | None = None
 ) -> tuple[Integers, float]:
     """Each point's nearest centre, and the NICV: the mean squared distance to it."""
-    from sklearn.metrics import pairwise_distances_argmin
+    from scipy.cluster.vq import vq
 
-    members = pairwise_distances_argmin(points, centres)
+    members = vq(points, centres, check_finite=False)[0].astype(np.int64)
     squared = np.square(points - centres[members]).sum(axis=1)
     return members, float(np.average(squared, weights=weights))

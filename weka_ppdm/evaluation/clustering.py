@@ -32,16 +32,28 @@ def simple_kmeans(table: Table, clusters: int, restarts: int, description: str) 
 def matched_share(one: Column, other: Column) -> float:
     """The share of rows in the same group, under the best one-to-one matching of the groups."""
     from scipy.optimize import linear_sum_assignment
-    from sklearn.metrics.cluster import contingency_matrix
 
-    counts = contingency_matrix(one, other)
+    counts = _contingency(one, other)
     return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / len(one))
 
 
 def adjusted_rand(one: Integers, other: Integers) -> float:
-    from sklearn.metrics import adjusted_rand_score
+    """Hubert and Arabie's index. Loading scikit-learn for it would take longer than Iris does."""
+    counts = _contingency(one, other)
+    both, first, second, pairs = (
+        int(np.sum(sizes * (sizes - 1) // 2))
+        for sizes in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
+    )
+    room = pairs * (first + second) - 2 * first * second
+    return 2 * (pairs * both - first * second) / room if room else 1.0
 
-    return float(adjusted_rand_score(one, other))
+
+def _contingency(one: Column, other: Column) -> Integers:
+    """The number of rows in each pair of groups, of those that occur."""
+    rows, columns = (np.unique(groups, return_inverse=True)[1] for groups in (one, other))
+    counts = np.zeros((rows.max() + 1, columns.max() + 1), np.int64)
+    np.add.at(counts, (rows, columns), 1)
+    return counts
 
 
 def class_accuracy(classes: Column | None, assignments: Integers) -> float | None:
