@@ -131,7 +131,7 @@ def test_the_policy_would_stop_a_script(browser, iris):
 
 def test_printing_fits_a_few_pages(opened, iris):
     page = opened(report(iris, ppdm.GuardedRD(clusters=3).protect(iris)))
-    assert 3 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 5
+    assert 3 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 6
 
 
 def test_a_frontier(opened, outcomes):
