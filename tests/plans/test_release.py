@@ -92,6 +92,7 @@ def test_a_chain_is_shuffled_and_its_rows_can_be_traced():
             EXPORT.splitlines()[3][:5],
             "'Patient No' repeats in 1 .*row 2",
         ),
+        (";healthy\n", ";went home with her daughter\n", "'Diagnosis' seems to hold free text"),
         (";M;", ";M;;", r"line 6.*keys of \[reading\]"),
     ],
 )
@@ -119,6 +120,39 @@ def test_namesakes_pass_but_one_person_with_many_rows_does_not():
     assert len(intake.admitted(visits(lambda row: row))) == 200
     with pytest.raises(ppdm.DataError, match=r"'name' repeats.*the same 'age'"):
         intake.admitted(visits(lambda row: row % 50))
+
+
+def test_a_birth_year_of_two_digits_is_in_the_past():
+    plan = planned(text="born,x\n01-Jan-40,1\n31-Dec-41,2\n15-Mar-99,3\n")
+    assert list(chain.prepared(intake.admitted(plan), plan).columns[0]) == [1940, 1941, 1999]
+
+
+def test_an_orders_key_does_not_excuse_a_repeated_address():
+    rows = "".join(f"{row},p{row % 20}@example.org,{20 + row % 7}\n" for row in range(120))
+    with pytest.raises(ppdm.DataError, match="'email' repeats in 100 rows, first in row 21"):
+        intake.admitted(planned(text=f"order id,email,age\n{rows}"))
+
+
+def test_common_names_do_not_hide_a_few_people_with_many_rows():
+    people = np.random.default_rng(0).integers(0, [12, 12, 90], (200, 3))
+    rows = [f"F{first},L{last},T{town}\n" for first, last, town in people]
+    head = "first name,last name,town\n"
+    assert len(intake.admitted(planned(text=head + "".join(rows)))) == 200
+    with pytest.raises(ppdm.DataError, match="'last name' repeats with the same 'town'"):
+        intake.admitted(planned(text=head + "".join(rows + rows[:10] * 7)))
+
+
+def test_two_steps_cannot_share_the_quasi_identifiers_out():
+    step = 'method = "mondrian"\nquasi = '
+    steps = f'{step}"Date of birth"\n[[steps]]\n{step}"Sex,Post code"'
+    with pytest.raises(ppdm.DataError, match="together k is 1, not 5"):
+        release(planned((STEP, steps)), force=False)
+
+
+@pytest.mark.parametrize("output", ["", ".", "/", "~nobody9/x.arff"])
+def test_an_output_that_is_no_file(output):
+    with pytest.raises(ppdm.PPDMError, match="Cannot write"):
+        release(planned(("a-release.arff", output)), force=True)
 
 
 def test_every_quasi_identifier_needs_a_step():
@@ -157,7 +191,7 @@ def test_a_private_step_releases_new_rows():
         'bounds = {"Date of birth" = [1900, 2025], BMI = [10, 60]}\nlabels = {Sex = ["F", "M"]}'
     )
     made = release(planned((STEP, step), ('= "date"', '= "date:dd.MM.yyyy"')), force=False)
-    assert [one.method for one in made.guarantees] == ["dp-synthetic"]
+    assert [one.method for one in made.guarantees] == ["dp-synthetic"] and made.audit is None
     assert ppdm.read("a-release.arff").header.names == ("Date of birth", "Sex", "BMI")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import weka_ppdm as ppdm
 from weka_ppdm.workflows.plans.parsing import read_plan
 from weka_ppdm.workflows.plans.proposal import draft
 from weka_ppdm.workflows.reading import Reading
@@ -26,6 +27,10 @@ def numbers(low, high, form="{}"):
 def words(count):
     syllables = ["ka", "lo", "mi", "ru", "te", "vo", "zan", "bel"]
     return ["".join(random.choice(syllables, 3)).title() for _ in range(count)]
+
+
+def rarely(usual, *values):
+    return [*values, *[usual] * (ROWS - len(values))]
 
 
 NAMES = some(*(f"{a} {b}" for a, b in zip(words(200), words(200), strict=True)))
@@ -53,6 +58,19 @@ LEFT_OUT = [
     ("history", some("came in with her brother who lives next door", "none to speak of")),
     ("status", [*["open", "closed"] * (ROWS // 2 - 1), "open", "ask x@example.org"]),
     ("spare", [""] * ROWS),
+    *((name, some(*NAMES[:15])) for name in ("Salarié", "income", "Policyholder")),
+    *((name, numbers(10**9, 10**10)) for name in ("Beitragskonto", "Balance acct", "income")),
+    ("Salary account", numbers(10**7, 10**8)),
+    *((name, rarely("none", *NAMES[:8])) for name in ("Referred by", "Tutor", "c7")),
+    ("Medical condition", rarely("none", "call her brother about the result")),
+    ("Treatment notes", some("none", "seen")),
+    ("Contact", rarely("no", "555-0108")),
+    ("Postal address", some("1 Elm St", "2 Elm St")),
+    ("N+1", some(*words(14))),
+    *((name, numbers(10**5, 10**6, "51.{}")) for name in ("Breitengrad", "X")),
+    ("Eintritt", numbers(44_000, 46_000, "{}.4505")),
+    ("Badge", numbers(1, 999)),
+    ("Sort code", numbers(10, 99, "65-29-{}")),
 ]
 QUASI = [
     *((name, BIRTHS) for name in ("DOB", "Geburtsdatum", "date_de_naissance", "c7")),
@@ -62,6 +80,11 @@ QUASI = [
     *((name, some("m", "f")) for name in ("Sex", "Geschlecht", "c7")),
     *((name, some(*words(30))) for name in ("City", "city_name", "Wohnort", "Job title")),
     *((name, numbers(1940, 2005)) for name in ("birth_year", "c7")),
+    ("zip", numbers(10_000, 99_999, "{}-1234")),
+    ("C.P.", numbers(1000, 9999, "0{}")),
+    ("How old are you?", numbers(18, 90)),
+    ("Q2", some(*["Male", "Female"] * 9, "Non-binary")),
+    ("c7", some("M.", "Mme")),
     ("education-num", numbers(1, 17)),
     ("gender_id", numbers(1, 3)),
 ]
@@ -69,12 +92,17 @@ SENSITIVE = [
     ("Diagnosis", some("Flu", "Type 2 Diabetes", "Heart Failure", "Kidney Stones", "Lung Cancer")),
     ("diagnosis_code", numbers(10, 60, "E{}.9")),
     ("drug name", some(*words(25))),
+    ("Sum insured", numbers(10_000, 900_000)),
+    ("Household income", numbers(20_000, 90_000)),
     ("Income", numbers(20_000, 90_000)),
     ("income band", some("10000-19999", "50000-100000")),
     ("policy_premium", numbers(200, 3000)),
 ]
 OTHER = [
     ("number_of_visits", numbers(0, 30)),
+    ("Nota media", numbers(1, 10, "{}.5")),
+    ("product_name", some("Basic", "Plus", "Max")),
+    ("How good is our phone support?", numbers(1, 6)),
     ("cholesterol", numbers(120, 320)),
     ("policy_type", some("basic", "full")),
     ("PhoneService", some("yes", "no")),
@@ -113,6 +141,11 @@ def test_dates_and_post_codes_are_cut_short():
     visits = [f"2024-{day % 12 + 1:02}-{day % 28 + 1:02}" for day in range(ROWS)]
     plan = planned(born=BIRTHS, visit=visits, zip=numbers(10000, 10500), plz=numbers(10**4, 10**5))
     assert plan.coarsen == {"born": "year", "visit": "month", "zip": "first 3", "plz": "first 1"}
+
+
+def test_a_first_row_is_never_taken_for_names():
+    with pytest.raises(ppdm.DataError, match="--header-row 0"):
+        planned(**{NAMES[0]: NAMES[::-1], "a@example.org": some("b@example.org"), "Q": some("z")})
 
 
 def test_without_a_quasi_identifier_all_but_the_class_are():

@@ -13,6 +13,7 @@ from weka_ppdm.table import Table
 
 # A distance that equals t must not pass it by rounding.
 T_TOLERANCE = 1e-9
+LIKE_MISSING = ("?", "*", "-", "na", "n/a", "nan", "none", "null", "unknown")
 
 
 def ranks(column: Column) -> Integers:

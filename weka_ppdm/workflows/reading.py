@@ -31,11 +31,11 @@ class Reading:
                 None if self.class_attribute == "none" else self.class_attribute
             )
 
-    def names_in(self, sheet: Path) -> tuple[str, ...]:
-        """The names of a sheet's columns, whether or not their types can be inferred."""
+    def as_text(self, sheet: Path) -> Table:
+        """A first look at a sheet, which works whether or not its types can be inferred."""
         options = replace(self.options, types={"first-last": "string"}, header=None)
         with warnings.catch_warnings(action="ignore", category=Notice):
-            return read_with(sheet, options).header.names
+            return read_with(sheet, options)
 
     def fitted_to(self, header: Header | None) -> "Reading":
         return replace(self, options=replace(self.options, header=header))

@@ -10,14 +10,13 @@ from weka_ppdm.errors import DataError, UsageError, listed, notify, quoted
 from weka_ppdm.header import Header, Kind, Selection
 from weka_ppdm.methods.method import Later, Method, Promise, RowRelation
 from weka_ppdm.parameters import option
-from weka_ppdm.privacy.anonymity import T_TOLERANCE, Groups, look_of, ranks, texts_in
+from weka_ppdm.privacy.anonymity import LIKE_MISSING, T_TOLERANCE, Groups, look_of, ranks, texts_in
 from weka_ppdm.table import Table
 
 Model = TypeVar("Model")
 
 PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 LARGEST_VALUE = 1e100
-_LIKE_MISSING = ("?", "*", "-", "na", "n/a", "nan", "null", "unknown")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,7 +177,7 @@ def _check_distinct(table: Table, sensitive: int) -> None:
     """Two spellings of one value would make a group seem diverse."""
     attribute = table.header.attributes[sensitive]
     seen: dict[str, str] = {"": "a missing value"}
-    doubtful = dict.fromkeys(_LIKE_MISSING, "a missing value")
+    doubtful = dict.fromkeys(LIKE_MISSING, "a missing value")
     doubts = []
     for text in texts_in(attribute, table.columns[sensitive]):
         look, shown = look_of(text), quoted(text)

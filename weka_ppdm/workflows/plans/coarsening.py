@@ -1,6 +1,7 @@
 """Cutting dates and codes short, each row on its own, before any step sees them."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -46,13 +47,18 @@ def coarsened(attribute: Attribute, column: Column, rule: str) -> Typed:
 def codes_as_text(attribute: Attribute, column: Column) -> list[str | None]:
     """In capitals and without spaces, since people type a post code either way."""
     if attribute.kind is Kind.NUMERIC:
-        # A number has lost its leading zeros, which the longest one shows.
-        width = len(f"{np.nanmax(column, initial=0):.0f}")
-        return [None if np.isnan(value) else f"{value:0{width}.0f}" for value in column]
-    if attribute.kind not in (Kind.NOMINAL, Kind.STRING):
+        texts = [None if np.isnan(value) else f"{value:.0f}" for value in column]
+    elif attribute.kind in (Kind.NOMINAL, Kind.STRING):
+        texts = list(column if attribute.kind is Kind.STRING else texts_of(attribute, column))
+    else:
         raise DataError(f"{quoted(attribute.name)} is {attribute.kind}, so it has no characters.")
-    texts = column if attribute.kind is Kind.STRING else texts_of(attribute, column)
-    return ["".join((text or "").upper().split()) or None for text in texts]
+    codes = ["".join((text or "").upper().split()) for text in texts]
+    # A code that was ever stored as a number has lost its leading zeros, which the others show.
+    lengths = Counter(len(code) for code in codes if code.isdigit())
+    width = max(
+        (n for n, count in lengths.items() if n <= 6 and 20 * count > len(codes)), default=0
+    )
+    return [code.zfill(width) if code.isdigit() else code or None for code in codes]
 
 
 def as_nominal(attribute: Attribute, texts: Column) -> Typed:

@@ -1,32 +1,35 @@
 """Reading a plan's input, and stopping if it is not what the plan was written for."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from weka_ppdm.columns import Integers
 from weka_ppdm.errors import DataError, listed, notify, quoted
 from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import type_entries
 from weka_ppdm.header import Kind
 from weka_ppdm.methods.differential.base import PrivateMethod
-from weka_ppdm.privacy.anonymity import look_of, ranks
 from weka_ppdm.table import Table
 from weka_ppdm.workflows.plans.plan import Plan, Role
 from weka_ppdm.workflows.plans.profile import Profile
+from weka_ppdm.workflows.plans.repeats import check_repeats
+from weka_ppdm.workflows.plans.topics import Topic, topics_of
 from weka_ppdm.workflows.reading import Reading, naming
+
+_A_YEAR = 366 * 86_400
+# In milliseconds, from 19xx to 20xx.
+_A_CENTURY = 36_525 * 86_400_000
 
 
 def admitted(plan: Plan) -> Table:
-    table = _read(plan)
+    table = _with_past_births(_read(plan))
     with naming(plan.input):
         if not len(table):
             raise DataError("It has no rows.")
-        for name in plan.having(Role.IDENTIFIER):
-            if name in table.header.positions:
-                _check_repeats(table, name, plan)
-        _check_shapes(table, plan)
+        check_repeats(table, plan)
+        for attribute, column in zip(table.header.attributes, table.columns, strict=True):
+            if plan.roles[attribute.name].is_released and attribute.name not in plan.checked:
+                _check_values(Profile(attribute, column), plan)
     return table
 
 
@@ -39,7 +42,7 @@ def _read(plan: Plan) -> Table:
             table = reading.read(plan.input)
             _check_names(table.header.names, plan)
             return table
-        _check_names(names := reading.names_in(plan.input), plan)
+        _check_names(names := reading.as_text(plan.input).header.names, plan)
         given = dict(type_entries(plan.reading.types or {}))
         types = {name: given[name] for name in names if name in given}
         dropped = {name: "string" for name in names if not plan.roles[name].is_released}
@@ -64,59 +67,22 @@ def _check_names(names: Sequence[str], plan: Plan) -> None:
         )
 
 
-def _check_repeats(table: Table, name: str, plan: Plan) -> None:
-    """k and epsilon count rows, so they would promise less to a person with several."""
-    keys = _keys(table, name)
-    if not (repeats := _repeats(keys)):
-        return
-    if name not in plan.shared:
-        second = next(row for row in np.flatnonzero(keys >= 0) if keys[row] in keys[:row])
+def _check_values(profile: Profile, plan: Plan) -> None:
+    name = profile.attribute.name
+    if name not in plan.coarsen and profile.alarm:
         raise DataError(
-            f"The identifier {quoted(name)} repeats in {repeats:,} rows, first in row "
-            f"{second + 1:,}. k and epsilon count rows, so keep one row for each person. If these "
-            "are different people, add it to the plan's shared."
+            f"{quoted(name)} seems to hold {profile.alarm}. Correct it, change its role to drop, "
+            f"or put checked = [{quoted(name)}] at the top of {plan.path}."
         )
-    # Namesakes and households agree on a birth date or an age only by chance.
-    for other in plan.having(Role.QUASI):
-        index = table.header.positions[other]
-        if table.header.attributes[index].kind in (Kind.NUMERIC, Kind.DATE):
-            values = ranks(table.columns[index])
-            shuffled = np.random.default_rng(0).permutation(values)
-            beyond_chance = _repeats(keys, values) - _repeats(keys, shuffled)
-            if beyond_chance > max(repeats / 2, 2):
-                raise DataError(
-                    f"The identifier {quoted(name)} repeats in {repeats:,} rows, mostly with the "
-                    f"same {quoted(other)}. k and epsilon count rows, so keep one row for each "
-                    "person. If these are different people, change its role to drop."
-                )
-    if all(one in plan.shared for one in plan.having(Role.IDENTIFIER)):
-        notify(f"{quoted(name)} repeats in {repeats:,} rows, which are taken to be other people.")
 
 
-def _keys(table: Table, name: str) -> Integers:
-    index = table.header.positions[name]
-    profile = Profile(table.header.attributes[index], table.columns[index])
-    places = ranks(profile.column)
-    if not profile.texts:
-        return places
-    looks = np.array([look_of(text).casefold() or None for text in profile.texts], object)
-    return np.asarray(np.append(ranks(looks), -1)[places])
-
-
-def _repeats(*places: Integers) -> int:
-    """The rows that agree with an earlier one. Missing values agree with nothing."""
-    rows = np.column_stack(places)
-    rows = rows[(rows >= 0).all(axis=1)]
-    return len(rows) - len(np.unique(rows, axis=0))
-
-
-def _check_shapes(table: Table, plan: Plan) -> None:
-    for attribute, column in zip(table.header.attributes, table.columns, strict=True):
-        name = attribute.name
-        if not plan.roles[name].is_released or name in plan.checked or name in plan.coarsen:
-            continue
-        if found := Profile(attribute, column).identifying_shape:
-            raise DataError(
-                f"A value of {quoted(name)} seems to hold {found[0]}. Correct it, change the role "
-                f"to drop, or put checked = [{quoted(name)}] at the top of {plan.path}."
-            )
+def _with_past_births(table: Table) -> Table:
+    """A year of two digits is read as at most 80 years ago, and people live longer."""
+    moved = {}
+    for index in table.header.of_kind(Kind.DATE):
+        name, column = table.header.names[index], table.columns[index]
+        ahead = column > 1000 * (time.time() + _A_YEAR)
+        if Topic.BIRTH in topics_of(name) and ahead.any():
+            notify(f"{quoted(name)} has births in the future, which are put a century earlier.")
+            moved[index] = column - ahead * _A_CENTURY
+    return table.with_columns(moved) if moved else table

@@ -1,5 +1,6 @@
 """A plan from its TOML. Whatever is not understood is refused, by its key."""
 
+import os
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -162,8 +163,8 @@ def _step(given: dict[str, Any], roles: Mapping[str, Role], folder: Path) -> Met
             raise UsageError('l and t are for one attribute. Name it, as in sensitive = "illness".')
         values.setdefault("sensitive", sensitive)
     match values.get("hierarchies"):
-        case str(place):
-            values["hierarchies"] = folder / Path(place).expanduser()
+        case str():
+            values["hierarchies"] = _path(values, "hierarchies", folder)
         case dict(places):
             values["hierarchies"] = {name: _path(places, name, folder) for name in places}
     return declaration(**values)
@@ -173,7 +174,7 @@ def _path(table: Mapping[str, Any], key: str, folder: Path) -> Path:
     text = _need(table, key, str)
     if not text.isprintable():
         raise UsageError(f"{key}: {quoted(text)} is no path. Write / in place of a backslash.")
-    return folder / Path(text).expanduser()
+    return folder / os.path.expanduser(text)  # noqa: PTH111, as Path raises for an unknown user
 
 
 def _attributes(table: Mapping[str, Any], key: str, roles: Mapping[str, Role]) -> list[str]:

@@ -47,4 +47,4 @@ class Plan:
 
 
 def report_beside(output: Path) -> Path:
-    return output.with_name(f"{stem_of(output)}-report.html")
+    return output.parent / f"{stem_of(output)}-report.html"

@@ -14,16 +14,21 @@ MOST_CATEGORIES = 20
 LEAST_ROWS_PER_CATEGORY = 3
 EMAIL = "an e-mail address"
 
-_SHAPES = {
+SHAPES = {
     EMAIL: r"[^\s@]@[\w-]{1,63}\.\w",
     "a web address": r"https?://|www\.\w",
     "an IP address": r"\b(?:[0-9]{1,3}\.){3}[0-9]{1,3}\b",
     "a long key": r"\b[0-9a-f]{8}-[0-9a-f]{4}-|\b[0-9a-f]{20,128}\b",
-    "a phone, account or other long number": r"(?:[0-9][ ()/.-]{0,3}){9}",
+    "a phone, account or other long number": r"(?:[0-9][ ()/.-]{0,3}){9}|\b[0-9]{3}-[0-9]{4}\b",
+    "a street address": r"[0-9] \w{2,30} (?:st|street|rd|road|lane|ave)\b|str(?:\.|aße) ?[0-9]",
 }
 # A band, such as 50000-100000, is no phone number.
 _BAND = re.compile(r"\D{0,3}[0-9 .,]{0,12}00[01]\s?-\s?\D{0,3}[0-9 .,]{0,12}(?:000|999)\D{0,3}")
-_SEXES = {"m", "f", "w", "d", "male", "female", "man", "woman", "männlich", "weiblich"}
+_SEXES = re.compile(
+    r"(?:[mfwh]|(?:fe)?male|(?:wo)?man|männlich|weiblich|homme|femme|hombre|mujer|mrs?|ms|miss"
+    r"|mme|herr|frau)\.?"
+)
+_EXCEL_DAYS = 30_000, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +74,7 @@ class Profile:
     @cached_property
     def identifying_shape(self) -> tuple[str, float] | None:
         """What some values hold that leads to a person, and their share of the rows."""
-        for shape, pattern in _SHAPES.items():
+        for shape, pattern in SHAPES.items():
             search = re.compile(pattern, re.IGNORECASE).search
             found = [bool(search(text)) and not _BAND.fullmatch(text) for text in self.texts]
             if any(found):
@@ -80,14 +85,62 @@ class Profile:
     def is_prose(self) -> bool:
         return bool(self.texts) and self._share([len(x.split()) > 6 for x in self.texts]) > 0.1
 
+    @cached_property
+    def alarm(self) -> str | None:
+        """What it seems to hold that no release should, whatever its name."""
+        if self.identifying_shape:
+            return self.identifying_shape[0]
+        if any(
+            len(x.split()) > 4 and n <= 2 for x, n in zip(self.texts, self.counts, strict=False)
+        ):
+            return "free text"
+        values = self.whole_numbers
+        if values is not None and len(long := values[values >= 1e8]) > len(values) / 4:
+            return "phone or account numbers" if long[-1] < 1000 * long[0] else None
+        return None
+
+    @property
+    def is_answer(self) -> bool:
+        """A yes or no, a choice or a rating, as to a question about phones."""
+        if self.whole_numbers is not None:
+            return bool(np.abs(self.whole_numbers).max() <= 10)
+        return self.is_category and len(self.counts) <= 5 and not self.has_digits
+
+    @property
+    def has_digits(self) -> bool:
+        return any(re.search("[0-9]", text) for text in self.texts)
+
     @property
     def is_like_names(self) -> bool:
-        named = [len(text.split()) in (2, 3) and text.istitle() for text in self.texts]
-        return len(named) > 3 and self._share(named) > 0.9
+        """By its distinct values, since most rows may say "none"."""
+        named = sum(len(text.split()) in (2, 3) and text.istitle() for text in self.texts)
+        return named > max(3, 0.7 * len(self.texts))
+
+    @property
+    def is_like_surnames(self) -> bool:
+        return sum(text.istitle() and text.isalpha() for text in self.texts) > 10
 
     @property
     def is_sex(self) -> bool:
-        return len(self.texts) > 1 and {text.casefold() for text in self.texts} <= _SEXES
+        found = [bool(_SEXES.fullmatch(text.casefold())) for text in self.texts]
+        return sum(found) > 1 and self._share(found) > 0.8
+
+    @property
+    def is_like_positions(self) -> bool:
+        """Degrees as a map gives them, or a spreadsheet's days with their time."""
+        if self.attribute.kind is not Kind.NUMERIC or self.whole_numbers is not None:
+            return False
+        values = self.column[np.isfinite(self.column)]
+        if not len(values) or self.variety <= 0.5:
+            return False
+        if np.abs(values).max() <= 180:
+            return bool(np.mean((values.round(4) != values) & (values.round(8) == values)) > 0.5)
+        return bool(_EXCEL_DAYS[0] < values.min() and values.max() < _EXCEL_DAYS[1])
+
+    @property
+    def is_of_one_length(self) -> bool:
+        values = self.whole_numbers
+        return values is not None and values[0] >= 1e5 and values[-1] < 10 * values[0]
 
     @property
     def is_years(self) -> bool:

@@ -1,6 +1,7 @@
 """A first plan for a file, as TOML with its reasons in comments."""
 
 import os
+import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -8,14 +9,14 @@ from pathlib import Path
 
 import tomlkit
 
-from weka_ppdm.errors import DataError, listed, notify
+from weka_ppdm.errors import DataError, notify, quoted
 from weka_ppdm.formats.io import infers_types, stem_of
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.header import Kind
 from weka_ppdm.table import Table
 from weka_ppdm.workflows.plans.parsing import READING_KEYS
 from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Role, report_beside
-from weka_ppdm.workflows.plans.profile import Profile
+from weka_ppdm.workflows.plans.profile import EMAIL, SHAPES, Profile
 from weka_ppdm.workflows.plans.roles import Holders, Proposal, is_read_as_text, proposed
 from weka_ppdm.workflows.reading import Reading
 
@@ -49,17 +50,14 @@ def draft(source: Path, reading: Reading, destination: Path) -> Draft:
     table, given_types = _read(source, reading)
     if not len(table):
         raise DataError(f"{source} has no rows, so there is nothing to plan from.")
-    profiles = {
-        one.name: Profile(one, column)
-        for one, column in zip(table.header.attributes, table.columns, strict=True)
-    }
+    profiles = _profiles(table)
     proposals = {name: proposed(profile) for name, profile in profiles.items()}
     class_attribute = reading.class_attribute or _likely_class(table, profiles, proposals)
     proposals = _with_quasi_identifiers(proposals, class_attribute)
     shared = _shared(profiles, proposals)
     for name, one in proposals.items():
         if one.role is Role.IDENTIFIER and name not in shared and profiles[name].variety < 1:
-            notify(f"{listed([name])} repeats, so release will stop. k needs one row a person.")
+            notify(f"{quoted(name)} repeats, so release will stop. k needs one row a person.")
             proposals[name] = replace(one, reason=f"{one.reason}. It REPEATS: see shared, above")
     types = {
         name: given_types.get(
@@ -80,14 +78,32 @@ def _read(source: Path, reading: Reading) -> tuple[Table, dict[str, str]]:
     """The table, and the types that the user gave, by name."""
     if not infers_types(source):
         return reading.read(source), {}
-    names = reading.names_in(source)
+    cells = reading.as_text(source)
+    names, looks = cells.header.names, _profiles(cells)
+    if reading.options.header_row is None:
+        _check_header(source, looks)
     given = {
         name: ":".join(filter(None, [one.kind, one.date_pattern]))
         for name, one in declared_types(names, reading.options).items()
         if name in names
     }
-    texts = dict.fromkeys(filter(is_read_as_text, names), "string")
+    texts = {name: "string" for name, profile in looks.items() if is_read_as_text(profile)}
     return reading.typed(texts | given).read(source), given
+
+
+def _profiles(table: Table) -> dict[str, Profile]:
+    pairs = zip(table.header.attributes, table.columns, strict=True)
+    return {attribute.name: Profile(attribute, column) for attribute, column in pairs}
+
+
+def _check_header(source: Path, profiles: Mapping[str, Profile]) -> None:
+    """A person's row that was taken for names would be released in the header."""
+    for name, profile in profiles.items():
+        if name in profile.texts or re.search(SHAPES[EMAIL], name):
+            raise DataError(
+                f"{source}: the name {quoted(name)} looks like a value. Give --header-row 0 if "
+                "there is no header, or else its row, such as --header-row 1."
+            )
 
 
 def _likely_class(
@@ -116,8 +132,8 @@ def _shared(profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal]) 
     unique = {one.holders for name, one in proposals.items() if profiles[name].is_unique}
     allowed = {Holders.SEVERAL}
     if Holders.ONE_PERSON in unique:
-        allowed |= {Holders.USUALLY_ONE, Holders.A_HOUSEHOLD}
-    elif Holders.USUALLY_ONE in unique:
+        allowed |= {Holders.ONE_CUSTOMER, Holders.ONE_RECORD, Holders.A_HOUSEHOLD}
+    elif Holders.ONE_CUSTOMER in unique:
         allowed |= {Holders.A_HOUSEHOLD}
     return [name for name, one in proposals.items() if one.holders in allowed]
 

@@ -48,7 +48,7 @@ def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
             table = chain.prepared(raw, plan)
         made = chain.protected(table, plan)
         write(made, draft, formula_guard=formula_guard)
-        after = _audited(draft, made.table, plan)
+        after = None if made.source_rows is None else _audited(draft, made.table, plan)
         with naming(plan.input):
             evaluation = Evaluator(table, _clusters(table, plan)).evaluate(
                 made, rerun=lambda part: chain.protected(part, plan)
@@ -83,7 +83,16 @@ def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
                 )
     quasi = [name for name in plan.having(Role.QUASI) if name in kinds]
     secret = [name for name in plan.having(Role.SENSITIVE) if name in kinds]
-    return _audit(draft, quasi, secret, kinds) if quasi else None
+    if not quasi:
+        return None
+    together = _audit(draft, quasi, secret, kinds)
+    claimed = [one.parameters["k"] for one in table.guarantees if one._counts_hold]
+    if together.k < min(claimed, default=0):
+        raise DataError(
+            f"On all the quasi-identifiers together k is {together.k}, not {min(claimed)}, so "
+            f"nothing is released. In {plan.path}, let one step cover them all."
+        )
+    return together
 
 
 def _audit(draft: Path, quasi: Sequence[str], secret: list[str], kinds: dict[str, str]) -> Audit:

@@ -13,15 +13,22 @@ from weka_ppdm.workflows.plans.topics import Topic, topics_of
 
 ROWS_PER_AREA = 20
 _THREE_YEARS = 3 * 365 * 86_400_000
-_ABOUT_A_PERSON = {Topic.BIRTH, Topic.PLACE, Topic.DEMOGRAPHIC}
-_CONFIDENTIAL = {Topic.SENSITIVE, Topic.MONEY}
+_FREE_TEXT = "free text, which can hold anything"
+
+_KNOWN_TO_OTHERS = {Topic.BIRTH, Topic.PLACE, Topic.DEMOGRAPHIC}
+_CODED = {Topic.ID, Topic.NUMBER}
+_PROSE = {Topic.FREE_TEXT, Topic.DESCRIPTION}
+_CONTACT = {Topic.EMAIL, Topic.PHONE, Topic.ADDRESS}
 
 
 class Holders(Enum):
     """Who can have one value of an identifier."""
 
     ONE_PERSON = auto()
-    USUALLY_ONE = auto()
+    # A policy or an account.
+    ONE_CUSTOMER = auto()
+    # It may count orders or visits, so it does not show that the rows are different people.
+    ONE_RECORD = auto()
     A_HOUSEHOLD = auto()
     SEVERAL = auto()
 
@@ -41,91 +48,109 @@ def proposed(profile: Profile) -> Proposal:
     if not len(profile.counts):
         return Proposal(Role.DROP, "it is empty, and the next export could hold anything")
     if profile.attribute.kind is Kind.DATE:
-        return _for_date(profile, topics)
-    return (
-        _by_shape(profile, topics)
-        or _by_identifying_name(profile, topics)
-        or _by_other_name(profile, topics)
-        or _by_values(profile)
+        return _as_date(profile, topics)
+    # The first that speaks decides, and whatever drops comes before whatever keeps.
+    rules = _as_text, _as_name, _as_contact, _as_key, _as_alarming, _by_topic
+    return next(filter(None, (rule(profile, topics) for rule in rules)), None) or _by_values(
+        profile
     )
 
 
-def is_read_as_text(name: str) -> bool:
-    """Whether the name alone shows that inferring a type could only fail, or lose a zero."""
-    topics = topics_of(name)
-    texts = {Topic.FREE_TEXT, Topic.PERSONS_NAME, Topic.EMAIL, Topic.CONTACT, Topic.PERSONAL_KEY}
-    is_key = topics & {Topic.KEY, Topic.PERSON} and topics & {Topic.ID, Topic.NUMBER}
-    return Topic.POST_CODE in topics or bool(is_key) or bool(topics and topics <= texts)
+def is_read_as_text(as_text: Profile) -> bool:
+    """Whether inferring its type could only fail, or lose a leading zero."""
+    topics = topics_of(as_text.attribute.name)
+    if Topic.POST_CODE in topics:
+        return True
+    texts = {Topic.PERSONS_NAME, Topic.PERSONAL_KEY, Topic.PART_OF_A_KEY, *_PROSE, *_CONTACT}
+    is_key = topics & {Topic.KEY, Topic.PERSON} and topics & _CODED
+    is_named = is_key or (topics & texts and not topics - texts - _CODED)
+    return bool(is_named) and any(len(text) > 5 for text in as_text.texts)
 
 
 def _identifier(reason: str, holders: Holders) -> Proposal:
     return Proposal(Role.IDENTIFIER, reason, holders=holders)
 
 
-def _for_date(profile: Profile, topics: set[Topic]) -> Proposal:
+def _as_date(profile: Profile, topics: set[Topic]) -> Proposal:
     if Topic.BIRTH in topics:
         return Proposal(Role.QUASI, "a date of birth", "year")
     recent = np.nanmax(profile.column) - np.nanmin(profile.column) < _THREE_YEARS
     return Proposal(Role.QUASI, "a date, which others may know", "month" if recent else "year")
 
 
-def _by_shape(profile: Profile, topics: set[Topic]) -> Proposal | None:
-    if profile.identifying_shape is None:
-        return None
-    shape, share = profile.identifying_shape
-    if shape != EMAIL and (named := _by_identifying_name(profile, topics)):
-        return named
-    if share < 0.5 or Topic.FREE_TEXT in topics:
-        return Proposal(Role.DROP, f"some values hold {shape}")
-    return _identifier(f"it holds {shape}", Holders.A_HOUSEHOLD)
-
-
-def _by_identifying_name(profile: Profile, topics: set[Topic]) -> Proposal | None:
-    coded = bool(topics & {Topic.ID, Topic.NUMBER})
-    is_list = profile.is_category and not profile.is_prose and not profile.identifying_shape
-    if Topic.FREE_TEXT in topics and not (is_list and Topic.SENSITIVE in topics):
-        return Proposal(Role.DROP, "free text, which can hold anything")
-    of_a_thing = topics & {Topic.PLACE, Topic.SENSITIVE} and Topic.PERSON not in topics
-    if Topic.PERSONS_NAME in topics or (Topic.NAME in topics and not of_a_thing):
-        return _identifier("a name", Holders.SEVERAL)
-    if Topic.POST_CODE in topics and Topic.CONTACT not in topics and _is_short(profile):
-        return Proposal(Role.QUASI, "a post code", f"first {_area_length(profile)}")
-    if Topic.EMAIL in topics and not is_list:
-        return _identifier("an e-mail address", Holders.A_HOUSEHOLD)
-    if topics & {Topic.CONTACT, Topic.POST_CODE} and not (is_list and len(profile.counts) <= 3):
-        return _identifier("a way to reach or find a person", Holders.SEVERAL)
-    if not profile.could_be_key:
-        return None
-    is_count = Topic.ID not in topics and is_list and profile.attribute.kind is Kind.NUMERIC
-    personal = Topic.PERSON in topics and (coded or topics == {Topic.PERSON}) and not is_count
-    if (Topic.PERSONAL_KEY in topics and not is_list) or (personal and (coded or not is_list)):
-        return _identifier("a person's own number or name", Holders.ONE_PERSON)
-    if Topic.KEY in topics and not is_list and (coded or not topics & _CONFIDENTIAL):
-        return _identifier("a number that leads to a person", Holders.USUALLY_ONE)
-    if topics & (_ABOUT_A_PERSON | {Topic.SENSITIVE}) and profile.variety <= 0.5:
-        return None
-    if Topic.OTHER_PARTY in topics and profile.texts and (profile.is_like_names or not is_list):
-        return Proposal(Role.DROP, "it may name somebody else")
-    if Topic.ID in topics or (coded and not is_list and (profile.texts or profile.is_like_codes)):
-        if Topic.OTHER_PARTY in topics or profile.variety < 0.05:
-            return Proposal(Role.DROP, "a key into other records")
-        return _identifier("a key into other records", Holders.USUALLY_ONE)
+def _as_text(profile: Profile, topics: set[Topic]) -> Proposal | None:
+    of_a_thing = topics & {Topic.SENSITIVE, Topic.THING} and profile.is_category
+    if profile.texts and (Topic.FREE_TEXT in topics or (topics & _PROSE and not of_a_thing)):
+        return Proposal(Role.DROP, _FREE_TEXT)
     return None
 
 
-def _by_other_name(profile: Profile, topics: set[Topic]) -> Proposal | None:
+def _as_name(profile: Profile, topics: set[Topic]) -> Proposal | None:
+    of_a_thing = topics & {Topic.PLACE, Topic.SENSITIVE, Topic.THING} and Topic.PERSON not in topics
+    if Topic.PERSONS_NAME in topics or (Topic.NAME in topics and not of_a_thing):
+        return _identifier("a name", Holders.SEVERAL)
+    if not profile.texts or topics & (_KNOWN_TO_OTHERS | {Topic.SENSITIVE, Topic.THING}):
+        return None
+    is_yes_or_no = len(profile.texts) <= 2 and all(len(text) <= 5 for text in profile.texts)
+    if Topic.OTHER_PERSON in topics and not is_yes_or_no and not topics & _CONTACT:
+        return Proposal(Role.DROP, "it may name somebody else")
+    is_words = Topic.PERSON in topics and not profile.is_category and not profile.has_digits
+    if (profile.is_like_names or is_words) and not profile.identifying_shape:
+        return _identifier("its values could be names", Holders.SEVERAL)
+    return None
+
+
+def _as_contact(profile: Profile, topics: set[Topic]) -> Proposal | None:
+    shape, share = profile.identifying_shape or (None, 0)
+    if Topic.POST_CODE in topics and all(len(text) <= 10 for text in profile.texts):
+        return Proposal(Role.QUASI, "a post code", f"first {_area_length(profile)}")
+    if (shape == EMAIL and share > 0.5) or (Topic.EMAIL in topics and not profile.is_answer):
+        return _identifier("an e-mail address", Holders.A_HOUSEHOLD)
+    if topics & {Topic.ADDRESS, Topic.POST_CODE} or (
+        Topic.PHONE in topics and not profile.is_answer
+    ):
+        return _identifier("a way to reach or find a person", Holders.SEVERAL)
+    return None
+
+
+def _as_key(profile: Profile, topics: set[Topic]) -> Proposal | None:
+    if not profile.could_be_key:
+        return None
+    if Topic.PART_OF_A_KEY in topics:
+        return Proposal(Role.DROP, "part of an account's details")
+    is_list = profile.is_category and not profile.is_like_codes and not profile.identifying_shape
+    is_coded = Topic.ID in topics or (Topic.NUMBER in topics and not is_list)
+    if not is_list and (Topic.PERSONAL_KEY in topics or topics == {Topic.PERSON}):
+        return _identifier("a person's own number", Holders.ONE_PERSON)
+    if Topic.PERSON in topics and is_coded and not topics & {Topic.KEY, Topic.SENSITIVE}:
+        return _identifier("a person's own number", Holders.ONE_PERSON)
+    is_amount = Topic.MONEY in topics and not is_coded and not profile.is_of_one_length
+    if Topic.KEY in topics and not is_list and not is_amount:
+        return _identifier("a number that leads to a person", Holders.ONE_CUSTOMER)
+    if topics & (_KNOWN_TO_OTHERS | {Topic.SENSITIVE}) and profile.variety <= 0.5:
+        return None
+    if Topic.ID in topics or (is_coded and (profile.texts or profile.is_like_codes)):
+        if topics & {Topic.OTHER_PERSON, Topic.ORGANISATION, Topic.THING} or profile.variety < 0.05:
+            return Proposal(Role.DROP, "a key into other records")
+        return _identifier("a key into other records", Holders.ONE_RECORD)
+    return None
+
+
+def _as_alarming(profile: Profile, topics: set[Topic]) -> Proposal | None:
+    return Proposal(Role.DROP, f"it seems to hold {profile.alarm}") if profile.alarm else None
+
+
+def _by_topic(profile: Profile, topics: set[Topic]) -> Proposal | None:
     if profile.texts and not profile.is_category and (profile.variety > 0.5 or profile.is_prose):
         return None
-    if profile.is_like_codes and Topic.MONEY not in topics:
-        if Topic.BIRTH in topics:
-            return Proposal(Role.DROP, "doubtful: if it is a date, give it that type and a role")
+    if Topic.MONEY in topics and (not profile.texts or profile.has_digits or profile.is_answer):
+        return Proposal(Role.SENSITIVE, "money, by its name")
+    if profile.is_like_codes or profile.is_like_positions:
         return None
-    if topics & _ABOUT_A_PERSON:
+    if topics & _KNOWN_TO_OTHERS:
         return Proposal(Role.QUASI, "others may know it of a person")
     if Topic.SENSITIVE in topics:
         return Proposal(Role.SENSITIVE, "health, belief or conduct, by its name")
-    if Topic.MONEY in topics:
-        return Proposal(Role.SENSITIVE, "money, by its name")
     return None
 
 
@@ -135,20 +160,18 @@ def _by_values(profile: Profile) -> Proposal:
     if profile.is_years:
         return Proposal(Role.QUASI, "its values look like years, which others may know")
     if profile.is_like_codes:
-        return Proposal(Role.DROP, "doubtful: these whole numbers could be codes")
+        return Proposal(Role.DROP, "doubtful: these whole numbers could be codes or dates")
+    if profile.is_like_positions:
+        return Proposal(Role.DROP, "doubtful: these numbers could be exact places or times")
     if not profile.texts:
         return Proposal(Role.OTHER, "a number, with nothing in its name to mark it")
     if profile.is_prose:
-        return Proposal(Role.DROP, "free text, which can hold anything")
-    if profile.is_like_names:
+        return Proposal(Role.DROP, _FREE_TEXT)
+    if not profile.is_category or (profile.counts == 1).sum() > 2:
+        return Proposal(Role.DROP, "doubtful: text with many values, or with rare ones")
+    if profile.is_like_surnames:
         return Proposal(Role.DROP, "doubtful: its values could be names")
-    if not profile.is_category:
-        return Proposal(Role.DROP, "doubtful: text with many different values")
     return Proposal(Role.OTHER, "a few labels, with nothing in its name to mark it")
-
-
-def _is_short(profile: Profile) -> bool:
-    return all(len(text) <= 10 for text in profile.texts)
 
 
 def _area_length(profile: Profile) -> int:
