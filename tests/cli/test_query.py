@@ -45,12 +45,12 @@ def test_from_a_new_ledger_to_an_overdraft():
 
 def test_no_notice_tells_of_the_rows():
     ppdm.Ledger.create("ledger", 1)
-    create({"a.csv": "name,pay\nAnn,77\nBo,3\nTotal,80\n"})
+    create({"a.csv": "Wages of Ann\n\nname,pay\nAnn,77\nBo,3\n"})
     result = run_cli("query", "a.csv", "sum", "pay", "--bounds", "0:5", "--epsilon", 1, *LEDGER)
     assert [line for line in result.stderr.splitlines() if "Progress" not in line] == [
         "Notice: Reading a.csv gave notices, which are not private. weka-ppdm info shows them."
     ]
-    assert "Total" in run_cli("info", "a.csv").stderr
+    assert "Ann" in run_cli("info", "a.csv").stderr
 
 
 def test_a_damaged_ledger_is_one_line():
