@@ -44,14 +44,17 @@ class Guarantee:
     @property
     def _counts_hold(self) -> bool:
         """Whether it claims a k, and perhaps an l and a t, of the table that carries it."""
-        return "k" in self.parameters and not self.model.startswith(_UNDONE)
+        claimed = isinstance(self.parameters.get("k"), int)
+        return claimed and not self.model.startswith((_UNDONE, "none"))
 
     def _followed_by(self, later: "Guarantee") -> "Guarantee":
         """k, l and t are counts, which a later change to their attributes can undo."""
         counted = {*self.protected, self.parameters.get("sensitive")}
         if not self._counts_hold or counted.isdisjoint(later.protected):
             return self
-        return replace(self, model=f"{_UNDONE} {later.method} ran, and not of this file: {self.model}")
+        return replace(
+            self, model=f"{_UNDONE} {later.method} ran, and not of this file: {self.model}"
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}

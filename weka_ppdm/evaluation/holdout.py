@@ -19,7 +19,7 @@ from weka_ppdm.table import Table
 
 Rerun = Callable[[Table], Release]
 
-GIVE_TEST_ROWS = "Give real rows that the release was not made from, with --test"
+GIVE_TEST_ROWS = "Give real rows that the release was not made from, with evaluate --test"
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,7 @@ def reidentification(
     original: Table, released: Table, guarantees: Sequence[Guarantee]
 ) -> Reidentification:
     """Counted on the rows, so that a file that breaks its promise shows it."""
-    # Later rows record the k of the first, with the model "none".
-    claims = [one for one in guarantees if one._counts_hold and one.model != "none"]
-    promises = [one for one in claims if isinstance(one.parameters["k"], int)]
+    promises = [one for one in guarantees if one._counts_hold]
     if not promises:
         raise NotMeasuredError("no Guarantee promises k for these rows")
     quasi = tuple(name for name in promises[-1].protected if name in released.header.positions)

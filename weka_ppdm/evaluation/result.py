@@ -201,12 +201,14 @@ class Evaluation:
 
 
 def _percent(share: float | None) -> str | None:
+    return None if share is None else percent(share)
+
+
+def percent(share: float) -> str:
     """Rounding never turns some into none, or most into all."""
-    if share is None:
-        return None
     if 0 < share < 0.0005:
         return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:.1%}"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:z.1%}"
 
 
 def _number(figure: float | None) -> str | None:

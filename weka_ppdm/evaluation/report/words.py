@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from weka_ppdm.errors import printable
+from weka_ppdm.evaluation.result import percent as percent
 
 _LONGEST_NAME = 90
 
@@ -34,13 +35,6 @@ def joined(parts: Sequence[str]) -> Markup:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def percent(share: float) -> str:
-    """Rounding never turns some into none, or most into all."""
-    if 0 < share < 0.0005:
-        return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:z.1%}"
 
 
 def number(figure: float) -> str:

@@ -26,6 +26,8 @@ from weka_ppdm.workflows.plans import chain, coarsening, intake
 from weka_ppdm.workflows.plans.plan import Plan, Role
 from weka_ppdm.workflows.reading import Reading, naming
 
+# A second run without the test rows makes the report's figures independent of them.
+_MOST_ROWS_TO_PROTECT_TWICE = 10_000
 _USUAL_CLUSTERS = 3
 _MOST_USUAL_CLUSTERS = 8
 
@@ -51,7 +53,9 @@ def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
         after = None if made.source_rows is None else _audited(draft, made.table, plan)
         with naming(plan.input):
             evaluation = Evaluator(table, _clusters(table, plan)).evaluate(
-                made, rerun=lambda part: chain.protected(part, plan)
+                made,
+                rerun=lambda part: chain.protected(part, plan),
+                always_rerun=len(table) <= _MOST_ROWS_TO_PROTECT_TWICE,
             )
         report = release_report(
             original=plan.input.name,
