@@ -102,7 +102,7 @@ def test_what_stops_the_test_is_named(iris):
     )
     for words, evaluation in {
         "k can be at most 100": again,
-        "with --test": ppdm.evaluate(iris, iris, 3),
+        "evaluate --test": ppdm.evaluate(iris, iris, 3),
         "no nominal class": ppdm.evaluate(iris.with_class(None), under(iris), 3),
         "does not have the class": ppdm.evaluate(iris, under(iris.drop("class")), 3),
         "fewer than 5 test rows": ppdm.evaluate(iris, iris, 3, test=iris.take(slice(4))),
