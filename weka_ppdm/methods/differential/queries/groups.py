@@ -33,6 +33,8 @@ class Key:
     labels: tuple[str, ...]
     # Each value's index in `labels`, or their number if it is missing or fits none.
     places: Callable[[Column], Integers]
+    # Of bins: one more than `labels`.
+    edges: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,4 +156,4 @@ def _binned(index: int, attribute: Attribute, edges: list[float]) -> Key:
         inside = (column >= edges[0]) & (column <= edges[-1])
         return np.where(inside, np.searchsorted(inner, column, side="right"), len(labels))
 
-    return Key(index, attribute.name, tuple(labels), places)
+    return Key(index, attribute.name, tuple(labels), places, tuple(edges))

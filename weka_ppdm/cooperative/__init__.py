@@ -1,0 +1,1 @@
+"""A decision tree that several owners learn without pooling their rows."""
