@@ -2,13 +2,13 @@
 
 import inspect
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from scripts.java_classes import java_source
 from weka_ppdm.bridge.java_names import java_class_name
 from weka_ppdm.methods.method import Method
 from weka_ppdm.parameters import Option, options_of
-from weka_ppdm.registry import METHODS
+from weka_ppdm.registry import SCHEMES, Scheme
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -28,19 +28,21 @@ def option_row(option: Option) -> str:
     return f"| `{option.flag}` | {option.expects} | {default} | {option.help} |\n"
 
 
-def method_section(method: type[Method[Any]]) -> str:
+def method_section(method: type[Scheme]) -> str:
     source = f"\nSource: {method.citation}\n" if method.citation else ""
+    rows = ""
+    if issubclass(method, Method):
+        rows = f"\nRows: {method.row_relation}. Later rows get {method.later_rows}.\n"
     return (
-        f"\n## {method.name} (`{method.__name__}`)\n\n{inspect.getdoc(method)}\n{source}"
-        f"\nRows: {method.row_relation}. Later rows get {method.later_rows}.\n"
+        f"\n## {method.name} (`{method.__name__}`)\n\n{inspect.getdoc(method)}\n{source}{rows}"
         "\n| Option | Takes | Default | Meaning |\n|---|---|---|---|\n"
-        + "".join(map(option_row, options_of(method).values()))
+        + "".join(map(option_row, options_of(cast(type, method)).values()))
     )
 
 
 def generated() -> dict[Path, str]:
-    files = {ROOT / "docs" / "options.md": OPTIONS_PAGE + "".join(map(method_section, METHODS))}
-    for method in METHODS:
+    files = {ROOT / "docs" / "options.md": OPTIONS_PAGE + "".join(map(method_section, SCHEMES))}
+    for method in SCHEMES:
         path = ROOT / "filters" / "src" / f"{java_class_name(method).replace('.', '/')}.java"
         files[path] = java_source(method)
     return files

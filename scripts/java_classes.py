@@ -2,11 +2,12 @@
 
 import inspect
 import json
-from typing import Any
+from typing import cast
 
 from weka_ppdm.bridge.java_names import java_class_name
 from weka_ppdm.methods.method import Method, Role, RowRelation
 from weka_ppdm.parameters import Option, options_of
+from weka_ppdm.registry import Scheme
 
 CLASS = """\
 // Written by scripts/generate.py from {module}. Do not edit.
@@ -66,7 +67,9 @@ PROPERTY = """
 BASES = {
     Role.FILTER: ("PythonFilter", "runFilter"),
     Role.CLUSTERER: ("PythonClusterer", "runClusterer"),
+    Role.CLASSIFIER: ("PythonClassifier", "runClassifier"),
 }
+MAKES_NEW_ROWS = (Role.FILTER, RowRelation.NEW)
 # For each Python type: its Declaration.Type, its Java type, and how that is read from text.
 TYPES: dict[type, tuple[str, str, str]] = {
     int: ("INT", "int", "Integer.parseInt({})"),
@@ -79,9 +82,9 @@ TEXT = ("TEXT", "String", "{}")
 literal = json.dumps
 
 
-def java_source(method: type[Method[Any]]) -> str:
+def java_source(method: type[Scheme]) -> str:
     package, name = java_class_name(method).rsplit(".", 1)
-    options = options_of(method).values()
+    options = options_of(cast(type, method)).values()
     paragraphs = (inspect.getdoc(method) or "").split("\n\n")
     citation = "null"
     if cited := method.citation:
@@ -97,7 +100,7 @@ def java_source(method: type[Method[Any]]) -> str:
     ]
     base, run = BASES[method.role]
     members = [CITATION] if cited else []
-    if method.role is Role.FILTER and method.row_relation is RowRelation.NEW:
+    if issubclass(method, Method) and (method.role, method.row_relation) == MAKES_NEW_ROWS:
         members.append(NEW_ROWS)
     return CLASS.format(
         module=method.__module__,

@@ -1,5 +1,6 @@
 """Privacy-preserving data mining for people who use WEKA."""
 
+from weka_ppdm.cooperative.classifier import CooperativeID3
 from weka_ppdm.errors import DataError, FileError, Notice, PPDMError, UsageError
 from weka_ppdm.evaluation import Evaluation, evaluate
 from weka_ppdm.evaluation.audit import Audit, audit
@@ -25,6 +26,7 @@ __all__ = [
     "AdditiveNoise",
     "Attribute",
     "Audit",
+    "CooperativeID3",
     "DPKMeans",
     "DPSynthetic",
     "DataError",

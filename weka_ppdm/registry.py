@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from weka_ppdm.cooperative.classifier import CooperativeID3
 from weka_ppdm.errors import UsageError, quoted, suggestion
 from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
@@ -27,6 +28,10 @@ METHODS: tuple[type[Method[Any]], ...] = (
     Mondrian,
     ELMAnonymity,
 )
+
+# What has a class in WEKA. The tree releases no rows, so it is not a method.
+Scheme = Method[Any] | CooperativeID3
+SCHEMES: tuple[type[Scheme], ...] = (*METHODS, CooperativeID3)
 
 
 def method_named(name: str) -> type[Method[Any]]:

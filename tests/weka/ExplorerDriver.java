@@ -26,6 +26,7 @@ import javax.swing.tree.TreePath;
 import weka.core.Instances;
 import weka.core.OptionHandler;
 import weka.gui.GenericObjectEditor;
+import weka.gui.explorer.ClassifierPanel;
 import weka.gui.explorer.ClustererPanel;
 import weka.gui.explorer.Explorer;
 import weka.gui.explorer.PreprocessPanel;
@@ -111,6 +112,18 @@ public class ExplorerDriver {
       return output;
     });
     photograph(frame, "private.png");
+
+    ClassifierPanel classify = find(explorer, ClassifierPanel.class);
+    GenericObjectEditor classifiers = (GenericObjectEditor) field(classify, "m_ClassifierEditor");
+    write("classifiers.txt", String.join("\n", await(() -> {
+      explorer.getTabbedPane().setSelectedComponent(classify);
+      return choose(classifiers, "CooperativeID3");
+    })));
+    await(() -> configure(classifiers, "-bins", "8", "-bounds", "0:8"));
+    click(classify, "m_StartBut");
+    JTextArea results = (JTextArea) field(classify, "m_OutText");
+    write("tree.txt", await(() ->
+        results.getText().contains("Confusion Matrix") ? results.getText() : null));
     SwingUtilities.invokeLater(
         () -> frame.dispatchEvent(new WindowEvent(frame, WindowEvent.WINDOW_CLOSING)));
   }

@@ -8,9 +8,9 @@ import pytest
 
 from tests.tables import people
 from weka_ppdm.bridge import jvm
-from weka_ppdm.bridge.schemes import weka_options
+from weka_ppdm.bridge.schemes import as_classifier, weka_options
 from weka_ppdm.methods.method import Role
-from weka_ppdm.registry import METHODS
+from weka_ppdm.registry import METHODS, SCHEMES
 from weka_ppdm.weka import as_clusterer, as_filter, from_instances, to_instances
 
 SEED = 918273645
@@ -28,9 +28,9 @@ SAMPLE_OPTIONS = {
     "microaggregate": {"k": 4, "effort": "quick"},
     "mondrian": {"k": 4},
     "elm-anonymity": {"k": 4},
+    "tree": {"parties": 4, "min_leaf": 2, "max_depth": 3, "bins": 5, "bounds": "-5:25"},
 }
 FILTERS = [method for method in METHODS if method.role is Role.FILTER]
-CLUSTERERS = [method for method in METHODS if method.role is Role.CLUSTERER]
 
 
 def each(methods):
@@ -38,11 +38,12 @@ def each(methods):
 
 
 every_filter = each(FILTERS)
-every_scheme = each(FILTERS + CLUSTERERS)
+every_scheme = each(SCHEMES)
 
 
 def sample(method, **options):
-    return method(**{"seed": SEED, **SAMPLE_OPTIONS.get(method.name, {}), **options})
+    seed = {"seed": SEED} if method in METHODS else {}
+    return method(**{**seed, **SAMPLE_OPTIONS.get(method.name, {}), **options})
 
 
 def flags(method):
@@ -64,8 +65,24 @@ def java(name, *arguments):
 
 
 def java_scheme(method, **options):
-    wrap = as_clusterer if method in CLUSTERERS else as_filter
-    return wrap(sample(method, **options)).jobject
+    wraps = {Role.FILTER: as_filter, Role.CLUSTERER: as_clusterer, Role.CLASSIFIER: as_classifier}
+    return wraps[method.role](sample(method, **options)).jobject
+
+
+def refused(words):
+    return pytest.raises(jvm.java_class("weka.core.WekaException"), match=words)
+
+
+def answers_of(check):
+    """What one of WEKA's checks of a scheme prints, by question."""
+    system, report = jvm.java_class("java.lang.System"), java("java.io.ByteArrayOutputStream")
+    standard_output = system.out
+    system.setOut(java("java.io.PrintStream", report))
+    try:
+        check.doTests()
+    finally:
+        system.setOut(standard_output)
+    return dict(re.findall(r"^(.+)\.\.\.(.+)$", report.toString(), re.MULTILINE))
 
 
 def saved(scheme):

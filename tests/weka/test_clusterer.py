@@ -11,11 +11,13 @@ import weka_ppdm as ppdm
 from tests.support import assert_same_table, run_cli
 from tests.weka.filters import (
     SEED,
+    answers_of,
     first_batch,
     flags,
     java,
     java_scheme,
     numbers,
+    refused,
     rows_of,
     sample,
     table_of,
@@ -23,7 +25,6 @@ from tests.weka.filters import (
 )
 from tests.weka.plain_weka import weka_run, weka_runs
 from weka_ppdm import Attribute, DPKMeans, Header, Table
-from weka_ppdm.bridge import jvm
 from weka_ppdm.bridge.schemes import weka_options
 from weka_ppdm.columns import Columns
 from weka_ppdm.header import Kind
@@ -45,20 +46,10 @@ def pythons_clusters(first, later, **options):
     return clusters
 
 
-def refused(words):
-    return pytest.raises(jvm.java_class("weka.core.WekaException"), match=words)
-
-
 def test_checkclusterer_passes_what_applies():
-    check, system = java("weka.clusterers.CheckClusterer"), jvm.java_class("java.lang.System")
+    check = java("weka.clusterers.CheckClusterer")
     check.setClusterer(java_scheme(DPKMeans))
-    report, standard_output = java("java.io.ByteArrayOutputStream"), system.out
-    system.setOut(java("java.io.PrintStream", report))
-    try:
-        check.doTests()
-    finally:
-        system.setOut(standard_output)
-    answers = dict(re.findall(r"^(.+)\.\.\.(.+)$", report.toString(), re.MULTILINE))
+    answers = answers_of(check)
     # Weights are ignored, so this would only see the seed's noise change with them.
     del answers["clusterer uses instance weights (numeric predictors)"]
     assert len(answers) == 15

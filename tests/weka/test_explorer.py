@@ -15,7 +15,7 @@ import weka_ppdm as ppdm
 from tests.support import IRIS, assert_refused, require, run_cli
 from weka_ppdm.bridge.java_names import java_class_name
 from weka_ppdm.bridge.launch import weka_jar
-from weka_ppdm.registry import METHODS
+from weka_ppdm.registry import SCHEMES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests use X11")
 
@@ -48,7 +48,7 @@ def driver(tmp_path_factory):
 
 
 @pytest.mark.parametrize("installed", [False, True], ids=["fresh", "installed"])
-def test_a_filter_and_then_two_clusterers_from_the_trees(display, driver, tmp_path, installed):
+def test_a_filter_two_clusterers_and_the_classifier(display, driver, tmp_path, installed):
     home = tmp_path / "wekafiles"
     environment = os.environ | {"DISPLAY": display, "WEKA_HOME": str(home)}
     environment.pop("JAVA_HOME", None)
@@ -58,9 +58,10 @@ def test_a_filter_and_then_two_clusterers_from_the_trees(display, driver, tmp_pa
     result = run_cli("weka", "explorer", IRIS, env=environment)
     assert result.returncode == 0, result.stdout + result.stderr
 
-    trees = [(tmp_path / name).read_text() for name in ("filters.txt", "clusterers.txt")]
+    kinds = ("filters", "clusterers", "classifiers")
+    trees = [(tmp_path / f"{kind}.txt").read_text() for kind in kinds]
     leaves = "\n".join(trees).split()
-    assert [leaves.count(java_class_name(method)) for method in METHODS] == [1] * len(METHODS)
+    assert [leaves.count(java_class_name(method)) for method in SCHEMES] == [1] * len(SCHEMES)
 
     expected = ppdm.GuardedRD(clusters=3, seed=7).protect(ppdm.read(IRIS)).table
     released = ppdm.read(tmp_path / "released.arff")
@@ -82,6 +83,10 @@ def test_a_filter_and_then_two_clusterers_from_the_trees(display, driver, tmp_pa
     assert str(centres.guarantees[-1]) in report and "NOT PRIVATE" in report
     shown = re.findall(r"^(?:sepal|petal)\S+ +(.+)", report, re.MULTILINE)
     np.testing.assert_allclose(np.loadtxt(shown).T, centres.table.to_numpy(), rtol=1e-5)
+
+    report = (tmp_path / "tree.txt").read_text()
+    assert str(ppdm.CooperativeID3(bins=8, bounds="0:8").fit(expected)) in report
+    assert "Stratified cross-validation" in report
 
     assert "heuristic" in result.stderr
     assert "heuristic" in (home / "weka.log").read_text()

@@ -1,12 +1,13 @@
 """Where a method's class stands in WEKA."""
 
-from typing import Any
-
 from weka_ppdm.methods.method import Method, Role, RowRelation
+from weka_ppdm.registry import Scheme
 
 
-def java_class_name(method: type[Method[Any]]) -> str:
-    if method.role is Role.CLUSTERER:
+def java_class_name(method: type[Scheme]) -> str:
+    if not issubclass(method, Method):
+        package = "weka.classifiers.trees"
+    elif method.role is Role.CLUSTERER:
         package = "weka.clusterers"
     elif method.row_relation is RowRelation.NEW:
         package = "weka.filters.unsupervised.instance"

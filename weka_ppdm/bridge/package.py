@@ -94,7 +94,7 @@ def _description() -> str:
         "PackageName": NAME,
         "Version": project["Version"],
         "Title": project["Summary"],
-        "Category": "Preprocessing, Clustering",
+        "Category": "Preprocessing, Clustering, Classification",
         "Author": f"The {NAME} project",
         "Maintainer": f"The {NAME} project",
         "License": project["License-Expression"],

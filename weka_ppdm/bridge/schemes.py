@@ -3,14 +3,15 @@
 import sys
 import zipfile
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from weka_ppdm.bridge import jvm
 from weka_ppdm.bridge.java_names import java_class_name
+from weka_ppdm.cooperative.classifier import CooperativeID3
 from weka_ppdm.errors import PPDMError, UsageError, quoted
 from weka_ppdm.methods.method import Method, Role
 from weka_ppdm.parameters import Option, options_of
-from weka_ppdm.registry import METHODS
+from weka_ppdm.registry import METHODS, Scheme
 
 _PYTHON_PROPERTY = "weka.ppdm.python"
 
@@ -35,7 +36,17 @@ def as_clusterer(method: Method[Any]) -> Any:
     return Clusterer(jobject=scheme)
 
 
-def _configured(method: Method[Any]) -> Any:
+def as_classifier(method: CooperativeID3) -> Any:
+    """The tree as a `weka.classifiers.Classifier`, likewise."""
+    if type(method) is not CooperativeID3:
+        raise UsageError(f"as_classifier needs a CooperativeID3(), not {method!r}.")
+    scheme = _configured(method)
+    from weka.classifiers import Classifier
+
+    return Classifier(jobject=scheme)
+
+
+def _configured(method: Scheme) -> Any:
     words = weka_options(method)
     _introduce_to_weka()
     name = java_class_name(type(method))
@@ -51,10 +62,10 @@ def _configured(method: Method[Any]) -> Any:
     return scheme
 
 
-def weka_options(method: Method[Any]) -> list[str]:
+def weka_options(method: Scheme) -> list[str]:
     """The words that give the method's Java class the same options."""
     words = []
-    for name, declared in options_of(type(method)).items():
+    for name, declared in options_of(cast(type, type(method))).items():
         value = getattr(method, name)
         if value is True:
             words.append(f"-{declared.flag}")

@@ -11,7 +11,8 @@ then the bytes.
 
 The operation is `header` (no rows yet), `first` (fit and protect), `later` (protect with the state)
 or `predict` (a model's answer for each row, which is no release and has no Guarantee).
-The reply to `header` has no attributes if they follow from the first rows.
+The reply to `header` has no attributes if they follow from the first rows. A classifier
+takes `first` and `predict` alone: see classifying.py.
 """
 
 import os
@@ -26,7 +27,8 @@ from functools import lru_cache
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from weka_ppdm.bridge import wire
+from weka_ppdm.bridge import classifying, wire
+from weka_ppdm.cooperative.classifier import CooperativeID3
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.errors import Notice, PPDMError, listed, notify, printable
 from weka_ppdm.header import Header
@@ -117,6 +119,8 @@ def _answer(request: Request, writer: wire.Writer) -> None:
 
 def _carry_out(request: Request) -> Reply:
     table = request.table
+    if request.method == CooperativeID3.name:
+        return _classify(request)
     if request.operation == "predict":
         return Reply(_predictor(request.state, table.header)(table))
     state = _opened(request.state) if request.operation == "later" else None
@@ -137,6 +141,13 @@ def _carry_out(request: Request) -> Reply:
     # A seed can be guessed from its key, so there is none where later rows draw no noise.
     key = later.key if later.seeded and method.row_relation is not RowRelation.NEW else b""
     return Reply(release.table, guarantee, release.state.to_bytes(), key)
+
+
+def _classify(request: Request) -> Reply:
+    if request.operation == "predict":
+        return Reply(classifying.predicted(request.state, request.table))
+    model = classifying.built(request.options, request.table)
+    return Reply(classifying.shown(model), model.caveat, model._tree.to_bytes())
 
 
 def _notify_unvouched_labels(method: Method[Any], header: Header) -> None:

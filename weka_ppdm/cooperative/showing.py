@@ -1,5 +1,6 @@
 """A tree as WEKA's Id3 prints one, and as DOT."""
 
+import re
 from collections.abc import Iterator
 
 from weka_ppdm.cooperative.tree import Leaf, Split, Tree
@@ -50,5 +51,7 @@ def _verdict(tree: Tree, leaf: Leaf | None) -> str:
 
 
 def _dot_text(text: str) -> str:
-    escaped = printable(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    escaped = printable(text).replace("\\", "\\\\").replace('"', '\\"')
+    # Graphviz would decode an entity. WEKA's viewer decodes none, so a lone & stays as it is.
+    escaped = re.sub(r"&(?=#?\w+;)", "&amp;", escaped)
     return f'"{escaped}"'

@@ -33,7 +33,7 @@ public final class Declaration {
 
   final String method;
   final List<Parameter> parameters;
-  private final String description;
+  final String description;
   private final TechnicalInformation citation;
   private final Capability[] attributes;
 

@@ -1,0 +1,123 @@
+package weka.ppdm;
+
+import java.util.Enumeration;
+import weka.classifiers.AbstractClassifier;
+import weka.core.Capabilities;
+import weka.core.Capabilities.Capability;
+import weka.core.Drawable;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.Option;
+import weka.core.WekaException;
+
+/**
+ * A tree that Python learns and applies. It keeps the tree, and nothing else of the rows. Its fields
+ * are a stored format, so they are never renamed or retyped.
+ *
+ * <p>It takes no weights, since the tree counts rows. Schemes that boost then resample instead.
+ */
+public abstract class PythonClassifier extends AbstractClassifier implements Drawable {
+  private static final long serialVersionUID = 1L;
+
+  private final PythonMethod method = new PythonMethod();
+
+  private String text;
+  private String graph;
+
+  protected abstract Declaration declaration();
+
+  public String globalInfo() {
+    return declaration().description;
+  }
+
+  @Override
+  public Capabilities getCapabilities() {
+    Capabilities capabilities = declaration().capabilities(super.getCapabilities());
+    capabilities.disableAllClasses();
+    capabilities.disable(Capability.NO_CLASS);
+    capabilities.enable(Capability.NOMINAL_CLASS);
+    capabilities.enable(Capability.MISSING_CLASS_VALUES);
+    // A tree that is loaded needs only a header.
+    capabilities.setMinimumNumberInstances(option("tree").isEmpty() ? 1 : 0);
+    return capabilities;
+  }
+
+  @Override
+  public Enumeration<Option> listOptions() {
+    return PythonMethod.listOptions(declaration(), super.listOptions());
+  }
+
+  @Override
+  public void setOptions(String[] options) throws Exception {
+    method.setOptions(declaration(), options);
+    super.setOptions(options);
+  }
+
+  @Override
+  public String[] getOptions() {
+    return method.getOptions(declaration(), super.getOptions());
+  }
+
+  protected final String option(String flag) {
+    return method.get(declaration().parameter(flag));
+  }
+
+  protected final void option(String flag, Object value) {
+    method.set(declaration().parameter(flag), value == null ? null : value.toString());
+  }
+
+  @Override
+  public void buildClassifier(Instances rows) throws Exception {
+    text = null;
+    graph = null;
+    method.forget();
+    getCapabilities().testWithFail(rows);
+    Instance shown = method.first(declaration(), rows).get(0);
+    text = shown.stringValue(0);
+    graph = shown.stringValue(1);
+  }
+
+  @Override
+  public double[] distributionForInstance(Instance row) throws WekaException {
+    if (row.dataset() == null) {
+      throw new PlainException("The row needs a header, since the tree finds attributes by name.");
+    }
+    Instances alone = new Instances(row.dataset(), 1);
+    alone.add(row);
+    return distributionsForInstances(alone)[0];
+  }
+
+  @Override
+  public double[][] distributionsForInstances(Instances rows) throws WekaException {
+    checkBuilt();
+    Instances chances = method.predict(declaration(), rows);
+    return chances.stream().map(Instance::toDoubleArray).toArray(double[][]::new);
+  }
+
+  @Override
+  public boolean implementsMoreEfficientBatchPrediction() {
+    return true;
+  }
+
+  @Override
+  public int graphType() {
+    return TREE;
+  }
+
+  @Override
+  public String graph() throws WekaException {
+    checkBuilt();
+    return graph;
+  }
+
+  @Override
+  public String toString() {
+    return text == null ? getClass().getSimpleName() + ": No model built yet." : text + "\n";
+  }
+
+  private void checkBuilt() throws PlainException {
+    if (!method.isFitted()) {
+      throw new PlainException("The classifier is not built, or its last build failed.");
+    }
+  }
+}
