@@ -16,6 +16,7 @@ from weka_ppdm.cli import (
     protect,
     query,
     release,
+    tree,
     weka,
 )
 from weka_ppdm.errors import PPDMError, UsageError
@@ -31,6 +32,7 @@ app.command()(evaluate.evaluate)
 app.command()(compare.compare)
 app.command()(audit.audit)
 app.command()(query.query)
+app.add_typer(tree.app, name="tree")
 app.command()(convert.convert)
 app.command()(info.info)
 app.add_typer(weka.app, name="weka")
