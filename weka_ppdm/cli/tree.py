@@ -1,6 +1,7 @@
 """`weka-ppdm tree`: a decision tree from several owners' rows. TLS is loaded on use."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -29,12 +30,12 @@ Timeout = Annotated[
 ]
 
 
-def _with_options(name: str, declaration: type) -> Any:
+def _with_options(name: str, declaration: type) -> Callable[[flags.Command], flags.Command]:
     options = options_of(declaration)
 
     def build(**texts: str | None) -> Any:
-        given = {name: text for name, text in texts.items() if text is not None}
-        return declaration(**{name: options[name].parse(text) for name, text in given.items()})
+        given = {key: options[key].parse(text) for key, text in texts.items() if text is not None}
+        return declaration(**given)
 
     flags.declare(build, list(map(flags.parameter_for, options.values())))
     return flags.gathered(name, build)
