@@ -66,7 +66,6 @@ def simulate(
         if attempt.value is None:
             raise DataError(attempt.error)
         outcomes[part.identity] = attempt.value
-        advance(1)
 
     with ExitStack() as stack:
         keys = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="weka-ppdm-keys-")))
@@ -82,8 +81,8 @@ def simulate(
             _Part(group, *own, timeout)
             for own in zip(identities, listeners, _split(rows, shares), strict=True)
         ]
-        advance = stack.enter_context(progress.step("Learning the tree", len(parts)))
-        attempt_each(_take_part, parts, done, jobs=len(parts))
+        with progress.step("Learning the tree"):
+            attempt_each(_take_part, parts, done, jobs=len(parts))
     return [outcomes[identity] for identity in identities]
 
 
