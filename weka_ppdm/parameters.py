@@ -139,6 +139,13 @@ def options_of(declaration: type) -> dict[str, Option]:
     return {one.name: one for one in options}
 
 
+def check_options(frozen: object) -> None:
+    """Refuse a bad option of a new dataclass, and put the others in their canonical form."""
+    declaration: type = type(frozen)
+    for name, declared in options_of(declaration).items():
+        object.__setattr__(frozen, name, declared.checked(getattr(frozen, name)))
+
+
 def option_named(declaration: type, word: str) -> Option:
     options = options_of(declaration)
     if (found := options.get(word.replace("-", "_"))) is None:

@@ -68,8 +68,8 @@ class Account:
         yield "    Every gain, and the others' pooled classes in every branch of the tree."
         if self.lone_rows:
             yield (
-                f"    At {self.lone_rows:,} nodes the others had one row, so its class, its path "
-                "and its values of those attributes showed."
+                f"    At {self.lone_rows:,} of the nodes the others had one row, so its class, its "
+                "path and its values of those attributes showed."
             )
         yield "  Tables of the others' pooled counts that fit, at the root (1 means that it knows):"
         for name, count in list(self.tables.items())[:_MOST_LISTED]:

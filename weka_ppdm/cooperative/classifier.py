@@ -15,7 +15,7 @@ from weka_ppdm.files import PathLike, whole_file
 from weka_ppdm.header import Header, Kind
 from weka_ppdm.methods.differential.queries import groups, values
 from weka_ppdm.methods.method import Citation, Role
-from weka_ppdm.parameters import option, options_of
+from weka_ppdm.parameters import check_options, option, options_of
 from weka_ppdm.privacy import public
 from weka_ppdm.table import Table
 
@@ -87,8 +87,7 @@ class CooperativeID3(Settings):
     )
 
     def __post_init__(self) -> None:
-        for name, declared in options_of(CooperativeID3).items():
-            object.__setattr__(self, name, declared.checked(getattr(self, name)))
+        check_options(self)
         if self.tree is None:
             self.check_parties(self.parties)
 

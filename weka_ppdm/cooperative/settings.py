@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from weka_ppdm.errors import UsageError
-from weka_ppdm.parameters import option, options_of
+from weka_ppdm.parameters import check_options, option
 
 MOST_PARTIES = 32
 MOST_DEPTH = 200
@@ -28,8 +28,7 @@ class Settings:
     )
 
     def __post_init__(self) -> None:
-        for name, declared in options_of(Settings).items():
-            object.__setattr__(self, name, declared.checked(getattr(self, name)))
+        check_options(self)
 
     def check_parties(self, count: int) -> None:
         if not 2 <= count <= MOST_PARTIES:

@@ -12,7 +12,7 @@ from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.errors import DataError, UsageError, listed, notify
 from weka_ppdm.guarantee import Guarantee
 from weka_ppdm.header import Header, Kind, Selection
-from weka_ppdm.parameters import option, option_named, options_of
+from weka_ppdm.parameters import check_options, option, option_named, options_of
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.release import Release
 from weka_ppdm.state import State
@@ -80,8 +80,7 @@ class Method(ABC, Generic[Model]):
     )
 
     def __post_init__(self) -> None:
-        for name, declared in options_of(type(self)).items():
-            object.__setattr__(self, name, declared.checked(getattr(self, name)))
+        check_options(self)
 
     def protect(
         self,

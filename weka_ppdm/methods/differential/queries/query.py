@@ -14,7 +14,7 @@ from weka_ppdm.header import Header, Kind, Selection
 from weka_ppdm.methods.differential.queries import groups, mechanisms, values
 from weka_ppdm.methods.differential.queries.groups import Groups
 from weka_ppdm.methods.differential.queries.where import row_filter
-from weka_ppdm.parameters import option, options_of
+from weka_ppdm.parameters import check_options, option, options_of
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.budget import Budget
 
@@ -62,8 +62,7 @@ class Query:
     )
 
     def __post_init__(self) -> None:
-        for name, declared in options_of(Query).items():
-            object.__setattr__(self, name, declared.checked(getattr(self, name)))
+        check_options(self)
         if (self.clusters is None) == (self.statistic == "kmeans"):
             raise UsageError("kmeans needs clusters, and no other query takes it.")
         if self.statistic == "count" and self.attributes is not None:
