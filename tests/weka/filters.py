@@ -11,7 +11,7 @@ from weka_ppdm.bridge import jvm
 from weka_ppdm.bridge.schemes import as_classifier, weka_options
 from weka_ppdm.methods.method import Role
 from weka_ppdm.registry import METHODS, SCHEMES
-from weka_ppdm.weka import as_clusterer, as_filter, from_instances, to_instances
+from weka_ppdm.weka import as_classifier, as_clusterer, as_filter, from_instances, to_instances
 
 SEED = 918273645
 # Not all, so that the class has another place in the output.

@@ -51,8 +51,8 @@ class Account:
         return "\n".join(map(printable, [*self._sent(), *self._learnable()]))
 
     def _sent(self) -> Iterator[str]:
-        yield f"Account of {self.party}, for that party alone: {self.rows:,} rows, {self.protocol}"
-        yield f"  It sent, over {self.levels:,} levels:"
+        yield f"Account of {self.party}, for that party alone: {self.protocol}, rows = {self.rows:,}"
+        yield f"  It sent, to a depth of {self.levels:,}:"
         for what, size in self.bytes_sent.items():
             form = " (masked)" if self.protocol == "masked" else " (in the clear)"
             meaning = _SENT[what] + (form if what == "counts" else "")
@@ -64,7 +64,8 @@ class Account:
         if self.protocol == "paper":
             yield f"    Each other party's size, and its counts of {owned} at every node."
         else:
-            yield f"    The others' counts of {owned} at every node, but only their sum."
+            yield f"    The others' counts of {owned} at every node, as a sum."
+            yield "    It hides one party's only while two of them have rows and do not collude."
         yield "    Every gain, and the others' pooled classes in every branch of the tree."
         if self.lone_rows:
             yield (

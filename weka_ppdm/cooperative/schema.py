@@ -83,7 +83,10 @@ class Schema:
     ) -> "Schema":
         """Labels that were read from rows are refused, unless `labels` gives public ones."""
         if (target := header.class_index) is None or target in header.of_kind(*values.ORDERED):
-            raise UsageError("A tree needs a nominal class. Name one with class.")
+            raise UsageError(
+                "A tree needs a nominal class. Name one with class. If it is read as numbers, "
+                "make it nominal, as with --types."
+            )
         if len(header.attributes) < 2:
             raise DataError("A tree needs an attribute besides the class.")
         header.find(header.names, (*values.ORDERED, *values.TEXTS))

@@ -10,7 +10,7 @@ from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import type_entries
 from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.methods.differential.queries import groups
-from weka_ppdm.parameters import option, options_of
+from weka_ppdm.parameters import check_options, option
 from weka_ppdm.privacy import public
 from weka_ppdm.table import Table
 from weka_ppdm.workflows.reading import Reading, naming
@@ -44,8 +44,7 @@ class Shaping:
     drop: str | None = option("Attributes to leave out.", default=None, selects=tuple(Kind))
 
     def __post_init__(self) -> None:
-        for name, declared in options_of(Shaping).items():
-            object.__setattr__(self, name, declared.checked(getattr(self, name)))
+        check_options(self)
 
     def read(self, path: Path, reading: Reading) -> Table:
         if self._labels and infers_types(path) and reading.options.header is None:
