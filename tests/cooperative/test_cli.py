@@ -57,7 +57,7 @@ def test_the_guide():
                     shutil.copy(public, name)
     cards, [made], [checked], accounts, [shown, dot, accuracy], [simulated] = printed
     assert made == checked and all(card[-72:] in checked for card in cards)
-    assert accounts[0].startswith("Account of north") and "200 rows" in accounts[0]
+    assert accounts[0].startswith("Account of north") and "rows = 200" in accounts[0]
     assert len({Path(name, "tree.json").read_bytes() for name in NAMES}) == 1
     assert "ward = 3: readmitted" in shown and "ward = 3: readmitted" in simulated
     assert dot.startswith("digraph") and accuracy == "Accuracy: 100.00% (200 of 200 rows)\n"
@@ -72,7 +72,7 @@ def test_simulate_prints_the_tree_alone_and_leaves_nothing():
     arguments = ("rows.csv", "--shares", "5,1,0", "-o", "tree.json")
     result = run_cli("tree", "simulate", *arguments, env=environment)
     assert result.stdout == "Id3\n\n\nsky = rain: no\nsky = sun: yes\n", result.stderr
-    assert re.findall(r"alone: (\d+) rows", result.stderr) == ["10", "2", "0"]
+    assert re.findall(r"rows = (\d+)", result.stderr) == ["10", "2", "0"]
     assert "protects nothing" in result.stderr and "come from the rows" in result.stderr
     assert run_cli("tree", "show", "tree.json").stdout == result.stdout
     assert not list(Path("temporary").iterdir())

@@ -162,6 +162,12 @@ def test_a_small_branch_is_hidden_and_predicted_from_its_siblings():
         learned(table, min_leaf=13)
 
 
+def test_the_class_of_a_hidden_row_causes_no_split():
+    for hidden in (0, 1):
+        tree = learned(table_of([0] * 10 + [1] * 10 + [2], [1] * 20 + [hidden]))[0].tree
+        assert as_text(tree) == "Id3\n\n: no"
+
+
 def test_bins_have_open_ends_and_missing_is_a_branch():
     ages, nan = [-5, 17.9, 18, 200, np.nan, np.nan, 30], np.nan
     table = table_of(ages, [0, 0, 1, 1, 0, 0, nan])

@@ -44,14 +44,12 @@ class Account:
     others_classes: tuple[int, ...]
     # For each attribute, how many tables of the others' pooled counts at the root fit what it saw.
     tables: Mapping[str, int]
-    # The nodes at which the others' pooled counts were those of one row.
-    lone_rows: int
 
     def __str__(self) -> str:
         return "\n".join(map(printable, [*self._sent(), *self._learnable()]))
 
     def _sent(self) -> Iterator[str]:
-        yield f"Account of {self.party}, for that party alone: {self.protocol}, rows = {self.rows:,}"
+        yield f"Account of {self.party}, for it alone: {self.protocol}, rows = {self.rows:,}"
         yield f"  It sent, to a depth of {self.levels:,}:"
         for what, size in self.bytes_sent.items():
             form = " (masked)" if self.protocol == "masked" else " (in the clear)"
@@ -60,22 +58,19 @@ class Account:
 
     def _learnable(self) -> Iterator[str]:
         yield "  It could learn:"
-        owned = listed(self.owned) or "no attribute"
+        yield "    The others' pooled counts of every attribute at every node, through exact gains."
+        yield "    So where the others have one row at a node, all of that row."
         if self.protocol == "paper":
-            yield f"    Each other party's size, and its counts of {owned} at every node."
+            yield "    Each other party's number of rows."
+            if self.owned:
+                yield f"    Each one's own counts of {listed(self.owned)}, down to single rows."
         else:
-            yield f"    The others' counts of {owned} at every node, as a sum."
-            yield "    It hides one party's only while two of them have rows and do not collude."
-        yield "    Every gain, and the others' pooled classes in every branch of the tree."
-        if self.lone_rows:
-            yield (
-                f"    At {self.lone_rows:,} of the nodes the others had one row, so its class, its "
-                "path and its values of those attributes showed."
-            )
-        yield "  Tables of the others' pooled counts that fit, at the root (1 means that it knows):"
+            yield "    One party's own counts, if just one other has rows or all the rest collude."
+            yield "    A party's rough size, from the time that it takes."
+        yield "  The paper's measure: tables of the others' counts at the root, before the gains:"
         for name, count in list(self.tables.items())[:_MOST_LISTED]:
             yield f"    {f'{count:,}' if count < 10**9 else f'{Decimal(count):.2e}':>12} for {name}"
-        yield "    This is the paper's measure. Gains and deeper nodes rule many of them out."
+        yield "    A gain can leave only a handful of them, so this is no measure of protection."
 
 
 class Observer:
@@ -85,13 +80,10 @@ class Observer:
         self._schema, self._settings, self._own = schema, settings, own
         self._own_classes = np.bincount(rows.classes, minlength=schema.classes)
         self._all_classes: Integers | None = None
-        self._lone_rows = 0
 
-    def saw_pooled(self, pooled: Mapping[int, Integers], own: Mapping[int, Integers]) -> None:
-        for feature in self._own[:1]:
-            self._lone_rows += int(((pooled[feature] - own[feature]).sum(axis=(1, 2)) == 1).sum())
-            if self._all_classes is None:
-                self._all_classes = pooled[feature].sum(axis=(0, 1))
+    def saw_pooled(self, pooled: Mapping[int, Integers]) -> None:
+        if self._own and self._all_classes is None:
+            self._all_classes = pooled[self._own[0]].sum(axis=(0, 1))
 
     def account(self, messages: Messages, tree: Tree, levels: int) -> Account:
         classes = self._all_classes
@@ -113,5 +105,4 @@ class Observer:
                 one.name: 1 if feature in known else tables_that_fit(others, len(one.labels))
                 for feature, one in enumerate(self._schema.features)
             },
-            lone_rows=self._lone_rows,
         )

@@ -16,19 +16,18 @@ def scores(counts: Integers, settings: Settings) -> Floats:
 
     The arithmetic is that of WEKA's Id3, step for step, since its rounding settles ties.
     """
-    small = counts.sum(axis=2) < settings.min_leaf
-    # The tree will not tell small branches apart, so they earn no more than one branch would.
-    rest = (counts * small[:, :, None]).sum(axis=1, keepdims=True)
-    groups = np.concatenate([counts * ~small[:, :, None], rest], axis=1)
-    sizes = groups.sum(axis=2)
+    # The classes of hidden rows must have no say, or a split that is there would give them away.
+    shown = counts * (counts.sum(axis=2, keepdims=True) >= settings.min_leaf)
+    sizes = shown.sum(axis=2)
     total = np.maximum(sizes.sum(axis=1), 1)
-    gain = _entropy(counts.sum(axis=1))
-    for size, entropy in zip(sizes.T, _entropy(groups).T, strict=True):
+    gain = _entropy(shown.sum(axis=1))
+    for size, entropy in zip(sizes.T, _entropy(shown).T, strict=True):
         gain -= size / total * entropy
-    worthwhile = (gain >= LEAST_GAIN) & ((~small).sum(axis=1) >= 2)
+    worthwhile = gain >= LEAST_GAIN
     if settings.criterion == "gain-ratio":
         gain /= np.where(worthwhile, _entropy(sizes), 1)
-    return np.where(worthwhile, gain, 0)
+    # Nothing is gained for the hidden rows.
+    return np.where(worthwhile, gain * (total / np.maximum(counts.sum(axis=(1, 2)), 1)), 0)
 
 
 def _entropy(counts: Integers) -> Floats:

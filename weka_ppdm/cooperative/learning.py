@@ -139,20 +139,18 @@ class _Party:
                 "min-leaf, or use fewer labels and bins. No tree was made."
             )
         outgoing = {}
-        own: dict[int, Integers] = {}
         for party in self._parties:
-            tables = {x: self._rows.counts(x, nodes) for x in self._owned_by(party)}
-            own = tables if party == self._messages.me else own
-            outgoing[party] = _joined(list(tables.values())).astype(WORD)
+            tables = [self._rows.counts(feature, nodes) for feature in self._owned_by(party)]
+            outgoing[party] = _joined(tables).astype(WORD)
             if self._masks:
                 self._masks.hide(outgoing[party])
         length = len(outgoing[self._messages.me])
         received = self._messages.swap("counts", WORD, outgoing, lambda _: length)
         total = np.sum(list(received.values()), axis=0, dtype=WORD).astype(np.int64)
-        ends = np.cumsum([table.size for table in own.values()], dtype=np.int64)
-        parts = zip(own, np.split(total, ends), strict=False)
+        ends = np.cumsum(nodes * classes * self._branches[self._own])
+        parts = zip(self._own, np.split(total, ends), strict=False)
         pooled = {feature: part.reshape(nodes, -1, classes) for feature, part in parts}
-        self._observer.saw_pooled(pooled, own)
+        self._observer.saw_pooled(pooled)
         return pooled
 
     def _choose(self, pooled: dict[int, Integers], nodes: int) -> tuple[Integers, list[bool]]:

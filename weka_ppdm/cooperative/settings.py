@@ -19,7 +19,7 @@ class Settings:
     )
     criterion: Literal["gain", "gain-ratio"] = option("How a split is chosen.", default="gain")
     min_leaf: int = option(
-        "The tree shows nothing of a branch with fewer rows. 1 gives the tree of Id3.",
+        "The tree holds no count of a branch with fewer rows. 1 gives the tree of Id3.",
         default=5,
         at_least=1,
     )
