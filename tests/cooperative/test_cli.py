@@ -66,16 +66,17 @@ def test_the_guide():
 
 
 def test_simulate_prints_the_tree_alone_and_leaves_nothing():
-    Path("temporary").mkdir()
+    # Longer than the path of a Unix socket may be.
+    (temporary := Path("temporary" * 15)).mkdir()
     Path("rows.csv").write_text("sky,play\n" + "sun,yes\nrain,no\n" * 6)
-    environment = os.environ | {"TMPDIR": str(Path("temporary").resolve())}
+    environment = os.environ | {"TMPDIR": str(temporary.resolve())}
     arguments = ("rows.csv", "--shares", "5,1,0", "-o", "tree.json")
     result = run_cli("tree", "simulate", *arguments, env=environment)
     assert result.stdout == "Id3\n\n\nsky = rain: no\nsky = sun: yes\n", result.stderr
     assert re.findall(r"rows = (\d+)", result.stderr) == ["10", "2", "0"]
     assert "protects nothing" in result.stderr and "come from the rows" in result.stderr
     assert run_cli("tree", "show", "tree.json").stdout == result.stdout
-    assert not list(Path("temporary").iterdir())
+    assert not list(temporary.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,10 @@ def attempt_each(
     *,
     jobs: int | None = None,
 ) -> None:
-    """Call `done` as each item ends. No process outlives this call, however it ends."""
+    """Call `done` as each item ends. No process outlives this call, however it ends.
+
+    Sockets go in `function`, which a process inherits. An item must be plain data.
+    """
     cores = core_count()
     jobs = min(jobs or cores, len(items))
     waiting = deque(items)
@@ -60,13 +63,13 @@ def attempt_each(
         while waiting or busy:
             while waiting and len(busy) < jobs:
                 if not idle:
-                    started.append(_Worker())
+                    started.append(_Worker(function))
                     started[-1].start(threads=max(cores // jobs, 1))
                     idle.append(started[-1])
                 worker, item = idle.pop(), waiting.popleft()
                 busy[worker.connection] = worker, item
                 with suppress(OSError):  # a dead worker shows when its answer is read
-                    worker.connection.send((function, item))
+                    worker.connection.send(item)
             # Without a timeout, Ctrl-C could not end the wait on Windows.
             for connection in wait(list(busy), timeout=0.2):
                 worker, item = busy.pop(connection)
@@ -83,11 +86,11 @@ def attempt_each(
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, function: Callable[[Any], Any]) -> None:
         # A forked child would inherit the locks of polars's threads, but not the threads.
         context = multiprocessing.get_context("spawn")
         self.connection, self._far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(self._far_end,), daemon=True)
+        self.process = context.Process(target=_serve, args=(function, self._far_end), daemon=True)
 
     def start(self, *, threads: int) -> None:
         with _inherited_settings(threads):
@@ -125,11 +128,11 @@ def _stop(workers: Sequence[_Worker]) -> None:
             worker.connection.close()
 
 
-def _serve(connection: "Connection[Any, Any]") -> None:
+def _serve(function: Callable[[Any], Any], connection: "Connection[Any, Any]") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(KeyboardInterrupt, EOFError, OSError), interruptible():
         while True:
-            connection.send(_attempt(*connection.recv()))
+            connection.send(_attempt(function, connection.recv()))
     # Every file is closed by now, and a library's threads must not keep the process alive.
     os._exit(0)
 

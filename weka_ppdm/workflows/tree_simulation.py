@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -51,7 +52,7 @@ class _Part:
 
     group: Group
     identity: Identity
-    listener: socket.socket
+    number: int
     rows: Rows
     timeout: float
 
@@ -79,10 +80,10 @@ def simulate(
         group = Group(rows.schema, settings, tuple(cards))
         parts = [
             _Part(group, *own, timeout)
-            for own in zip(identities, listeners, _split(rows, shares), strict=True)
+            for own in zip(identities, range(len(shares)), _split(rows, shares), strict=True)
         ]
         with progress.step("Learning the tree"):
-            attempt_each(_take_part, parts, done, jobs=len(parts))
+            attempt_each(partial(_take_part, listeners), parts, done, jobs=len(parts))
     return [outcomes[identity] for identity in identities]
 
 
@@ -93,6 +94,7 @@ def _split(rows: Rows, shares: Sequence[int]) -> list[Rows]:
     return [Rows(rows.schema, rows.codes[:, x], rows.classes[x], rows.nodes[x]) for x in spans]
 
 
-def _take_part(part: _Part) -> Outcome:
-    with links.joined(part.group, part.identity, part.listener, part.timeout) as network:
+def _take_part(listeners: Sequence[socket.socket], part: _Part) -> Outcome:
+    listener = listeners[part.number]
+    with links.joined(part.group, part.identity, listener, part.timeout) as network:
         return learn(network, part.group.schema, part.group.settings, part.rows)
