@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
-from xml.sax.saxutils import escape
 
 from weka_ppdm import progress
 from weka_ppdm.columns import Column
@@ -48,7 +47,18 @@ _PROLOGUE = f"""<?xml version="1.0" encoding="utf-8"?>
 """
 _PRESERVE = ' xml:space="preserve"'
 _NOT_XML = re.compile(r"[\0-\x08\v\f\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_ESCAPES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+# xml.sax has this too, but it imports urllib, which every command would wait for.
+_ESCAPES = str.maketrans(
+    {
+        "&": "&amp;",
+        "<": "&lt;",
+        ">": "&gt;",
+        '"': "&quot;",
+        "\n": "&#10;",
+        "\r": "&#13;",
+        "\t": "&#9;",
+    }
+)
 
 
 def write_xrff(table: Table, stream: BinaryIO, file: str) -> None:
@@ -141,4 +151,4 @@ def _escaped(text: str) -> str:
             f"XML cannot hold the character {quoted(match[0])} in {quoted(text)}. "
             "Remove it, or write ARFF."
         )
-    return escape(text, _ESCAPES)
+    return text.translate(_ESCAPES)
