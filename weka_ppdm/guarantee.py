@@ -8,6 +8,8 @@ from weka_ppdm.errors import DataError, printable
 
 FORMAT_VERSION = 1
 HEURISTIC = "none: heuristic"
+# The `method` of the Guarantee that records a plan's coarsening.
+PLAN = "plan"
 _UNDONE = "before"
 SEEDED = "seeded: for experiments, do not publish"
 

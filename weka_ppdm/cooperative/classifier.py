@@ -103,10 +103,7 @@ class CooperativeID3(Settings):
         from weka_ppdm.cooperative.threads import learn_together
 
         rows = Rows.of(table, self._schema(table.header))
-        turns = [slice(party, None, self.parties) for party in range(self.parties)]
-        shares = [
-            Rows(rows.schema, rows.codes[:, x], rows.classes[x], rows.nodes[x]) for x in turns
-        ]
+        shares = [rows.take(slice(party, None, self.parties)) for party in range(self.parties)]
         settings = Settings(**{name: getattr(self, name) for name in options_of(Settings)})
         return learn_together(rows.schema, settings, shares)[0].tree
 

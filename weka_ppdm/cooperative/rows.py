@@ -33,6 +33,9 @@ class Rows:
     def __len__(self) -> int:
         return len(self.nodes)
 
+    def take(self, rows: slice) -> "Rows":
+        return Rows(self.schema, self.codes[:, rows], self.classes[rows], self.nodes[rows])
+
     def counts(self, feature: int, nodes: int) -> Integers:
         """Nodes x branches x classes."""
         shape = nodes, self.schema.features[feature].branches, self.schema.classes

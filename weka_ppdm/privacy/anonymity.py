@@ -1,7 +1,7 @@
 """k, l and t of a finished table, by counting. No search for groups may share this code."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,6 +38,15 @@ def look_of(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
+def ranks_by(look: Callable[[str], str], attribute: Attribute, column: Column) -> Integers:
+    """`ranks`, where texts with one look are one value, and those with none are missing."""
+    places = ranks(column)
+    if not (texts := texts_in(attribute, column)):
+        return places
+    looks = ranks(np.array([look(text) or None for text in texts], object))
+    return np.asarray(np.append(looks, -1)[places])
+
+
 @dataclass(frozen=True, eq=False)
 class Groups:
     """The rows that agree on some attributes. Missing is a value of its own."""
@@ -62,10 +71,7 @@ class Groups:
 
     def diversities(self, table: Table, sensitive: int) -> Integers:
         """For each group, its distinct sensitive values that are not missing and look apart."""
-        places = ranks(table.columns[sensitive])
-        if texts := texts_in(table.header.attributes[sensitive], table.columns[sensitive]):
-            looks = ranks(np.array([look_of(text) or None for text in texts], object))
-            places = np.append(looks, -1)[places]
+        places = ranks_by(look_of, table.header.attributes[sensitive], table.columns[sensitive])
         group, _, _ = _tally(self.of_row[places >= 0], places[places >= 0])
         return np.bincount(group, minlength=len(self.sizes))
 

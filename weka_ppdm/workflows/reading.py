@@ -63,9 +63,9 @@ class Reading:
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Say which file an error is about, for the steps that only see a table."""
+def naming(place: Path | str) -> Iterator[None]:
+    """Say which file or key an error is about, for the steps that only see a table."""
     try:
         yield
     except (DataError, UsageError) as error:
-        raise type(error)(f"{path}: {error}") from error
+        raise type(error)(f"{place}: {error}") from error

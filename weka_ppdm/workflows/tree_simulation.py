@@ -90,8 +90,7 @@ def simulate(
 def _split(rows: Rows, shares: Sequence[int]) -> list[Rows]:
     """Runs of neighbouring rows, in proportion to `shares`."""
     ends = [len(rows) * share // sum(shares) for share in accumulate(shares, initial=0)]
-    spans = (slice(*pair) for pair in pairwise(ends))
-    return [Rows(rows.schema, rows.codes[:, x], rows.classes[x], rows.nodes[x]) for x in spans]
+    return [rows.take(slice(*pair)) for pair in pairwise(ends)]
 
 
 def _take_part(listeners: Sequence[socket.socket], part: _Part) -> Outcome:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from weka_ppdm.evaluation.audit import Audit
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.guarantee import HEURISTIC, Guarantee
+from weka_ppdm.guarantee import HEURISTIC, PLAN, Guarantee
 
 DROPPED = "dropped"
 _CLOSE_ASSOCIATION = 0.9
@@ -58,7 +58,7 @@ class Facts:
     @cached_property
     def steps(self) -> list[Guarantee]:
         """The methods. A plan's own Guarantee only records what it dropped and coarsened."""
-        return [one for one in self.guarantees if one.method != "plan"]
+        return [one for one in self.guarantees if one.method != PLAN]
 
     def promising(self, promise: Promise) -> list[Guarantee]:
         return [one for one in self.steps if Promise.of(one) is promise]

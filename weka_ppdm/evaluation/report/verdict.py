@@ -9,7 +9,7 @@ from markupsafe import Markup
 from weka_ppdm.evaluation.report.facts import Facts, Promise
 from weka_ppdm.evaluation.report.words import counted, name, names, percent, points
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.guarantee import PLAN, Guarantee
 
 # These decide only which sentences are marked or shown. No figure is called low enough.
 _NOTABLE_RISK = 0.1
@@ -93,7 +93,7 @@ def _done(facts: Facts) -> Iterator[Finding]:
     if facts.dropped:
         yield _say("Left out of the release: {}.", names(facts.dropped))
     for one in facts.guarantees:
-        if one.method != "plan":
+        if one.method != PLAN:
             yield _step(one)
         else:
             yield _say("Made coarser by the plan: {}.", names(one.protected))

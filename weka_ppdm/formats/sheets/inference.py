@@ -75,9 +75,10 @@ def _check_header(grid: Grid, columns: Sequence[SheetColumn]) -> None:
     for cells in (columns[index].cells for index in dated.arg_true()):
         if look_like_dates(cells.texts).any():
             raise _no_header(grid, cells.name)
-    recurring = [one.cells.name for one in columns if (one.cells.texts == one.cells.name).any()]
-    if 2 * len(recurring) >= len(columns) > 1 and not any(one.is_numeric for one in columns):
-        raise _no_header(grid, recurring[0])
+    if len(columns) > 1 and not any(one.is_numeric for one in columns):
+        recurring = [one.cells.name for one in columns if (one.cells.texts == one.cells.name).any()]
+        if 2 * len(recurring) >= len(columns):
+            raise _no_header(grid, recurring[0])
     numeric = pl.Series([one.cells.name for one in columns if one.is_numeric], dtype=pl.String)
     numeric = numeric.filter(~numeric.is_in(MISSING) & numeric.is_in(list(grid.names)))
     values = Numbers.of(numeric).likeliest

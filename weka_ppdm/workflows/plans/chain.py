@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from weka_ppdm.columns import Columns, Integers
-from weka_ppdm.errors import DataError, UsageError, listed, quoted
-from weka_ppdm.guarantee import HEURISTIC, Guarantee
+from weka_ppdm.errors import UsageError, listed, quoted
+from weka_ppdm.guarantee import HEURISTIC, PLAN, Guarantee
 from weka_ppdm.header import Kind
 from weka_ppdm.release import Release
 from weka_ppdm.table import Table
 from weka_ppdm.workflows.plans import coarsening
 from weka_ppdm.workflows.plans.plan import Plan, Role
+from weka_ppdm.workflows.reading import naming
 
 
 def prepared(raw: Table, plan: Plan) -> Table:
@@ -36,14 +37,13 @@ def protected(table: Table, plan: Plan) -> Release:
     table = replace(table, guarantees=_coarsening_guarantees(table, plan))
     sources: Integers | None = np.arange(len(table))
     for number, step in enumerate(plan.steps, 1):
-        try:
+        with naming(f"{plan.path}: step {number}"):
             release = step.protect(table, shuffle=True)
-        except (DataError, UsageError) as error:
-            raise type(error)(f"{plan.path}: step {number}: {error}") from error
         table, rows = release.table, release.source_rows
         sources = None if sources is None or rows is None else sources[rows]
-    covered = {name for one in table.guarantees if one.method != "plan" for name in one.protected}
-    if bare := [x for x in plan.having(Role.QUASI) if x in set(table.header.names) - covered]:
+    covered = {name for one in table.guarantees if one.method != PLAN for name in one.protected}
+    left = set(table.header.names) - covered
+    if bare := [name for name in plan.having(Role.QUASI) if name in left]:
         raise UsageError(
             f"{plan.path}: no step covers the quasi-identifiers {listed(bare)}. Add one that does, "
             "or change their roles."
@@ -56,7 +56,7 @@ def _coarsening_guarantees(table: Table, plan: Plan) -> tuple[Guarantee, ...]:
         return ()
     cuts = (f"{quoted(x)} was {coarsening.described(rule)}." for x, rule in plan.coarsen.items())
     guarantee = Guarantee(
-        method="plan",
+        method=PLAN,
         model=HEURISTIC,
         protected=tuple(plan.coarsen),
         unchanged=tuple(name for name in table.header.names if name not in plan.coarsen),

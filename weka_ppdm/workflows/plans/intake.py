@@ -54,7 +54,8 @@ def _read(plan: Plan) -> Table:
 
 
 def _check_names(names: Sequence[str], plan: Plan) -> None:
-    absent = [name for name in plan.roles if name not in set(names)]
+    present = set(names)
+    absent = [name for name in plan.roles if name not in present]
     if unknown := [name for name in names if name not in plan.roles]:
         hint = f" Was {listed(absent, 3)} renamed?" if absent else ""
         raise DataError(

@@ -2,8 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,6 +17,7 @@ from weka_ppdm.parameters import option_named, options_of
 from weka_ppdm.registry import METHODS, method_named
 from weka_ppdm.workflows.plans import coarsening
 from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Plan, Role, report_beside
+from weka_ppdm.workflows.reading import naming
 
 Value = TypeVar("Value")
 
@@ -39,10 +39,8 @@ _IN_WORDS = {str: "text in quotes", int: "a whole number", list: "a list", dict:
 
 
 def read_plan(path: Path) -> Plan:
-    try:
+    with naming(path):
         return _plan(_document(path), path)
-    except (DataError, UsageError) as error:
-        raise type(error)(f"{path}: {error}") from error
 
 
 def _document(path: Path) -> dict[str, Any]:
@@ -68,14 +66,14 @@ def _plan(document: dict[str, Any], path: Path) -> Plan:
     _check_keys(document, _KEYS)
     if version != FORMAT_VERSION:
         raise UsageError(f"A plan starts with version = {FORMAT_VERSION}. See weka-ppdm plan.")
-    with _at("[roles]"):
+    with naming("[roles]"):
         roles = {name: _role(name, word) for name, word in _need(document, "roles", dict).items()}
     released = [name for name, role in roles.items() if role.is_released]
     if not released:
         raise UsageError("Its roles drop every attribute, so there is nothing to release.")
-    with _at("[reading]"):
+    with naming("[reading]"):
         reading = _reading(_get(document, "reading", dict) or {}, roles)
-    with _at("[coarsen]"):
+    with naming("[coarsen]"):
         coarsen = _get(document, "coarsen", dict) or {}
         for name in coarsen:
             _check_attribute(name, roles)
@@ -123,7 +121,7 @@ def _reading(given: dict[str, Any], roles: Mapping[str, Role]) -> ReadOptions:
     }
     for name in (types := given.get("types", {})):
         _check_attribute(name, roles)
-        with _at(f"types.{name}"):
+        with naming(f"types.{name}"):
             declared_types([name], ReadOptions(types={name: _need(types, name, str)}))
     return ReadOptions(**values)
 
@@ -133,7 +131,7 @@ def _steps(given: Any, roles: Mapping[str, Role], folder: Path) -> list[Method[A
         raise UsageError("A plan needs a step or more, each under its own [[steps]].")
     steps: list[Method[Any]] = []
     for number, options in enumerate(given, 1):
-        with _at(f"step {number}"):
+        with naming(f"step {number}"):
             step = _step(options, roles, folder)
             if isinstance(step, PrivateMethod) and steps:
                 raise UsageError(
@@ -179,7 +177,7 @@ def _path(table: Mapping[str, Any], key: str, folder: Path) -> Path:
 
 def _attributes(table: Mapping[str, Any], key: str, roles: Mapping[str, Role]) -> list[str]:
     names = [str(name) for name in _get(table, key, list) or ()]
-    with _at(key):
+    with naming(key):
         for name in names:
             _check_attribute(name, roles)
     return names
@@ -208,11 +206,3 @@ def _need(table: Mapping[str, Any], key: str, kind: type[Value]) -> Value:
     if (value := _get(table, key, kind)) is None:
         raise UsageError(f"The key {quoted(key)} is missing.")
     return value
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except UsageError as error:
-        raise UsageError(f"{place}: {error}") from error

@@ -18,7 +18,7 @@ from weka_ppdm.evaluation.report import Treatment, release_report
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, infers_types, write
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.guarantee import PLAN, Guarantee
 from weka_ppdm.header import Kind
 from weka_ppdm.table import Table
 from weka_ppdm.workflows.audit import audit_file
@@ -114,7 +114,7 @@ def _clusters(table: Table, plan: Plan) -> int:
 
 
 def _treatments(raw: Table, released: Table, plan: Plan) -> Iterator[Treatment]:
-    steps = [one for one in released.guarantees if one.method != "plan"]
+    steps = [one for one in released.guarantees if one.method != PLAN]
     for name in raw.header.names:
         done = [coarsening.described(plan.coarsen[name])] if name in plan.coarsen else []
         done += [one.method for one in steps if name in one.protected]

@@ -7,7 +7,7 @@ import numpy as np
 from weka_ppdm.columns import Integers
 from weka_ppdm.errors import DataError, listed, notify, quoted
 from weka_ppdm.header import Kind
-from weka_ppdm.privacy.anonymity import LIKE_MISSING, Groups, look_of, ranks, texts_in
+from weka_ppdm.privacy.anonymity import LIKE_MISSING, Groups, look_of, ranks_by
 from weka_ppdm.table import Table
 from weka_ppdm.workflows.plans.plan import Plan, Role
 
@@ -61,11 +61,12 @@ def _keys(table: Table, name: str) -> Integers:
     attribute, column = table.header.attributes[index], table.columns[index]
     if attribute.kind is Kind.RELATIONAL:
         return np.full(len(table), -1)
-    if not (texts := texts_in(attribute, column)):
-        return ranks(column)
-    looks = [look_of(text).casefold() for text in texts]
-    known = np.array([None if look in LIKE_MISSING else look or None for look in looks], object)
-    return np.asarray(np.append(ranks(known), -1)[ranks(column)])
+    return ranks_by(_plain, attribute, column)
+
+
+def _plain(text: str) -> str:
+    look = look_of(text).casefold()
+    return "" if look in LIKE_MISSING else look
 
 
 def _repeats(*places: Integers) -> int:
