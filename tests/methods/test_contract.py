@@ -116,7 +116,8 @@ def test_the_guarantee_names_exactly_what_was_left(method):
 
 @every_method
 def test_unseeded_runs_differ(method):
-    one, other = (covered_values(method().protect(people())) for _ in range(2))
+    # Many rows, since two shuffles of a few groups often put the same group in a place.
+    one, other = (covered_values(method().protect(people(900))) for _ in range(2))
     # New rows' labels, and centres that were clipped to a bound, agree by chance.
     assert share_equal(one, other) < (0.7 if method.func.row_relation is RowRelation.NEW else 0.1)
 
