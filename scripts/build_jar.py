@@ -1,4 +1,4 @@
-"""Build weka_ppdm/bridge/weka-ppdm.jar from filters/src. This needs a JDK's javac.
+"""Build weka_ppdm/jvm/weka-ppdm.jar from filters/src. This needs a JDK's javac.
 
 One javac always gives the same bytes. Others compile differently, so the jar records a digest of
 its sources and the compiler's version: --check compares the digest, and with that same compiler
@@ -18,7 +18,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ROOT / "filters" / "src"
-JAR = ROOT / "weka_ppdm" / "bridge" / "weka-ppdm.jar"
+JAR = ROOT / "weka_ppdm" / "jvm" / "weka-ppdm.jar"
 MANIFEST = "META-INF/MANIFEST.MF"
 DIGEST = "META-INF/weka-ppdm/sources.sha256"
 COMPILER = "META-INF/weka-ppdm/compiler.txt"

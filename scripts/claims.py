@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from scripts.benchmarks.timing import print_table
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
 
 
 def parse_with_draws(parser: ArgumentParser, draws: int) -> tuple[Namespace, range]:

@@ -13,9 +13,9 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 import weka_ppdm as ppdm
-from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.evaluation.centres import assigned
-from weka_ppdm.header import Kind
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.header import Kind
+from weka_ppdm.evaluation.utility.centres import assigned
 
 
 @dataclass(frozen=True, eq=False)

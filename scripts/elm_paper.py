@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import print_table
 from scripts.claims import parse_with_draws, print_verdicts, with_error
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.elm.chain import chain
 from weka_ppdm.methods.anonymity.elm.kmeans import centroids
 from weka_ppdm.methods.anonymity.elm.learners import bagged, vote

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import cast
 
 from scripts.java_classes import java_source
-from weka_ppdm.bridge.java_names import java_class_name
+from weka_ppdm.data.options import Option, options_of
+from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.methods.method import Method
-from weka_ppdm.parameters import Option, options_of
-from weka_ppdm.registry import SCHEMES, Scheme
+from weka_ppdm.methods.registry import SCHEMES, Scheme
 
 ROOT = Path(__file__).resolve().parent.parent
 

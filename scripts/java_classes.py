@@ -4,11 +4,11 @@ import inspect
 import json
 from typing import cast
 
-from weka_ppdm.bridge.java_names import java_class_name
+from weka_ppdm.data.options import Option, options_of
+from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.methods.method import Method
-from weka_ppdm.methods.traits import Role, RowRelation
-from weka_ppdm.parameters import Option, options_of
-from weka_ppdm.registry import Scheme
+from weka_ppdm.methods.registry import Scheme
+from weka_ppdm.runner.traits import RowRelation, SchemeKind
 
 CLASS = """\
 // Written by scripts/generate.py from {module}. Do not edit.
@@ -66,11 +66,11 @@ PROPERTY = """
 """
 
 BASES = {
-    Role.FILTER: ("PythonFilter", "runFilter"),
-    Role.CLUSTERER: ("PythonClusterer", "runClusterer"),
-    Role.CLASSIFIER: ("PythonClassifier", "runClassifier"),
+    SchemeKind.FILTER: ("PythonFilter", "runFilter"),
+    SchemeKind.CLUSTERER: ("PythonClusterer", "runClusterer"),
+    SchemeKind.CLASSIFIER: ("PythonClassifier", "runClassifier"),
 }
-MAKES_NEW_ROWS = (Role.FILTER, RowRelation.NEW)
+MAKES_NEW_ROWS = (SchemeKind.FILTER, RowRelation.NEW)
 # For each Python type: its Declaration.Type, its Java type, and how that is read from text.
 TYPES: dict[type, tuple[str, str, str]] = {
     int: ("INT", "int", "Integer.parseInt({})"),

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import print_table
 from scripts.claims import parse_with_draws, print_verdicts, with_error
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
 
 KS = (5, 10, 15, 20, 25)
 ALGORITHMS = ("classic", "paper", "optimised")

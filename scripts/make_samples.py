@@ -9,8 +9,8 @@ import numpy as np
 from sklearn import datasets
 
 import weka_ppdm as ppdm
-from weka_ppdm.columns import Columns
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
 
 LICENCE = (
     "From the UCI Machine Learning Repository (CC BY 4.0), as shipped with scikit-learn\n"

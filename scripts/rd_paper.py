@@ -13,22 +13,22 @@ import matplotlib.pyplot as plt
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import print_table
-from weka_ppdm.evaluation.frontier import Outcome, Spread
-from weka_ppdm.workflows.compare import compare
-from weka_ppdm.workflows.contenders import contenders
+from weka_ppdm.evaluation.frontier import Spread, Trial
+from weka_ppdm.workflows.compare.contenders import contenders
+from weka_ppdm.workflows.compare.runs import compare
 
 FILES = ("iris", "yeast", "glass")
 CLUSTERS = (2, 3)
 METHODS = ("rd", "geometric", "noise", "guarded-rd")
 
 
-def spread(outcome: Outcome, measure: str) -> Spread:
+def spread(outcome: Trial, measure: str) -> Spread:
     found = outcome.spread(measure)
     assert found is not None
     return found
 
 
-def winner(rd: Outcome, geometric: Outcome) -> str:
+def winner(rd: Trial, geometric: Trial) -> str:
     """A difference within two standard errors is a tie."""
     ours, theirs = spread(rd, "agreement"), spread(geometric, "agreement")
     error = math.hypot(ours.deviation or 0, theirs.deviation or 0) / math.sqrt(len(rd.evaluations))
@@ -37,7 +37,7 @@ def winner(rd: Outcome, geometric: Outcome) -> str:
     return "rd" if ours.mean > theirs.mean else "geometric"
 
 
-def report(outcomes: list[Outcome]) -> None:
+def report(outcomes: list[Trial]) -> None:
     rows = []
     winners: Counter[str] = Counter()
     for start in range(0, len(outcomes), len(METHODS)):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from weka_ppdm import TrajectoryCloak
-from weka_ppdm.columns import Columns
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
 
 
 def blobs(rows=150, attributes=4, clusters=3, seed=0):

@@ -8,7 +8,7 @@ import pytest
 from scripts.fuzz.mutation import mutated
 from scripts.fuzz.target import Target, no_refusal
 from scripts.fuzz.targets import TARGETS
-from weka_ppdm.errors import DataError, PPDMError
+from weka_ppdm.support.errors import DataError, PPDMError
 
 CHANGES = 40
 

@@ -6,7 +6,7 @@ from tests.support import ROOT
 # Stands for polars, which answers an interrupt inside a call from Rust in this way.
 PANICKING = """
 import os, signal, sys
-from weka_ppdm.interrupts import interruptible
+from weka_ppdm.support.interrupts import interruptible
 try:
     with interruptible():
         try:

@@ -1,15 +1,17 @@
 """The names that `import weka_ppdm` gives."""
 
-from weka_ppdm.cooperative.classifier import CooperativeID3
-from weka_ppdm.errors import DataError, FileError, Notice, PPDMError, UsageError
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Attribute, Header
+from weka_ppdm.data.release import Release
+from weka_ppdm.data.state import State
+from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation import Evaluation, evaluate
-from weka_ppdm.evaluation.audit import Audit, audit
+from weka_ppdm.evaluation.risk.audit import Audit, audit
 from weka_ppdm.formats.io import read, write
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Attribute, Header
 from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
+from weka_ppdm.methods.cooperative.classifier import CooperativeID3
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.differential.synthetic import DPSynthetic
@@ -19,10 +21,8 @@ from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
 from weka_ppdm.methods.perturbation.guarded_rd import GuardedRD
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
 from weka_ppdm.methods.perturbation.rd import RDPerturbation
-from weka_ppdm.release import Release
-from weka_ppdm.state import State
-from weka_ppdm.table import Table
-from weka_ppdm.workflows.ledger import Ledger
+from weka_ppdm.support.errors import DataError, FileError, Notice, PPDMError, UsageError
+from weka_ppdm.workflows.queries.ledger import Ledger
 
 __all__ = [
     "AdditiveNoise",

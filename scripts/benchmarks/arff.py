@@ -12,8 +12,8 @@ import polars as pl
 import arff
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import call_seconds, command_cost, print_table
-from weka_ppdm.columns import Columns
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
 
 REPEATS = 7
 COPY = "import sys, weka_ppdm as p; p.write(p.read(sys.argv[1]), sys.argv[2], force=True)"

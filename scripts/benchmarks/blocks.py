@@ -10,10 +10,10 @@ import numpy as np
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import print_table
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Engine
-from weka_ppdm.evaluation.audit import audit_source
-from weka_ppdm.parts import Parts
+from weka_ppdm.evaluation.risk.audit import audit_source
 
 PART_ROWS = 100_000
 # Attribute 1 has two values, 2 to 8 have twenty, 9 never repeats, and 10 has up to a million.

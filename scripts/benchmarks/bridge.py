@@ -11,8 +11,8 @@ import numpy as np
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import call_seconds, command_cost, print_table, weka_command
-from weka_ppdm.bridge import jvm
-from weka_ppdm.bridge.java_names import java_class_name
+from weka_ppdm.jvm import runtime
+from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.weka import as_filter, from_instances, to_instances
 
 IRIS = Path(__file__).resolve().parents[2] / "arff" / "iris.arff"
@@ -60,7 +60,7 @@ def cross_validation() -> list[tuple[object, ...]]:
             "--add-opens=java.base/java.lang=ALL-UNNAMED",
             "-Dweka.packageManager.offline=true",
         ),
-        *(f"-Dweka.ppdm.python={sys.executable}", "-cp", f"{weka_jar}{os.pathsep}{jvm.JAR}"),
+        *(f"-Dweka.ppdm.python={sys.executable}", "-cp", f"{weka_jar}{os.pathsep}{runtime.JAR}"),
         *("weka.Run", "weka.classifiers.meta.FilteredClassifier", "-t", IRIS, "-x", 10),
         *("-W", "weka.classifiers.trees.J48", "-F"),
     ]

@@ -12,7 +12,7 @@ import numpy as np
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import WEKA_PPDM, command_cost, print_table
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
 
 KS = (5, 10, 15, 20, 25)
 MAP_AREA = 10_000**2

@@ -13,7 +13,7 @@ from sklearn.preprocessing import minmax_scale
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import call_seconds, print_table
-from weka_ppdm.evaluation.centres import assigned
+from weka_ppdm.evaluation.utility.centres import assigned
 
 LEAST_SPEED_UP = 3
 REPEATS = 3

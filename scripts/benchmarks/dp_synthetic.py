@@ -9,7 +9,7 @@ from pathlib import Path
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import print_table
 from scripts.clustering_data import DataSet
-from weka_ppdm.bridge.instances import to_instances
+from weka_ppdm.jvm.instances import to_instances
 
 LEAST_ACCURACY = 82.5
 MOST_NICV_RATIO = 1.05

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import WEKA_PPDM, call_seconds, command_cost, print_table
-from weka_ppdm.errors import Notice
-from weka_ppdm.privacy.anonymity import Groups
+from weka_ppdm.privacy.anonymity import EquivalenceClasses
+from weka_ppdm.support.errors import Notice
 
 QUASI = "age,workclass,education,marital-status,occupation,race,sex,native-country"
 K = 5
@@ -40,7 +40,7 @@ print(json.dumps([importlib.metadata.version("anjana"), min(seconds)]))
 def grouping(release: Path, rows: int) -> tuple[int, float, int, int]:
     """Counted on the file: its groups, their mean and greatest size, and the rows that it lacks."""
     table = ppdm.read(release)
-    sizes = Groups.on(table, table.header.find(QUASI)).sizes
+    sizes = EquivalenceClasses.on(table, table.header.find(QUASI)).sizes
     if sizes.min() < K:
         sys.exit(f"{release.name} is not {K}-anonymous.")
     return len(sizes), float(sizes.mean()), int(sizes.max()), rows - len(table)
@@ -82,7 +82,14 @@ def main() -> None:
                 *grouping(output, len(adult)),
             )
 
-    columns = ["Call, s", "Command, s", "Groups", "Mean size", "Largest", "Rows dropped"]
+    columns = [
+        "Call, s",
+        "Command, s",
+        "EquivalenceClasses",
+        "Mean size",
+        "Largest",
+        "Rows dropped",
+    ]
     print_table(["Tool", *columns], [[name, *x] for name, x in {**peers, "mondrian": ours}.items()])
     call, command, _, mean_size, _, dropped = ours
     best_call, best_command, _, best_size, _, _ = map(min, zip(*peers.values(), strict=True))

@@ -22,8 +22,8 @@ from pyspark.sql import DataFrame, SparkSession, functions
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import print_table
-from weka_ppdm import progress
 from weka_ppdm.engines.spark.session import WORK_FOLDER, started
+from weka_ppdm.support import progress
 
 MASTER = "local-cluster[2,1,2048]"
 ATTRIBUTES, CLUSTERS = 10, 10

@@ -9,8 +9,8 @@ import numpy as np
 
 from scripts.benchmarks.timing import WEKA_PPDM, Cost, command_cost, print_table
 from weka_ppdm import Table
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.formats.io import write_parts
-from weka_ppdm.parts import Parts
 
 COLUMNS, CLUSTERS, PART_ROWS = 10, 5, 100_000
 PRIVATE = "--epsilon 1 --bounds=-25:25"

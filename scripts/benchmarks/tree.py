@@ -16,12 +16,12 @@ import numpy as np
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import WEKA_PPDM, print_table
-from weka_ppdm.columns import Columns
-from weka_ppdm.cooperative.rows import Rows
-from weka_ppdm.cooperative.schema import Schema
-from weka_ppdm.cooperative.settings import Settings
-from weka_ppdm.cooperative.threads import learn_together
-from weka_ppdm.header import Kind
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Kind
+from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.schema import Schema
+from weka_ppdm.methods.cooperative.settings import Settings
+from weka_ppdm.methods.cooperative.threads import learn_together
 
 # Later versions of WEKA have Id3 only as a package.
 DEBIANS_WEKA = Path("/usr/share/java/weka.jar")

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import t
 
 from scripts.dp_papers.scores import AUTO, READINGS, SCHEDULES, Scores, Variant
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
 
 # The abstracts call a clustering usable without saying when. This bar is ours.
 USABLE = 0.8

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from scripts.clustering_data import DataSet, f_measure
-from weka_ppdm.columns import Floats
-from weka_ppdm.evaluation.centres import assigned
+from weka_ppdm.data.columns import Floats
+from weka_ppdm.evaluation.utility.centres import assigned
 
 READINGS = ("lloyd", "subsets", "plusplus", "grid", "outliers")
 SCHEDULES = ("uniform", "halving")

@@ -16,14 +16,14 @@ from scripts.fuzz.samples import (
     tree_rows,
 )
 from scripts.fuzz.target import Target, no_refusal
-from weka_ppdm.bridge import wire
-from weka_ppdm.bridge.worker import Request
-from weka_ppdm.cooperative.frames import Blame, Fault, Frame
-from weka_ppdm.cooperative.learning import learn
-from weka_ppdm.cooperative.peer import Peer
-from weka_ppdm.cooperative.showing import as_text
-from weka_ppdm.cooperative.threads import Queues
-from weka_ppdm.cooperative.tree import Tree
+from weka_ppdm.jvm import wire
+from weka_ppdm.methods.cooperative.frames import Abort, Fault, FrameKind
+from weka_ppdm.methods.cooperative.learning import learn
+from weka_ppdm.methods.cooperative.peer import Peer
+from weka_ppdm.methods.cooperative.showing import as_text
+from weka_ppdm.methods.cooperative.threads import Queues
+from weka_ppdm.methods.cooperative.tree import Tree
+from weka_ppdm.worker.server import Request
 
 _MOST_MESSAGE_BYTES = 64
 _DIGEST_BYTES = 32
@@ -109,8 +109,8 @@ TARGETS = {
     "frames": Target(
         _frames,
         lambda: [
-            Frame.WAITING.holding() + Frame.MESSAGE.holding(b"counts") * 2,
-            Frame.ABORT.holding(Blame("south", Fault.LOST).to_bytes()),
+            FrameKind.WAITING.holding() + FrameKind.MESSAGE.holding(b"counts") * 2,
+            FrameKind.ABORT.holding(Abort("south", Fault.LOST).to_bytes()),
         ],
     ),
     "party": Target(_party, _honest_words),

@@ -4,14 +4,14 @@ from functools import cache
 from pathlib import Path
 
 from scripts.fuzz.target import saved
-from weka_ppdm.cooperative.group import Address, Card
-from weka_ppdm.cooperative.identity import Identity
-from weka_ppdm.cooperative.rows import Rows
-from weka_ppdm.cooperative.schema import Schema
-from weka_ppdm.cooperative.settings import Settings
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.io import read
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.table import Table
+from weka_ppdm.methods.cooperative.group import Address, Card
+from weka_ppdm.methods.cooperative.identity import Identity
+from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.schema import Schema
+from weka_ppdm.methods.cooperative.settings import Settings
 
 PEOPLE = b"""% A remark
 @relation 'some people'

@@ -11,8 +11,9 @@ import polars as pl
 
 from scripts.fuzz.samples import GUARANTEE, NESTED, PEOPLE, SPARSE, contents, table
 from scripts.fuzz.target import Target, no_refusal, saved
-from weka_ppdm.errors import DataError
-from weka_ppdm.formats.arff.blocks import Block, Place
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
+from weka_ppdm.formats.arff.blocks import Block, FilePosition
 from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.fast_rows import parse_fast
 from weka_ppdm.formats.arff.rows import RowParser
@@ -20,8 +21,7 @@ from weka_ppdm.formats.arff.writer import write_arff
 from weka_ppdm.formats.io import read, read_parts, write
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.room import Room
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError
 
 _SHEET = "xl/worksheets/sheet1.xml"
 _NUMBERS = b"@relation r\n@attribute a real\n@attribute b real\n@data\n1,2.5\n-3e2,?\n+.5,7\n0,0\n"
@@ -60,7 +60,7 @@ def _arff(content: bytes) -> None:
 
 
 def _fast_arff(content: bytes) -> None:
-    preamble = parse_preamble(iter([Block(content, Place("input.arff", 1))]), "input.arff")
+    preamble = parse_preamble(iter([Block(content, FilePosition("input.arff", 1))]), "input.arff")
     parser = RowParser(preamble.header)
     if (fast := parse_fast(preamble.rest, preamble.header, parser.readers)) is None:
         parser.parse(preamble.rest)

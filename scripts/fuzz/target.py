@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from weka_ppdm.errors import PPDMError
+from weka_ppdm.support.errors import PPDMError
 
 
 @dataclass(frozen=True)

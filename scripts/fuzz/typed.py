@@ -6,18 +6,18 @@ import numpy as np
 
 from scripts.fuzz.samples import table
 from scripts.fuzz.target import Target, no_refusal, of_text, saved
-from weka_ppdm.cooperative.group import Address
-from weka_ppdm.errors import DataError
+from weka_ppdm.data.options import options_of
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.dates.widening import first_holding
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.methods.anonymity.mondrian.hierarchy import read_tree
+from weka_ppdm.methods.cooperative.group import Address
 from weka_ppdm.methods.differential.queries import groups
 from weka_ppdm.methods.differential.queries.query import Query
 from weka_ppdm.methods.differential.queries.where import row_filter
-from weka_ppdm.parameters import options_of
 from weka_ppdm.privacy import public
+from weka_ppdm.support.errors import DataError
 from weka_ppdm.workflows.plans.parsing import read_plan
 
 _INSTANTS = np.array([0, 1_700_000_000_123, -12_219_292_800_001, -7e13, 3e14])

@@ -14,11 +14,11 @@ from tests.cli.files import create, files_in
 from tests.support import COMMAND, IRIS, assert_refused, assert_same_table, run_cli
 from tests.tables import blobs, people
 from weka_ppdm.engines.local import LocalSource
-from weka_ppdm.files import whole_file
-from weka_ppdm.formats.parallel import map_ahead
-from weka_ppdm.workflows.batch import Batch
+from weka_ppdm.support.files import whole_file
+from weka_ppdm.support.parallel import map_ahead
+from weka_ppdm.support.processes import attempt_each
+from weka_ppdm.workflows.batches.batch import Batch
 from weka_ppdm.workflows.convert import Conversion
-from weka_ppdm.workflows.processes import attempt_each
 from weka_ppdm.workflows.reading import Reading
 
 HEADER = "@relation r\n@attribute x real\n@data\n"

@@ -4,7 +4,7 @@ from scipy import sparse
 import weka_ppdm as ppdm
 from tests.cli.files import create
 from tests.support import IRIS, run_cli
-from weka_ppdm.parts import Parts
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.workflows.info import summary_of
 
 MIXED = """@relation r

@@ -8,8 +8,8 @@ import numpy as np
 import weka_ppdm as ppdm
 from tests.docs.pages import blocks
 from tests.support import IRIS
-from weka_ppdm.bridge import package
-from weka_ppdm.bridge.launch import weka_jar
+from weka_ppdm.jvm import package
+from weka_ppdm.jvm.launch import weka_jar
 
 TOWNS = ("Paris", "Lyon", "Monaco", "Lima")
 ZIPS = ("10115", "10117", "20095")

@@ -12,7 +12,7 @@ from tests.engines.clusters import ONE_CLUSTER, require_spark
 from tests.support import ROOT
 from tests.weka.test_explorer import display, driver, pytestmark  # noqa: F401
 
-# Its parties need a folder each, and must run at once. tests/cooperative/test_cli.py plays them.
+# Its parties need a folder each, and must run at once. The cooperative tree's own tests play them.
 TREE_GUIDE = "tree-guide.md"
 # What a page says that its examples print.
 PRINTS = {

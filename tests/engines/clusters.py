@@ -6,8 +6,8 @@ from importlib.util import find_spec
 import pytest
 
 from tests.support import ROOT, require
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.engines.spark.session import WORK_FOLDER, started
-from weka_ppdm.parts import Parts
 
 MASTER = "local-cluster[2,1,1024]"
 # Tests with this mark share one process, and so one cluster. The `spark` fixture brings it.

@@ -11,9 +11,9 @@ import pytest
 import weka_ppdm as ppdm
 from tests.support import assert_same_table
 from tests.tables import people
-from weka_ppdm import spool
 from weka_ppdm.formats.io import read_parts
 from weka_ppdm.formats.room import Room
+from weka_ppdm.support import spool
 from weka_ppdm.workflows import reading
 from weka_ppdm.workflows.protect import Protection
 
@@ -27,7 +27,7 @@ METHODS = [
 ]
 HOLD_ROWS = """
 import sys
-from weka_ppdm import spool
+from weka_ppdm.support import spool
 from weka_ppdm.formats.io import read_parts
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.room import BOUNDED

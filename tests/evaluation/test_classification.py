@@ -11,10 +11,10 @@ import weka
 import weka_ppdm as ppdm
 from tests.evaluation.test_evaluate import SHUFFLE, noisy, under
 from tests.support import IRIS
-from weka_ppdm.columns import Columns
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.evaluation import Evaluator
-from weka_ppdm.evaluation.classification import CLASSIFIERS
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.evaluation.utility.classification import CLASSIFIERS
 
 HELD = np.arange(150) % 2 == 0
 

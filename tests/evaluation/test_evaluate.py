@@ -20,12 +20,12 @@ from sklearn.preprocessing import minmax_scale
 import weka_ppdm as ppdm
 from tests.support import IRIS
 from tests.tables import blobs
-from weka_ppdm import progress
-from weka_ppdm.bridge import jvm
-from weka_ppdm.bridge.instances import to_instances
-from weka_ppdm.columns import Columns
+from weka_ppdm.data.columns import Columns
 from weka_ppdm.evaluation import Evaluator
-from weka_ppdm.evaluation.clustering import adjusted_rand, matched_share, simple_kmeans
+from weka_ppdm.evaluation.utility.clustering import adjusted_rand, matched_share, simple_kmeans
+from weka_ppdm.jvm import runtime
+from weka_ppdm.jvm.instances import to_instances
+from weka_ppdm.support import progress
 
 PAIRED = ("agreement", "adjusted_rand", "distortion", "linkage", "reconstruction")
 SHUFFLE = np.random.default_rng(0).permutation(150)
@@ -75,13 +75,13 @@ def test_the_best_restart_is_the_one_that_plain_weka_finds():
     values = np.where(random.random((300, 3)) < 0.05, np.nan, random.random((300, 3)))
     table = replace(ppdm.Table.from_numpy(values), weights=random.random(300))
     data = to_instances(table).jobject
-    models = [jvm.java_class("weka.clusterers.SimpleKMeans")() for _ in range(10)]
+    models = [runtime.java_class("weka.clusterers.SimpleKMeans")() for _ in range(10)]
     for seed, model in enumerate(models, 10):
         model.setOptions(["-N", "6", "-S", str(seed)])
         model.buildClusterer(data)
     best = min(models, key=lambda model: model.getSquaredError())
     assert best is not models[0]
-    judge = jvm.java_class("weka.clusterers.ClusterEvaluation")()
+    judge = runtime.java_class("weka.clusterers.ClusterEvaluation")()
     judge.setClusterer(best)
     judge.evaluateClusterer(data)
     np.testing.assert_array_equal(simple_kmeans(table, 6, 10, ""), judge.getClusterAssignments())
@@ -242,7 +242,7 @@ def test_without_clusters_the_rest_is_still_measured(iris, release_of, clusters,
 
 
 def test_a_large_table_is_clustered_on_the_same_sample_of_both(monkeypatch):
-    monkeypatch.setattr("weka_ppdm.evaluation.cluster_figures.MOST_CLUSTERED_ROWS", 60)
+    monkeypatch.setattr("weka_ppdm.evaluation.utility.cluster_figures.MOST_CLUSTERED_ROWS", 60)
     table = ppdm.Table.from_numpy(blobs())
     evaluation = ppdm.evaluate(table, ppdm.Release(table.take(SHUFFLE), SHUFFLE, None), 3)
     assert (evaluation.cluster_sample, evaluation.agreement) == (60, 1)

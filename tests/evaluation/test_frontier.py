@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import weka_ppdm as ppdm
-from weka_ppdm.evaluation.frontier import Axes, Outcome, frontiers
-from weka_ppdm.workflows.contenders import contenders
+from weka_ppdm.evaluation.frontier import Axes, Trial, frontiers
+from weka_ppdm.workflows.compare.contenders import contenders
 
 BLANK = ppdm.Evaluation(
     clusters=2, restarts=1, rows=9, attributes=(), not_compared=(), left_out=(), why_unpaired=None
@@ -13,7 +13,7 @@ BLANK = ppdm.Evaluation(
 
 
 def outcome(clusters=2, **figures):
-    return Outcome(Path("a"), "method", clusters, [replace(BLANK, **figures)])
+    return Trial(Path("a"), "method", clusters, [replace(BLANK, **figures)])
 
 
 def marks(frontier):

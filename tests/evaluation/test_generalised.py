@@ -13,11 +13,11 @@ import weka_ppdm as ppdm
 from tests.evaluation.test_statistics import table
 from tests.tables import people
 from weka_ppdm.evaluation import Evaluator
-from weka_ppdm.evaluation.generalised import reader_for
-from weka_ppdm.evaluation.recoding import recoded
-from weka_ppdm.evaluation.variables import coded
+from weka_ppdm.evaluation.alignment.generalised import reader_for
+from weka_ppdm.evaluation.alignment.recoding import recoded
+from weka_ppdm.evaluation.alignment.variables import coded
 from weka_ppdm.methods.location.base import LocationMethod
-from weka_ppdm.registry import METHODS
+from weka_ppdm.methods.registry import METHODS
 
 ROW = st.tuples(
     st.none() | st.floats(-1e30, 1e30),

@@ -8,9 +8,9 @@ import pytest
 import weka_ppdm as ppdm
 from tests.evaluation.positions import DEGREES, boxes, walks
 from tests.support import assert_refused, run_cli
-from weka_ppdm.errors import Notice
+from weka_ppdm.support.errors import Notice
 
-pytestmark = pytest.mark.filterwarnings("ignore::weka_ppdm.errors.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::weka_ppdm.support.errors.Notice")
 ONE_DEGREE = 111_195.08  # Metres along a great circle.
 
 

@@ -7,8 +7,8 @@ from scipy.stats import ortho_group
 
 import weka_ppdm as ppdm
 from tests.support import IRIS
-from weka_ppdm.evaluation.linkage import linkage
-from weka_ppdm.evaluation.reconstruction import reconstruction
+from weka_ppdm.evaluation.risk.linkage import linkage
+from weka_ppdm.evaluation.risk.reconstruction import reconstruction
 
 
 def linked(original, released):
@@ -57,7 +57,7 @@ def test_a_sample_is_declared_and_errs_towards_more_risk(monkeypatch):
     original = random.random((6000, 3))
     released = original + random.normal(0, 0.03, original.shape)
     exact = linked(original, released).share
-    monkeypatch.setattr("weka_ppdm.evaluation.linkage._MOST_COMPARISONS", 0)
+    monkeypatch.setattr("weka_ppdm.evaluation.risk.linkage._MOST_COMPARISONS", 0)
     share, sample = linked(original, released)
     assert sample == 2000
     assert exact < share < exact + 0.05

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import weka_ppdm as ppdm
-from weka_ppdm.evaluation.associations import associations
-from weka_ppdm.evaluation.distributions import distributions
-from weka_ppdm.evaluation.recoding import recoded
-from weka_ppdm.evaluation.variables import coded
+from weka_ppdm.evaluation.alignment.recoding import recoded
+from weka_ppdm.evaluation.alignment.variables import coded
+from weka_ppdm.evaluation.utility.associations import associations
+from weka_ppdm.evaluation.utility.distributions import distributions
 
 NUMBERS = st.lists(st.integers(-50, 50) | st.floats(-1e30, 1e30), min_size=1, max_size=30)
 

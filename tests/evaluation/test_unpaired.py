@@ -10,10 +10,10 @@ import pytest
 import weka_ppdm as ppdm
 from tests.evaluation.test_evaluate import PAIRED
 from tests.support import IRIS, run_cli
-from weka_ppdm.bridge import jvm
-from weka_ppdm.bridge.instances import to_instances
-from weka_ppdm.evaluation.centres import Clustered
-from weka_ppdm.evaluation.clustering import simple_kmeans
+from weka_ppdm.evaluation.utility.centres import Clustered
+from weka_ppdm.evaluation.utility.clustering import simple_kmeans
+from weka_ppdm.jvm import runtime
+from weka_ppdm.jvm.instances import to_instances
 
 LINE = ppdm.Table.from_numpy([[0], [2], [10], [12]])
 
@@ -51,7 +51,7 @@ def test_the_centres_are_wekas_own():
     random = np.random.default_rng(0)
     values = np.where(random.random((200, 3)) < 0.1, np.nan, random.random((200, 3)))
     table = replace(ppdm.Table.from_numpy(values), weights=random.random(200))
-    model = jvm.java_class("weka.clusterers.SimpleKMeans")()
+    model = runtime.java_class("weka.clusterers.SimpleKMeans")()
     model.setNumClusters(4)
     model.buildClusterer(to_instances(table).jobject)
     wekas = [list(centre.toDoubleArray()) for centre in model.getClusterCentroids()]

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from tests.support import assert_same_table
-from weka_ppdm.bridge import jvm
-from weka_ppdm.columns import Columns
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.dates import DEFAULT_PATTERN
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.jvm import runtime
 
 
 def weka_instances(path):
@@ -18,9 +18,9 @@ def weka_instances(path):
 
     # The line end keeps WEKA from hanging on a file that ends inside its header.
     text = path.read_bytes().decode(errors="replace") + "\n"
-    reader = jvm.java_class("java.io.StringReader")(text)
+    reader = runtime.java_class("java.io.StringReader")(text)
     try:
-        return jvm.java_class("weka.core.converters.ArffLoader$ArffReader")(reader).getData()
+        return runtime.java_class("weka.core.converters.ArffLoader$ArffReader")(reader).getData()
     except jpype.JException:
         return None
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from hypothesis import strategies as st
 
-from weka_ppdm.columns import Columns
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
 
 AWKWARD = [*"?,% '\"\\{}\n\r\t\0\x1e\x1f\x7f\x85\xa0\ufeffé😀n7+", ".0", "inf", "@data", "x^"]
 texts = st.lists(st.sampled_from(AWKWARD), max_size=4).map("".join) | st.text(max_size=6)

@@ -7,17 +7,17 @@ from hypothesis import given
 
 from tests.formats.strategies import ROWS_HEADER, random_rows, tables_of_every_kind
 from tests.support import assert_same_table
-from weka_ppdm.errors import DataError
-from weka_ppdm.formats.arff.blocks import Block, Place
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.formats.arff.blocks import Block, FilePosition
 from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.fast_rows import parse_fast
 from weka_ppdm.formats.arff.row_text import RowSpeller
 from weka_ppdm.formats.arff.rows import RowParser
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.support.errors import DataError
 
 
 def block_of(data):
-    return Block(data, Place("rows.arff", 1))
+    return Block(data, FilePosition("rows.arff", 1))
 
 
 HEADER = parse_preamble(iter([block_of(ROWS_HEADER.encode())]), "rows.arff").header

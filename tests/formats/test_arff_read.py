@@ -8,8 +8,8 @@ import weka_ppdm as ppdm
 from tests.formats.oracle import assert_weka_reads, weka_instances
 from tests.formats.strategies import ROWS_HEADER, random_rows
 from tests.support import ROOT
-from weka_ppdm.errors import DataError, Notice
 from weka_ppdm.formats.arff import blocks
+from weka_ppdm.support.errors import DataError, Notice
 
 HEADER = "@relation r\n@attribute age numeric\n@attribute fruit {fig,pear}\n"
 HEADER += "@attribute note string\n@data\n"

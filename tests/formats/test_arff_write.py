@@ -8,11 +8,11 @@ import weka_ppdm as ppdm
 from tests.formats.oracle import assert_weka_reads
 from tests.formats.strategies import inferred_marks, tables_of_every_kind, texts
 from tests.support import assert_same_table
-from weka_ppdm.columns import Columns
-from weka_ppdm.errors import DataError, Notice
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.formats.arff.row_text import FastRowSpeller, RowSpeller
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.support.errors import DataError, Notice
 
 TABLE = ppdm.Table.from_numpy([[1.5]])
 GUARANTEE = Guarantee(

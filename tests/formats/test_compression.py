@@ -4,7 +4,7 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.support import IRIS, assert_same_table
-from weka_ppdm.errors import DataError
+from weka_ppdm.support.errors import DataError
 
 
 @pytest.mark.parametrize("suffix", [".arff", ".csv"])

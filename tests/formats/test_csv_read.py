@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 import weka_ppdm as ppdm
 from tests.formats.oracle import assert_weka_reads
 from tests.support import assert_same_table
-from weka_ppdm.errors import DataError, Notice, UsageError
-from weka_ppdm.formats.arff.blocks import Block, Place
+from weka_ppdm.data.header import Kind
+from weka_ppdm.formats.arff.blocks import Block, FilePosition
 from weka_ppdm.formats.sheets import csv_reader
 from weka_ppdm.formats.sheets.grid import Row, text_columns
-from weka_ppdm.header import Kind
+from weka_ppdm.support.errors import DataError, Notice, UsageError
 
 CLEAN = """name,pay,born,zip
 D'Souza,1234.5,1990-03-25,01234
@@ -243,7 +243,7 @@ def test_polars_and_the_csv_module_agree(lines):
     body = "".join(lines).encode()
     if (fast := csv_reader.parse_regular(body, ",", 2)) is not None:
         tally = csv_reader._Tally()
-        rows = csv_reader._rows([Block(body, Place("file", 1))], ",", tally)
+        rows = csv_reader._rows([Block(body, FilePosition("file", 1))], ",", tally)
         checked = csv_reader._checked(rows, Row(0, ["a", "b"]), tally, "file")
         general = text_columns([row.cells for row in checked], 2)
         assert [one.to_list() for one in fast] == [one.to_list() for one in general]

@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 
-from weka_ppdm.bridge import jvm
-from weka_ppdm.errors import DataError
 from weka_ppdm.formats.dates import DEFAULT_PATTERN, DatePattern
+from weka_ppdm.jvm import runtime
+from weka_ppdm.support.errors import DataError
 
 PATTERNS = [
     DEFAULT_PATTERN,
@@ -27,15 +27,15 @@ PATTERNS = [
 
 
 def java_format(pattern):
-    english = jvm.java_class("java.util.Locale").US
-    judge = jvm.java_class("java.text.SimpleDateFormat")(pattern, english)
-    judge.setTimeZone(jvm.java_class("java.util.TimeZone").getTimeZone("UTC"))
+    english = runtime.java_class("java.util.Locale").US
+    judge = runtime.java_class("java.text.SimpleDateFormat")(pattern, english)
+    judge.setTimeZone(runtime.java_class("java.util.TimeZone").getTimeZone("UTC"))
     judge.setLenient(False)
     return judge
 
 
 def java_parse(pattern, text):
-    position = jvm.java_class("java.text.ParsePosition")(0)
+    position = runtime.java_class("java.text.ParsePosition")(0)
     date = java_format(pattern).parse(text, position)
     return date.getTime() if date is not None and position.getIndex() == len(text) else None
 
@@ -54,7 +54,7 @@ def test_dates_are_written_and_read_as_java_does(pattern):
     if not set("DYF") & set(pattern):
         spans += [(-1.2222e13, -1.2217e13), (-9e13, -6e13)]
     ms = [int(generator.uniform(*span)) for span in spans for _ in range(60)]
-    texts = [str(judge.format(jvm.java_class("java.util.Date")(one))) for one in ms]
+    texts = [str(judge.format(runtime.java_class("java.util.Date")(one))) for one in ms]
     assert ours.format_all(np.array([*ms, np.nan])) == [*texts, None]
     for text in texts:
         at = generator.choice([i for i, character in enumerate(text) if character.isdigit()])

@@ -4,9 +4,9 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from weka_ppdm import Attribute, DataError, Header, Notice, Table
-from weka_ppdm.columns import Columns
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Kind
 from weka_ppdm.formats.headers import conform, shared_header
-from weka_ppdm.header import Kind
 
 X = Attribute("x")
 

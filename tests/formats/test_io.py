@@ -9,9 +9,9 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.support import IRIS, assert_same_table
-from weka_ppdm import progress
-from weka_ppdm.errors import FileError, UsageError
 from weka_ppdm.formats.io import check_output
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import FileError, UsageError
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 LARGE = """
@@ -76,7 +76,7 @@ def test_a_disk_that_fills_up_gives_a_file_error_and_no_file(tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5 << 20, 5 << 20))\n"
     process = python(f"{LARGE}{limit}ppdm.write(table, sys.argv[1])", tmp_path / "out.arff")
     last_line = process.communicate(timeout=60)[1].splitlines()[-1]
-    assert last_line.startswith("weka_ppdm.errors.FileError: Cannot write")
+    assert last_line.startswith("weka_ppdm.support.errors.FileError: Cannot write")
     assert not list(tmp_path.iterdir())
 
 

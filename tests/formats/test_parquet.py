@@ -20,13 +20,13 @@ from tests.formats.strategies import tables
 from tests.support import assert_same_table
 from tests.tables import people
 from weka_ppdm import Attribute, DataError, Header, Notice, Table
-from weka_ppdm.columns import Columns
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.panics import hidden_panics
 from weka_ppdm.formats.parquet import read_parquet, write_parquet
 from weka_ppdm.formats.room import IN_MEMORY
-from weka_ppdm.header import Kind
-from weka_ppdm.parts import Parts
 
 
 def ours(table):

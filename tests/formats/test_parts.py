@@ -22,17 +22,18 @@ from tests.formats.strategies import ROWS_HEADER, random_rows, tables_of_every_k
 from tests.formats.test_csv_read import SAVED_OTHERWISE
 from tests.support import assert_same_table
 from tests.tables import people
-from weka_ppdm import Attribute, DataError, Header, Table, spool
-from weka_ppdm.columns import Columns
-from weka_ppdm.errors import FileError, PPDMError
+from weka_ppdm import Attribute, DataError, Header, Table
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.formats import parquet, parquet_slices
 from weka_ppdm.formats.io import read_parts, read_with, write_parts
 from weka_ppdm.formats.labels import count_distinct
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.room import Room
-from weka_ppdm.header import Kind
-from weka_ppdm.parts import Parts
-from weka_ppdm.spool import Spool
+from weka_ppdm.support import spool
+from weka_ppdm.support.errors import FileError, PPDMError
+from weka_ppdm.support.spool import Spool
 
 # The cells of a column come from one or two of these.
 CELLS = [

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import weka_ppdm as ppdm
 from tests.support import IRIS, assert_same_table
-from weka_ppdm.columns import Columns
-from weka_ppdm.errors import DataError, Notice
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.support.errors import DataError, Notice
 
 SUFFIXES = [".csv", ".tsv.gz", ".xlsx"]
 FORMULAS = ["=1+1", "+a", "-2+3", "@SUM(A1)", "\t=1", " =1", "'=1", "{=1}", "<r>&</r>", "a;=1"]

@@ -4,7 +4,7 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.support import IRIS
-from weka_ppdm.errors import DataError, FileError, Notice
+from weka_ppdm.support.errors import DataError, FileError, Notice
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 import weka_ppdm as ppdm
-from weka_ppdm.errors import DataError, Notice
+from weka_ppdm.support.errors import DataError, Notice
 
 SHEET = "xl/worksheets/sheet1.xml"
 

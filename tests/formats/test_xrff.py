@@ -11,9 +11,9 @@ from tests.formats.strategies import inferred_marks, tables_of_every_kind
 from tests.formats.test_arff_read import assert_refuses
 from tests.formats.test_arff_write import GUARANTEE, TABLE, one_column
 from tests.support import IRIS, assert_same_table
-from weka_ppdm.bridge import jvm
-from weka_ppdm.errors import DataError, Notice
-from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.jvm import runtime
+from weka_ppdm.support.errors import DataError, Notice
 
 WORDS = st.text([*"a?&<>\"'] \n\r\té😀\x85\u2028"], max_size=5)
 ONE_ROW = """<dataset name="r"><header><notes>By <b>hand</b></notes><attributes>
@@ -30,8 +30,8 @@ def path(tmp_path_factory):
 
 
 def weka_loads(path):
-    loader = jvm.java_class("weka.core.converters.XRFFLoader")()
-    loader.setSource(jvm.java_class("java.io.File")(str(path)))
+    loader = runtime.java_class("weka.core.converters.XRFFLoader")()
+    loader.setSource(runtime.java_class("java.io.File")(str(path)))
     return loader.getDataSet()
 
 
@@ -66,10 +66,10 @@ def test_we_read_what_weka_saves(path, tmp_path):
         "'1.5,{2}\\n?',p,2001-02-03,'a\\nb',{3}\n{1 q&r,3 t}\n?,?,?,?\n"
     )
     instances = weka_instances(source)
-    saver = jvm.java_class("weka.core.converters.XRFFSaver")()
+    saver = runtime.java_class("weka.core.converters.XRFFSaver")()
     saver.setClassIndex("2")
     saver.setInstances(instances)
-    saver.setFile(jvm.java_class("java.io.File")(str(path)))
+    saver.setFile(runtime.java_class("java.io.File")(str(path)))
     saver.writeBatch()
     table = ppdm.read(path)
     assert_same_instances(instances, table)

@@ -16,11 +16,11 @@ from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.methods import rowwise
 from weka_ppdm.methods.differential import network, synopsis
 from weka_ppdm.methods.differential.cube import Cube
-from weka_ppdm.methods.pending import shuffled
 from weka_ppdm.methods.perturbation import rd, survey
 from weka_ppdm.methods.perturbation.guarded_rd import Shapes
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.runner.pending import shuffled
 
 rng = np.random.default_rng
 BOUNDS = (-5, 25)
@@ -65,7 +65,7 @@ def passes(monkeypatch):
     return done
 
 
-@pytest.mark.filterwarnings("ignore::weka_ppdm.errors.Notice")
+@pytest.mark.filterwarnings("ignore::weka_ppdm.support.errors.Notice")
 @pytest.mark.parametrize(("method", "most"), PASSES, ids=lambda one: getattr(one, "name", None))
 def test_a_fit_takes_few_passes_and_the_release_one_more(method, most, passes, monkeypatch):
     monkeypatch.setattr(survey, "SAMPLE_ROWS", 500)
@@ -124,7 +124,7 @@ def fitted_on_a_sample(method, monkeypatch):
     return values.T, release.table.to_numpy().T, release.state.arrays
 
 
-@pytest.mark.filterwarnings("ignore::weka_ppdm.errors.Notice")
+@pytest.mark.filterwarnings("ignore::weka_ppdm.support.errors.Notice")
 @pytest.mark.parametrize("seed", range(4))
 def test_rings_that_were_centred_on_a_sample_hold_for_all_rows(seed, monkeypatch):
     method = ppdm.RDPerturbation(clusters=3, variance=4, seed=seed)
@@ -139,7 +139,7 @@ def test_rings_that_were_centred_on_a_sample_hold_for_all_rows(seed, monkeypatch
         assert ring[0] - 1e-9 <= now[own].min() and now[own].max() <= ring[1] + 1e-9
 
 
-@pytest.mark.filterwarnings("ignore::weka_ppdm.errors.Notice")
+@pytest.mark.filterwarnings("ignore::weka_ppdm.support.errors.Notice")
 @pytest.mark.parametrize("strength", [1, 0.3])
 @pytest.mark.parametrize("seed", range(4))
 def test_margins_that_were_fitted_on_a_sample_hold_for_all_rows(seed, strength, monkeypatch):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 import weka_ppdm as ppdm
-from weka_ppdm.columns import Columns
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
 
 CELLS = st.sampled_from([0.0, 1.0, 2.0, None])
 SECRETS = st.sampled_from([0.0, 1.0, 2.0, 3.0, 4.0, None])

@@ -9,13 +9,13 @@ import weka_ppdm as ppdm
 from tests.privacy.audit import epsilon_lower_bound, questions
 from tests.support import assert_same_table
 from tests.tables import people
-from weka_ppdm.columns import Columns
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.table import concatenate
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.methods.differential import base, papers, synopsis
 from weka_ppdm.methods.differential.cube import Cube
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.table import concatenate
 
 PAPERS = ["lloyd", "subsets", "plusplus", "grid", "outliers"]
 BOUNDS = (-5, 30)

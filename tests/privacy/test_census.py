@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import weka_ppdm as ppdm
-from weka_ppdm.columns import Columns
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.engines import source
 from weka_ppdm.engines.local import LocalSource
-from weka_ppdm.evaluation.audit import audit_source
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.parts import Parts
+from weka_ppdm.evaluation.risk.audit import audit_source
 from weka_ppdm.privacy import census
 from weka_ppdm.workflows.audit import _side_by_side
 

@@ -8,10 +8,10 @@ import pytest
 
 from tests.tables import people, suiting
 from weka_ppdm import TrajectoryCloak
-from weka_ppdm.bridge import jvm
-from weka_ppdm.bridge.schemes import weka_options
-from weka_ppdm.methods.traits import Role
-from weka_ppdm.registry import METHODS, SCHEMES
+from weka_ppdm.jvm import runtime
+from weka_ppdm.jvm.schemes import weka_options
+from weka_ppdm.methods.registry import METHODS, SCHEMES
+from weka_ppdm.runner.traits import SchemeKind
 from weka_ppdm.weka import as_classifier, as_clusterer, as_filter, from_instances, to_instances
 
 SEED = 918273645
@@ -33,7 +33,7 @@ SAMPLE_OPTIONS = {
     "cloak": {"k": 3, "x": "age", "y": "pay", "grid": 0.125, "min_size": 0.5},
     "tree": {"parties": 4, "min_leaf": 2, "max_depth": 3, "bins": 5, "bounds": "-5:25"},
 }
-FILTERS = [method for method in METHODS if method.role is Role.FILTER]
+FILTERS = [method for method in METHODS if method.role is SchemeKind.FILTER]
 # A cloak's pseudonyms must be removed before most learners: see test_cloak.py.
 WITHOUT_STRINGS = [method for method in FILTERS if method is not TrajectoryCloak]
 
@@ -70,21 +70,25 @@ def in_python(method, table, state=None):
 
 
 def java(name, *arguments):
-    return jvm.java_class(name)(*arguments)
+    return runtime.java_class(name)(*arguments)
 
 
 def java_scheme(method, **options):
-    wraps = {Role.FILTER: as_filter, Role.CLUSTERER: as_clusterer, Role.CLASSIFIER: as_classifier}
+    wraps = {
+        SchemeKind.FILTER: as_filter,
+        SchemeKind.CLUSTERER: as_clusterer,
+        SchemeKind.CLASSIFIER: as_classifier,
+    }
     return wraps[method.role](sample(method, **options)).jobject
 
 
 def refused(words):
-    return pytest.raises(jvm.java_class("weka.core.WekaException"), match=words)
+    return pytest.raises(runtime.java_class("weka.core.WekaException"), match=words)
 
 
 def answers_of(check):
     """What one of WEKA's checks of a scheme prints, by question."""
-    system, report = jvm.java_class("java.lang.System"), java("java.io.ByteArrayOutputStream")
+    system, report = runtime.java_class("java.lang.System"), java("java.io.ByteArrayOutputStream")
     standard_output = system.out
     system.setOut(java("java.io.PrintStream", report))
     try:
@@ -96,7 +100,7 @@ def answers_of(check):
 
 def saved(scheme):
     stream = java("java.io.ByteArrayOutputStream")
-    jvm.java_class("weka.core.SerializationHelper").write(stream, scheme)
+    runtime.java_class("weka.core.SerializationHelper").write(stream, scheme)
     return bytes(stream.toByteArray())
 
 
@@ -111,7 +115,7 @@ def table_of(rows):
 
 
 def next_batch(scheme, table):
-    return table_of(jvm.java_class("weka.filters.Filter").useFilter(rows_of(table), scheme))
+    return table_of(runtime.java_class("weka.filters.Filter").useFilter(rows_of(table), scheme))
 
 
 def first_batch(scheme, table):

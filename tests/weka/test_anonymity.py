@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import weka_ppdm as ppdm
-from tests.methods.test_mondrian import cells, table_of
+from tests.methods.anonymity.test_mondrian import cells, table_of
 from tests.support import IRIS, assert_same_table
 from tests.weka.filters import (
     FILTERS,
@@ -25,8 +25,8 @@ from tests.weka.filters import (
     saved,
 )
 from tests.weka.plain_weka import weka_runs
-from weka_ppdm.bridge import jvm
-from weka_ppdm.bridge.java_names import java_class_name
+from weka_ppdm.jvm import runtime
+from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.methods.anonymity.base import Anonymity
 
 ANONYMITY = [method for method in FILTERS if issubclass(method, Anonymity)]
@@ -35,7 +35,7 @@ TOWNS = ["it's", "a, b", "{c}", "50%", "?", 'd "e"', "back\\slash", "Zoë"]
 
 
 def refused(words):
-    return pytest.raises(jvm.java_class("weka.core.WekaException"), match=words)
+    return pytest.raises(runtime.java_class("weka.core.WekaException"), match=words)
 
 
 @each(ANONYMITY)
@@ -90,7 +90,7 @@ def test_a_saved_mondrian_needs_its_hierarchy_no_more(tmp_path):
     assert "town = France: y" in model.toString()
     tree.unlink()
     stream = java("java.io.ByteArrayInputStream", saved(model))
-    loaded = jvm.java_class("weka.core.SerializationHelper").read(stream)
+    loaded = runtime.java_class("weka.core.SerializationHelper").read(stream)
     np.testing.assert_array_equal(distributions(loaded, table).argmax(axis=1), table.columns[1])
 
 

@@ -25,10 +25,10 @@ from tests.weka.filters import (
 )
 from tests.weka.plain_weka import weka_run, weka_runs
 from weka_ppdm import Attribute, CooperativeID3, Header, Table
-from weka_ppdm.bridge import jvm
-from weka_ppdm.bridge.schemes import as_classifier, weka_options
-from weka_ppdm.columns import Columns
-from weka_ppdm.header import Kind
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Kind
+from weka_ppdm.jvm import runtime
+from weka_ppdm.jvm.schemes import as_classifier, weka_options
 
 FIRST, LATER = numbers(), numbers(40)
 
@@ -154,7 +154,7 @@ def test_a_loaded_tree_finds_attributes_and_classes_by_name(model, tree_file):
     assert "loaded from a file" in str(scheme) and "simulation" not in str(scheme)
     tree_file.unlink()
     stream = java("java.io.ByteArrayInputStream", saved(scheme))
-    reopened = jvm.java_class("weka.core.SerializationHelper").read(stream)
+    reopened = runtime.java_class("weka.core.SerializationHelper").read(stream)
     expected = np.column_stack([np.zeros(len(LATER)), model.probabilities(LATER)[:, ::-1]])
     np.testing.assert_array_equal(distributions(reopened, table), expected)
 

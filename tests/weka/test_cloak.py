@@ -18,8 +18,8 @@ from tests.weka.filters import (
     saved,
 )
 from weka_ppdm import Attribute, TrajectoryCloak
-from weka_ppdm.bridge import jvm
-from weka_ppdm.header import Kind
+from weka_ppdm.data.header import Kind
+from weka_ppdm.jvm import runtime
 
 J48 = "weka.classifiers.trees.J48"
 
@@ -35,7 +35,7 @@ def test_a_classifier_learns_from_boxes_once_the_pseudonyms_are_removed():
     direct.buildClassifier(rows_of(release.table.drop("user")))
     later = in_python(method, table, release.state).table.drop("user")
     stream = java("java.io.ByteArrayInputStream", saved(model))
-    reloaded = jvm.java_class("weka.core.SerializationHelper").read(stream)
+    reloaded = runtime.java_class("weka.core.SerializationHelper").read(stream)
     for one in (model, reloaded):
         np.testing.assert_array_equal(distributions(one, table), distributions(direct, later))
 

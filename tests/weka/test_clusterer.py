@@ -25,9 +25,9 @@ from tests.weka.filters import (
 )
 from tests.weka.plain_weka import weka_run, weka_runs
 from weka_ppdm import Attribute, DPKMeans, Header, Table
-from weka_ppdm.bridge.schemes import weka_options
-from weka_ppdm.columns import Columns
-from weka_ppdm.header import Kind
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Kind
+from weka_ppdm.jvm.schemes import weka_options
 from weka_ppdm.weka import as_clusterer, to_instances
 
 LATER = numbers(40, seed=0)

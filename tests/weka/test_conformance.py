@@ -34,12 +34,12 @@ from tests.weka.filters import (
     weighted,
 )
 from weka_ppdm import Attribute, Header, Mondrian, Table
-from weka_ppdm.bridge import jvm
-from weka_ppdm.columns import Columns
-from weka_ppdm.header import Kind
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.options import options_of
+from weka_ppdm.jvm import runtime
 from weka_ppdm.methods.differential.base import PrivateMethod
-from weka_ppdm.methods.traits import Later
-from weka_ppdm.parameters import options_of
+from weka_ppdm.runner.traits import Later
 
 J48 = "weka.classifiers.trees.J48"
 
@@ -71,14 +71,14 @@ def test_wekas_checks_of_options_and_tooltips_pass(method):
     for check in (options, editor):
         check.doTests()
         assert check.getSuccess()
-    serialization = jvm.java_class("weka.core.SerializationHelper")
+    serialization = runtime.java_class("weka.core.SerializationHelper")
     assert serialization.hasUID(java_scheme(method).getClass())
 
 
 @every_scheme
 def test_options_are_listed_and_reset(method):
     scheme = java_scheme(method)
-    options = jvm.java_class("java.util.Collections").list(scheme.listOptions())
+    options = runtime.java_class("java.util.Collections").list(scheme.listOptions())
     listed = {option.name() for option in options}
     assert listed >= {option.flag for option in options_of(method).values()}
     scheme.setOptions([])
@@ -93,7 +93,7 @@ def test_the_input_is_untouched_and_a_filter_can_be_used_again(method):
     at_once = scheme.setInputFormat(rows)
     assert at_once == scheme.isOutputFormatDefined() == (method is not Mondrian)
     announced = scheme.getOutputFormat() if at_once else None
-    once = jvm.java_class("weka.filters.Filter").useFilter(rows, scheme)
+    once = runtime.java_class("weka.filters.Filter").useFilter(rows, scheme)
     announced = announced if at_once else scheme.getOutputFormat()
     assert_same_table(table_of(rows), table)
     assert once.equalHeaders(announced) and once.classAttribute() == rows.classAttribute()
@@ -129,7 +129,7 @@ def test_what_is_not_covered_is_unharmed_or_left_out_in_every_batch(method):
 def test_sparse_rows_get_what_dense_ones_do(method):
     dense = weighted(numbers_for(method))
     sparse = replace(dense, columns=Columns({}, csr_array(dense.to_numpy())))
-    assert isinstance(rows_of(sparse).get(0), jvm.java_class("weka.core.SparseInstance"))
+    assert isinstance(rows_of(sparse).get(0), runtime.java_class("weka.core.SparseInstance"))
     one, other = java_scheme(method), java_scheme(method)
     assert_same_table(first_batch(one, sparse), first_batch(other, dense))
     assert_same_table(next_batch(one, sparse), next_batch(other, dense))
@@ -237,7 +237,7 @@ def test_threads_share_the_worker_and_get_their_own_rows():
             first_batch(java_scheme(method), table), in_python(sample(method), table).table
         )
 
-    children = jvm.java_class("java.lang.ProcessHandle").current().children
+    children = runtime.java_class("java.lang.ProcessHandle").current().children
     run(0)
     before = children().count()
     with ThreadPoolExecutor(4) as pool:

@@ -13,9 +13,9 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.support import IRIS, assert_refused, require, run_cli
-from weka_ppdm.bridge.java_names import java_class_name
-from weka_ppdm.bridge.launch import weka_jar
-from weka_ppdm.registry import SCHEMES
+from weka_ppdm.jvm.java_names import java_class_name
+from weka_ppdm.jvm.launch import weka_jar
+from weka_ppdm.methods.registry import SCHEMES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests use X11")
 

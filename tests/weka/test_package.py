@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 from tests.support import IRIS, assert_refused, run_cli
-from weka_ppdm.bridge import jvm, package
-from weka_ppdm.bridge.launch import weka_jar
+from weka_ppdm.jvm import package, runtime
+from weka_ppdm.jvm.launch import weka_jar
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +28,7 @@ def weka(*arguments):
 
 
 def plain_weka(*arguments):
-    command = [jvm.java_program(), *jvm.COMMON_OPTIONS, "-cp", weka_jar(), *arguments]
+    command = [runtime.java_program(), *runtime.COMMON_OPTIONS, "-cp", weka_jar(), *arguments]
     return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
 
@@ -72,7 +72,7 @@ def test_an_upgrade_and_a_removal_touch_nothing_else(home):
     weka("install")
     once = files_in(home)
     (package.folder() / "old.jar").write_text("old")
-    (package.folder() / jvm.JAR.name).write_text("old")
+    (package.folder() / runtime.JAR.name).write_text("old")
     weka("install")
     assert files_in(home) == once
     assert before.items() < once.items()

@@ -22,7 +22,7 @@ from tests.weka.filters import (
     saved,
 )
 from weka_ppdm import DPKMeans, DPSynthetic, LocalDPNoise
-from weka_ppdm.bridge import jvm
+from weka_ppdm.jvm import runtime
 
 ROWS = 1237
 
@@ -45,7 +45,7 @@ def exact_values(table):
 
 
 def refused(words):
-    return pytest.raises(jvm.java_class("weka.core.WekaException"), match=words)
+    return pytest.raises(runtime.java_class("weka.core.WekaException"), match=words)
 
 
 @each([DPKMeans, DPSynthetic])

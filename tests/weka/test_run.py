@@ -11,9 +11,9 @@ import weka_ppdm as ppdm
 from tests.support import IRIS, assert_same_table, run_cli
 from tests.weka.filters import FILTERS, SEED, every_filter, flags, in_python, numbers_for, sample
 from tests.weka.plain_weka import weka_run, weka_runs
-from weka_ppdm.bridge.java_names import java_class_name
-from weka_ppdm.bridge.schemes import weka_options
-from weka_ppdm.methods.traits import RowRelation
+from weka_ppdm.jvm.java_names import java_class_name
+from weka_ppdm.jvm.schemes import weka_options
+from weka_ppdm.runner.traits import RowRelation
 
 # WEKA rounds to 6 decimals unless it is told otherwise.
 EXACTLY = ("-decimal", 20)
@@ -106,7 +106,7 @@ def test_a_python_without_weka_ppdm_is_one_line(installed, tmp_path):
 def test_a_python_of_another_protocol_is_one_line(installed, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "print('a greeting from the site', flush=True)\n"
-        "import weka_ppdm.bridge.worker as worker\n"
+        "import weka_ppdm.worker.server as worker\n"
         "worker.PROTOCOL = 99\n"
     )
     line = refusal(installed | {"PYTHONPATH": str(tmp_path)})

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import weka_ppdm as ppdm
-from tests.bridge.scripts import run_python
+from tests.jvm.scripts import run_python
 from tests.support import IRIS, assert_same_table
 from tests.test_scripts import run_script
 from tests.weka.filters import (
@@ -23,19 +23,20 @@ from tests.weka.filters import (
     rows_of,
     sample,
 )
-from weka_ppdm.bridge import jvm
+from weka_ppdm.jvm import runtime
 from weka_ppdm.weka import as_filter
 
 OWN_JVM = """
     import logging
     import weka.core.jvm as jvm
-    jvm.start(packages={packages}, logging_level=logging.ERROR)
+    runtime.start(packages={packages}, logging_level=logging.ERROR)
 
     from weka.classifiers import Classifier, Evaluation, FilteredClassifier
     from weka.core.classes import Random, from_commandline
     from weka.filters import Filter
     import weka_ppdm as ppdm
-    from weka_ppdm.weka import as_filter, to_instances
+    from weka_ppdm.weka import as_filter
+    from weka_ppdm.weka import to_instances
 
     model = FilteredClassifier()  # WEKA has now listed the classes that it knows.
     scheme = as_filter(ppdm.RDPerturbation(clusters=3, seed=1))
@@ -46,13 +47,13 @@ OWN_JVM = """
     evaluation = Evaluation(rows)
     evaluation.crossvalidate_model(model, rows, 2, Random(1))
     print(evaluation.root_mean_squared_error)
-    jvm.stop()
+    runtime.stop()
 """
 RELOAD = """
     import json, logging
     from pathlib import Path
     import weka.core.jvm as jvm
-    jvm.start(packages=True, logging_level=logging.ERROR)
+    runtime.start(packages=True, logging_level=logging.ERROR)
 
     from weka.classifiers import Classifier
     from weka.core.converters import load_any_file
@@ -64,7 +65,7 @@ RELOAD = """
         name: [model.distribution_for_instance(row).tolist() for row in rows]
         for name, model in models.items()
     }}))
-    jvm.stop()
+    runtime.stop()
 """
 BAYES = "weka.classifiers.bayes.NaiveBayes"
 
@@ -89,7 +90,7 @@ def predictions(installed, tmp_path_factory):
         model = filtered(java_scheme(method), BAYES)
         model.buildClassifier(rows_of(numbers()))
         path = folder / f"{method.name}.model"
-        jvm.java_class("weka.core.SerializationHelper").write(str(path), model)
+        runtime.java_class("weka.core.SerializationHelper").write(str(path), model)
         before[method.name] = distributions(model, numbers(10, seed=1))
     result = run_python(RELOAD.format(folder=str(folder)), **installed)
     assert result.returncode == 0, result.stderr

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from weka_ppdm.cli import console, flags
-from weka_ppdm.errors import UsageError
+from weka_ppdm.support.errors import UsageError
 from weka_ppdm.workflows.audit import audit_file
 from weka_ppdm.workflows.reading import Reading
 from weka_ppdm.workflows.spark import Spark

@@ -9,19 +9,19 @@ import numpy as np
 import typer
 
 from weka_ppdm.cli import console, flags
-from weka_ppdm.columns import Columns
-from weka_ppdm.errors import UsageError, notify, printable, quoted
-from weka_ppdm.evaluation.frontier import Axes, Frontier, Outcome, Spread, frontiers
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.evaluation.frontier import Axes, Frontier, Spread, Trial, frontiers
 from weka_ppdm.evaluation.measures import MEASURES, RISKS, UTILITIES, Measure
 from weka_ppdm.evaluation.result import OWNER_ONLY
-from weka_ppdm.files import check_writable, whole_file
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, write
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
-from weka_ppdm.workflows import compare as workflow
-from weka_ppdm.workflows.contenders import contenders
-from weka_ppdm.workflows.inputs import find_inputs
+from weka_ppdm.support.errors import UsageError, notify, printable, quoted
+from weka_ppdm.support.files import check_writable, whole_file
+from weka_ppdm.workflows.batches.inputs import find_inputs
+from weka_ppdm.workflows.compare import runs as workflow
+from weka_ppdm.workflows.compare.contenders import contenders
 from weka_ppdm.workflows.reading import Reading
 
 _MARKS = {True: "yes", False: "no", None: "-"}
@@ -102,7 +102,7 @@ def _counts(text: str) -> list[int]:
     return list(dict.fromkeys(map(int, words)))
 
 
-def _print(frontiers: Sequence[Frontier], outcomes: Sequence[Outcome]) -> None:
+def _print(frontiers: Sequence[Frontier], outcomes: Sequence[Trial]) -> None:
     """The axes come first, since a terminal may wrap the rest."""
     axes = [one.name for frontier in frontiers for one in (frontier.utility, frontier.risk)]
     measured = [name for name in MEASURES if any(one.spread(name) for one in outcomes)]

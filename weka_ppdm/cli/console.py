@@ -10,8 +10,8 @@ from typing import Any
 
 import typer
 
-from weka_ppdm import progress
-from weka_ppdm.errors import Notice, aligned, printable
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import Notice, aligned, printable
 
 SECONDS_BETWEEN_LOG_LINES = 2.0
 

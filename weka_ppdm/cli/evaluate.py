@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from weka_ppdm import evaluation, files
+from weka_ppdm import evaluation
 from weka_ppdm.cli import console, flags
-from weka_ppdm.errors import UsageError
 from weka_ppdm.formats import sidecar
+from weka_ppdm.support import files
+from weka_ppdm.support.errors import UsageError
 from weka_ppdm.workflows.reading import Reading
 
 

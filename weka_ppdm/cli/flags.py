@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from weka_ppdm.errors import UsageError
+from weka_ppdm.data.options import Option
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.parameters import Option
+from weka_ppdm.support.errors import UsageError
 from weka_ppdm.workflows.reading import Reading
 from weka_ppdm.workflows.spark import Spark
 

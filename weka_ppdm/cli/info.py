@@ -9,11 +9,11 @@ import numpy as np
 import typer
 
 from weka_ppdm.cli import console, flags
-from weka_ppdm.errors import DataError, FileError, counted, listed, printable, quoted
-from weka_ppdm.header import Kind
-from weka_ppdm.parts import Parts
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.support.errors import DataError, FileError, counted, listed, printable, quoted
+from weka_ppdm.workflows.batches.inputs import find_inputs
 from weka_ppdm.workflows.info import Contents, summary_of
-from weka_ppdm.workflows.inputs import find_inputs
 from weka_ppdm.workflows.reading import Reading
 
 MOST_ATTRIBUTES_SHOWN = 200

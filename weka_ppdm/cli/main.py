@@ -8,8 +8,8 @@ import typer
 
 from weka_ppdm.cli import console, streams
 from weka_ppdm.cli.commands import Commands
-from weka_ppdm.errors import PPDMError, UsageError, quoted
-from weka_ppdm.interrupts import interruptible
+from weka_ppdm.support.errors import PPDMError, UsageError, quoted
+from weka_ppdm.support.interrupts import interruptible
 
 INTERRUPTED = 130
 # Loading numba or polars makes so many lasting objects that looking for garbage slows it.

@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from weka_ppdm.cli import console, flags
-from weka_ppdm.errors import UsageError, counted
-from weka_ppdm.workflows.batch import Batch, Task
+from weka_ppdm.support.errors import UsageError, counted
+from weka_ppdm.support.processes import Attempt
+from weka_ppdm.workflows.batches.batch import Batch, Task
+from weka_ppdm.workflows.batches.inputs import find_inputs
 from weka_ppdm.workflows.convert import Conversion, Written
-from weka_ppdm.workflows.inputs import find_inputs
-from weka_ppdm.workflows.processes import Attempt
 from weka_ppdm.workflows.spark import Spark
 
 # As typed, since a Path would lose the slashes of a URI, and the one that marks a folder.

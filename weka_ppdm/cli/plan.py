@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from weka_ppdm import files
 from weka_ppdm.cli import console, flags
-from weka_ppdm.errors import UsageError
+from weka_ppdm.support import files
+from weka_ppdm.support.errors import UsageError
 from weka_ppdm.workflows.reading import Reading
 
 

@@ -9,15 +9,15 @@ import typer
 
 from weka_ppdm.cli import console, flags
 from weka_ppdm.cli.outputs import Destination, Sources, with_destination
-from weka_ppdm.errors import UsageError, notify
+from weka_ppdm.data.options import options_of
+from weka_ppdm.data.state import State
 from weka_ppdm.methods.differential.base import PrivateMethod
 from weka_ppdm.methods.method import Method
-from weka_ppdm.parameters import options_of
-from weka_ppdm.registry import METHODS
-from weka_ppdm.state import State
-from weka_ppdm.workflows.batch import Batch
-from weka_ppdm.workflows.ledger import Ledger
+from weka_ppdm.methods.registry import METHODS
+from weka_ppdm.support.errors import UsageError, notify
+from weka_ppdm.workflows.batches.batch import Batch
 from weka_ppdm.workflows.protect import Protection
+from weka_ppdm.workflows.queries.ledger import Ledger
 from weka_ppdm.workflows.reading import Reading
 from weka_ppdm.workflows.spark import Spark
 

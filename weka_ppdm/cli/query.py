@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from weka_ppdm.cli import console, flags
-from weka_ppdm.errors import Notice, UsageError, notify
+from weka_ppdm.data.options import options_of
+from weka_ppdm.data.table import Table
 from weka_ppdm.methods.differential.queries.query import Query
-from weka_ppdm.parameters import options_of
 from weka_ppdm.privacy.ledger import ADD_REMOVE, RELATIONS, Statement, amount_text
-from weka_ppdm.table import Table
-from weka_ppdm.workflows.ledger import Ledger, receipt
+from weka_ppdm.support.errors import Notice, UsageError, notify
+from weka_ppdm.workflows.queries.ledger import Ledger, receipt
 from weka_ppdm.workflows.reading import Reading
 
 _OPTIONS = options_of(Query)

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Any
 
-from weka_ppdm.errors import FileError
+from weka_ppdm.support.errors import FileError
 
 
 class _Forgiving(io.RawIOBase):

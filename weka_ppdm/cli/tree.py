@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from weka_ppdm import files
 from weka_ppdm.cli import console, flags
-from weka_ppdm.cooperative.settings import Settings
-from weka_ppdm.errors import UsageError, counted, printable
+from weka_ppdm.data.options import options_of
 from weka_ppdm.formats.io import check_output, write
-from weka_ppdm.parameters import options_of
+from weka_ppdm.methods.cooperative.settings import Settings
+from weka_ppdm.support import files
+from weka_ppdm.support.errors import UsageError, counted, printable
 from weka_ppdm.workflows.reading import Reading
-from weka_ppdm.workflows.tree_inputs import DEFAULT_TIMEOUT, Shaping
+from weka_ppdm.workflows.tree.inputs import DEFAULT_TIMEOUT, Shaping
 
 if TYPE_CHECKING:
-    from weka_ppdm.cooperative.group import Card, Group
+    from weka_ppdm.methods.cooperative.group import Card, Group
 
 app = console.group("Learn one decision tree from several owners' rows, without pooling them.")
 
@@ -73,14 +73,14 @@ def simulate(
 
     This protects nothing. The parties' accounts go to standard error.
     """
-    from weka_ppdm.cooperative.showing import as_text
-    from weka_ppdm.workflows import tree_simulation
+    from weka_ppdm.methods.cooperative.showing import as_text
+    from weka_ppdm.workflows.tree import simulation
 
-    proportions = tree_simulation.shares_of(parties, shares, settings)
+    proportions = simulation.shares_of(parties, shares, settings)
     if output:
         files.check_writable(output, force=force, inputs=[file, *reading.other_files])
-    rows = tree_simulation.rows_in(file, shaping, reading.with_class(class_attribute))
-    outcomes = tree_simulation.simulate(rows, proportions, settings, timeout)
+    rows = simulation.rows_in(file, shaping, reading.with_class(class_attribute))
+    outcomes = simulation.simulate(rows, proportions, settings, timeout)
     for outcome in outcomes:
         print(outcome.account, end="\n\n", file=sys.stderr)
     if output:
@@ -122,17 +122,17 @@ def init(
     First, each party:  tree init --name NAME --address HOST:PORT
     Then, one of them:  tree init HEADER CARD... -o GROUP
     """
-    from weka_ppdm.workflows import tree_party
+    from weka_ppdm.workflows.tree import party
 
     reading = reading.with_class(class_attribute)
     shapes_a_group = (settings, shaping, reading) != (Settings(), Shaping(), Reading())
     if name is not None and address is not None and not (header or output or shapes_a_group):
-        card, key_file, card_file = tree_party.make_party(name, address, force=force)
+        card, key_file, card_file = party.make_party(name, address, force=force)
         console.say(f"Wrote {key_file}, which must stay here, and {card_file}, for the others.")
         _print_cards([card])
     elif header and cards and output and name is None and address is None:
         files.check_writable(output, force=force, inputs=[header, *cards, *reading.other_files])
-        group = tree_party.make_group(header, cards, settings, shaping, reading)
+        group = party.make_group(header, cards, settings, shaping, reading)
         _save("the group", group.to_bytes(), output, force)
         _print_group(group)
     else:
@@ -159,8 +159,8 @@ def party(
     reading: Reading,
 ) -> None:
     """Run one party, save the tree, and print what the party sent and could learn."""
-    from weka_ppdm.cooperative.group import Address
-    from weka_ppdm.workflows.tree_party import Party
+    from weka_ppdm.methods.cooperative.group import Address
+    from weka_ppdm.workflows.tree.party import Party
 
     address = None if listen is None else Address.parse(listen)
     files.check_writable(output, force=force, inputs=[group, file, key, *reading.other_files])
@@ -180,9 +180,9 @@ def show(
     dot: Annotated[bool, typer.Option("--dot", help="Print a tree for Graphviz.")] = False,
 ) -> None:
     """Print a tree as WEKA's Id3 does, or a group or a card with its fingerprints."""
-    from weka_ppdm.cooperative.group import Card, Group, kind_of
-    from weka_ppdm.cooperative.showing import as_dot, as_text
-    from weka_ppdm.cooperative.tree import Tree
+    from weka_ppdm.methods.cooperative.group import Card, Group, kind_of
+    from weka_ppdm.methods.cooperative.showing import as_dot, as_text
+    from weka_ppdm.methods.cooperative.tree import Tree
 
     if (kind := kind_of(file)) is None:
         print((as_dot if dot else as_text)(Tree.load(file)))
@@ -206,11 +206,11 @@ def predict(
     reading: Reading,
 ) -> None:
     """Copy a file with a column of predictions added. If it has the class, print the accuracy."""
-    from weka_ppdm.cooperative.tree import Tree
-    from weka_ppdm.workflows import tree_prediction
+    from weka_ppdm.methods.cooperative.tree import Tree
+    from weka_ppdm.workflows.tree import prediction
 
     check_output(output, force=force, inputs=[tree, file, *reading.other_files])
-    result = tree_prediction.predict(Tree.load(tree), file, reading)
+    result = prediction.predict(Tree.load(tree), file, reading)
     write(result.table, output, force=force, formula_guard=not no_formula_guard)
     console.say(f"Wrote {counted(len(result.table), 'row')} to {output}.")
     if result.known:
@@ -225,7 +225,7 @@ def _save(what: str, content: bytes, output: Path, force: bool) -> None:
 
 
 def _print_cards(cards: "list[Card]") -> None:
-    from weka_ppdm.cooperative.identity import fingerprint
+    from weka_ppdm.methods.cooperative.identity import fingerprint
 
     lines = [(one.name, str(one.address), fingerprint(one.certificate)) for one in cards]
     console.print_table([("party", "address", "certificate"), *lines])

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
-from weka_ppdm import progress
-from weka_ppdm.columns import Integers
+from weka_ppdm.data.columns import Integers
+from weka_ppdm.data.header import Header
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import (
     VALUES_IN_A_GROUP,
     Chunk,
@@ -20,11 +22,9 @@ from weka_ppdm.engines.source import (
     rows_by_key,
     spans,
 )
-from weka_ppdm.formats.parallel import map_ahead
-from weka_ppdm.header import Header
-from weka_ppdm.parts import Parts
-from weka_ppdm.spool import Spool, Store
-from weka_ppdm.table import Table
+from weka_ppdm.support import progress
+from weka_ppdm.support.parallel import map_ahead
+from weka_ppdm.support.spool import Spool, Store
 
 CHUNK_ROWS = 16_384
 

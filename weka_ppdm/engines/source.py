@@ -9,11 +9,11 @@ from typing import ClassVar, TypeVar
 
 import numpy as np
 
-from weka_ppdm.columns import Integers, Rows
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Header
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table, concatenate
+from weka_ppdm.data.columns import Integers, Rows
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Header
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table, concatenate
 
 Summary = TypeVar("Summary")
 Piece = TypeVar("Piece")

@@ -4,30 +4,30 @@ from collections.abc import Callable
 from functools import cache
 from numbers import Integral
 
-from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.errors import DataError, UsageError, listed, notify
-from weka_ppdm.evaluation import holdout, pairing
-from weka_ppdm.evaluation.associations import associations
-from weka_ppdm.evaluation.classification import Classifiers
-from weka_ppdm.evaluation.closeness import closeness, membership
-from weka_ppdm.evaluation.cluster_figures import Clusters
-from weka_ppdm.evaluation.distortion import distortion
-from weka_ppdm.evaluation.distributions import distributions
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.header import Selection
+from weka_ppdm.data.release import Release
+from weka_ppdm.data.table import Table
+from weka_ppdm.evaluation.alignment import holdout, pairing
+from weka_ppdm.evaluation.alignment.holdout import Rerun, TrainTest
+from weka_ppdm.evaluation.alignment.recoding import recoded
+from weka_ppdm.evaluation.alignment.variables import Coded, coded
 from weka_ppdm.evaluation.figures import Classification, Figures, NotMeasuredError
-from weka_ppdm.evaluation.holdout import Rerun, Split
-from weka_ppdm.evaluation.linkage import linkage
 from weka_ppdm.evaluation.location.drawing import draw
 from weka_ppdm.evaluation.location.layout import layout_of
 from weka_ppdm.evaluation.location.measuring import location
 from weka_ppdm.evaluation.location.positions import Positions
-from weka_ppdm.evaluation.recoding import recoded
-from weka_ppdm.evaluation.reconstruction import reconstruction
-from weka_ppdm.evaluation.reidentification import reidentification
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.evaluation.variables import Coded, coded
-from weka_ppdm.header import Selection
-from weka_ppdm.release import Release
-from weka_ppdm.table import Table
+from weka_ppdm.evaluation.risk.closeness import closeness, membership
+from weka_ppdm.evaluation.risk.linkage import linkage
+from weka_ppdm.evaluation.risk.reconstruction import reconstruction
+from weka_ppdm.evaluation.risk.reidentification import reidentification
+from weka_ppdm.evaluation.utility.associations import associations
+from weka_ppdm.evaluation.utility.classification import Classifiers
+from weka_ppdm.evaluation.utility.cluster_figures import ClusterComparison
+from weka_ppdm.evaluation.utility.distortion import distortion
+from weka_ppdm.evaluation.utility.distributions import distributions
+from weka_ppdm.support.errors import DataError, UsageError, listed, notify
 
 
 def evaluate(
@@ -69,7 +69,9 @@ class Evaluator:
         self._original = coded(original)
         self._test = None if test is None else _with_rows(test, "test table")
         self._classifiers = Classifiers(pairing.nominal_class(original.header))
-        self._clustering = Clusters(original, self._original, self._clusters, self._restarts)
+        self._clustering = ClusterComparison(
+            original, self._original, self._clusters, self._restarts
+        )
 
     def evaluate(
         self,
@@ -123,7 +125,7 @@ class Evaluator:
         given = None if self._test is None else holdout.given(original, new, self._test)
 
         @cache
-        def split() -> Split:
+        def split() -> TrainTest:
             if given is not None:
                 return given
             if rerun is not None and (sources is None or always_rerun):

@@ -36,7 +36,7 @@ class Classification:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary:
+class Marginal:
     """One attribute in one table. `shares` has one for each bin, and with `missing` sums to 1."""
 
     shares: tuple[float, ...]
@@ -54,8 +54,8 @@ class Distribution:
     # A name for each bin. Numbers and dates also have `edges`, which is one longer.
     bins: tuple[str, ...]
     edges: tuple[float, ...]
-    before: Summary
-    after: Summary
+    before: Marginal
+    after: Marginal
     # The release has ranges, sets or a hierarchy's names, each spread evenly over its values.
     generalised: bool
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from weka_ppdm.errors import UsageError, notify, quoted, suggestion
 from weka_ppdm.evaluation.measures import MEASURES, RISKS, UTILITIES, Measure
 from weka_ppdm.evaluation.result import Evaluation
+from weka_ppdm.support.errors import UsageError, notify, quoted, suggestion
 
 # The first that every setting has is the default axis.
 _USUAL_UTILITIES = ("j48", "box_area", "displacement", "centre_agreement", "distribution_change")
@@ -23,7 +23,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Trial:
     file: Path
     # One setting, such as "noise --variance 0.2".
     method: str
@@ -43,8 +43,8 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Place:
-    outcome: Outcome
+class Standing:
+    outcome: Trial
     utility: Spread | None
     risk: Spread | None
     # No other setting is as good on both axes and better on one. None if an axis is not measured.
@@ -59,7 +59,7 @@ class Frontier:
     clusters: int
     utility: Measure
     risk: Measure
-    places: Sequence[Place]
+    places: Sequence[Standing]
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,12 @@ class Axes:
                 )
 
 
-def frontiers(outcomes: Sequence[Outcome], axes: Axes | None = None) -> list[Frontier]:
+def frontiers(outcomes: Sequence[Trial], axes: Axes | None = None) -> list[Frontier]:
     groups = groupby(outcomes, lambda one: (one.file, one.clusters))
     return [_frontier(list(group), axes or Axes()) for _, group in groups]
 
 
-def _frontier(outcomes: Sequence[Outcome], axes: Axes) -> Frontier:
+def _frontier(outcomes: Sequence[Trial], axes: Axes) -> Frontier:
     utility = MEASURES[axes.utility or _most_measured(_USUAL_UTILITIES, outcomes)]
     risk = MEASURES[axes.risk or _most_measured(_USUAL_RISKS, outcomes)]
     sign = -1 if utility.higher_is_better else 1
@@ -102,11 +102,11 @@ def _frontier(outcomes: Sequence[Outcome], axes: Axes) -> Frontier:
         return not any(x != own and x[0] <= own[0] and x[1] <= own[1] for x in filter(None, costs))
 
     places = [
-        Place(outcome, *pair, None if cost is None else unbeaten(cost))
+        Standing(outcome, *pair, None if cost is None else unbeaten(cost))
         for outcome, pair, cost in zip(outcomes, spreads, costs, strict=True)
     ]
     return Frontier(outcomes[0].file, outcomes[0].clusters, utility, risk, places)
 
 
-def _most_measured(names: Sequence[str], outcomes: Sequence[Outcome]) -> str:
+def _most_measured(names: Sequence[str], outcomes: Sequence[Trial]) -> str:
     return max(names, key=lambda name: sum(one.spread(name) is not None for one in outcomes))

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from statistics import fmean
 
-from weka_ppdm.errors import listed, printable, quoted
 from weka_ppdm.evaluation.figures import Trajectories
-from weka_ppdm.evaluation.linkage import CONFIDENCE
 from weka_ppdm.evaluation.location.units import area, length
-from weka_ppdm.evaluation.reconstruction import known_rows
 from weka_ppdm.evaluation.result import Evaluation
+from weka_ppdm.evaluation.risk.linkage import CONFIDENCE
+from weka_ppdm.evaluation.risk.reconstruction import known_rows
+from weka_ppdm.support.errors import listed, printable, quoted
 
 _NO_PAIRS = "it needs paired rows"
 _MOST_LISTED = 12

@@ -5,7 +5,7 @@ import io
 import zlib
 from typing import Any, BinaryIO, cast
 
-from weka_ppdm.errors import DataError
+from weka_ppdm.support.errors import DataError
 
 # Tables shrink 3 to 50 times, and bombs 1,000 times. Each piece is judged before it is parsed.
 MAX_RATIO = 200

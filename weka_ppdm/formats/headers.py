@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Floats, is_known
-from weka_ppdm.errors import DataError, listed, notify, quoted, suggestion
+from weka_ppdm.data.columns import Column, Floats, is_known
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.dates.widening import widest
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, listed, notify, quoted, suggestion
 
 _TEXTS = {Kind.NOMINAL, Kind.STRING}
 

@@ -7,23 +7,23 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from weka_ppdm import files
-from weka_ppdm.errors import DataError, UsageError, notify
-from weka_ppdm.files import PathLike
+from weka_ppdm.data.header import Header
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.release import Release
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats import compression, sheets, sidecar
 from weka_ppdm.formats.arff.reader import read_arff
 from weka_ppdm.formats.arff.writer import write_arff
 from weka_ppdm.formats.headers import conformed
-from weka_ppdm.formats.losses import Feature, Losses
+from weka_ppdm.formats.losses import Capability, Losses
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.parquet import read_parquet, write_parquet
 from weka_ppdm.formats.room import BOUNDED, FOR_SMALL_TEXT, IN_MEMORY, SMALL_TEXT_BYTES, Room
 from weka_ppdm.formats.xrff.reader import read_xrff
 from weka_ppdm.formats.xrff.writer import write_xrff
-from weka_ppdm.header import Header
-from weka_ppdm.parts import Parts
-from weka_ppdm.release import Release
-from weka_ppdm.table import Table
+from weka_ppdm.support import files
+from weka_ppdm.support.errors import DataError, UsageError, notify
+from weka_ppdm.support.files import PathLike
 
 _GZIP = ".gz"
 # Each takes the file's name for its messages. A reader's parts no longer need the file.
@@ -36,7 +36,7 @@ class _Format:
     name: str
     read: _Reader
     write: _Writer
-    lacks: Collection[Feature] = ()
+    lacks: Collection[Capability] = ()
     # A text format may be packed with gzip.
     text: bool = False
     infers_types: bool = False
@@ -57,7 +57,7 @@ def _separated(name: str, separator: str) -> _Format:
         name,
         partial(sheets.read_csv, usual=separator),
         partial(sheets.write_csv, separator=separator, guard=False),
-        lacks=set(Feature),
+        lacks=set(Capability),
         text=True,
         infers_types=True,
         write_guarded=partial(sheets.write_csv, separator=separator, guard=True),
@@ -66,11 +66,11 @@ def _separated(name: str, separator: str) -> _Format:
 
 _FORMATS = {
     ".arff": _Format("ARFF", read_arff, write_arff, text=True),
-    ".xrff": _Format("XRFF", _read_xrff, write_xrff, lacks={Feature.GUARANTEES}, text=True),
+    ".xrff": _Format("XRFF", _read_xrff, write_xrff, lacks={Capability.GUARANTEES}, text=True),
     ".csv": _separated("CSV", ","),
     ".tsv": _separated("TSV", "\t"),
     ".xlsx": _Format(
-        "xlsx", sheets.read_xlsx, sheets.write_xlsx, lacks=set(Feature), infers_types=True
+        "xlsx", sheets.read_xlsx, sheets.write_xlsx, lacks=set(Capability), infers_types=True
     ),
     ".parquet": _Format("Parquet", read_parquet, write_parquet),
 }
@@ -127,7 +127,7 @@ def read_parts(path: PathLike, options: ReadOptions, room: Room | None = None) -
         stream = compression.unpacking(raw, str(path)) if _is_packed(path) else raw
         room = room or _room_for(path, format_)
         parts = format_.read(stream, str(path), options, room)
-        beside = Feature.GUARANTEES in format_.lacks
+        beside = Capability.GUARANTEES in format_.lacks
         guarantees = sidecar.read_guarantees(path) if beside else parts.guarantees
     if guarantees and guarantees[-1].rows not in (None, parts.row_count):
         notify(
@@ -161,7 +161,7 @@ def write_parts(parts: Parts, path: PathLike, *, force: bool, formula_guard: boo
     check_output(path, force=force)
     format_ = _format_of(path, "write")
     writer = format_.write_guarded if formula_guard and format_.write_guarded else format_.write
-    if Feature.GUARANTEES in format_.lacks:
+    if Capability.GUARANTEES in format_.lacks:
         output = sidecar.whole_file(path, parts.guarantees, force=force)
     else:
         output = files.whole_file(path, force=force)
@@ -189,7 +189,7 @@ def check_output(path: PathLike, *, force: bool, inputs: Iterable[PathLike] = ()
     """Refuse an output early, before any work is spent on it."""
     inputs = list(inputs)
     files.check_writable(path, force=force, inputs=inputs)
-    if Feature.GUARANTEES in _format_of(path, "write").lacks:
+    if Capability.GUARANTEES in _format_of(path, "write").lacks:
         files.check_writable(sidecar.path_beside(path), force=force, inputs=inputs)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from weka_ppdm.data.interchange.values import is_nearly_unique
 from weka_ppdm.formats.room import Room
-from weka_ppdm.interchange.values import is_nearly_unique
-from weka_ppdm.spool import Shelf
+from weka_ppdm.support.spool import Shelf
 
 # About what a short text takes in a set.
 _BYTES_OF_A_TEXT = 16

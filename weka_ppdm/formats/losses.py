@@ -5,16 +5,16 @@ from enum import Enum, auto
 
 import numpy as np
 
-from weka_ppdm.errors import DataError, listed, notify
-from weka_ppdm.header import Kind
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
+from weka_ppdm.support.errors import DataError, listed, notify
 
 # A sparse table may be small as it is, and fill the disk once its zeros are written out.
 MAX_EXPANDED_VALUES = 200_000_000
 
 
-class Feature(Enum):
+class Capability(Enum):
     ROW_WEIGHTS = auto()
     ATTRIBUTE_WEIGHTS = auto()
     RELATIONAL = auto()
@@ -27,21 +27,21 @@ class Feature(Enum):
 class Losses:
     """Refuses to lose values, and gathers what else is lost as the parts go by."""
 
-    def __init__(self, parts: Parts, lacks: Collection[Feature], format_name: str) -> None:
+    def __init__(self, parts: Parts, lacks: Collection[Capability], format_name: str) -> None:
         self._header = header = parts.header
         self._lacks, self._format = lacks, format_name
         self._values = parts.row_count * len(header.attributes)
         self._weighted = self._expanded = False
-        labelled = header.of_kind(Kind.NOMINAL) if Feature.UNUSED_LABELS in lacks else []
+        labelled = header.of_kind(Kind.NOMINAL) if Capability.UNUSED_LABELS in lacks else []
         self._used = {i: np.zeros(len(header.attributes[i].labels), bool) for i in labelled}
-        if Feature.RELATIONAL in lacks and (nested := header.of_kind(Kind.RELATIONAL)):
+        if Capability.RELATIONAL in lacks and (nested := header.of_kind(Kind.RELATIONAL)):
             raise DataError(
                 f"{format_name} cannot hold the relational values of "
                 f"{listed(header.names_at(nested))}. Drop them, or write ARFF."
             )
 
     def noted(self, part: Table) -> Table:
-        self._expanded |= Feature.SPARSITY in self._lacks and part.columns.sparse is not None
+        self._expanded |= Capability.SPARSITY in self._lacks and part.columns.sparse is not None
         if self._expanded and self._values > MAX_EXPANDED_VALUES:
             raise DataError(
                 f"{self._format} has no sparse rows, and the table's {self._values:,} values are "
@@ -55,10 +55,10 @@ class Losses:
 
     def report(self, file: str) -> None:
         lost = []
-        if Feature.ROW_WEIGHTS in self._lacks and self._weighted:
+        if Capability.ROW_WEIGHTS in self._lacks and self._weighted:
             lost.append("the row weights")
         weighted = [one.name for one in self._header.attributes if one.weight != 1]
-        if Feature.ATTRIBUTE_WEIGHTS in self._lacks and weighted:
+        if Capability.ATTRIBUTE_WEIGHTS in self._lacks and weighted:
             lost.append(f"the attribute weights of {listed(weighted)}")
         if names := self._header.names_at(i for i, used in self._used.items() if not used.all()):
             lost.append(f"the labels of {listed(names)} that no row has")

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from weka_ppdm.errors import UsageError, quoted
-from weka_ppdm.header import Header
+from weka_ppdm.data.header import Header
+from weka_ppdm.support.errors import UsageError, quoted
 
 
 @dataclass(frozen=True, kw_only=True)

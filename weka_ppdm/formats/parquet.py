@@ -10,17 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from weka_ppdm import progress
-from weka_ppdm.errors import DataError, FileError, notify
-from weka_ppdm.files import name_as_text
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.interchange.values import check_can_be_dense
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table, concatenate
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.parquet_layout import joined
 from weka_ppdm.formats.room import Room
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Header, Kind
-from weka_ppdm.interchange.values import check_can_be_dense
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table, concatenate
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import DataError, FileError, notify
+from weka_ppdm.support.files import name_as_text
 
 FORMAT_VERSION = 1
 METADATA_KEY = "weka-ppdm"

@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from weka_ppdm.columns import Column, Columns, Floats
+from weka_ppdm.data.columns import Column, Columns, Floats
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table, concatenate
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table, concatenate
 
 
 class UnfitError(Exception):

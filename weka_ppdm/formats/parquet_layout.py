@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple
 
-from weka_ppdm.errors import DataError
 from weka_ppdm.formats import thrift
+from weka_ppdm.support.errors import DataError
 
 MAGIC = b"PAR1"
 FREE_BYTES = 2**29
@@ -29,7 +29,7 @@ _KIND_VALUES = 1
 
 
 @dataclass
-class Allowance:
+class ExpansionLimit:
     """The bytes that a file may still expand to."""
 
     remaining: int
@@ -43,13 +43,13 @@ class Allowance:
             )
 
 
-class Group(NamedTuple):
+class RowGroup(NamedTuple):
     rows: int
     # About what it takes in memory.
     size: int
 
 
-def check_layout(stream: BinaryIO) -> tuple[list[Group], Allowance]:
+def check_layout(stream: BinaryIO) -> tuple[list[RowGroup], ExpansionLimit]:
     """Refuse a file that is cut short, nested too deeply or a bomb. Damage may raise anything."""
     size = stream.seek(0, io.SEEK_END)
     stream.seek(0)
@@ -58,7 +58,7 @@ def check_layout(stream: BinaryIO) -> tuple[list[Group], Allowance]:
     stream.seek(size - len(MAGIC))
     if stream.read() != MAGIC:
         raise DataError("It is cut short. Copy or write it again.")
-    reader = thrift.Reader(stream, size)
+    reader = thrift.ThriftReader(stream, size)
     stream.seek(_footer_start(stream))
     footer = reader.struct()
     repeats = list(_whether_columns_repeat(footer[_FILE_SCHEMA]))
@@ -66,13 +66,13 @@ def check_layout(stream: BinaryIO) -> tuple[list[Group], Allowance]:
     chunks = [chunk[_CHUNK_DETAILS] for group in groups for chunk in group[_GROUP_CHUNKS]]
     _expect(sum(abs(chunk[_DETAILS_SIZE]) for chunk in chunks) <= size)
     _expect(sum(group[_GROUP_ROWS] for group in groups) == footer[_FILE_ROWS])
-    allowance, checked = Allowance(max(FREE_BYTES, MOST_EXPANSION * size)), []
+    allowance, checked = ExpansionLimit(max(FREE_BYTES, MOST_EXPANSION * size)), []
     for group in groups:
         rows, before = group[_GROUP_ROWS], allowance.remaining
         for chunk, repeated in zip(group[_GROUP_CHUNKS], repeats, strict=True):
             count = _count_values(reader, chunk[_CHUNK_DETAILS], allowance)
             _expect(count >= rows >= 0 if repeated else count == rows)
-        checked.append(Group(rows, before - allowance.remaining))
+        checked.append(RowGroup(rows, before - allowance.remaining))
     return checked, allowance
 
 
@@ -86,7 +86,7 @@ def joined(files: Iterable[io.BytesIO]) -> Iterator[bytes | memoryview]:
     for file in files:
         content = file.getbuffer()
         end = file.seek(_footer_start(file))
-        own = thrift.Reader(file, len(content)).struct()
+        own = thrift.ThriftReader(file, len(content)).struct()
         for group in own[_FILE_ROW_GROUPS]:
             _move(group, shift)
         if footer is None:
@@ -118,7 +118,9 @@ def _footer_start(stream: BinaryIO) -> int:
     return stream.seek(-8, io.SEEK_END) - int.from_bytes(stream.read(4), "little")
 
 
-def _count_values(pages: thrift.Reader, chunk: dict[int, Any], allowance: Allowance) -> int:
+def _count_values(
+    pages: thrift.ThriftReader, chunk: dict[int, Any], allowance: ExpansionLimit
+) -> int:
     """Walk the pages of one column in one group of rows."""
     start = pages.stream.seek(chunk.get(_DETAILS_DICTIONARY) or chunk[_DETAILS_FIRST_DATA])
     total = 0

@@ -12,7 +12,7 @@ from weka_ppdm.formats.panics import hidden_panics
 from weka_ppdm.formats.parquet_columns import items
 from weka_ppdm.formats.parquet_layout import check_layout
 from weka_ppdm.formats.room import Room
-from weka_ppdm.spool import Shelf
+from weka_ppdm.support.spool import Shelf
 
 # A slice holds plain values, which need less work and memory than the same bytes of text.
 _BLOCKS_IN_A_SLICE = 4

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from weka_ppdm.columns import Column, Columns
-from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.data.columns import Column, Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.interchange import values
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.labels import are_nearly_unique, indices_among, sorted_labels
 from weka_ppdm.formats.parquet_columns import bags, doubles, items, strings
 from weka_ppdm.formats.parquet_slices import SlicedColumn, as_list, overflowed
 from weka_ppdm.formats.room import Room
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.interchange import values
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, quoted
 
 _Typed = tuple[Attribute, Iterator[Column]]
 

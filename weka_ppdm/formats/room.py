@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from weka_ppdm.spool import Spool, Store
+from weka_ppdm.support.spool import Spool, Store
 
 NewStore = Callable[[], Store[Any]]
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from weka_ppdm import files
-from weka_ppdm.errors import DataError, notify
-from weka_ppdm.files import PathLike
-from weka_ppdm.guarantee import DAMAGED, TOO_NEW, Guarantee
+from weka_ppdm.data.guarantee import DAMAGED, TOO_NEW, Guarantee
+from weka_ppdm.support import files
+from weka_ppdm.support.errors import DataError, notify
+from weka_ppdm.support.files import PathLike
 
 FORMAT_VERSION = 1
 

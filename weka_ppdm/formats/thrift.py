@@ -20,7 +20,7 @@ class Items(list[Any]):
 
 
 @dataclass(frozen=True)
-class Reader:
+class ThriftReader:
     """Reads from where the stream stands. Damage may raise anything."""
 
     stream: BinaryIO

@@ -7,9 +7,9 @@ from threading import Event
 
 import numpy as np
 
-from weka_ppdm import progress
-from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.cores import thread_count
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.support import progress
+from weka_ppdm.support.cores import thread_count
 
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 

@@ -6,24 +6,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Header, Kind, Selection
+from weka_ppdm.data.options import check_options, option, option_named, options_of
+from weka_ppdm.data.release import Release
+from weka_ppdm.data.state import State
+from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.engines.spark import is_dataframe
-from weka_ppdm.errors import DataError, UsageError, listed, notify
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Header, Kind, Selection
-from weka_ppdm.methods.pending import Pending, shuffled
-from weka_ppdm.methods.traits import Citation, Later, Role, RowRelation
-from weka_ppdm.parameters import check_options, option, option_named, options_of
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.release import Release
-from weka_ppdm.state import State
-from weka_ppdm.table import Table, require_table
+from weka_ppdm.runner.pending import Pending, shuffled
+from weka_ppdm.runner.traits import Citation, Later, RowRelation, SchemeKind
+from weka_ppdm.support.errors import DataError, UsageError, listed, notify
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-    from weka_ppdm.methods.on_spark import SparkRelease
+    from weka_ppdm.runner.spark import SparkRelease
 
 # A method's own dataclass of arrays. A State is that, with what is needed to store and check it.
 Model = TypeVar("Model")
@@ -47,7 +47,7 @@ class Method(ABC, Generic[Model]):
 
     name: ClassVar[str]
     citation: ClassVar[Citation | None] = None
-    role: ClassVar[Role] = Role.FILTER
+    role: ClassVar[SchemeKind] = SchemeKind.FILTER
     row_relation: ClassVar[RowRelation]
     later_rows: ClassVar[Later]
     # The kinds of attribute that a table may have, whether or not they are protected.
@@ -99,9 +99,9 @@ class Method(ABC, Generic[Model]):
         nothing is fitted, and the rows are treated as later rows of that table.
         """
         if is_dataframe(table):
-            from weka_ppdm.methods import on_spark
+            from weka_ppdm.runner import spark
 
-            return on_spark.protect(self, table, drop, shuffle, state)
+            return spark.protect(self, table, drop, shuffle, state)
         table = require_table(table, "protect")
         source = LocalSource.of(table)
         return self._release(source, table.guarantees, drop, shuffle, state).whole()
@@ -109,9 +109,9 @@ class Method(ABC, Generic[Model]):
     def fit(self, table: "Table | DataFrame") -> State:
         """Learn from `table` what later rows need, and release nothing."""
         if is_dataframe(table):
-            from weka_ppdm.methods import on_spark
+            from weka_ppdm.runner import spark
 
-            return on_spark.fit(self, table)
+            return spark.fit(self, table)
         table = require_table(table, "fit")
         return self._fit_on(LocalSource.of(table))
 

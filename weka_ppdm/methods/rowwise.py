@@ -6,7 +6,7 @@ would depend on the size of its chunk.
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 
 # With many centres, the scores of a whole chunk would take hundreds of megabytes.
 _MOST_SCORES = 2**17

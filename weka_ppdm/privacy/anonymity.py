@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Floats, Integers, is_known
-from weka_ppdm.header import ORDERED, Attribute, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.data.columns import Column, Floats, Integers, is_known
+from weka_ppdm.data.header import ORDERED, Attribute, Kind
+from weka_ppdm.data.table import Table
 
 # A distance that equals t must not pass it by rounding.
 T_TOLERANCE = 1e-9
@@ -47,22 +47,22 @@ def ranks_by(look: Callable[[str], str], attribute: Attribute, column: Column) -
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class EquivalenceClasses:
     """The rows that agree on some attributes. Missing is a value of its own."""
 
     # For each row, a number from 0 up.
     of_row: Integers
 
     @classmethod
-    def on(cls, table: Table, attributes: Sequence[int]) -> "Groups":
+    def on(cls, table: Table, attributes: Sequence[int]) -> "EquivalenceClasses":
         groups = cls(np.zeros(len(table), np.int64))
         for attribute in attributes:
             groups = groups.split_by(ranks(table.columns[attribute]))
         return groups
 
-    def split_by(self, places: Integers) -> "Groups":
+    def split_by(self, places: Integers) -> "EquivalenceClasses":
         pairs = self.of_row * (places.max(initial=0) + 2) + places
-        return Groups(np.unique(pairs, return_inverse=True)[1])
+        return EquivalenceClasses(np.unique(pairs, return_inverse=True)[1])
 
     @cached_property
     def sizes(self) -> Integers:
@@ -70,7 +70,7 @@ class Groups:
 
 
 @dataclass(frozen=True, eq=False)
-class Distribution:
+class SensitiveDistribution:
     """A sensitive attribute in the whole table, against which groups' l and t are counted.
 
     The groups come as pairs of a group's number, from 0 up, and a value's place. No pair repeats,
@@ -84,7 +84,7 @@ class Distribution:
     counts: Integers
 
     @classmethod
-    def of(cls, attribute: Attribute, column: Column, rows: Floats) -> "Distribution":
+    def of(cls, attribute: Attribute, column: Column, rows: Floats) -> "SensitiveDistribution":
         """Each value of `column` stands for so many `rows`."""
         places = ranks(column) + 1
         values = np.empty(places.max(initial=0) + 1, column.dtype)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from weka_ppdm.columns import Integers
+from weka_ppdm.data.columns import Integers
 from weka_ppdm.privacy.randomness import Randomness
 
 

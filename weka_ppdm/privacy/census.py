@@ -14,13 +14,13 @@ from functools import cache, reduce
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Columns, Integers
+from weka_ppdm.data.columns import Column, Columns, Integers
+from weka_ppdm.data.header import Attribute, Header
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import DataError, quoted
-from weka_ppdm.header import Attribute, Header
-from weka_ppdm.privacy.anonymity import Distribution
+from weka_ppdm.privacy.anonymity import SensitiveDistribution
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, quoted
 
 # The whole table's distribution of a sensitive attribute is held in memory.
 MOST_SENSITIVE_VALUES = 1_000_000
@@ -69,7 +69,7 @@ class Census:
 
         return self._tallied(parts, []).reduce(sizes, operator.add, _DOING)
 
-    def distribution(self, sensitive: int, most_values: int | None = None) -> Distribution:
+    def distribution(self, sensitive: int, most_values: int | None = None) -> SensitiveDistribution:
         part, column = self._place_of(sensitive)
         attribute, tally = self.header.attributes[sensitive], self._tallied([part], [column])
         tally = tally.keep([_ROWS, _VALUE]).stored(_DOING)
@@ -81,9 +81,9 @@ class Census:
                 "on a Table in Python."
             )
         rows, values = tally.collect(_DOING).table.columns
-        return Distribution.of(attribute, values, rows)
+        return SensitiveDistribution.of(attribute, values, rows)
 
-    def l_and_t(self, sensitive: int, whole: Distribution) -> tuple[int, float]:
+    def l_and_t(self, sensitive: int, whole: SensitiveDistribution) -> tuple[int, float]:
         """The least diversity of a group, and the greatest distance."""
         part, column = self._place_of(sensitive)
         # Tallied first, a group of any size has at most one row for each value.

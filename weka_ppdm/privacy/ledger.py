@@ -18,8 +18,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
-from weka_ppdm.errors import DataError, FileError, UsageError, printable, quoted
-from weka_ppdm.files import PathLike, naming_failures
+from weka_ppdm.support.errors import DataError, FileError, UsageError, printable, quoted
+from weka_ppdm.support.files import PathLike, naming_failures
 
 APPLICATION_ID = int.from_bytes(b"PPDM")
 FORMAT_VERSION = 1

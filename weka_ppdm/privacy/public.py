@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.columns import Floats
-from weka_ppdm.errors import UsageError, quoted, suggestion
-from weka_ppdm.header import Header, Kind
-from weka_ppdm.parameters import option
+from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.options import option
+from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
 Bounds = str | tuple[float, float] | Mapping[str, tuple[float, float]]
 Labels = str | Mapping[str, Sequence[str]]

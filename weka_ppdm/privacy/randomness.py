@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.columns import Floats, Rows
+from weka_ppdm.data.columns import Floats, Rows
 from weka_ppdm.engines.source import Chunk, Source
 
 Words = NDArray[np.uint64]

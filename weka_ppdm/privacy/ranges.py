@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import DataError, quoted
 from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.support.errors import DataError, quoted
 
 # Powers of two on both sides of zero, which has a narrow bin of its own.
 _POWERS: Floats = np.exp2(np.arange(-30, 65), dtype=float)

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weka_ppdm.columns import Integers
-from weka_ppdm.privacy.anonymity import Groups, ranks
-from weka_ppdm.table import Table
+from weka_ppdm.data.columns import Integers
+from weka_ppdm.data.table import Table
+from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks
 
 
 def crowd_sizes(table: Table, user: int, shown: Sequence[int]) -> Integers:
     """For each user, how many have the same rows on the attributes `shown`, themselves included."""
     if not len(table):
         return np.empty(0, np.int64)
-    users, looks = ranks(table.columns[user]), Groups.on(table, shown).of_row
+    users, looks = ranks(table.columns[user]), EquivalenceClasses.on(table, shown).of_row
     order = np.lexsort((looks, users))
     starts = np.flatnonzero(np.diff(users[order])) + 1
     trajectories = [rows.tobytes() for rows in np.split(looks[order], starts)]

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from weka_ppdm.data.header import Kind, Selection
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
-from weka_ppdm.errors import DataError, notify, quoted
-from weka_ppdm.evaluation.audit import Audit, audit_source
+from weka_ppdm.evaluation.risk.audit import Audit, audit_source
 from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import type_entries
-from weka_ppdm.header import Kind, Selection
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, notify, quoted
 from weka_ppdm.workflows.reading import Reading, naming
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.formats.io import check_output, write_parts
-from weka_ppdm.parts import Parts
 from weka_ppdm.workflows.reading import Reading
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Columns, Floats
-from weka_ppdm.header import Attribute
-from weka_ppdm.parts import Parts
+from weka_ppdm.data.columns import Column, Columns, Floats
+from weka_ppdm.data.header import Attribute
+from weka_ppdm.data.parts import Parts
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,14 @@ class Contents:
 
 
 @dataclass(frozen=True)
-class Summary:
+class TableSummary:
     contents: list[Contents]
     sparse: bool
     # None if the rows have no weights.
     total_weight: float | None
 
 
-def summary_of(parts: Parts) -> Summary:
+def summary_of(parts: Parts) -> TableSummary:
     width = len(parts.header.attributes)
     missing, least, greatest = np.zeros(width), np.full(width, np.nan), np.full(width, np.nan)
     weights, sparse = [], False
@@ -41,7 +41,7 @@ def summary_of(parts: Parts) -> Summary:
             weights.append(float(part.weights.sum()))
     counts = missing.astype(int).tolist()
     contents = map(Contents, parts.header.attributes, counts, least.tolist(), greatest.tolist())
-    return Summary(list(contents), sparse, sum(weights) if weights else None)
+    return TableSummary(list(contents), sparse, sum(weights) if weights else None)
 
 
 def _dense_figures(column: Column) -> tuple[float, float, float]:

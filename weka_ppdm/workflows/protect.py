@@ -7,27 +7,27 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.release import Release
+from weka_ppdm.data.state import State
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
-from weka_ppdm.errors import aligned, notify
 from weka_ppdm.evaluation import Evaluator
-from weka_ppdm.files import check_writable, naming_failures, whole_file
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import write_parts
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.methods.differential.base import PrivateMethod
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.queries.values import text_for
 from weka_ppdm.methods.method import Method
-from weka_ppdm.methods.pending import Pending
-from weka_ppdm.parts import Parts
 from weka_ppdm.privacy import public
-from weka_ppdm.release import Release
-from weka_ppdm.state import State
-from weka_ppdm.table import Table
+from weka_ppdm.runner.pending import Pending
+from weka_ppdm.support.errors import aligned, notify
+from weka_ppdm.support.files import check_writable, naming_failures, whole_file
 from weka_ppdm.workflows.convert import Conversion, Written
-from weka_ppdm.workflows.ledger import Ledger, charged, receipt
+from weka_ppdm.workflows.queries.ledger import Ledger, charged, receipt
 from weka_ppdm.workflows.reading import naming
 
 

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from weka_ppdm.errors import DataError, Notice, UsageError
+from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import read_parts, read_with
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.header import Header, Kind
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, Notice, UsageError
 
 
 @dataclass(frozen=True)

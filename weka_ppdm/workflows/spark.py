@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.engines.source import Engine, Source
 from weka_ppdm.engines.spark.session import WORK_FOLDER, started
-from weka_ppdm.errors import UsageError, notify
-from weka_ppdm.evaluation.audit import Audit, audit_source
+from weka_ppdm.evaluation.risk.audit import Audit, audit_source
 from weka_ppdm.formats.io import write_parts
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.parts import Parts
+from weka_ppdm.support.errors import UsageError, notify
 from weka_ppdm.workflows.audit import audit_file
 from weka_ppdm.workflows.convert import Conversion, Written
 from weka_ppdm.workflows.protect import Protection
@@ -94,7 +94,7 @@ class _Run:
 
     def protect(self, job: Protection) -> Written:
         from weka_ppdm.engines.spark.source import SparkSource
-        from weka_ppdm.methods.on_spark import Intake
+        from weka_ppdm.runner.spark import Intake
 
         frozen: Callable[[Cluster], Source]
         if isinstance(rows := self.rows, Parts):

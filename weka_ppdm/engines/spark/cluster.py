@@ -15,11 +15,11 @@ from py4j.protocol import Py4JError
 from pyspark import RDD, TaskContext
 from pyspark.sql import SparkSession
 
-from weka_ppdm import progress
 from weka_ppdm.engines.spark.failures import accepted, plain_errors, with_refusal
 from weka_ppdm.engines.spark.folder import Folder
 from weka_ppdm.engines.spark.session import WORK_FOLDER, is_local
-from weka_ppdm.errors import PPDMError, UsageError
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import PPDMError, UsageError
 
 # A task's work: from the items that it is given to those that it passes on.
 Task = Callable[[Iterator[Any]], Iterable[Any]]

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import types
 
-from weka_ppdm.columns import Column, Floats
-from weka_ppdm.errors import DataError, quoted, suggestion
+from weka_ppdm.data.columns import Column, Floats
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.support.errors import DataError, quoted, suggestion
 
 _DAY = 86_400_000
 _TIME = "yyyy-MM-dd'T'HH:mm:ss.SSS"

@@ -14,8 +14,8 @@ from weka_ppdm.engines.spark.folder import Folder
 from weka_ppdm.engines.spark.frame import Batches, mapped
 from weka_ppdm.engines.spark.load import Load
 from weka_ppdm.engines.spark.source import SparkSource
-from weka_ppdm.errors import DataError, quoted
 from weka_ppdm.formats.parquet_columns import weight_name
+from weka_ppdm.support.errors import DataError, quoted
 
 # A partition of the DataFrame, and so a Parquet file, has up to this many chunks.
 CHUNKS_IN_A_PARTITION = 64

@@ -9,12 +9,12 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Header
 from weka_ppdm.engines.spark import layout
 from weka_ppdm.engines.spark.failures import plain_errors
 from weka_ppdm.engines.spark.frame import Frame
-from weka_ppdm.errors import DataError, FileError, UsageError, notify, quoted
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Header
+from weka_ppdm.support.errors import DataError, FileError, UsageError, notify, quoted
 
 FORMAT_VERSION = 1
 # Readers of Parquet folders pass over a name that starts with an underscore.

@@ -8,7 +8,7 @@ from typing import TypeVar
 from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.errors import PySparkException
 
-from weka_ppdm.errors import PPDMError, printable
+from weka_ppdm.support.errors import PPDMError, printable
 
 Item = TypeVar("Item")
 

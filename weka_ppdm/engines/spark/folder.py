@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from cryptography.exceptions import InvalidTag
 
 from weka_ppdm.engines.spark.load import Load
-from weka_ppdm.errors import FileError
-from weka_ppdm.files import naming_failures
-from weka_ppdm.spool import Seal
+from weka_ppdm.support.errors import FileError
+from weka_ppdm.support.files import naming_failures
+from weka_ppdm.support.spool import Seal
 
 
-class Block(NamedTuple):
+class StoredChunk(NamedTuple):
     """Where a chunk lies. The driver keeps one of these for each chunk, and none of its rows."""
 
     file: str
@@ -27,7 +27,7 @@ class Block(NamedTuple):
     first_row: int = 0
 
 
-def numbered(blocks: Iterable[Block]) -> Iterator[Block]:
+def numbered(blocks: Iterable[StoredChunk]) -> Iterator[StoredChunk]:
     first_row = 0
     for block in blocks:
         yield block._replace(first_row=first_row)
@@ -51,17 +51,17 @@ class Folder:
             path.mkdir(mode)
         return cls(path)
 
-    def write(self, chunks: Iterable[Sized]) -> Sequence[Block]:
+    def write(self, chunks: Iterable[Sized]) -> Sequence[StoredChunk]:
         """Each attempt at a task has its own file. Only the attempt that Spark accepts is read."""
         name, blocks = secrets.token_hex(12), []
         with self._reaching(), (self.path / name).open("xb") as file:
             for chunk in chunks:
                 start = file.tell()
                 size = file.write(self.seal.sealed(chunk, _place(name, start)))
-                blocks.append(Block(name, start, size, len(chunk)))
+                blocks.append(StoredChunk(name, start, size, len(chunk)))
         return blocks
 
-    def read(self, block: Block) -> Any:
+    def read(self, block: StoredChunk) -> Any:
         with self._reaching(), (self.path / block.file).open("rb") as file:
             file.seek(block.start)
             content = file.read(block.size)
@@ -70,7 +70,7 @@ class Folder:
                 return self.seal.opened(content, _place(block.file, block.start))
         raise FileError(f"A file in the work folder {self.path.parent} was changed. Try again.")
 
-    def load(self, block: Block) -> Load:
+    def load(self, block: StoredChunk) -> Load:
         load: Load = self.read(block)
         chunk = replace(load.chunk, row_numbers=load.chunk.row_numbers + block.first_row)
         return replace(load, chunk=chunk)

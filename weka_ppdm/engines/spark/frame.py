@@ -8,20 +8,20 @@ from weakref import WeakKeyDictionary
 import pyarrow as pa
 from pyspark.sql import DataFrame, functions, types
 
-from weka_ppdm.columns import Columns
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import CHUNK_ROWS
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Chunk, Source, gathered, spans
 from weka_ppdm.engines.spark import columns
 from weka_ppdm.engines.spark.cluster import Cluster
 from weka_ppdm.engines.spark.failures import accepted, plain_errors, with_refusal
-from weka_ppdm.engines.spark.folder import Block
+from weka_ppdm.engines.spark.folder import StoredChunk
 from weka_ppdm.engines.spark.load import Load
 from weka_ppdm.engines.spark.session import PANDAS_WARNING
 from weka_ppdm.engines.spark.source import SparkSource
-from weka_ppdm.errors import DataError, quoted
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, quoted
 
 MOST_LABELS = 100_000
 # What each released DataFrame carries. One that is derived from it carries nothing.
@@ -100,7 +100,7 @@ class Frame:
         with cluster.step("Freezing rows"):
             rows = _by_position(self.dataframe).select(*map(str, wanted))
             shares = mapped(rows, freeze, "blocks binary").collect()
-        blocks: list[Block] = []
+        blocks: list[StoredChunk] = []
         for (sealed,) in shares:
             blocks += accepted(folder.seal.opened(sealed))
         return SparkSource.of_blocks(cluster, blocks, header, weighted=weighted)

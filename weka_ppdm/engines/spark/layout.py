@@ -5,7 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from pyspark.sql import DataFrame
 
-from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.support.errors import DataError, quoted
 
 _LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 

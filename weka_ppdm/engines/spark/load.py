@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from weka_ppdm.columns import Integers
+from weka_ppdm.data.columns import Integers
 from weka_ppdm.engines.source import Chunk
 
 

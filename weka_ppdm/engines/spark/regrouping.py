@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.columns import Integers
+from weka_ppdm.data.columns import Integers
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, gathered, rows_by_key
 from weka_ppdm.engines.spark.cluster import Cluster, task_number
-from weka_ppdm.engines.spark.folder import Block
+from weka_ppdm.engines.spark.folder import StoredChunk
 from weka_ppdm.engines.spark.load import Load
 
 # A task that cut its rows for more partitions than this would leave a few rows in each piece.
@@ -24,7 +24,7 @@ def regrouped(
     keyed: Callable[[Any], Keyed],
     partitions: int,
     doing: str,
-) -> list[Block]:
+) -> list[StoredChunk]:
     """A block for each key, from the least up."""
     folder = cluster.folder
     # With many partitions, rows first go to any of a band of them, and then to their own.
@@ -40,7 +40,7 @@ def regrouped(
         for load, keys in _batches(arrivals):
             yield from _split(load, keys, keys % partitions)
 
-    def store(arrivals: Iterator[Keyed]) -> Iterator[tuple[int, Block]]:
+    def store(arrivals: Iterator[Keyed]) -> Iterator[tuple[int, StoredChunk]]:
         if waiting := list(arrivals):
             load, keys = _joined(waiting)
             groups = rows_by_key(keys, np.lexsort((load.chunk.row_numbers, keys)))

@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from weka_ppdm.errors import PPDMError, printable
+from weka_ppdm.support.errors import PPDMError, printable
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

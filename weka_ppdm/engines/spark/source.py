@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
-from weka_ppdm.columns import Integers
+from weka_ppdm.data.columns import Integers
+from weka_ppdm.data.header import Header
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import CHUNK_ROWS
 from weka_ppdm.engines.source import Chunk, Engine, Source, Summary, cut, spans
 from weka_ppdm.engines.spark.cluster import Cluster, task_number
-from weka_ppdm.engines.spark.folder import Block, Folder, numbered
+from weka_ppdm.engines.spark.folder import Folder, StoredChunk, numbered
 from weka_ppdm.engines.spark.load import Load
 from weka_ppdm.engines.spark.regrouping import MOST_WAYS, Keyed, regrouped
-from weka_ppdm.header import Header
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class SparkSource(Source):
 
     @classmethod
     def of_blocks(
-        cls, cluster: Cluster, blocks: Sequence[Block], header: Header, *, weighted: bool
+        cls, cluster: Cluster, blocks: Sequence[StoredChunk], header: Header, *, weighted: bool
     ) -> "SparkSource":
         """Number the rows of blocks that each count from 0."""
         folder = cluster.folder
@@ -120,7 +120,7 @@ class SparkSource(Source):
 
     def written_to(
         self, folder: Folder, doing: str, finish: Callable[[Load], Sized] = lambda load: load
-    ) -> list[Block]:
+    ) -> list[StoredChunk]:
         prepare = self.prepare
         blocks = self.cluster.spread(
             self.pieces, lambda share: [folder.write(finish(prepare(piece)) for piece in share)]

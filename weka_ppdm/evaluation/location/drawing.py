@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.table import Table
+from weka_ppdm.evaluation.alignment.variables import sampled
 from weka_ppdm.evaluation.figures import Map
 from weka_ppdm.evaluation.location.geometry import Boxes
 from weka_ppdm.evaluation.location.positions import Positions, column_of
-from weka_ppdm.evaluation.variables import sampled
-from weka_ppdm.privacy.anonymity import Groups, ranks
-from weka_ppdm.table import Table
+from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks
 
 MOST_POINTS = 10_000
 MOST_BOXES = 2_000
@@ -61,7 +61,7 @@ def _whole(places: Floats) -> list[int]:
 
 
 def _distinct(boxes: Boxes) -> Integers:
-    groups = Groups(np.zeros(len(boxes.west), np.int64))
+    groups = EquivalenceClasses(np.zeros(len(boxes.west), np.int64))
     for edge in boxes:
         groups = groups.split_by(ranks(edge))
     firsts = np.unique(groups.of_row, return_index=True)[1]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.location.base import EARTH_RADIUS
 from weka_ppdm.methods.location.cloak.grid import METRES_IN_A_DEGREE
 

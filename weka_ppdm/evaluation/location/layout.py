@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from weka_ppdm.errors import UsageError, listed
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.evaluation.figures import NotMeasuredError
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Header, Kind
 from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
 from weka_ppdm.methods.location.cloak.method import TrajectoryCloak
 from weka_ppdm.methods.location.geo_noise import GeoNoise
+from weka_ppdm.support.errors import UsageError, listed
 
 
 @dataclass(frozen=True, kw_only=True)

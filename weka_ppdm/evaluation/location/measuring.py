@@ -4,16 +4,16 @@ from contextlib import suppress
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.errors import UsageError
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.header import ORDERED
+from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.figures import BoxAreas, Displacement, Location, Trajectories
 from weka_ppdm.evaluation.location.positions import Positions, column_of
-from weka_ppdm.header import ORDERED
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
 from weka_ppdm.methods.location.cloak.interval import canonical_interval, clock_for
-from weka_ppdm.privacy.anonymity import Groups, look_of, ranks, ranks_by
+from weka_ppdm.privacy.anonymity import EquivalenceClasses, look_of, ranks, ranks_by
 from weka_ppdm.privacy.trajectories import crowd_sizes
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import UsageError
 
 
 def location(
@@ -93,7 +93,7 @@ def _visits(original: Table, positions: Positions, users: Integers, time: str) -
         return None
     whole = (users >= 0) & ~np.isnan(bins) & positions.true.known()
     visits = np.full(len(original), -1)
-    visits[whole] = Groups(users[whole]).split_by(ranks(bins[whole])).of_row
+    visits[whole] = EquivalenceClasses(users[whole]).split_by(ranks(bins[whole])).of_row
     return visits
 
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Floats, Integers
+from weka_ppdm.data.columns import Column, Floats, Integers
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.evaluation.alignment.recoding import recoded
+from weka_ppdm.evaluation.alignment.variables import Coded, Variable, measurable
 from weka_ppdm.evaluation.figures import NotMeasuredError
 from weka_ppdm.evaluation.location.geometry import Boxes, Surface
 from weka_ppdm.evaluation.location.layout import Layout
-from weka_ppdm.evaluation.recoding import recoded
-from weka_ppdm.evaluation.variables import Coded, Variable, measurable
-from weka_ppdm.header import Kind
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
-from weka_ppdm.table import Table
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from weka_ppdm.evaluation.figures import Scatter
-from weka_ppdm.evaluation.frontier import Frontier, Place
+from weka_ppdm.evaluation.frontier import Frontier, Standing
 
 _INK, _MUTED, _RULE, _ACCENT = "#1c2630", "#566370", "#d9dee3", "#17618f"
 # Okabe and Ito's colours. With seven of them and eight shapes, 56 clusters differ.
@@ -64,7 +64,7 @@ def clusters(scatter: Scatter) -> list[Markup]:
     return drawn
 
 
-def frontier(frontier: Frontier, places: Mapping[int, Place]) -> Markup:
+def frontier(frontier: Frontier, places: Mapping[int, Standing]) -> Markup:
     """Each setting is a number. Those on the frontier are filled, and joined by a line."""
     best = []
     with _axes(5.6, 4.1) as axes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from weka_ppdm.evaluation.frontier import Frontier, Place
+from weka_ppdm.evaluation.frontier import Frontier, Standing
 from weka_ppdm.evaluation.measures import MEASURES, Measure
 from weka_ppdm.evaluation.report.page import render
 
@@ -17,7 +17,7 @@ _MOST_SETTINGS = 100
 class _Section:
     frontier: Frontier
     # By the number that the chart gives each.
-    places: dict[int, Place]
+    places: dict[int, Standing]
     # The numbers of the settings on the frontier, from the least risk to the most.
     best: list[int]
     other_measures: list[Measure]
@@ -49,7 +49,7 @@ def _section(frontier: Frontier) -> _Section:
     return _Section(frontier, places, best, others, _absences(places), chart)
 
 
-def _absences(places: dict[int, Place]) -> dict[str, list[str]]:
+def _absences(places: dict[int, Standing]) -> dict[str, list[str]]:
     absences: dict[str, list[str]] = {}
     for number, place in places.items():
         reasons: dict[str, str] = {}

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from weka_ppdm.evaluation.audit import Audit
+from weka_ppdm.data.guarantee import HEURISTIC, PLAN, Guarantee
 from weka_ppdm.evaluation.figures import Trajectories
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.guarantee import HEURISTIC, PLAN, Guarantee
+from weka_ppdm.evaluation.risk.audit import Audit
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
 
 DROPPED = "dropped"

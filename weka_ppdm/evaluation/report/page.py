@@ -6,9 +6,9 @@ from importlib.resources import files
 
 from markupsafe import Markup
 
-from weka_ppdm.errors import counted
 from weka_ppdm.evaluation.location import units
 from weka_ppdm.evaluation.report import words
+from weka_ppdm.support.errors import counted
 
 _LONGEST_TEXT = 1500
 _FILTERS = words.name, words.names, counted, words.percent, words.number, words.decimal

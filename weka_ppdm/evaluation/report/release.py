@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import combinations
 
-from weka_ppdm.evaluation.audit import Audit
+from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.evaluation.figures import Associations, Distribution
 from weka_ppdm.evaluation.report import words
 from weka_ppdm.evaluation.report.facts import Facts, Treatment
@@ -13,7 +13,7 @@ from weka_ppdm.evaluation.report.maps import before_and_after
 from weka_ppdm.evaluation.report.page import render
 from weka_ppdm.evaluation.report.verdict import verdict
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.evaluation.risk.audit import Audit
 
 _OTHERS = "(others)"  # The evaluation's own last bin, if it has pooled rare labels.
 _MOST_LABELS = 8

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from weka_ppdm.errors import printable
 from weka_ppdm.evaluation.text import percent as percent
+from weka_ppdm.support.errors import printable
 
 _LONGEST_NAME = 90
 

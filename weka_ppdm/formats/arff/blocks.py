@@ -9,7 +9,7 @@ from typing import BinaryIO, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.errors import DataError
+from weka_ppdm.support.errors import DataError
 
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 128 << 20
@@ -25,7 +25,7 @@ _NOT_OURS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class FilePosition:
     file: str
     line: int
 
@@ -39,13 +39,13 @@ class Place:
 @dataclass(frozen=True, slots=True)
 class Block:
     data: bytes
-    start: Place
+    start: FilePosition
     # No fewer than its lines, if they have been counted.
     most_lines: int | None = None
 
 
 def read_blocks(stream: BinaryIO, file: str, size: int = BLOCK_BYTES) -> Iterator[Block]:
-    place = Place(file, 1)
+    place = FilePosition(file, 1)
     pending = bytearray(stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8))
     if problem := _NOT_OURS.get(bytes(pending[:2])):
         raise place.error(problem)
@@ -54,7 +54,7 @@ def read_blocks(stream: BinaryIO, file: str, size: int = BLOCK_BYTES) -> Iterato
             data, pending = b"".join([pending, memoryview(fresh)[:cut]]), fresh[cut:]
             lines = count_line_ends(data)
             yield Block(data, place, lines)
-            place = Place(file, place.line + lines)
+            place = FilePosition(file, place.line + lines)
         else:
             pending += fresh
         if len(pending) > MAX_LINE_BYTES:

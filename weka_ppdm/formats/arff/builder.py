@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Columns
-from weka_ppdm.errors import notify, quoted
+from weka_ppdm.data.columns import Column, Columns
+from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.values import RowError
-from weka_ppdm.header import Header, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import notify, quoted
 
 # Strings and nested tables have no sparse form, so even an omitted one takes memory.
 MAX_OMITTED_OBJECTS = 10_000_000

@@ -8,13 +8,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Floats, Integers
-from weka_ppdm.errors import DataError, notify, quoted
+from weka_ppdm.data.columns import Column, Floats, Integers
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.numbers import spell_number
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.dates.widening import first_holding, hardest
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, notify, quoted
 
 MAX_NESTING = 10
 CHUNK_VALUES = 200_000

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from weka_ppdm.errors import DataError, notify, quoted, suggestion
-from weka_ppdm.formats.arff.blocks import Block, Place
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.formats.arff.blocks import Block, FilePosition
 from weka_ppdm.formats.arff.cells import MAX_NESTING, date_pattern, weight_text
 from weka_ppdm.formats.arff.guarantees import parse_guarantee
 from weka_ppdm.formats.arff.tokens import (
@@ -19,8 +20,7 @@ from weka_ppdm.formats.arff.tokens import (
     text_of,
 )
 from weka_ppdm.formats.arff.values import RowError, parse_weight
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.support.errors import DataError, notify, quoted, suggestion
 
 _KINDS = {
     "numeric": Kind.NUMERIC,
@@ -50,7 +50,7 @@ class _Scope:
     owner: Attribute | None = None
     attributes: dict[str, Attribute] = field(default_factory=dict)
 
-    def add(self, attribute: Attribute, place: Place) -> None:
+    def add(self, attribute: Attribute, place: FilePosition) -> None:
         if self.attributes.setdefault(attribute.name, attribute) is not attribute:
             raise place.error(f"Two attributes are named {quoted(attribute.name)}. Rename one.")
 
@@ -60,7 +60,7 @@ def parse_preamble(blocks: Iterator[Block], file: str) -> Preamble:
     guarantees: list[Guarantee] = []
     scopes = [_Scope()]
     relation, inferred = None, False
-    place = Place(file, 1)
+    place = FilePosition(file, 1)
     lines = ((block, line) for block in blocks for line in scan_lines(block))
     for block, line in lines:
         place = place_of(line, block)
@@ -91,7 +91,7 @@ def parse_preamble(blocks: Iterator[Block], file: str) -> Preamble:
     raise place.error("The file ends before its @data line. Check that it is complete.")
 
 
-def _closed(scope: _Scope, line: Line, place: Place) -> Attribute:
+def _closed(scope: _Scope, line: Line, place: FilePosition) -> Attribute:
     assert scope.owner is not None
     name = scope.owner.name
     if [text_of(token).lower() for token in line.tokens] != ["@end", name.lower()]:
@@ -105,7 +105,7 @@ def _is(line: Line, keyword: str) -> bool:
     return text_of(line.tokens[0]).lower() == keyword
 
 
-def _relation(line: Line, place: Place) -> str:
+def _relation(line: Line, place: FilePosition) -> str:
     words = [text_of(token) for token in line.tokens]
     if not _is(line, "@relation"):
         raise place.error(f"ARFF starts with @relation, not {quoted(words[0])}. Is this file ARFF?")
@@ -117,7 +117,7 @@ def _relation(line: Line, place: Place) -> str:
     return words[1]
 
 
-def _attribute(line: Line, place: Place) -> Attribute:
+def _attribute(line: Line, place: FilePosition) -> Attribute:
     tokens = line.tokens
     if not _is(line, "@attribute"):
         found = quoted(text_of(tokens[0]))
@@ -149,7 +149,7 @@ def _attribute(line: Line, place: Place) -> Attribute:
         raise place.error(f"{error} Remove one, or quote labels that have spaces.") from error
 
 
-def _kind(name: str, word: str, place: Place) -> Kind:
+def _kind(name: str, word: str, place: FilePosition) -> Kind:
     if word.lower() not in _KINDS:
         raise place.error(
             f"Attribute {quoted(name)} has the unknown type {quoted(word)}. "
@@ -158,7 +158,7 @@ def _kind(name: str, word: str, place: Place) -> Kind:
     return _KINDS[word.lower()]
 
 
-def _date_pattern(name: str, line: Line, place: Place) -> str:
+def _date_pattern(name: str, line: Line, place: FilePosition) -> str:
     if line.flaw and line.flaw.position <= 3:
         raise place.error(f"The date pattern of {quoted(name)}: {line.flaw.problem}")
     pattern = text_of(line.tokens[3])
@@ -169,7 +169,7 @@ def _date_pattern(name: str, line: Line, place: Place) -> str:
     return pattern
 
 
-def _weight(name: str, tokens: list[Token], place: Place) -> float:
+def _weight(name: str, tokens: list[Token], place: FilePosition) -> float:
     if tokens[:1] != [Brace.OPEN]:
         return 1.0
     if tokens[2:3] != [Brace.CLOSE]:

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.columns import Booleans, Column, Columns, Floats
+from weka_ppdm.data.columns import Booleans, Column, Columns, Floats
+from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.blocks import BLOCK_BYTES, LF, Block, count_byte, count_lone_returns
 from weka_ppdm.formats.arff.tokens import single_value, spell
 from weka_ppdm.formats.arff.values import ValueReader
-from weka_ppdm.header import Header, Kind
-from weka_ppdm.table import Table
 
 if TYPE_CHECKING:
     import polars as pl

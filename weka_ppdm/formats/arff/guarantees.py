@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from weka_ppdm.errors import DataError
-from weka_ppdm.formats.arff.blocks import Place
-from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.formats.arff.blocks import FilePosition
+from weka_ppdm.support.errors import DataError
 
 # A readable line starts with the Guarantee's own words or an indent, and its line ends are
 # escaped. So no name or label can start a line with this marker.
@@ -19,7 +19,7 @@ def spell_guarantees(guarantees: Iterable[Guarantee]) -> Iterator[str]:
         yield ""
 
 
-def parse_guarantee(comment: bytes, place: Place) -> Guarantee | None:
+def parse_guarantee(comment: bytes, place: FilePosition) -> Guarantee | None:
     """The Guarantee in a comment, or None for any other comment."""
     if not comment.startswith(_MARKER.encode()):
         return None

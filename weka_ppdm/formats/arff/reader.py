@@ -7,16 +7,16 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from weka_ppdm import progress
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.blocks import BLOCK_BYTES, Block, read_blocks
 from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.fast_rows import parse_fast
 from weka_ppdm.formats.arff.rows import RowParser
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.parallel import map_ahead
 from weka_ppdm.formats.room import Room
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support import progress
+from weka_ppdm.support.parallel import map_ahead
 
 # Below this, parsing in Python takes less time than importing polars.
 FAST_FROM_BYTES = 256 << 10

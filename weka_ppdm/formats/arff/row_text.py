@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Floats
+from weka_ppdm.data.columns import Column, Floats
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.cells import label_indices, sparse_rows, texts_of, weight_texts
 from weka_ppdm.formats.arff.tokens import spell
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
 
 if TYPE_CHECKING:
     import polars as pl

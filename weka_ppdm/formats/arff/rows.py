@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from weka_ppdm.errors import DataError, quoted
-from weka_ppdm.formats.arff.blocks import Block, Place
+from weka_ppdm.data.header import Header
+from weka_ppdm.data.table import Table
+from weka_ppdm.formats.arff.blocks import Block, FilePosition
 from weka_ppdm.formats.arff.builder import Allowance, TableBuilder
 from weka_ppdm.formats.arff.tokens import Brace, Line, Token, place_of, scan_lines, text_of
 from weka_ppdm.formats.arff.values import RowError, ValueReader, parse_indices, parse_weight
-from weka_ppdm.header import Header
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, quoted
 
 
 class RowParser:
@@ -36,7 +36,7 @@ class RowParser:
         if text is None:
             return None
         try:
-            for line in scan_lines(Block(text.encode(), Place("its value", 1))):
+            for line in scan_lines(Block(text.encode(), FilePosition("its value", 1))):
                 self._add(line)
         except (RowError, DataError) as error:
             where = f"{quoted(self._header.relation)}, row {len(self.builder) + 1}"

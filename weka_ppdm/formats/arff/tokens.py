@@ -6,8 +6,8 @@ from enum import Enum
 from itertools import islice
 from typing import NamedTuple
 
-from weka_ppdm.errors import quoted
-from weka_ppdm.formats.arff.blocks import Block, Place
+from weka_ppdm.formats.arff.blocks import Block, FilePosition
+from weka_ppdm.support.errors import quoted
 
 
 class Brace(Enum):
@@ -139,8 +139,8 @@ def text_of(token: Token) -> str:
     return "?" if token is None else token.value if isinstance(token, Brace) else token
 
 
-def place_of(line: Line, block: Block) -> Place:
-    return Place(block.start.file, line.number)
+def place_of(line: Line, block: Block) -> FilePosition:
+    return FilePosition(block.start.file, line.number)
 
 
 def spell(text: str) -> str:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.columns import Column
-from weka_ppdm.errors import quoted, suggestion
+from weka_ppdm.data.columns import Column
+from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.formats.arff.numbers import parse_number
 from weka_ppdm.formats.dates import DEFAULT_PATTERN, DatePattern
-from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.support.errors import quoted, suggestion
 
 
 class RowError(ValueError):

@@ -4,16 +4,16 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-from weka_ppdm import progress
-from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.data.header import Header
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.cells import chunks_of, writable_header
 from weka_ppdm.formats.arff.declarations import spell_header
 from weka_ppdm.formats.arff.guarantees import spell_guarantees
 from weka_ppdm.formats.arff.row_text import FastRowSpeller, RowSpeller
-from weka_ppdm.formats.parallel import map_ahead
-from weka_ppdm.header import Header
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import DataError, quoted
+from weka_ppdm.support.parallel import map_ahead
 
 # Below this, spelling in Python takes less time than importing polars.
 FAST_FROM_VALUES = 100_000

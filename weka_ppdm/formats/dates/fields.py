@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.support.errors import DataError, quoted
 
 ZONE_LETTERS = "zZX"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.formats.dates.calendar import DAY_MS
 from weka_ppdm.formats.dates.fields import Field
 

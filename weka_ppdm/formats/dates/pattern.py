@@ -9,11 +9,11 @@ from functools import cache
 
 import numpy as np
 
-from weka_ppdm.columns import Floats
-from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.data.columns import Floats
 from weka_ppdm.formats.dates.calendar import fields_at, instant_of
 from weka_ppdm.formats.dates.fields import Field, split_pattern
 from weka_ppdm.formats.dates.fixed import FixedLayout
+from weka_ppdm.support.errors import DataError, quoted
 
 DEFAULT_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
 MAX_PATTERN_LENGTH = 200

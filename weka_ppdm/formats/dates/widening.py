@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from weka_ppdm.columns import Floats
-from weka_ppdm.errors import DataError
+from weka_ppdm.data.columns import Floats
 from weka_ppdm.formats.dates.pattern import DEFAULT_PATTERN, DatePattern
+from weka_ppdm.support.errors import DataError
 
 _AT_ONCE = 200_000
 # No field of these is at its default, and they lie in several centuries and both eras.

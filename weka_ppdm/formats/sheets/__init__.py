@@ -6,10 +6,10 @@ The modules here import polars and the Excel libraries, so these entry points lo
 from pathlib import Path
 from typing import BinaryIO
 
-from weka_ppdm import progress
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.room import Room
-from weka_ppdm.parts import Parts
+from weka_ppdm.support import progress
 
 
 def read_csv(stream: BinaryIO, file: str, options: ReadOptions, room: Room, usual: str) -> Parts:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
 from weka_ppdm.formats.sheets.grid import Cell, Cells, NamedCells
-from weka_ppdm.spool import Shelf, Store
+from weka_ppdm.support.spool import Shelf, Store
 
 DAY = 86_400_000
 EXCEL_DAYS_TO_1970 = 25_569

@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from weka_ppdm.columns import Column, Floats
-from weka_ppdm.errors import DataError, listed, quoted
+from weka_ppdm.data.columns import Column, Floats
+from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.labels import are_nearly_unique, count_distinct, indices_among, sorted_labels
 from weka_ppdm.formats.options import ReadOptions
@@ -23,12 +23,12 @@ from weka_ppdm.formats.sheets.calendar import (
     look_like_dates,
     parse_dates,
 )
-from weka_ppdm.formats.sheets.grid import Cell, Cells, Grid, NamedCells
+from weka_ppdm.formats.sheets.grid import Cell, Cells, NamedCells, Sheet
 from weka_ppdm.formats.sheets.numbers import have_number_shape
 from weka_ppdm.formats.sheets.runs import Runs, markers_in, missing_texts, without
 from weka_ppdm.formats.sheets.texts import MISSING, as_declared, as_labels, unguarded
-from weka_ppdm.header import Attribute, Kind
-from weka_ppdm.spool import Shelf
+from weka_ppdm.support.errors import DataError, listed, quoted
+from weka_ppdm.support.spool import Shelf
 
 # Up to this many different words among numbers are taken for mistakes.
 FEW_WORDS = 10
@@ -36,7 +36,7 @@ FEW_WORDS = 10
 
 class SheetColumn:
     def __init__(
-        self, grid: Grid, index: int, name: str, runs: Runs, options: ReadOptions, room: Room
+        self, grid: Sheet, index: int, name: str, runs: Runs, options: ReadOptions, room: Room
     ) -> None:
         self.runs, self._options, self._room = runs, options, room
         self._stored = grid.numbers.get(index) if options.missing is None else None

@@ -14,12 +14,12 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from weka_ppdm.errors import DataError, quoted
 from weka_ppdm.formats.arff.blocks import LF, Block, count_byte, count_lone_returns
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.room import IN_MEMORY, Room
-from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Grid, Row, find_header, text_columns
+from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Row, Sheet, find_header, text_columns
 from weka_ppdm.formats.sheets.text_blocks import SEPARATORS, from_line, joined, read_text
+from weka_ppdm.support.errors import DataError, quoted
 
 MAX_CELL_CHARACTERS = 16 << 20
 # Excel may save all of a sheet's 1,048,576 rows, however few are filled.
@@ -41,7 +41,7 @@ class _Tally:
     omitted_cells: int = 0
 
 
-def read_grid(stream: BinaryIO, file: str, options: ReadOptions, room: Room, usual: str) -> Grid:
+def read_grid(stream: BinaryIO, file: str, options: ReadOptions, room: Room, usual: str) -> Sheet:
     text, separator = _text_and_separator(stream, file, options, room, usual)
 
     def rows_from(line: int) -> Iterator[Row]:
@@ -67,7 +67,7 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions, room: Room, usu
         row, line = landmarks[bisect_right(landmarks, index, key=lambda one: one[0]) - 1]
         return f"{file}, line {next(islice(rows_from(line), index - row, None)).number}"
 
-    return Grid(file, header.cells, blocks(), place, separator)
+    return Sheet(file, header.cells, blocks(), place, separator)
 
 
 def read_rows(data: bytes, file: str, usual: str) -> list[Row]:

@@ -7,14 +7,14 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from weka_ppdm import progress
-from weka_ppdm.columns import Floats
-from weka_ppdm.errors import DataError, listed, notify, quoted
+from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.sheets.calendar import iso_pattern
 from weka_ppdm.formats.sheets.texts import MisleadingText, guarded, text_series
-from weka_ppdm.header import Attribute, Kind
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import DataError, listed, notify, quoted
 
 CHUNK_VALUES = 1_000_000
 _FIRST_DATE, _LAST_DATE = -62_135_596_800_000, 253_402_300_799_999

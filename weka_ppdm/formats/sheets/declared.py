@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from weka_ppdm.errors import UsageError, quoted, suggestion
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.header import Attribute, Header, Kind
+from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
 _KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.STRING, Kind.DATE)
 # A comma may be part of a list of names, or of a date's pattern.

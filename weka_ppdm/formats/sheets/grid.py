@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from weka_ppdm.columns import Floats
-from weka_ppdm.errors import DataError, notify, quoted
+from weka_ppdm.data.columns import Floats
+from weka_ppdm.support.errors import DataError, notify, quoted
 
 MAX_COLUMNS = 100_000
 # The header and the separator are looked for in this many rows.
@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grid:
+class Sheet:
     file: str
     # The header's cells, which may be blank.
     names: Sequence[str]
@@ -79,7 +79,7 @@ class NamedCells:
     """A whole column, which can be gone through any number of times."""
 
     name: str
-    grid: Grid
+    grid: Sheet
     runs: Callable[[], Iterator[Cells]]
 
     def __iter__(self) -> Iterator[Cells]:

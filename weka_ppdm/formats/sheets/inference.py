@@ -8,27 +8,27 @@ from pathlib import Path
 
 import polars as pl
 
-from weka_ppdm.columns import Columns
-from weka_ppdm.errors import DataError, listed, notify, quoted
-from weka_ppdm.files import name_as_text
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Header
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.parallel import map_ahead
 from weka_ppdm.formats.room import Room
 from weka_ppdm.formats.sheets.calendar import look_like_dates
 from weka_ppdm.formats.sheets.column import SheetColumn
 from weka_ppdm.formats.sheets.declared import declared_types
-from weka_ppdm.formats.sheets.grid import Grid
+from weka_ppdm.formats.sheets.grid import Sheet
 from weka_ppdm.formats.sheets.numbers import Numbers
 from weka_ppdm.formats.sheets.runs import Run, Runs
 from weka_ppdm.formats.sheets.texts import MISSING, as_declared, as_labels, unguarded
-from weka_ppdm.header import Header
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, listed, notify, quoted
+from weka_ppdm.support.files import name_as_text
+from weka_ppdm.support.parallel import map_ahead
 
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 
 
-def parts_of(grid: Grid, options: ReadOptions, room: Room) -> Parts:
+def parts_of(grid: Sheet, options: ReadOptions, room: Room) -> Parts:
     gathered = _gathered(grid, options, room)
     names = _names(grid, gathered, options)
     declared = declared_types(list(names.values()), options)
@@ -45,7 +45,7 @@ def parts_of(grid: Grid, options: ReadOptions, room: Room) -> Parts:
     return Parts.frozen(tables, room.store())
 
 
-def _gathered(grid: Grid, options: ReadOptions, room: Room) -> list[Runs]:
+def _gathered(grid: Sheet, options: ReadOptions, room: Room) -> list[Runs]:
     """Every column's cells, without a last row of totals."""
     store = room.store()
     columns = [Runs(store) for _ in grid.names]
@@ -69,7 +69,7 @@ def _gathered(grid: Grid, options: ReadOptions, room: Room) -> list[Runs]:
     return columns
 
 
-def _names(grid: Grid, columns: Sequence[Runs], options: ReadOptions) -> dict[int, str]:
+def _names(grid: Sheet, columns: Sequence[Runs], options: ReadOptions) -> dict[int, str]:
     """By each column's index. A column with neither a name nor a value is left out."""
     written = pl.Series(grid.names, dtype=pl.String)
     written = as_labels(unguarded(written) if grid.separator else written)
@@ -97,7 +97,7 @@ def _names(grid: Grid, columns: Sequence[Runs], options: ReadOptions) -> dict[in
     return dict(zip(names, as_declared(list(names.values()), declared), strict=True))
 
 
-def _check_header(grid: Grid, columns: Sequence[SheetColumn]) -> None:
+def _check_header(grid: Sheet, columns: Sequence[SheetColumn]) -> None:
     """Refuse to lose the first row of a file that has no header."""
     dated = look_like_dates(pl.Series([one.cells.name for one in columns]))
     for cells in (columns[index].cells for index in dated.arg_true()):
@@ -122,7 +122,7 @@ def _check_header(grid: Grid, columns: Sequence[SheetColumn]) -> None:
     notify(f"{grid.file}: took {listed(numeric.to_list(), 3)} as names. See --header-row.")
 
 
-def _no_header(grid: Grid, name: str) -> DataError:
+def _no_header(grid: Sheet, name: str) -> DataError:
     return DataError(
         f"{grid.file}: the header has values for names, such as {quoted(name)}. Give "
         "--header-row 0 if there is no header, or else its row, such as --header-row 1."

@@ -13,7 +13,7 @@ import polars as pl
 from weka_ppdm.formats.sheets.grid import Cell, Cells
 from weka_ppdm.formats.sheets.numbers import MARKS, Numbers, has_identifiers, plain_numbers
 from weka_ppdm.formats.sheets.texts import MISSING, MISSING_AMONG_NUMBERS
-from weka_ppdm.spool import Shelf, Store
+from weka_ppdm.support.spool import Shelf, Store
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import BinaryIO
 
-from weka_ppdm.errors import DataError
-from weka_ppdm.formats.arff.blocks import Block, Place, count_byte, count_line_ends
+from weka_ppdm.formats.arff.blocks import Block, FilePosition, count_byte, count_line_ends
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.room import Room
-from weka_ppdm.spool import Store
+from weka_ppdm.support.errors import DataError
+from weka_ppdm.support.spool import Store
 
 SEPARATORS = ",;\t|"
 # Far above the limit on columns, since those in quotes count too.
@@ -55,7 +55,7 @@ def from_line(blocks: Iterable[Block], number: int) -> Iterator[Block]:
         elif skipped <= (block.most_lines or len(block.data)):
             lines = io.TextIOWrapper(io.BytesIO(block.data), "latin-1", newline="")
             if rest := block.data[sum(map(len, islice(lines, skipped))) :]:
-                yield Block(rest, Place(block.start.file, number))
+                yield Block(rest, FilePosition(block.start.file, number))
 
 
 def joined(blocks: Iterable[Block], count: int) -> Iterator[Block]:
@@ -65,7 +65,7 @@ def joined(blocks: Iterable[Block], count: int) -> Iterator[Block]:
 
 
 def _decoded(stream: BinaryIO, file: str, encoding: str | None, size: int) -> Iterator[Block]:
-    place, pending, last = Place(file, 1), b"", False
+    place, pending, last = FilePosition(file, 1), b"", False
     decoder: codecs.IncrementalDecoder | None = None
     while not last:
         # A long line is read in steps that double.
@@ -80,7 +80,7 @@ def _decoded(stream: BinaryIO, file: str, encoding: str | None, size: int) -> It
         except UnicodeError as error:
             decoder.setstate(state)
             line = place.line + count_line_ends(pending + _before(error, raw, decoder))
-            raise Place(file, line).error(
+            raise FilePosition(file, line).error(
                 f"the text is not {encoding or 'UTF-8'}. Name its encoding, such as --encoding "
                 "cp1252 or --encoding utf-16, or save it as CSV UTF-8."
             ) from error
@@ -88,7 +88,7 @@ def _decoded(stream: BinaryIO, file: str, encoding: str | None, size: int) -> It
             data, pending = pending[:cut], pending[cut:]
             lines = count_line_ends(data)
             yield Block(data, place, lines + 1)
-            place = Place(file, place.line + lines)
+            place = FilePosition(file, place.line + lines)
 
 
 def _decoder(encoding: str | None, start: bytes) -> codecs.IncrementalDecoder:
@@ -144,5 +144,5 @@ def _long_line_in(block: Block, marks: str) -> DataError | None:
     return None
 
 
-def _place_at(block: Block, offset: int) -> Place:
-    return Place(block.start.file, block.start.line + count_line_ends(block.data[:offset]))
+def _place_at(block: Block, offset: int) -> FilePosition:
+    return FilePosition(block.start.file, block.start.line + count_line_ends(block.data[:offset]))

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from weka_ppdm.columns import Column
-from weka_ppdm.errors import DataError, listed, notify, quoted
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.data.columns import Column
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.support.errors import DataError, listed, notify, quoted
 
 MISSING = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "\\N")
 # In any case of letters. Among text, these are labels like any other.

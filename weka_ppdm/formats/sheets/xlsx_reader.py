@@ -19,10 +19,10 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
-from weka_ppdm import progress
-from weka_ppdm.errors import DataError, PPDMError, listed, notify, quoted, suggestion
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Grid, Row, find_header, text_columns
+from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Row, Sheet, find_header, text_columns
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import DataError, PPDMError, listed, notify, quoted, suggestion
 
 MAX_ROWS = 1_048_576
 MAX_CELLS = 30_000_000
@@ -51,7 +51,7 @@ class _Reader(ExcelReader):  # type: ignore[misc]
                         node.clear()
 
 
-def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Grid:
+def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
     content = stream.read()
     try:
         with progress.step(f"Reading {Path(file).name}"), warnings.catch_warnings():
@@ -84,7 +84,7 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Grid:
     def place(index: int) -> str:
         return f"{file}, sheet {quoted(title)}, row {body[index].number}"
 
-    return Grid(file, names, [columns], place, numbers=numbers)
+    return Sheet(file, names, [columns], place, numbers=numbers)
 
 
 def _unpacked(content: bytes, file: str) -> io.BytesIO:

@@ -8,14 +8,14 @@ from typing import Any, BinaryIO
 
 import xlsxwriter
 
-from weka_ppdm import progress
-from weka_ppdm.columns import Column
-from weka_ppdm.errors import DataError, quoted
+from weka_ppdm.data.columns import Column
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.formats.sheets.calendar import DAY, EXCEL_DAYS_TO_1970, iso_pattern
 from weka_ppdm.formats.sheets.csv_writer import date_cells
 from weka_ppdm.formats.sheets.texts import MisleadingText, text_series
-from weka_ppdm.header import Attribute, Kind
-from weka_ppdm.parts import Parts
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import DataError, quoted
 
 # Excel's own limits.
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import BinaryIO, NoReturn
 from xml.parsers import expat
 
-from weka_ppdm.errors import quoted
-from weka_ppdm.formats.arff.blocks import MAX_LINE_BYTES, Place
+from weka_ppdm.formats.arff.blocks import MAX_LINE_BYTES, FilePosition
 from weka_ppdm.formats.arff.cells import MAX_NESTING
-from weka_ppdm.progress import Advance
+from weka_ppdm.support.errors import quoted
+from weka_ppdm.support.progress import Advance
 
 MAX_ELEMENTS = 1_000_000
 # The attribute's property that marks its labels as inferred. Its text is a version.
@@ -84,7 +84,7 @@ class ElementReader:
         try:
             self._parser.Parse(data, not more)
         except expat.ExpatError as error:
-            raise Place(self._file, error.lineno).error(
+            raise FilePosition(self._file, error.lineno).error(
                 f"The XML is broken ({expat.ErrorString(error.code)}). "
                 "Check that the file is complete, and is XRFF."
             ) from error
@@ -124,4 +124,4 @@ class ElementReader:
         self._refuse("XML entities and outside DTDs are not read. Remove them from the DOCTYPE.")
 
     def _refuse(self, problem: str) -> NoReturn:
-        raise Place(self._file, self._parser.CurrentLineNumber).error(problem)
+        raise FilePosition(self._file, self._parser.CurrentLineNumber).error(problem)

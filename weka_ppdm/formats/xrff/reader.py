@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from weka_ppdm import progress
-from weka_ppdm.errors import DataError, quoted, suggestion
-from weka_ppdm.formats.arff.blocks import Place
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.formats.arff.blocks import FilePosition
 from weka_ppdm.formats.arff.builder import Allowance, TableBuilder
 from weka_ppdm.formats.arff.cells import CHUNK_VALUES, MAX_NESTING, date_pattern
 from weka_ppdm.formats.arff.values import RowError, ValueReader, parse_indices, parse_weight
 from weka_ppdm.formats.xrff.elements import INFERRED, Element, ElementReader
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import DataError, quoted, suggestion
 
 _MISSING = '<value missing="yes"/>'
 
@@ -25,13 +25,15 @@ def read_xrff(stream: BinaryIO, file: str) -> Iterator[Table]:
         elements = ElementReader(file).elements(stream, advance)
         dataset, head = next(elements), next(elements, None)
         if head is None or head.tag != "header":
-            raise Place(file, dataset.line).error("The dataset must start with a header. Add one.")
+            raise FilePosition(file, dataset.line).error(
+                "The dataset must start with a header. Add one."
+            )
         rows = _Rows(_header(dataset.settings.get("name", ""), head, file), file, Allowance())
         yield from rows.builder.completed(rows.chunks(elements))
 
 
 def _header(relation: str, parent: Element, file: str, depth: int = 0) -> Header:
-    place, elements = Place(file, parent.line), parent.inside("attributes")
+    place, elements = FilePosition(file, parent.line), parent.inside("attributes")
     if not elements:
         raise place.error(f"{quoted(relation)} has no attributes. Add one.")
     if depth > MAX_NESTING:
@@ -49,7 +51,7 @@ def _header(relation: str, parent: Element, file: str, depth: int = 0) -> Header
 
 
 def _attribute(element: Element, file: str, depth: int) -> Attribute:
-    place = Place(file, element.line)
+    place = FilePosition(file, element.line)
     name, word = element.settings.get("name"), element.settings.get("type", "")
     if name is None:
         raise place.error("An attribute has no name. Give it one.")
@@ -87,7 +89,9 @@ class _Rows:
         values = 0
         for row in rows:
             if row.tag != "instance":
-                raise Place(self._file, row.line).error("There is a second header. Remove it.")
+                raise FilePosition(self._file, row.line).error(
+                    "There is a second header. Remove it."
+                )
             self._add(row)
             values += len(row.children) + 1
             if values >= CHUNK_VALUES:
@@ -113,7 +117,7 @@ class _Rows:
                     f"Write {_MISSING} for a missing value."
                 )
         except RowError as error:
-            raise Place(self._file, row.line).error(str(error)) from None
+            raise FilePosition(self._file, row.line).error(str(error)) from None
 
     def _value(self, index: int, cell: Element) -> Any:
         reader = self._readers[index]

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from weka_ppdm import progress
-from weka_ppdm.columns import Column
-from weka_ppdm.errors import DataError, notify, quoted
+from weka_ppdm.data.columns import Column
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.cells import (
     chunks_of,
     sparse_rows,
@@ -18,9 +19,8 @@ from weka_ppdm.formats.arff.cells import (
 )
 from weka_ppdm.formats.dates import DEFAULT_PATTERN
 from weka_ppdm.formats.xrff.elements import BLANKS, INFERRED
-from weka_ppdm.header import Attribute, Header, Kind
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import DataError, notify, quoted
 
 # WEKA validates a file against the DTD in it, and takes these defaults from there.
 _PROLOGUE = f"""<?xml version="1.0" encoding="utf-8"?>

@@ -7,15 +7,15 @@ from itertools import compress
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import listed, notify, quoted
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.header import Attribute, Header, Kind
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import listed, notify, quoted
 
 
 @dataclass(frozen=True, eq=False)

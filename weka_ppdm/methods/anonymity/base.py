@@ -5,17 +5,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from weka_ppdm.columns import Column
+from weka_ppdm.data.columns import Column
+from weka_ppdm.data.header import Attribute, Header, Kind, Selection
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Source
-from weka_ppdm.errors import DataError, UsageError, listed, notify, quoted
-from weka_ppdm.header import Attribute, Header, Kind, Selection
 from weka_ppdm.methods.method import Method, Model, Promise
-from weka_ppdm.methods.traits import Later, RowRelation
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy.anonymity import LIKE_MISSING, T_TOLERANCE, look_of, ranks, texts_in
 from weka_ppdm.privacy.census import Census
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Later, RowRelation
+from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 LARGEST_VALUE = 1e100

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.anonymity.aggregation import label_counts, recoded, typical_values
 from weka_ppdm.methods.anonymity.micro.demands import Demands
 from weka_ppdm.methods.anonymity.micro.layout import in_blocks
 from weka_ppdm.methods.anonymity.space import Space
-from weka_ppdm.methods.sampling import sampled
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.table import Table
+from weka_ppdm.privacy.sampling import sampled
 
 if TYPE_CHECKING:
     from weka_ppdm.methods.anonymity.microaggregation import Microaggregation

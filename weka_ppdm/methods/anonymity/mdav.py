@@ -1,6 +1,6 @@
 """MDAV: maximum distance to average vector (Domingo-Ferrer and Torra, 2005)."""
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.blocks import blocks_of, grouped_apart
 
 # MDAV's time grows with the square of the rows.

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.header import ORDERED, Header
+from weka_ppdm.data.options import option
+from weka_ppdm.data.state import State
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Engine, Source
-from weka_ppdm.header import ORDERED, Header
 from weka_ppdm.methods.anonymity.aggregation import Aggregates, Aggregation
 from weka_ppdm.methods.anonymity.base import DiverseAnonymity
 from weka_ppdm.methods.anonymity.mdav import mdav_in_blocks
-from weka_ppdm.methods.traits import Citation
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.state import State
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Citation
 
 if TYPE_CHECKING:
     from weka_ppdm.methods.anonymity.micro.demands import Demands

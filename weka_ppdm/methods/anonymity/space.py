@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats
-from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.data.columns import Booleans, Floats
+from weka_ppdm.data.header import Attribute, Kind
 
 # With more labels than this, they share this many coordinates and are only nearly equidistant.
 MOST_AXES_FOR_LABELS = 24

@@ -8,9 +8,9 @@ import warnings
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.differential.cube import UNIT, Cube, sums_by_cluster
-from weka_ppdm.methods.differential.synopsis import Cells, Grid, privtree
+from weka_ppdm.methods.differential.synopsis import NoisyCells, UniformGrid, privtree
 from weka_ppdm.methods.rowwise import nearest
 from weka_ppdm.privacy.budget import Budget
 
@@ -30,10 +30,10 @@ def auto(
 
     if signal < LEAST_FOR_SYNOPSIS:
         whole = np.ones((1, cube.dimensions))
-        cells, rounds = Cells(0 * whole, 2 * whole, np.array([rows])), [rest]
+        cells, rounds = NoisyCells(0 * whole, 2 * whole, np.array([rows])), [rest]
     elif cube.dimensions <= 2:
         side = int(np.clip(round(math.sqrt(rows * rest.epsilon / 2.5)), 2, 256))
-        grid = Grid(side, np.arange(cube.dimensions))
+        grid = UniformGrid(side, np.arange(cube.dimensions))
         cells, rounds = grid.counted(cube, rest).above(2.5 / rest.epsilon), []
     else:
         # A larger tree than this only takes time and budget from the rounds.
@@ -56,7 +56,7 @@ def auto(
 
 
 def _clustered(
-    cells: Cells, clusters: int, random: np.random.Generator
+    cells: NoisyCells, clusters: int, random: np.random.Generator
 ) -> tuple[Floats, Floats, float]:
     """k-means on points spread over the cells, and the rows' likely L1 distance from a centre."""
     from sklearn.cluster import KMeans

@@ -7,17 +7,17 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Columns, Floats
+from weka_ppdm.data.columns import Booleans, Columns, Floats
+from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind, Selection
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Engine, Source
-from weka_ppdm.errors import DataError, UsageError, listed, notify, quoted
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.header import ORDERED, Attribute, Header, Kind, Selection
 from weka_ppdm.methods.method import Method, Model, Promise
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy import public, ranges
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 LABELS_HELP = (
     "Public labels, for attributes whose own were read from the rows. Any other value counts "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 
 # Coordinates are counted in steps of 1 / UNIT, so that sums are exact in any order.

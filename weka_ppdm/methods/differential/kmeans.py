@@ -5,21 +5,21 @@ from typing import Literal
 
 import numpy as np
 
-from weka_ppdm.columns import Columns, Floats
+from weka_ppdm.data.columns import Columns, Floats
+from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.methods.differential.auto import auto
 from weka_ppdm.methods.differential.base import Box, CentralMethod
 from weka_ppdm.methods.differential.cube import Cube, into_cube
 from weka_ppdm.methods.differential.papers import from_paper
 from weka_ppdm.methods.method import Promise
 from weka_ppdm.methods.rowwise import nearest
-from weka_ppdm.methods.traits import Later, Role, RowRelation
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Later, RowRelation, SchemeKind
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class DPKMeans(CentralMethod[Centres]):
     """
 
     name = "dp-kmeans"
-    role = Role.CLUSTERER
+    role = SchemeKind.CLUSTERER
     row_relation = RowRelation.NEW
     later_rows = Later.CLUSTER
     _model_type = Centres

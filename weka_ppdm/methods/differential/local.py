@@ -12,16 +12,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import UsageError, listed
-from weka_ppdm.header import Header, Kind
 from weka_ppdm.methods.differential.base import LABELS_HELP, Neighbours, PrivateMethod
 from weka_ppdm.methods.method import Promise
-from weka_ppdm.methods.traits import Citation, Later, RowRelation
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness, Words
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Citation, Later, RowRelation
+from weka_ppdm.support.errors import UsageError, listed
 
 STEPS = 2**16
 # A 64-bit word modulo at most 2**24 cells is uniform to 2**-40. This pays for that and rounding.
@@ -31,12 +31,12 @@ LARGEST_EPSILON = 25.0
 
 
 @dataclass(frozen=True, eq=False)
-class Ranges:
+class PublicBounds:
     bounds: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
-class LocalDPNoise(PrivateMethod[Ranges]):
+class LocalDPNoise(PrivateMethod[PublicBounds]):
     """Randomise every value of every row, so that any row could have been any other.
 
     Epsilon is split evenly over the attributes. Nominal values get randomised response, and numbers
@@ -54,7 +54,7 @@ class LocalDPNoise(PrivateMethod[Ranges]):
     row_relation = RowRelation.PERTURBED
     later_rows = Later.SAME
     neighbours = Neighbours.REPLACE
-    _model_type = Ranges
+    _model_type = PublicBounds
 
     labels: public.Labels | None = public.labels_option(LABELS_HELP)
 
@@ -72,12 +72,12 @@ class LocalDPNoise(PrivateMethod[Ranges]):
             )
         return bounds
 
-    def _fit(self, source: Source, randomness: Randomness) -> Ranges:
+    def _fit(self, source: Source, randomness: Randomness) -> PublicBounds:
         bounds = self._given_bounds(source.header)
         self._notify_clipped(source, bounds)
-        return Ranges(bounds)
+        return PublicBounds(bounds)
 
-    def _apply(self, model: Ranges, chunk: Chunk, randomness: RowRandomness) -> Table:
+    def _apply(self, model: PublicBounds, chunk: Chunk, randomness: RowRandomness) -> Table:
         header, bounds = self._state_header(chunk.table.header), iter(model.bounds.T)
         share = self.epsilon / len(header.attributes)
         epsilon = min(share - ROUNDING_ALLOWANCE, LARGEST_EPSILON)
@@ -96,7 +96,7 @@ class LocalDPNoise(PrivateMethod[Ranges]):
             columns.append(low + shares * (high - low))
         return self._with_dates_cut(header, columns)
 
-    def _promise(self, model: Ranges, header: Header, *, later: bool) -> Promise:
+    def _promise(self, model: PublicBounds, header: Header, *, later: bool) -> Promise:
         caveats = (
             *self._caveats(),
             "The number of rows is not hidden, nor is their order if it was kept: rows that were "

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.binning import projected
 from weka_ppdm.privacy.budget import Budget

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.engines.source import Chunk
 from weka_ppdm.methods.differential.cube import UNIT, Cube, sums_by_cluster
-from weka_ppdm.methods.differential.synopsis import Cells, Grid
+from weka_ppdm.methods.differential.synopsis import NoisyCells, UniformGrid
 from weka_ppdm.methods.rowwise import nearest
 from weka_ppdm.privacy.budget import Budget
 
@@ -140,9 +140,9 @@ def _outliers(cube: Cube, clusters: int, budget: Budget, random: np.random.Gener
 
 def _densities(
     cube: Cube, clusters: int, budget: Budget, random: np.random.Generator
-) -> tuple[Grid, Cells]:
+) -> tuple[UniformGrid, NoisyCells]:
     axes = random.permutation(cube.dimensions)[:MOST_GRID_AXES]
-    grid = Grid(max(2, int(np.ceil((16 * clusters) ** (1 / len(axes))))), axes)
+    grid = UniformGrid(max(2, int(np.ceil((16 * clusters) ** (1 / len(axes))))), axes)
     return grid, grid.counted(cube, budget)
 
 

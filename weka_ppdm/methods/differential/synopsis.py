@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.differential.cube import Cube
 from weka_ppdm.privacy.budget import Budget
 
@@ -15,21 +15,21 @@ CELLS_IN_A_PASS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class NoisyCells:
     """Boxes, as cells x attributes, with their noisy counts."""
 
     middles: Floats
     widths: Floats
     counts: Integers
 
-    def above(self, threshold: float) -> "Cells":
+    def above(self, threshold: float) -> "NoisyCells":
         """The fullest cell always stays."""
         kept = self.counts >= min(threshold, self.counts.max())
-        return Cells(self.middles[kept], self.widths[kept], np.maximum(self.counts[kept], 1))
+        return NoisyCells(self.middles[kept], self.widths[kept], np.maximum(self.counts[kept], 1))
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class UniformGrid:
     """`side` cells along each of `axes`. The other attributes are not cut."""
 
     side: int
@@ -39,7 +39,7 @@ class Grid:
         places = np.minimum((points[self.axes] + 1) / 2 * self.side, self.side - 1).astype(int)
         return np.asarray(np.ravel_multi_index(tuple(places), [self.side] * len(self.axes)))
 
-    def counted(self, cube: Cube, budget: Budget) -> Cells:
+    def counted(self, cube: Cube, budget: Budget) -> NoisyCells:
         size = self.side ** len(self.axes)
         exact = cube.total(lambda p: np.bincount(self.cell_of(p), minlength=size), "Counting cells")
         middles, widths = np.zeros((size, cube.dimensions)), np.full((size, cube.dimensions), 2.0)
@@ -47,10 +47,10 @@ class Grid:
         middles[:, self.axes] = (np.transpose(places) + 0.5) * 2 / self.side - 1
         widths[:, self.axes] = 2 / self.side
         # A row is in one cell, and empty cells get their noise like any other.
-        return Cells(middles, widths, budget.laplace("grid", exact, 1))
+        return NoisyCells(middles, widths, budget.laplace("grid", exact, 1))
 
 
-def privtree(cube: Cube, shape: Budget, counts: Budget, axes: Integers) -> Cells:
+def privtree(cube: Cube, shape: Budget, counts: Budget, axes: Integers) -> NoisyCells:
     """The leaves of PrivTree (Zhang, Xiao and Xie, 2016), which halves cells along `axes` in turn.
 
     A cell is halved if x + noise > 0, where x = max(count - depth * bias, -bias). One more row
@@ -86,7 +86,7 @@ def privtree(cube: Cube, shape: Budget, counts: Budget, axes: Integers) -> Cells
         below = below[halved].reshape(len(codes), -1)
     middles, widths, exact = map(np.concatenate, zip(*leaves, strict=True))
     # A row is in one leaf.
-    return Cells(middles, widths, counts.laplace("leaves", exact, 1))
+    return NoisyCells(middles, widths, counts.laplace("leaves", exact, 1))
 
 
 def _counts_below(cube: Cube, axes: Integers, codes: Integers, depth: int) -> Integers:

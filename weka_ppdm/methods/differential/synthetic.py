@@ -5,27 +5,27 @@ from typing import Literal
 
 import numpy as np
 
-from weka_ppdm.columns import Columns, Floats, Integers
+from weka_ppdm.data.columns import Columns, Floats, Integers
+from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import DataError, UsageError
-from weka_ppdm.header import Header, Kind
 from weka_ppdm.methods.differential import binning, network
 from weka_ppdm.methods.differential.base import LABELS_HELP, Box, CentralMethod
 from weka_ppdm.methods.differential.binning import Domain
 from weka_ppdm.methods.method import Promise
-from weka_ppdm.methods.traits import Citation, Later, RowRelation
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Citation, Later, RowRelation
+from weka_ppdm.support.errors import DataError, UsageError
 
 MOST_ATTRIBUTES = 200
 ROWS_IN_A_DRAW = 32_768
 
 
 @dataclass(frozen=True, eq=False)
-class Network(Box):
+class BayesianNetwork(Box):
     """All of it is noisy. Lists of arrays are joined end to end, in the attributes' order."""
 
     row_count: Integers
@@ -38,7 +38,7 @@ class Network(Box):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DPSynthetic(CentralMethod[Network]):
+class DPSynthetic(CentralMethod[BayesianNetwork]):
     """Replace the rows by new ones, drawn from a differentially private Bayesian network.
 
     The new rows have the same attributes, the class included, so any scheme can mine them. It
@@ -55,7 +55,7 @@ class DPSynthetic(CentralMethod[Network]):
     )
     row_relation = RowRelation.NEW
     later_rows = Later.REFUSED
-    _model_type = Network
+    _model_type = BayesianNetwork
 
     labels: public.Labels | None = public.labels_option(LABELS_HELP)
     rows: int | None = option(
@@ -78,7 +78,7 @@ class DPSynthetic(CentralMethod[Network]):
             )
         return covered
 
-    def _fit(self, source: Source, randomness: Randomness) -> Network:
+    def _fit(self, source: Source, randomness: Randomness) -> BayesianNetwork:
         box, budget = self._box(source, randomness)
         header = self._state_header(source.header)
         domains = _domains(header, box.bounds)
@@ -103,7 +103,7 @@ class DPSynthetic(CentralMethod[Network]):
             data, class_index or 0, choosing, noise, hub=class_index is not None
         )
         tables = network.noisy_tables(data, families, tabulating, rows)
-        return Network(
+        return BayesianNetwork(
             **vars(box),
             row_count=np.array(rows),
             fine_counts=np.concatenate(counts),
@@ -112,7 +112,7 @@ class DPSynthetic(CentralMethod[Network]):
             tables=np.concatenate(tables, axis=None),
         )
 
-    def _first_rows(self, model: Network, source: Source, randomness: Randomness) -> Source:
+    def _first_rows(self, model: BayesianNetwork, source: Source, randomness: Randomness) -> Source:
         header = self._output_header(source.header)
 
         def draw(span: range) -> Table:
@@ -122,7 +122,7 @@ class DPSynthetic(CentralMethod[Network]):
         return source.made(draw, header, self.rows or int(model.row_count), ROWS_IN_A_DRAW)
 
     def _drawn(
-        self, model: Network, header: Header, count: int, random: "np.random.Generator"
+        self, model: BayesianNetwork, header: Header, count: int, random: "np.random.Generator"
     ) -> Table:
         domains = _domains(header, model.bounds)
         ends = np.cumsum([domain.size + 1 for domain in domains])[:-1]
@@ -143,7 +143,7 @@ class DPSynthetic(CentralMethod[Network]):
             columns[child] = domains[child].values_in(fine, random)
         return self._with_dates_cut(header, [columns[index] for index in range(len(domains))])
 
-    def _apply(self, model: Network, chunk: Chunk, randomness: RowRandomness) -> Table:
+    def _apply(self, model: BayesianNetwork, chunk: Chunk, randomness: RowRandomness) -> Table:
         if self.later == "refuse":
             raise UsageError(
                 "dp-synthetic cannot protect later rows. To test a model on them as they are, set "
@@ -152,7 +152,7 @@ class DPSynthetic(CentralMethod[Network]):
         header = self._state_header(chunk.table.header)
         return Table(header, Columns.of(list(self._values(chunk))), chunk.table.weights)
 
-    def _promise(self, model: Network, header: Header, *, later: bool) -> Promise:
+    def _promise(self, model: BayesianNetwork, header: Header, *, later: bool) -> Promise:
         promise = super()._promise(model, header, later=later)
         caveat = (
             "No row stands for a person, though one may match somebody by chance. Each attribute "

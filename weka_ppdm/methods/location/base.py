@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self
 
-from weka_ppdm.errors import UsageError, listed, notify, quoted
-from weka_ppdm.header import Header, Kind, Selection
+from weka_ppdm.data.header import Header, Kind, Selection
+from weka_ppdm.data.options import option, options_of
 from weka_ppdm.methods.method import Method, Model
-from weka_ppdm.parameters import option, options_of
+from weka_ppdm.support.errors import UsageError, listed, notify, quoted
 
 # The mean radius, in metres.
 EARTH_RADIUS = 6_371_008.8

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Integers, is_known
+from weka_ppdm.data.columns import Booleans, Integers, is_known
+from weka_ppdm.data.header import Header, Selection
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Engine, Source
-from weka_ppdm.errors import UsageError, notify
-from weka_ppdm.header import Header, Selection
 from weka_ppdm.methods.location.base import USER_KINDS, LocationMethod
 from weka_ppdm.methods.location.planar_laplace import (
     FINEST_GRID,
@@ -20,11 +21,10 @@ from weka_ppdm.methods.location.planar_laplace import (
     blurred,
 )
 from weka_ppdm.methods.method import Promise
-from weka_ppdm.methods.traits import Citation, Later, RowRelation
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy.census import Census
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Citation, Later, RowRelation
+from weka_ppdm.support.errors import UsageError, notify
 
 
 @dataclass(frozen=True, eq=False)

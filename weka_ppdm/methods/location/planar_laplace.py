@@ -18,10 +18,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats
-from weka_ppdm.errors import UsageError
+from weka_ppdm.data.columns import Booleans, Floats
 from weka_ppdm.methods.location.base import EARTH_RADIUS
 from weka_ppdm.privacy.randomness import RowRandomness
+from weka_ppdm.support.errors import UsageError
 
 SLACK = 1.001
 TAIL = 1e-20

@@ -6,8 +6,8 @@ weigh the attributes anew and find other clusters.
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.methods.perturbation.clustered import FEWEST_ROWS, Partition
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.methods.perturbation.clustered import FEWEST_ROWS, Clustering
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.privacy.randomness import Randomness
 
@@ -18,7 +18,7 @@ LEAST_BLUR = 0.01
 
 
 def anchors(
-    partition: Partition, survey: Survey, members: Integers, randomness: Randomness
+    partition: Clustering, survey: Survey, members: Integers, randomness: Randomness
 ) -> tuple[Integers, Floats]:
     """Hand each end of each range, blurred, to a random row of the cluster that had it.
 

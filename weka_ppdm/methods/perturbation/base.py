@@ -7,17 +7,17 @@ from typing import ClassVar, TypeVar
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats
+from weka_ppdm.data.columns import Booleans, Floats
+from weka_ppdm.data.guarantee import HEURISTIC
+from weka_ppdm.data.header import Header, Kind, Selection
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Engine, Source
-from weka_ppdm.errors import DataError, UsageError, listed
-from weka_ppdm.guarantee import HEURISTIC
-from weka_ppdm.header import Header, Kind, Selection
 from weka_ppdm.methods.method import Method, Promise
 from weka_ppdm.methods.perturbation.survey import Survey, survey, values_of
-from weka_ppdm.methods.traits import Later, RowRelation
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Later, RowRelation
+from weka_ppdm.support.errors import DataError, UsageError, listed
 
 # For the methods that hold a matrix of attributes x attributes.
 MOST_MIXED_ATTRIBUTES = 2_000

@@ -5,20 +5,20 @@ from typing import TypeVar
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
-from weka_ppdm.errors import DataError, notify
+from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.options import option
 from weka_ppdm.methods.perturbation import simple_kmeans
 from weka_ppdm.methods.perturbation.base import Fitted, Perturbation
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.methods.rowwise import nearest
-from weka_ppdm.parameters import option
+from weka_ppdm.support.errors import DataError, notify
 
 # A smaller cluster would publish its rows nearly as they are.
 FEWEST_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Partition(Fitted):
+class Clustering(Fitted):
     """Clusters in SimpleKMeans's space: ranges scaled to [0, 1], and the mean for missing."""
 
     low: Floats
@@ -39,7 +39,7 @@ class Partition(Fitted):
         return nearest(self.centres, self.scaled(values))
 
 
-Model = TypeVar("Model", bound=Partition)
+Model = TypeVar("Model", bound=Clustering)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +51,7 @@ class ClusterPerturbation(Perturbation[Model]):
         at_most=1000,
     )
 
-    def _partition(self, survey: Survey, *, merge_identical: bool) -> tuple[Partition, Booleans]:
+    def _partition(self, survey: Survey, *, merge_identical: bool) -> tuple[Clustering, Booleans]:
         """The clusters, and which rows of the sample were not merged into them from a tiny one.
 
         `merge_identical` also dissolves the clusters whose rows are all the same.
@@ -67,7 +67,7 @@ class ClusterPerturbation(Perturbation[Model]):
             raise DataError(f"All rows are the same, so {self.name} cannot move them. Use noise.")
         too_few = np.array(not _hides_a_row(survey.weights))
         space = (moved, survey.low[moved], survey.high[moved], survey.mean[moved])
-        points = Partition(*space, np.empty(0), too_few).scaled(survey.sample[moved])
+        points = Clustering(*space, np.empty(0), too_few).scaled(survey.sample[moved])
         most = min(self.clusters, max(1, survey.row_count // FEWEST_ROWS))
         centres = simple_kmeans.best_centres(points, survey.weights, most)
         members = simple_kmeans.memberships(centres, points)
@@ -85,9 +85,9 @@ class ClusterPerturbation(Perturbation[Model]):
                 f"Kept {len(centres)} of {self.clusters} clusters. The others had too few distinct "
                 "rows to hide one among them, and were merged into their neighbours."
             )
-        return Partition(*space, centres, too_few), settled
+        return Clustering(*space, centres, too_few), settled
 
-    def _cluster_caveats(self, model: Partition) -> list[str]:
+    def _cluster_caveats(self, model: Clustering) -> list[str]:
         caveats = []
         if len(model.centres) < self.clusters:
             caveats.append("Clusters too small to hide a row were merged into their neighbours.")

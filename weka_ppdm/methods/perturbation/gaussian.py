@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.options import option
 from weka_ppdm.methods.perturbation.base import exposed
 from weka_ppdm.methods.perturbation.survey import Survey
-from weka_ppdm.parameters import option
 
 # Noise below this share of an attribute's standard deviation hides next to nothing.
 NEGLIGIBLE_SHARE = 0.1

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats
+from weka_ppdm.data.columns import Booleans, Floats
 from weka_ppdm.engines.source import Source
-from weka_ppdm.errors import notify
 from weka_ppdm.methods.perturbation import gaussian
 from weka_ppdm.methods.perturbation.base import Fitted, Perturbation, exposed
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.methods.rowwise import transformed
-from weka_ppdm.methods.traits import Citation
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+from weka_ppdm.runner.traits import Citation
+from weka_ppdm.support.errors import notify
 
 # An attribute with this share of the total variance shows through every mixture.
 DOMINANT_SHARE = 0.9

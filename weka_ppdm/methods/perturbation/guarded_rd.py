@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.perturbation import simple_kmeans
 from weka_ppdm.methods.perturbation.anchors import anchors
 from weka_ppdm.methods.perturbation.base import exposed
-from weka_ppdm.methods.perturbation.clustered import ClusterPerturbation, Partition
+from weka_ppdm.methods.perturbation.clustered import Clustering, ClusterPerturbation
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.methods.rowwise import nearest, squared_lengths, transformed
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.table import Table
 
 MOST_DRAWS = 30
 MOST_REHEARSALS = 8
@@ -27,7 +27,7 @@ ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Shapes(Partition):
+class Shapes(Clustering):
     # For each cluster, a matrix L such that L L' is its covariance.
     factors: Floats
     # Two x attributes: the rows that hold each range's low and high end in place, and their values.

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.perturbation import gaussian
 from weka_ppdm.methods.perturbation.base import Fitted, Perturbation
 from weka_ppdm.methods.perturbation.survey import Survey
-from weka_ppdm.methods.traits import Citation
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+from weka_ppdm.runner.traits import Citation
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.perturbation import gaussian
-from weka_ppdm.methods.perturbation.clustered import ClusterPerturbation, Partition
+from weka_ppdm.methods.perturbation.clustered import Clustering, ClusterPerturbation
 from weka_ppdm.methods.perturbation.survey import Survey, values_of
 from weka_ppdm.methods.rowwise import squared_lengths
-from weka_ppdm.methods.traits import Citation
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+from weka_ppdm.runner.traits import Citation
 
 
 @dataclass(frozen=True, eq=False)
-class Rings(Partition):
+class Rings(Clustering):
     units: Floats
     least_noise: Floats
     # For each cluster, the least and the greatest distance of a member from the centre.
@@ -94,7 +94,7 @@ class RDPerturbation(ClusterPerturbation[Rings]):
 
 
 def _offsets(
-    partition: Partition, units: Floats, values: Floats
+    partition: Clustering, units: Floats, values: Floats
 ) -> tuple[Integers, Floats, Floats]:
     """Each row's cluster, its centre, and its offset from it. A missing value has no offset."""
     members = partition.clusters_of(values)

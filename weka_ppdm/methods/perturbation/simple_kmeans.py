@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from weka_ppdm import progress
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.support import progress
 
 WEKA_SEEDS = range(10, 20)
 WEKA_MOST_ROUNDS = 500

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import DataError, quoted
-from weka_ppdm.methods.sampling import sampled
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.privacy.sampling import sampled
+from weka_ppdm.support.errors import DataError, quoted
 
 SAMPLE_ROWS = 50_000
 # Past this, a sum of squares could overflow.

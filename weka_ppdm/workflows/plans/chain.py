@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from weka_ppdm.columns import Columns, Integers
-from weka_ppdm.errors import UsageError, listed, quoted
-from weka_ppdm.guarantee import HEURISTIC, PLAN, Guarantee
-from weka_ppdm.header import Kind
-from weka_ppdm.release import Release
-from weka_ppdm.table import Table
+from weka_ppdm.data.columns import Columns, Integers
+from weka_ppdm.data.guarantee import HEURISTIC, PLAN, Guarantee
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.release import Release
+from weka_ppdm.data.table import Table
+from weka_ppdm.support.errors import UsageError, listed, quoted
 from weka_ppdm.workflows.plans import coarsening
 from weka_ppdm.workflows.plans.plan import Plan, Role
 from weka_ppdm.workflows.reading import naming

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from weka_ppdm.columns import Column
-from weka_ppdm.errors import DataError, UsageError, notify, quoted, suggestion
-from weka_ppdm.header import Attribute, Kind
-from weka_ppdm.interchange.values import Typed, instants_of, texts_of
+from weka_ppdm.data.columns import Column
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.interchange.values import Typed, instants_of, texts_of
 from weka_ppdm.privacy.anonymity import ranks
+from weka_ppdm.support.errors import DataError, UsageError, notify, quoted, suggestion
 
 _FIRST = re.compile("first ([1-9][0-9]?)")
 _DATE_PATTERNS = {"month": ("M", "yyyy-MM"), "day": ("D", "yyyy-MM-dd")}

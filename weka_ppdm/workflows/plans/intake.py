@@ -4,11 +4,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from weka_ppdm.errors import DataError, listed, notify, quoted
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import type_entries
-from weka_ppdm.header import Attribute, Kind
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, listed, notify, quoted
 from weka_ppdm.workflows.plans.plan import Plan, Role
 from weka_ppdm.workflows.plans.profile import Profile
 from weka_ppdm.workflows.plans.repeats import check_repeats

@@ -6,16 +6,16 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from weka_ppdm import files
-from weka_ppdm.errors import DataError, UsageError, quoted, suggestion
+from weka_ppdm.data.guarantee import CLOAK
+from weka_ppdm.data.options import option_named, options_of
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
-from weka_ppdm.guarantee import CLOAK
 from weka_ppdm.methods.anonymity.base import Anonymity, DiverseAnonymity
 from weka_ppdm.methods.differential.base import PrivateMethod
 from weka_ppdm.methods.method import Method
-from weka_ppdm.parameters import option_named, options_of
-from weka_ppdm.registry import METHODS, method_named
+from weka_ppdm.methods.registry import METHODS, method_named
+from weka_ppdm.support import files
+from weka_ppdm.support.errors import DataError, UsageError, quoted, suggestion
 from weka_ppdm.workflows.plans import coarsening
 from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Plan, Role, report_beside
 from weka_ppdm.workflows.reading import naming

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Floats
-from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.data.columns import Column, Floats
+from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.privacy.anonymity import ranks, texts_in
 
 MOST_CATEGORIES = 20

@@ -10,12 +10,12 @@ from pathlib import Path
 import polars as pl
 import tomlkit
 
-from weka_ppdm.errors import DataError, notify, quoted
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.io import infers_types, stem_of
 from weka_ppdm.formats.sheets.calendar import order_shown
 from weka_ppdm.formats.sheets.declared import declared_types
-from weka_ppdm.header import Kind
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError, notify, quoted
 from weka_ppdm.workflows.plans.parsing import READING_KEYS
 from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Role, report_beside
 from weka_ppdm.workflows.plans.profile import EMAIL, SHAPES, Profile

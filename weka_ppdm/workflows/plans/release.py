@@ -10,19 +10,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from weka_ppdm import files
+from weka_ppdm.data.guarantee import PLAN, Guarantee
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
-from weka_ppdm.errors import DataError, Notice, PPDMError, notify, printable
 from weka_ppdm.evaluation import Evaluator
-from weka_ppdm.evaluation.audit import Audit, audit, audit_source
 from weka_ppdm.evaluation.report import Treatment, release_report
+from weka_ppdm.evaluation.risk.audit import Audit, audit, audit_source
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, infers_types, write
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.guarantee import PLAN, Guarantee
-from weka_ppdm.header import Kind
-from weka_ppdm.parts import Parts
-from weka_ppdm.table import Table
+from weka_ppdm.support import files
+from weka_ppdm.support.errors import DataError, Notice, PPDMError, notify, printable
 from weka_ppdm.workflows.audit import as_seen
 from weka_ppdm.workflows.plans import chain, coarsening, intake
 from weka_ppdm.workflows.plans.plan import Plan, Role

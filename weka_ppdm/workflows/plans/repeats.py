@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weka_ppdm.columns import Integers
-from weka_ppdm.errors import DataError, listed, notify, quoted
-from weka_ppdm.header import ORDERED, Kind
-from weka_ppdm.privacy.anonymity import LIKE_MISSING, Groups, look_of, ranks_by
-from weka_ppdm.table import Table
+from weka_ppdm.data.columns import Integers
+from weka_ppdm.data.header import ORDERED, Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.privacy.anonymity import LIKE_MISSING, EquivalenceClasses, look_of, ranks_by
+from weka_ppdm.support.errors import DataError, listed, notify, quoted
 from weka_ppdm.workflows.plans.plan import Plan, Role
 
 _ONE_ROW = (
@@ -72,7 +72,7 @@ def _plain(text: str) -> str:
 def _repeats(*places: Integers) -> int:
     """The rows that agree with an earlier one. Missing values agree with nothing."""
     known = np.all(np.array(places) >= 0, axis=0)
-    groups = Groups(np.zeros(known.sum(), np.int64))
+    groups = EquivalenceClasses(np.zeros(known.sum(), np.int64))
     for column in places:
         groups = groups.split_by(column[known])
     return int(known.sum()) - len(groups.sizes)

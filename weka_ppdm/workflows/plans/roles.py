@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from weka_ppdm.header import Kind
+from weka_ppdm.data.header import Kind
 from weka_ppdm.workflows.plans.coarsening import codes_as_text
 from weka_ppdm.workflows.plans.plan import Role
 from weka_ppdm.workflows.plans.profile import EMAIL, Profile

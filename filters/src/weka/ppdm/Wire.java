@@ -2,7 +2,7 @@ package weka.ppdm;
 
 import weka.core.Attribute;
 
-/** What the reader and the writer agree on. weka_ppdm/bridge/wire.py defines the layout. */
+/** What the reader and the writer agree on. weka_ppdm/jvm/wire.py defines the layout. */
 final class Wire {
   /** "PPDM", read as a little-endian int. */
   static final int MAGIC = 0x4D445050;

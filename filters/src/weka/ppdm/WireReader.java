@@ -19,7 +19,7 @@ import weka.core.ProtectedProperties;
 import weka.core.SparseInstance;
 import weka.core.Utils;
 
-/** Reads the layout that weka_ppdm/bridge/wire.py defines, and never a byte past what is asked. */
+/** Reads the layout that weka_ppdm/jvm/wire.py defines, and never a byte past what is asked. */
 public final class WireReader {
   private final DataInputStream stream;
 

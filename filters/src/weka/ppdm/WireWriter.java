@@ -10,7 +10,7 @@ import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.SparseInstance;
 
-/** Writes the layout that weka_ppdm/bridge/wire.py defines. Flush it at the end of a message. */
+/** Writes the layout that weka_ppdm/jvm/wire.py defines. Flush it at the end of a message. */
 public final class WireWriter implements Flushable {
   private final OutputStream stream;
   private final ByteBuffer pending =

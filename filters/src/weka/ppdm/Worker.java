@@ -12,7 +12,7 @@ import java.util.concurrent.Executors;
 import weka.core.WekaException;
 
 /**
- * This JVM's one Python process; weka_ppdm/bridge/worker.py has the protocol. Threads take turns.
+ * This JVM's one Python process; weka_ppdm/worker/server.py has the protocol. Threads take turns.
  * The process ends when its pipe closes, so it cannot outlive the JVM.
  */
 public final class Worker {
@@ -29,7 +29,7 @@ public final class Worker {
   private static final String BOOTSTRAP =
       "import os; pipes = os.dup(0), os.dup(1); os.dup2(2, 1); "
           + "os.dup2(os.open(os.devnull, os.O_RDONLY), 0); "
-          + "from weka_ppdm.bridge.worker import serve; serve(*pipes)";
+          + "from weka_ppdm.worker.server import serve; serve(*pipes)";
 
   private static final ExecutorService EXCHANGES =
       Executors.newCachedThreadPool(

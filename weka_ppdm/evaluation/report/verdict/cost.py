@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from weka_ppdm.errors import counted
 from weka_ppdm.evaluation.figures import Location
 from weka_ppdm.evaluation.location.units import area, length
 from weka_ppdm.evaluation.report.facts import Facts
 from weka_ppdm.evaluation.report.verdict.finding import Finding, caution, compared, say
 from weka_ppdm.evaluation.report.words import name, percent, points
+from weka_ppdm.support.errors import counted
 
 # These decide only which sentences are marked.
 _NOTABLE_LOSS = 0.05

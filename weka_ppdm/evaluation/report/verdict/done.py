@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from weka_ppdm.data.guarantee import PLAN, Guarantee
 from weka_ppdm.evaluation.report.facts import Facts, Promise
 from weka_ppdm.evaluation.report.verdict.finding import Finding, say, unit_of
 from weka_ppdm.evaluation.report.words import name, names
-from weka_ppdm.guarantee import PLAN, Guarantee
 
 
 def done(facts: Facts) -> Iterator[Finding]:

@@ -5,10 +5,10 @@ from typing import Literal
 
 from markupsafe import Markup
 
-from weka_ppdm.errors import counted
+from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.evaluation.report.words import names
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.support.errors import counted
 
 LARGE_EPSILON = 3
 

@@ -1,6 +1,6 @@
 """The one sentence that a reader is sure to see."""
 
-from weka_ppdm.errors import counted
+from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.evaluation.report.facts import Facts, Promise
 from weka_ppdm.evaluation.report.verdict.finding import (
     LARGE_EPSILON,
@@ -9,7 +9,7 @@ from weka_ppdm.evaluation.report.verdict.finding import (
     say,
     unit_of,
 )
-from weka_ppdm.guarantee import Guarantee
+from weka_ppdm.support.errors import counted
 
 
 def headline(facts: Facts) -> tuple[Finding, str]:

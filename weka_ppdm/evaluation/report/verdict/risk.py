@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from weka_ppdm.errors import counted
 from weka_ppdm.evaluation.report.facts import Facts, Promise
 from weka_ppdm.evaluation.report.verdict.finding import (
     LARGE_EPSILON,
@@ -15,6 +14,7 @@ from weka_ppdm.evaluation.report.verdict.finding import (
 )
 from weka_ppdm.evaluation.report.words import name, names, percent
 from weka_ppdm.evaluation.result import Evaluation
+from weka_ppdm.support.errors import counted
 
 # These decide only which sentences are marked or shown. No figure is called low enough.
 _NOTABLE_RISK = 0.1

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.compiling import compiled, inner
 
 

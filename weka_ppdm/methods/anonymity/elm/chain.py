@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.elm.kmeans import constrained_kmeans, seeded_centres
 from weka_ppdm.methods.anonymity.elm.seeds import commonest, grouped_sample, grown
 from weka_ppdm.methods.blocks import grouped_apart

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.elm.assignment import Seating
 from weka_ppdm.methods.anonymity.elm.seeds import UNLABELLED
 

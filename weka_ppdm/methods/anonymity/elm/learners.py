@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 
 LEARNERS = 7
 

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.errors import DataError, UsageError, quoted
-from weka_ppdm.header import Header, Kind, Selection
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.header import Header, Kind, Selection
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.methods.anonymity.aggregation import Aggregates, Aggregation
 from weka_ppdm.methods.anonymity.elm.seeds import STEP, UNLABELLED
 from weka_ppdm.methods.method import Promise
-from weka_ppdm.methods.traits import Citation
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Citation
+from weka_ppdm.support.errors import DataError, UsageError, quoted
 
 # Moving one row looks at every row of a cluster.
 LARGEST_K = 1000

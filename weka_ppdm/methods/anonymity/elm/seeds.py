@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.elm.learners import bagged, vote
 from weka_ppdm.methods.anonymity.mdav import mdav
 

@@ -2,7 +2,7 @@
 
 import math
 
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
 from weka_ppdm.methods.anonymity.micro.partition import (
     NOBODY,
     Partition,

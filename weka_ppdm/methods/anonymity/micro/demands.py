@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.compiling import inner
 
 # Lets a distance equal t in spite of rounding, and is far inside what the final count allows.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.blocks import stop_if_abandoned
 from weka_ppdm.methods.compiling import compiled, inner
 

@@ -6,7 +6,7 @@ slides from the common plane towards that value's own median, as far as is neede
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.micro.demands import Demands, distance, shortfall, sort
 from weka_ppdm.methods.compiling import compiled, inner
 

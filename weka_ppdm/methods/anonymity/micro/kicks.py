@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
 from weka_ppdm.methods.anonymity.micro.descent import descend, try_move, undo
 from weka_ppdm.methods.anonymity.micro.partition import (
     NOBODY,

@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from weka_ppdm.columns import Columns, Floats, Integers
+from weka_ppdm.data.columns import Columns, Floats, Integers
+from weka_ppdm.data.header import Attribute, Header
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import DataError
-from weka_ppdm.header import Attribute, Header
 from weka_ppdm.methods.anonymity.micro.demands import Demands
 from weka_ppdm.methods.anonymity.micro.halving import strain_of
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import DataError
 
 # A leaf is meant to fill this much of a block, since the sample may understate it.
 _FULLNESS = 0.8

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.anonymity.micro.demands import Demands, shortfall
 from weka_ppdm.methods.anonymity.micro.neighbours import nearest_other
 from weka_ppdm.methods.anonymity.micro.partition import centres_of

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.mdav import mdav_in_blocks
 from weka_ppdm.methods.anonymity.micro.annealing import anneal
 from weka_ppdm.methods.anonymity.micro.demands import Demands

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.formats.arff.numbers import spell_number
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.header import Attribute, Kind
 
 RANGES, SETS, BRANCHES = range(3)
 MISSING = "?"
@@ -24,7 +24,7 @@ _NOT_PLAIN_IN_A_SET = re.compile(r'[,{}"]|^\??$|^\s|\s$')
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class Hierarchy:
     """A hierarchy, whose leaves are numbered so that a node is a stretch of them."""
 
     # The values that it knows, in order, with infinity for missing. And the leaf of each.
@@ -95,7 +95,7 @@ def set_labels(attribute: Attribute, places: Floats, starts: Integers) -> Labell
     return list(map(label, codes)), np.array([codes.get(key, np.nan) for key in sets])
 
 
-def branch_labels(tree: Tree, places: Floats, starts: Integers) -> Labelling:
+def branch_labels(tree: Hierarchy, places: Floats, starts: Integers) -> Labelling:
     """The lowest node above all of a group. A node's label follows those beneath it."""
     leaves = places.astype(np.int64)
     first, last = np.minimum.reduceat(leaves, starts), np.maximum.reduceat(leaves, starts)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES
 from weka_ppdm.methods.anonymity.mondrian.gains import (
     Forest,
@@ -20,7 +20,7 @@ from weka_ppdm.methods.compiling import allocating, allocating_inner
 TRIES = 16
 
 
-class Search(NamedTuple):
+class CutSearch(NamedTuple):
     """A region is a stretch of the columns of `rows` and `places`."""
 
     # For each attribute, the rows in its order and their places. Last come the sensitive ranks.
@@ -35,7 +35,7 @@ class Search(NamedTuple):
 
 
 @allocating
-def partition(search: Search) -> tuple[Integers, Integers, Floats]:
+def partition(search: CutSearch) -> tuple[Integers, Integers, Floats]:
     """Each row's group, and the tree that `descend` follows."""
     size = search.rows.shape[1]
     regions, bounds = [(0, size)], [0.0][:0]
@@ -61,7 +61,7 @@ def partition(search: Search) -> tuple[Integers, Integers, Floats]:
 
 
 @allocating_inner
-def _best_cut(search: Search, start: int, end: int) -> tuple[int, int]:
+def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
     """The attribute, or -1, and how many rows of its line go left.
 
     Only when no other cut is allowed may one part equal values. A few of them then join the
@@ -102,7 +102,9 @@ def _best_cut(search: Search, start: int, end: int) -> tuple[int, int]:
 
 
 @allocating_inner
-def _line_up(search: Search, axis: int, start: int, end: int) -> tuple[Integers, Integers, Floats]:
+def _line_up(
+    search: CutSearch, axis: int, start: int, end: int
+) -> tuple[Integers, Integers, Floats]:
     """For each position in the line: whose it is in the attribute's order, its block, its gain.
 
     A block is a value or a branch. Numbers keep their order. Other blocks stand by size, and
@@ -155,7 +157,9 @@ def _mark(part_of: Integers, rows: Integers, line: Integers, cut: int) -> None:
 
 
 @allocating_inner
-def _divide(search: Search, axis: int, start: int, end: int, cut: int, bounds: list[float]) -> None:
+def _divide(
+    search: CutSearch, axis: int, start: int, end: int, cut: int, bounds: list[float]
+) -> None:
     """Note the cut's bounds, and move its left side to the region's start in every order."""
     line, _, _ = _line_up(search, axis, start, end)
     _mark(search.part_of, search.rows[axis, start:end], line, cut)
@@ -195,7 +199,7 @@ def _bound_range(places: Floats, cut: int, bounds: list[float]) -> None:
 
 
 @allocating_inner
-def _bound_blocks(search: Search, axis: int, start: int, end: int, bounds: list[float]) -> None:
+def _bound_blocks(search: CutSearch, axis: int, start: int, end: int, bounds: list[float]) -> None:
     """Blocks that begin on the left go left. Any other value goes right, with the rare ones."""
     forest, places = search.forest, search.places[axis, start:end]
     is_tree = search.kinds[axis] == BRANCHES

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 
 
 def descend(nodes: NDArray[np.int32], bounds: Floats, places: Floats) -> Integers:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.compiling import allocating_inner
 
 # What a range's width grows by when it also stands for a missing value.

@@ -11,17 +11,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from weka_ppdm.columns import Floats
-from weka_ppdm.errors import DataError, listed, notify, quoted, suggestion
-from weka_ppdm.files import read_bytes
+from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.sheets.calendar import look_like_dates, parse_dates
 from weka_ppdm.formats.sheets.csv_reader import read_rows
-from weka_ppdm.formats.sheets.grid import Cells, Grid, NamedCells, Row
+from weka_ppdm.formats.sheets.grid import Cells, NamedCells, Row, Sheet
 from weka_ppdm.formats.sheets.numbers import Numbers
 from weka_ppdm.formats.sheets.texts import MISSING, as_labels, unguarded
-from weka_ppdm.header import Attribute, Kind
-from weka_ppdm.methods.anonymity.mondrian.axes import Tree, spelling
+from weka_ppdm.methods.anonymity.mondrian.axes import Hierarchy, spelling
+from weka_ppdm.support.errors import DataError, listed, notify, quoted, suggestion
+from weka_ppdm.support.files import read_bytes
 
 ANYTHING = "*"
 MAX_LEVELS = 100
@@ -32,7 +32,7 @@ _NUMBER = r"\s*(-?[0-9]+(?:\.[0-9]+)?)\s*"
 _RANGE = re.compile(rf"[\[\](]?{_NUMBER}(?:-|\u2013|\.\.|, |to){_NUMBER}[\[\])]?")
 
 
-def read_tree(path: Path, attribute: Attribute, column: Floats) -> Tree:
+def read_tree(path: Path, attribute: Attribute, column: Floats) -> Hierarchy:
     """Refuses a file that is no tree, or that lacks a value of `column`."""
     lines = _lines(path)
     _check_tree(lines, path)
@@ -125,7 +125,7 @@ def _readings(texts: pl.Series, attribute: Attribute) -> list[Floats]:
             readings[0][index] = pattern.parse(text)
     with suppress(DataError):
         dates = texts.set(~look_like_dates(texts), None)
-        column = NamedCells(attribute.name, Grid("", [], [], str), [Cells(dates)].__iter__)
+        column = NamedCells(attribute.name, Sheet("", [], [], str), [Cells(dates)].__iter__)
         readings.extend(parse_dates(column, []))
     return readings
 
@@ -160,7 +160,7 @@ def _notify_untrue_range(path: Path, lines: dict[float, Row]) -> None:
                 return
 
 
-def _tree(paths: dict[float, list[str]]) -> Tree:
+def _tree(paths: dict[float, list[str]]) -> Hierarchy:
     """Branches stand in the order of their first values, whatever the order of the lines."""
     chains = [_chain(cells) for cells in paths.values()]
     seniority: dict[Hashable, int] = {}
@@ -184,7 +184,7 @@ def _tree(paths: dict[float, list[str]]) -> Tree:
                 taken.add(name)
     leaf_of = {chain: leaf for leaf, chain in enumerate(ordered)}
     leaves = np.array([leaf_of[chain] for chain in chains])
-    return Tree(np.array(list(paths), float), leaves, starts, ends, names)
+    return Hierarchy(np.array(list(paths), float), leaves, starts, ends, names)
 
 
 def _chain(cells: Sequence[str]) -> tuple[Node, ...]:

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from weka_ppdm.errors import UsageError, listed, notify, quoted, suggestion
-from weka_ppdm.files import PathLike, naming_failures
+from weka_ppdm.support.errors import UsageError, listed, notify, quoted, suggestion
+from weka_ppdm.support.files import PathLike, naming_failures
 
 Hierarchies = str | PathLike | Mapping[str, PathLike]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Column, Floats, Integers, is_known
+from weka_ppdm.data.columns import Booleans, Column, Floats, Integers, is_known
 from weka_ppdm.methods.compiling import allocating_inner
 
 # For rounding. It stays well inside what the final count allows.

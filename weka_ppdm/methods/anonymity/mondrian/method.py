@@ -8,11 +8,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm import progress
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import listed
-from weka_ppdm.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.methods.anonymity.base import DiverseAnonymity
 from weka_ppdm.methods.anonymity.mondrian import axes
 from weka_ppdm.methods.anonymity.mondrian.descent import descend
@@ -22,10 +22,10 @@ from weka_ppdm.methods.anonymity.mondrian.hierarchy_files import (
     hierarchies_text,
 )
 from weka_ppdm.methods.method import Promise
-from weka_ppdm.methods.traits import Citation
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Citation
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +111,7 @@ class Mondrian(DiverseAnonymity[Regions]):
             leaves=leaves,
         )
 
-    def _trees(self, quasi: Table) -> dict[int, axes.Tree]:
+    def _trees(self, quasi: Table) -> dict[int, axes.Hierarchy]:
         if self.hierarchies is None:
             return {}
         from weka_ppdm.methods.anonymity.mondrian.hierarchy import read_tree
@@ -164,7 +164,10 @@ def _places(quasi: Table, leaves: Floats) -> Floats:
 
 
 def _labelled(
-    attributes: Sequence[Attribute], places: Floats, trees: dict[int, axes.Tree], groups: Integers
+    attributes: Sequence[Attribute],
+    places: Floats,
+    trees: dict[int, axes.Hierarchy],
+    groups: Integers,
 ) -> list[axes.Labelling]:
     order = np.argsort(groups)
     starts = np.flatnonzero(np.diff(groups[order], prepend=-1))

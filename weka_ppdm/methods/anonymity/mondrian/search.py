@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.header import Attribute, Kind
-from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES, SETS, Tree
-from weka_ppdm.methods.anonymity.mondrian.cuts import Search, partition
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES, SETS, Hierarchy
+from weka_ppdm.methods.anonymity.mondrian.cuts import CutSearch, partition
 from weka_ppdm.methods.anonymity.mondrian.gains import Forest
 from weka_ppdm.methods.anonymity.mondrian.limits import Limits
 
 
 def regions(
-    attributes: Sequence[Attribute], places: Floats, trees: Mapping[int, Tree], limits: Limits
+    attributes: Sequence[Attribute], places: Floats, trees: Mapping[int, Hierarchy], limits: Limits
 ) -> tuple[Integers, Integers, Floats]:
     """What `partition` gives, for attributes x rows."""
     kinds = np.array([SETS if one.kind is Kind.NOMINAL else RANGES for one in attributes])
@@ -28,7 +28,7 @@ def regions(
     for line, order in zip(lines, rows, strict=True):
         order[:] = mixed[np.argsort(line[mixed], kind="stable")]
         line[:] = line[order]
-    search = Search(rows, lines, kinds, spans, forest, limits, np.zeros(len(mixed), np.int64))
+    search = CutSearch(rows, lines, kinds, spans, forest, limits, np.zeros(len(mixed), np.int64))
     groups, nodes, bounds = partition(search)
     bounds -= np.repeat(offsets[nodes[:-1, 0]], np.diff(nodes[:, 2]))
     return groups, nodes, bounds
@@ -41,7 +41,9 @@ def _span(places: Floats, kind: int) -> float:
     return float(len(known) and np.ptp(known)) or 1.0
 
 
-def _forest(trees: Mapping[int, Tree], places: Floats, spans: Floats) -> tuple[Forest, Integers]:
+def _forest(
+    trees: Mapping[int, Hierarchy], places: Floats, spans: Floats
+) -> tuple[Forest, Integers]:
     """The trees side by side, and the number of each attribute's first leaf."""
     shape = (
         max((len(tree.ends) for tree in trees.values()), default=0),

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Column, Integers
-from weka_ppdm.errors import UsageError, quoted, suggestion
-from weka_ppdm.header import ORDERED, TEXTS, Attribute, Header
+from weka_ppdm.data.columns import Booleans, Column, Integers
+from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.methods.differential.queries import values
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy import public
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
 Bins = str | int | Sequence[Any] | Mapping[str, int | Sequence[Any]]
 

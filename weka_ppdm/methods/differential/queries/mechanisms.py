@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.auto import auto
 from weka_ppdm.methods.differential.cube import Cube

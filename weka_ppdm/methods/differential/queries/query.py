@@ -6,17 +6,17 @@ from typing import Literal
 
 import numpy as np
 
-from weka_ppdm.columns import Floats
+from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import ORDERED, TEXTS, Header, Kind, Selection
+from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.engines.source import Source
-from weka_ppdm.errors import UsageError, listed
-from weka_ppdm.guarantee import Guarantee
-from weka_ppdm.header import ORDERED, TEXTS, Header, Kind, Selection
 from weka_ppdm.methods.differential.queries import groups, mechanisms
 from weka_ppdm.methods.differential.queries.groups import Groups
 from weka_ppdm.methods.differential.queries.where import row_filter
-from weka_ppdm.parameters import check_options, option, options_of
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.support.errors import UsageError, listed
 
 Statistic = Literal["count", "sum", "mean", "histogram", "kmeans"]
 
@@ -57,7 +57,7 @@ class Query:
         if self.statistic not in ("count", "kmeans") and not self.attributes:
             raise UsageError(f"{self.statistic} needs an attribute.")
 
-    def planned(self, header: Header) -> "Plan":
+    def planned(self, header: Header) -> "CheckedQuery":
         """Every refusal comes from here."""
         by = [] if self.by is None else header.find(self.by, _KEYS)
         columns: list[int] = []
@@ -86,11 +86,11 @@ class Query:
             raise UsageError(
                 f"{self.statistic} answers for at most {most:,} groups. Group by fewer values."
             )
-        return Plan(self, header, grouped, columns, bounds)
+        return CheckedQuery(self, header, grouped, columns, bounds)
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class CheckedQuery:
     query: Query
     header: Header
     groups: Groups

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Integers
-from weka_ppdm.errors import UsageError, quoted
-from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.data.columns import Column, Integers
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.support.errors import UsageError, quoted
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -12,11 +12,11 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.columns import Booleans, Column
-from weka_ppdm.errors import UsageError, quoted, suggestion
-from weka_ppdm.header import ORDERED, TEXTS, Attribute, Header
+from weka_ppdm.data.columns import Booleans, Column
+from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header
+from weka_ppdm.data.table import Table
 from weka_ppdm.methods.differential.queries import values
-from weka_ppdm.table import Table
+from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
 DEEPEST = 50
 

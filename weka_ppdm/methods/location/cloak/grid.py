@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.location.base import EARTH_RADIUS
 
 METRES_IN_A_DEGREE = EARTH_RADIUS * math.pi / 180

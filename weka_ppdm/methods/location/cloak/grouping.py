@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from weka_ppdm.columns import Integers
-from weka_ppdm.errors import DataError
+from weka_ppdm.data.columns import Integers
 from weka_ppdm.methods.location.cloak.grid import Grid
 from weka_ppdm.methods.location.cloak.kmeans import classic_groups
 from weka_ppdm.methods.location.cloak.paper import paper_groups
 from weka_ppdm.methods.location.cloak.visits import Visits
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.support.errors import DataError
 
 # The search holds every user at every bin.
 MOST_USER_BINS = 20_000_000

@@ -3,9 +3,9 @@
 import re
 from fractions import Fraction
 
-from weka_ppdm.errors import UsageError, quoted
-from weka_ppdm.header import Attribute, Kind
+from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.methods.location.cloak.grid import Ruler
+from weka_ppdm.support.errors import UsageError, quoted
 
 _MILLISECONDS = {"s": 1000, "m": 60_000, "min": 60_000, "h": 3_600_000, "d": 86_400_000}
 _FORM = re.compile(r"([0-9.]{1,20}(?:e[+-]?[0-9]{1,2})?) *(s|m|min|h|d|)")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.privacy.randomness import Randomness
 
 ROUNDS = 10
@@ -22,7 +22,7 @@ Metric = Callable[[Floats, Integers], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Paths:
+class ScaledPaths:
     """Paths scaled into a square of side 1 about the origin, as users x bins x 2."""
 
     # 0 where the user is absent.
@@ -31,7 +31,7 @@ class Paths:
     present: Floats
 
     @classmethod
-    def of(cls, paths: Floats) -> "Paths":
+    def of(cls, paths: Floats) -> "ScaledPaths":
         present = np.asarray(~np.isnan(paths).any(axis=2))
         seen = paths[present] if present.any() else np.zeros((1, 2))
         low, high = seen.min(axis=0), seen.max(axis=0)
@@ -66,7 +66,7 @@ class Paths:
 
 def classic_groups(paths: Floats, k: int, epsilon: float, randomness: Randomness) -> Integers:
     """Each user's group of k or more, or -1. `paths` is users x bins x 2, and NaN when absent."""
-    scaled, generator = Paths.of(paths), randomness.generator("classic")
+    scaled, generator = ScaledPaths.of(paths), randomness.generator("classic")
     # The paper leaves this number to its user, so it follows the usual rule of thumb.
     count = max(1, min(round(math.sqrt(len(paths) / 2)), len(paths) // k))
     starts = np.full(len(paths), -1)
@@ -78,7 +78,11 @@ def classic_groups(paths: Floats, k: int, epsilon: float, randomness: Randomness
 
 
 def noisy_kmeans(
-    paths: Paths, starts: Integers, metric: Metric, epsilon: float, generator: "np.random.Generator"
+    paths: ScaledPaths,
+    starts: Integers,
+    metric: Metric,
+    epsilon: float,
+    generator: "np.random.Generator",
 ) -> tuple[Integers, Floats]:
     """Clusters and their centres. `starts` are the first clusters, with -1 for a user in none."""
     clusters, count = starts, int(starts.max()) + 1
@@ -90,7 +94,7 @@ def noisy_kmeans(
     return clusters, centres
 
 
-def cut(paths: Paths, clusters: Integers, k: int) -> Integers:
+def cut(paths: ScaledPaths, clusters: Integers, k: int) -> Integers:
     """Cut each cluster into groups of k to 2k - 1. The users of a smaller cluster get -1."""
     # To be absent when another is present costs as much as to be across the map from them.
     points = np.hstack([paths.positions.reshape(len(paths), -1), paths.present])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from weka_ppdm.columns import Integers
-from weka_ppdm.errors import notify
+from weka_ppdm.data.columns import Integers
 from weka_ppdm.methods.location.cloak.visits import Visits
+from weka_ppdm.support.errors import notify
 
 
 def notify_losses(visits: Visits, released: Integers, *, incomplete: int, advice: str) -> None:

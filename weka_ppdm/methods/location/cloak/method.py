@@ -5,11 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from weka_ppdm.columns import Column, Floats, Integers
+from weka_ppdm.data.columns import Column, Floats, Integers
+from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind, Selection
+from weka_ppdm.data.options import option
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.errors import DataError, UsageError, listed, notify, quoted
-from weka_ppdm.header import ORDERED, Attribute, Header, Kind, Selection
 from weka_ppdm.methods.location.base import USER_KINDS, LocationMethod
 from weka_ppdm.methods.location.cloak.cloaks import EDGES, Cloaks
 from weka_ppdm.methods.location.cloak.grid import Grid, Ruler
@@ -18,12 +19,11 @@ from weka_ppdm.methods.location.cloak.interval import canonical_interval, clock_
 from weka_ppdm.methods.location.cloak.losses import notify_losses
 from weka_ppdm.methods.location.cloak.visits import Visits
 from weka_ppdm.methods.method import Promise
-from weka_ppdm.methods.traits import Citation, Later, RowRelation
-from weka_ppdm.parameters import option
 from weka_ppdm.privacy.anonymity import look_of, ranks_by
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.privacy.trajectories import crowd_sizes
-from weka_ppdm.table import Table
+from weka_ppdm.runner.traits import Citation, Later, RowRelation
+from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 DEFAULT_EPSILON = 1.0
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.blocks import blocks_of, grouped_apart, stop_if_abandoned
 from weka_ppdm.methods.location.cloak.annealing import (
     ABSENT,

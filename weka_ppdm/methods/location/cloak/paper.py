@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from weka_ppdm.columns import Floats, Integers
-from weka_ppdm.methods.location.cloak.kmeans import Paths, cut, noisy_kmeans
+from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.methods.location.cloak.kmeans import ScaledPaths, cut, noisy_kmeans
 from weka_ppdm.privacy.randomness import Randomness
 
 # How many numbers of clusters are tried, at most.
@@ -15,7 +15,7 @@ TRIALS = 24
 
 def paper_groups(paths: Floats, k: int, epsilon: float, randomness: Randomness) -> Integers:
     """Each user's group of k or more, or -1. `paths` is users x bins x 2, and NaN when absent."""
-    scaled, generator = Paths.of(paths), randomness.generator("paper")
+    scaled, generator = ScaledPaths.of(paths), randomness.generator("paper")
     metric = partial(weighted_distances, scaled, activity(scaled))
     most = max(1, min(math.isqrt(len(paths)), len(paths) // k))
     counts = np.unique(np.geomspace(min(2, most), most, TRIALS).round().astype(int))
@@ -27,7 +27,7 @@ def paper_groups(paths: Floats, k: int, epsilon: float, randomness: Randomness) 
     return cut(scaled, clusters, k)
 
 
-def weight(paths: Paths, clusters: Integers, centres: Floats) -> float:
+def weight(paths: ScaledPaths, clusters: Integers, centres: Floats) -> float:
     """Intra x Inter, of which less is better.
 
     Intra is the mean squared distance from a user to their centre. Inter is how closely the
@@ -41,7 +41,7 @@ def weight(paths: Paths, clusters: Integers, centres: Floats) -> float:
     return float(intra / gaps.min()) if len(gaps) and gaps.min() > 0 else math.inf
 
 
-def quartered(paths: Paths, count: int) -> Integers:
+def quartered(paths: ScaledPaths, count: int) -> Integers:
     """Quarter the fullest cell until there are `count`. Each cell's users start a cluster."""
     places = paths.positions.sum(axis=1) / np.maximum(paths.present.sum(axis=1), 1)[:, None]
     cells: list[Integers] = [np.arange(len(paths))]
@@ -59,7 +59,7 @@ def quartered(paths: Paths, count: int) -> Integers:
     return starts
 
 
-def activity(paths: Paths) -> Floats:
+def activity(paths: ScaledPaths) -> Floats:
     """Each user's mean step from one bin to the next, over the mean of all users."""
     both = paths.present[:, 1:] * paths.present[:, :-1]
     steps = np.linalg.norm(np.diff(paths.positions, axis=1), axis=2) * both
@@ -68,7 +68,7 @@ def activity(paths: Paths) -> Floats:
 
 
 def weighted_distances(
-    paths: Paths, activities: Floats, centres: Floats, clusters: Integers
+    paths: ScaledPaths, activities: Floats, centres: Floats, clusters: Integers
 ) -> Floats:
     """Distance x (1 + difference in activity), where a centre's activity is its users' mean.
 

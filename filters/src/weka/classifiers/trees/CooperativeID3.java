@@ -1,4 +1,4 @@
-// Written by scripts/generate.py from weka_ppdm.cooperative.classifier. Do not edit.
+// Written by scripts/generate.py from weka_ppdm.methods.cooperative.classifier. Do not edit.
 package weka.classifiers.trees;
 
 import weka.core.Capabilities.Capability;

@@ -1,0 +1,121 @@
+"""What any version stored still opens, and gives what it gave. Never remake a fixture to pass."""
+
+import json
+import re
+import shutil
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import weka_ppdm as ppdm
+from tests.compatibility.fixtures import FIXTURES, FORMATS, PARTIES, command, later_release
+from tests.engines.test_spark_cli import command as on_spark  # noqa: F401
+from tests.weka import filters
+from weka_ppdm.jvm import runtime
+from weka_ppdm.methods.cooperative.group import Group
+from weka_ppdm.methods.registry import METHODS
+
+ADD = "Add it with python -m tests.compatibility.fixtures"
+
+
+def each(*patterns):
+    """Runs a test on these fixtures of every version, each in a copy of its folder."""
+    paths = [path for pattern in patterns for path in sorted(FIXTURES.glob(pattern))]
+    names = [path.relative_to(FIXTURES).as_posix() for path in paths]
+    return pytest.mark.parametrize("path", paths, ids=names, indirect=True)
+
+
+@pytest.fixture
+def path(request, tmp_path, monkeypatch):
+    shutil.copytree(request.param.parent, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return Path(request.param.name)
+
+
+def test_todays_version_of_every_format_has_a_fixture():
+    for name, (version, _) in FORMATS.items():
+        assert (FIXTURES / name / str(version)).is_dir(), f"{name} {version}: {ADD}"
+    states = FIXTURES / "state" / str(FORMATS["state"][0])
+    for method in METHODS:
+        assert (states / f"{method.name}.state").is_file(), f"{method.name}: {ADD}"
+
+
+def test_no_fixture_tells_of_a_machine_or_holds_a_key():
+    telling = rb"/(home|root|tmp|usr|var|work|Users)/|[A-Z]:\\Users|PRIVATE KEY"
+    for file in filter(Path.is_file, FIXTURES.rglob("*")):
+        assert not re.search(telling, file.read_bytes()), file
+
+
+@each("state/*/*.state")
+def test_a_state_treats_later_rows_as_it_did(path):
+    released = later_release(ppdm.State.load(path), ppdm.read("later.arff")).table
+    expected = ppdm.read(path.with_suffix(".arff"))
+    assert released.header.attributes == expected.header.attributes
+    np.testing.assert_allclose(released.to_numpy(), expected.to_numpy(), rtol=1e-9)
+
+
+@each("weka-model/*/*.model")
+def test_a_weka_model_predicts_as_it_did(path):
+    filters.java_scheme(ppdm.AdditiveNoise)  # This shows WEKA our classes.
+    model = runtime.java_class("weka.core.SerializationHelper").read(str(path.resolve()))
+    expected = json.loads(path.with_suffix(".json").read_text())
+    predicted = filters.distributions(model, ppdm.read("later.arff"))
+    np.testing.assert_allclose(predicted, expected, atol=1e-9)
+
+
+@each("plan/*/plan.toml")
+def test_a_plan_gives_its_release(path):
+    command("release", path)
+    released = ppdm.read("clinic-release.arff")
+    quasi = ("Date of birth", "Sex", "Post code")
+    assert set(released.header.names) == {*quasi, "BMI", "Glucose", "Diagnosis"}
+    assert len(released) == 60 and ppdm.audit(released, quasi).k >= 5
+
+
+@each("ledger/*/*.ledger")
+def test_a_ledger_keeps_its_account(path):
+    ledger, table = ppdm.Ledger(path), filters.numbers()
+    statement = ledger.statement()
+    assert statement.budget == 3 and [one.cost * 10 for one in statement.history] == [1, 20]
+    assert ledger.query(table, "count", epsilon=0.5).left == Fraction(4, 10)
+    with pytest.raises(ppdm.DataError, match=r"has 0\.4 left"):
+        ledger.query(table, "count", epsilon=0.5)
+
+
+@each("tree/*/tree.json")
+def test_a_tree_predicts(path):
+    scores = ppdm.Table.from_numpy([[-5], [49], [51], [200]], ["score"])
+    assert ppdm.CooperativeID3(tree=path).fit().predict(scores) == ["no", "no", "yes", "yes"]
+
+
+@each("group/*/group.json")
+def test_a_group_keeps_its_fingerprint_and_its_cards_make_another(path):
+    assert Path("fingerprint.txt").read_text() in command("tree", "show", path)
+    cards = [f"{name}.card" for name in PARTIES]
+    command("tree", "init", "header.arff", *cards, "-o", "again.json")
+    stored, again = Group.load(path), Group.load(Path("again.json"))
+    assert stored.parties == again.parties and stored.settings.min_leaf == 3
+    assert [card.name for card in stored.parties] == sorted(PARTIES)
+
+
+def assert_is_the_release(table):
+    assert table.to_numpy("score").ravel().tolist() == [2, 2, 2, 12, 12, 12]
+    passed = table.header.attributes[1].labels
+    assert [passed[int(at)][0] for at in table.to_numpy("passed").ravel()] == list("ynnyyn")
+    [one] = table.guarantees
+    assert (one.method, one.parameters["k"], one.rows) == ("microaggregate", 3, 6)
+    assert (one.protected, one.unchanged) == (("score",), ("passed",))
+    assert one.order_kept and not one.seeded and one.caveats and "anonym" in one.model
+
+
+@each("guarantee/*/release.arff", "sidecar/*/release.csv", "parquet/*/release.parquet")
+def test_a_release_keeps_its_guarantee(path):
+    assert_is_the_release(ppdm.read(path))
+
+
+@each("spark-folder/*/release")
+def test_a_spark_folder_keeps_its_guarantee(path, on_spark):  # noqa: F811
+    on_spark("convert", path.resolve(), "-o", "back.arff")
+    assert_is_the_release(ppdm.read("back.arff"))

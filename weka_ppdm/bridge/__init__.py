@@ -1,1 +1,0 @@
-"""Where Python and WEKA meet."""

@@ -1,0 +1,1 @@
+"""Tables, and the plain values that describe them."""

@@ -1,0 +1,1 @@
+"""A release in the terms of its original."""

@@ -1,0 +1,94 @@
+"""Which of the original's values a released label stands for."""
+
+import json
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import islice, takewhile
+
+import numpy as np
+
+from weka_ppdm.data.header import Kind
+from weka_ppdm.evaluation.alignment.variables import LARGEST_VALUE, Variable
+
+# A range's two ends, or the indices of a set's labels. NaN may follow, for a missing value.
+Meaning = Sequence[float]
+Reader = Callable[[str], Meaning | None]
+
+_ANYTHING = "*"
+_OR_MISSING = re.compile(r"\{(\[.*\]), \?\}")
+_RANGE = re.compile(r"\[(.+?)(?:\.\.(.+))?\]")
+_DASHED = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?[-\u2013] ?([0-9]+(?:\.[0-9]+)?)")
+_ISO_DATE = re.compile(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}(T[0-9:.]+)?)?)?")
+_MEMBER = re.compile(r'("(?:[^"\\]|\\.)*"|[^,{}"]+)(?:, |$)')
+
+
+def reader_for(original: Variable) -> Reader:
+    """It gives None for a label that does not explain itself, such as a hierarchy's name."""
+    return _range_reader(original) if original.ordered else _set_reader(original.labels)
+
+
+def _range_reader(original: Variable) -> Reader:
+    whole = np.fmin.reduce(original.values), np.fmax.reduce(original.values)
+    span = _period if original.kind is Kind.DATE else _number
+
+    def read(label: str) -> Meaning | None:
+        if label == _ANYTHING:
+            return whole
+        gappy = _OR_MISSING.fullmatch(label)
+        text = gappy[1] if gappy else label
+        ends = _RANGE.fullmatch(text) or (None if span(text) else _DASHED.fullmatch(text))
+        first, last = (span(ends[1]), span(ends[2] or ends[1])) if ends else (span(text),) * 2
+        if first is None or last is None or first[0] > last[1]:
+            return None
+        return [first[0], last[1], *[np.nan] * bool(gappy)]
+
+    return read
+
+
+def _number(text: str) -> tuple[float, float] | None:
+    with suppress(ValueError):
+        if abs(number := float(text)) <= LARGEST_VALUE:
+            return number, number
+    return None
+
+
+def _period(text: str) -> tuple[float, float] | None:
+    """The first and last day of a year or a month, or else one moment twice."""
+    with suppress(ValueError):
+        if match := _ISO_DATE.fullmatch(text):
+            first = np.datetime64(text)
+            last = first if match[2] else (first + 1).astype("datetime64[D]") - 1
+            low, high = np.array([first, last], "datetime64[ms]").astype(np.int64).tolist()
+            return low, high
+    return None
+
+
+def _set_reader(labels: Sequence[str]) -> Reader:
+    places: dict[str, float] = {label: place for place, label in enumerate(labels)}
+    in_order = sorted(labels)
+    # A file that holds only codes such as 1.50 is read as numbers.
+    by_number = {number: places[label] for label in labels if (number := _number(label))}
+
+    def member(text: str) -> float | None:
+        with suppress(ValueError):
+            return np.nan if text == "?" else places.get(json.loads(text) if '"' in text else text)
+        return None
+
+    def read(label: str) -> Meaning | None:
+        if label in places:
+            return [places[label]]
+        if (number := _number(label)) and number in by_number:
+            return [by_number[number]]
+        if label.startswith("{") and label.endswith("}"):
+            members = list(map(member, _MEMBER.findall(label[1:-1])))
+            known = [one for one in members if one is not None]
+            return known if known and len(known) == len(members) else None
+        if label.endswith(_ANYTHING):
+            start = label.rstrip(_ANYTHING)
+            following = islice(in_order, bisect_left(in_order, start), None)
+            return [places[x] for x in takewhile(lambda x: x.startswith(start), following)] or None
+        return None
+
+    return read

@@ -1,0 +1,101 @@
+"""Another table's values in the original's terms. Attributes and labels are matched by text."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from weka_ppdm.data.columns import Column, Floats, Integers
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.evaluation.alignment.generalised import Meaning, reader_for
+from weka_ppdm.evaluation.alignment.variables import (
+    Coded,
+    Variable,
+    as_labels,
+    measurable,
+    weights_of,
+)
+
+_DAY = 86_400_000
+
+
+def recoded(
+    table: Table, original: Coded, sources: Integers | None = None, coarse: Collection[str] = ()
+) -> Coded:
+    """The attributes of `table` that can be set beside the original's.
+
+    A label that does not explain itself stands for the values of its `sources`. Without those it
+    is a new label, unless the attribute is known to be `coarse`, which is then left out.
+    """
+    variables = {}
+    random = np.random.default_rng(0)
+    for name, like in original.variables.items():
+        if (index := table.header.positions.get(name)) is None:
+            continue
+        attribute, column = table.header.attributes[index], table.columns[index]
+        if like.ordered and attribute.kind is like.kind:
+            variables[name] = replace(like, values=measurable(column))
+        elif attribute.kind is Kind.RELATIONAL or attribute.kind is like.kind is Kind.STRING:
+            continue
+        elif explained := _explained(attribute, column, like, sources, name in coarse):
+            spread = _over_ranges if like.ordered else _over_sets
+            meanings, codes = explained
+            variables[name] = spread(like, meanings, codes, _even_shares(codes, random))
+    return Coded(variables, weights_of(table))
+
+
+def _explained(
+    attribute: Attribute, column: Column, like: Variable, sources: Integers | None, coarse: bool
+) -> tuple[list[Meaning], Integers] | None:
+    """What each label in use means, and each row's index among those."""
+    labels, values = as_labels(attribute, column)
+    used, codes = np.unique(np.nan_to_num(values, nan=-1).astype(np.int64), return_inverse=True)
+    read, missing = reader_for(like), [np.nan] * (2 if like.ordered else 1)
+    meanings = [missing if label < 0 else read(labels[label]) for label in used.tolist()]
+    if None not in meanings:
+        return list(filter(None, meanings)), codes
+    if sources is not None:
+        behind = np.split(like.values[sources][np.argsort(codes)], np.bincount(codes).cumsum())
+        return [x or _seen(like, old) for x, old in zip(meanings, behind, strict=False)], codes
+    if like.ordered or coarse:
+        return None
+    return [meaning or [len(like.labels)] for meaning in meanings], codes
+
+
+def _seen(like: Variable, values: Floats) -> Meaning:
+    if not like.ordered:
+        return list(np.unique(values))
+    return [np.fmin.reduce(values), np.fmax.reduce(values), *values[np.isnan(values)][:1]]
+
+
+def _even_shares(codes: Integers, random: np.random.Generator) -> Floats:
+    """From 0 to 1, in even steps over each label's rows, which adds less noise than free draws."""
+    sizes = np.bincount(codes)
+    places = np.empty(len(codes))
+    places[np.lexsort([random.random(len(codes)), codes])] = np.arange(len(codes))
+    starts = np.cumsum(sizes) - sizes - random.random(len(sizes))
+    return np.asarray((places - starts[codes]) / sizes[codes])
+
+
+def _over_ranges(
+    like: Variable, meanings: Sequence[Meaning], codes: Integers, shares: Floats
+) -> Variable:
+    low, high, parts = np.array([(*one[:2], len(one) - 1) for one in meanings], float)[codes].T
+    # "A range or missing" has two parts, and gives each half of its rows.
+    shares = np.where(shares * parts < 1, shares * parts, np.nan)
+    values = low + shares * (high - low)
+    step = _DAY if like.kind is Kind.DATE else 1
+    if not (np.nan_to_num(like.values) % step).any():
+        whole = low + np.floor(shares * ((high - low) // step + 1)) * step
+        values = np.where(high > low, whole, values)
+    return replace(like, values=values, vague=(high > low) | (parts > 1), middles=(low + high) / 2)
+
+
+def _over_sets(
+    like: Variable, meanings: Sequence[Meaning], codes: Integers, shares: Floats
+) -> Variable:
+    sizes = np.array(list(map(len, meanings)))
+    chosen = (np.cumsum(sizes) - sizes)[codes] + (shares * sizes[codes]).astype(np.int64)
+    members = np.concatenate(meanings, dtype=float)
+    return replace(like, values=members[chosen], vague=sizes[codes] > 1)

@@ -1,0 +1,109 @@
+"""A table as plain numbers, which other tables can be made to share."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from weka_ppdm.data.columns import Booleans, Column, Floats, Integers
+from weka_ppdm.data.header import ORDERED, Attribute, Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.formats.arff.numbers import spell_number
+from weka_ppdm.privacy.anonymity import ranks, texts_in
+
+LARGEST_VALUE = 1e100  # Sums of squares of such values still fit a double.
+_LEAST_WEIGHT = 1e-9  # Of the greatest.
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """Numbers, milliseconds, or indices into the original's labels, with NaN for missing.
+
+    The index after the last label stands for any text that the original does not have.
+    """
+
+    kind: Kind
+    labels: tuple[str, ...]
+    values: Floats
+    # The rows that were released with a range or a set, over which `values` are spread.
+    vague: Booleans | None = None
+    # For ranges, the middle of each row's.
+    middles: Floats | None = None
+
+    @property
+    def ordered(self) -> bool:
+        return self.kind in ORDERED
+
+    @property
+    def generalised(self) -> bool:
+        return self.vague is not None and bool(self.vague.any())
+
+    def take(self, rows: Integers | Booleans) -> "Variable":
+        vague = None if self.vague is None else self.vague[rows]
+        middles = None if self.middles is None else self.middles[rows]
+        return replace(self, values=self.values[rows], vague=vague, middles=middles)
+
+    def codes(self) -> Integers:
+        """The labels' indices, where missing comes last of all."""
+        return np.nan_to_num(self.values, nan=len(self.labels) + 1).astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    variables: Mapping[str, Variable]
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def take(self, rows: Integers | Booleans) -> "Coded":
+        variables = {name: one.take(rows) for name, one in self.variables.items()}
+        return Coded(variables, self.weights[rows])
+
+    def keep(self, names: Iterable[str]) -> "Coded":
+        return Coded({name: self.variables[name] for name in names}, self.weights)
+
+    def sample(self, most: int) -> "Coded":
+        return self if len(self) <= most else self.take(sampled(len(self), most))
+
+
+def sampled(rows: int, most: int) -> Integers:
+    """All the row numbers, or else always the same `most` of them, in order."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def coded(table: Table) -> Coded:
+    """Every attribute but those that hold nested tables."""
+    variables = {}
+    for attribute, column in zip(table.header.attributes, table.columns, strict=True):
+        if attribute.kind in ORDERED:
+            variables[attribute.name] = Variable(attribute.kind, (), measurable(column))
+        elif attribute.kind is not Kind.RELATIONAL:
+            variables[attribute.name] = Variable(attribute.kind, *as_labels(attribute, column))
+    return Coded(variables, weights_of(table))
+
+
+def measurable(numbers: Floats) -> Floats:
+    too_large = np.abs(numbers) > LARGEST_VALUE
+    return np.where(too_large, np.nan, numbers) if too_large.any() else numbers
+
+
+def as_labels(attribute: Attribute, column: Column) -> tuple[tuple[str, ...], Floats]:
+    """Texts, and each row's index among them."""
+    if attribute.kind is Kind.NOMINAL:
+        return attribute.labels, column
+    places = ranks(column)
+    if attribute.kind is Kind.STRING:
+        texts = texts_in(attribute, column)
+    else:
+        texts = [str(spell_number(number)) for number in np.unique(column[places >= 0]).tolist()]
+    return tuple(texts), np.where(places < 0, np.nan, places)
+
+
+def weights_of(table: Table) -> Floats:
+    """A centre's noisy size can be 0, and a cluster that weighs nothing would have no mean."""
+    if table.weights is None or not table.weights.max() > 0:
+        return np.ones(len(table))
+    return np.asarray(np.maximum(table.weights, _LEAST_WEIGHT * table.weights.max()))

@@ -1,0 +1,95 @@
+"""How each attribute's distribution changed."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.header import Kind
+from weka_ppdm.evaluation.alignment.variables import Coded, Variable
+from weka_ppdm.evaluation.figures import Distribution, Marginal, NotMeasuredError
+
+MOST_BINS = 20
+
+
+def distributions(original: Coded, release: Coded) -> dict[str, Distribution]:
+    if not release.variables:
+        raise NotMeasuredError("the tables share no attribute of numbers, dates or labels")
+    return {
+        name: (_of_numbers if after.ordered else _of_labels)(original.variables[name], after)
+        for name, after in release.variables.items()
+    }
+
+
+def lead(one: Floats, other: Floats) -> float:
+    """The most by which one's share of values up to some point exceeds the other's."""
+    known = np.sort(one[~np.isnan(one)])
+    ahead = np.arange(1, len(known) + 1) / len(one)
+    behind = np.searchsorted(np.sort(other), known, side="right") / len(other)
+    return float(np.max(ahead - behind, initial=0))
+
+
+def _of_numbers(before: Variable, after: Variable) -> Distribution:
+    old, new = before.values, after.values
+    edges = _edges(np.concatenate([old, new]))
+    ends = list(map(_day if before.kind is Kind.DATE else "{:.6g}".format, edges))
+
+    def summary(values: Floats) -> Marginal:
+        known = values[~np.isnan(values)]
+        counts = np.bincount(np.searchsorted(edges[1:-1], known, "right"), minlength=len(edges) - 1)
+        return Marginal(
+            shares=tuple((counts / len(values)).tolist()),
+            missing=1 - len(known) / len(values),
+            mean=float(known.mean()) if len(known) else None,
+            deviation=float(known.std()) if len(known) else None,
+        )
+
+    return Distribution(
+        kind=before.kind.value,
+        change=max(lead(old, new), lead(new, old)),
+        bins=tuple(f"{low} to {high}" for low, high in pairwise(ends)),
+        edges=tuple(edges.tolist()),
+        before=summary(old),
+        after=summary(new),
+        generalised=after.generalised,
+    )
+
+
+def _edges(values: Floats) -> Floats:
+    """Whole numbers get bins of a whole width, or some bins would hold more of them than others."""
+    known = values[~np.isnan(values)]
+    low, high = (known.min(), known.max()) if len(known) else (0.0, 0.0)
+    if high > low and (known % 1).any():
+        return np.linspace(low, high, MOST_BINS + 1)
+    width = max((high - low) // MOST_BINS + 1, np.spacing(max(-low, high)))
+    return np.asarray(low + width * np.arange(min(MOST_BINS, (high - low) // width + 1) + 1))
+
+
+def _day(milliseconds: float) -> str:
+    return str(np.datetime64(int(np.clip(milliseconds, -(2**62), 2**62)), "ms").astype("M8[D]"))
+
+
+def _of_labels(before: Variable, after: Variable) -> Distribution:
+    count = len(before.labels)
+    old, new = (
+        np.bincount(x.codes(), minlength=count + 2) / len(x.values) for x in (before, after)
+    )
+    shown = np.arange(count)
+    if count > MOST_BINS:
+        shown = np.sort(np.argsort(-(old + new)[:count], kind="stable")[: MOST_BINS - 1])
+    others = np.setdiff1d(np.arange(count + 1), shown)
+    has_others = bool((old + new)[others].any())
+
+    def summary(shares: Floats) -> Marginal:
+        rest = [float(shares[others].sum())] * has_others
+        return Marginal(shares=(*shares[shown].tolist(), *rest), missing=float(shares[-1]))
+
+    return Distribution(
+        kind=Kind.NOMINAL.value,
+        change=float(np.abs(old - new).sum() / 2),
+        bins=(*(before.labels[index] for index in shown), *["(others)"] * has_others),
+        edges=(),
+        before=summary(old),
+        after=summary(new),
+        generalised=after.generalised,
+    )

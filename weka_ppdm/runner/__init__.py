@@ -1,0 +1,1 @@
+"""The one way from rows to a release."""

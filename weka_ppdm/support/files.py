@@ -1,0 +1,83 @@
+"""Files are written whole or not at all, and a failure names the file."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from weka_ppdm.support.errors import FileError, PPDMError, UsageError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def naming_failures(action: str, path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except PPDMError:
+        raise
+    except OSError as error:
+        raise FileError(f"Cannot {action} {path}: {error.strerror or error}.") from error
+
+
+def read_bytes(path: PathLike) -> bytes:
+    with naming_failures("read", path):
+        return Path(path).read_bytes()
+
+
+def name_as_text(path: PathLike) -> str:
+    """A name from another system's encoding may hold bytes that no file of ours can."""
+    return os.fsencode(Path(path).name).decode(errors="replace")
+
+
+def same_file(one: PathLike, other: PathLike) -> bool:
+    try:
+        return Path(one).samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def check_writable(path: PathLike, *, force: bool, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse an output early, before any work is spent on it."""
+    path = Path(path)
+    if any(same_file(path, source) for source in inputs):
+        raise UsageError(f"{path} is already used by this command. Choose another output name.")
+    with naming_failures("write", path):
+        if not path.parent.is_dir():
+            raise FileError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+        if path.exists() and not path.is_file():
+            raise FileError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+        if path.exists() and not force:
+            raise FileError(f"{path} exists. Replace it with --force (force=True in Python).")
+        check_folder(Path(os.path.realpath(path)).parent)
+
+
+def check_folder(folder: Path) -> None:
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise FileError(f"Cannot write in {folder}: the folder is read-only. Choose another.")
+
+
+@contextmanager
+def whole_file(path: PathLike, *, force: bool = False, secret: bool = False) -> Iterator[BinaryIO]:
+    """Write beside `path`, and take its name only once the block has succeeded.
+
+    Nest these to write several files together: a failure inside the innermost leaves none.
+    A `secret` file is readable by its owner alone.
+    """
+    check_writable(path, force=force)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(6)}.part")
+    with naming_failures("write", path):
+        # Replacing a file must not open it to more readers than it had.
+        mode = 0o600 if secret else target.stat().st_mode & 0o777 if target.exists() else 0o666
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            check_writable(path, force=force)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""WEKA calls Python."""

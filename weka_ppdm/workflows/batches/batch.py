@@ -1,0 +1,176 @@
+"""One job on many files, each of which succeeds or fails alone."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from weka_ppdm.formats.io import SUFFIXES, stem_of, suffix_of
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import UsageError, quoted, suggestion
+from weka_ppdm.support.files import check_folder, naming_failures
+from weka_ppdm.support.processes import Attempt, attempt_each
+from weka_ppdm.workflows.batches.inputs import Input, find_inputs
+from weka_ppdm.workflows.batches.shared_header import agree_on_header
+from weka_ppdm.workflows.convert import Conversion, Written
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Path
+    output: Path
+
+
+@dataclass
+class BatchTally:
+    written: int = 0
+    skipped: int = 0
+    failed: list[Path] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    folder: Path
+    # The outputs' format. Without it, each keeps its input's.
+    to: str | None = None
+    skip_existing: bool = False
+    shared_header: bool = False
+    jobs: int | None = None
+
+    def run(
+        self,
+        job: Conversion,
+        arguments: Sequence[Path],
+        report: Callable[[Task, Attempt[Written]], None],
+    ) -> BatchTally:
+        """`report` hears of each file as it is written or fails."""
+        tasks = self._tasks(arguments)
+        refusals = _clashes(tasks, job.reading.other_files)
+        tasks = _without_earlier_outputs(tasks)
+        wanted = [task for task in tasks if not self._skips(task, refusals)]
+        summary = BatchTally(skipped=len(tasks) - len(wanted))
+        with naming_failures("create", self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+        if any(task.output.parent == self.folder for task in wanted):
+            check_folder(self.folder)
+        problems = {} if job.force else _already_written(wanted)
+        problems |= {source: refusal.message for source, refusal in refusals.items()}
+        if self.shared_header and wanted:
+            # Skipped files count too, or new outputs would lack the old ones' labels.
+            header, unfit = agree_on_header([task.source for task in tasks], job.reading, self.jobs)
+            job, problems = replace(job, reading=job.reading.fitted_to(header)), unfit | problems
+
+        with progress.step(f"Writing to {self.folder}", len(wanted)) as advance:
+
+            def done(task: Task, attempt: Attempt[Written]) -> None:
+                if attempt.error is None:
+                    summary.written += 1
+                else:
+                    summary.failed.append(task.source)
+                report(task, attempt)
+                advance(1)
+
+            for task in wanted:
+                if task.source in problems:
+                    done(task, Attempt(error=problems[task.source]))
+            sound = [task for task in wanted if task.source not in problems]
+            try:
+                attempt_each(partial(_perform, job), sound, done, jobs=self.jobs)
+            finally:
+                if summary.written < len(sound):
+                    _remove_drafts([task.output for task in sound])
+        return summary
+
+    def _tasks(self, arguments: Sequence[Path]) -> list[Task]:
+        suffix = None if self.to is None else f".{self.to.lower().removeprefix('.')}"
+        if self.to is not None and suffix not in SUFFIXES:
+            known = [one.removeprefix(".") for one in SUFFIXES]
+            raise UsageError(f"--to {quoted(self.to)} is no format. {suggestion(self.to, known)}")
+
+        def task(one: Input) -> Task:
+            name = stem_of(one.path) + (suffix or suffix_of(one.path) or one.path.suffix)
+            return Task(one.path, self.folder / one.within / name)
+
+        return list(map(task, find_inputs(arguments, outputs=self.folder)))
+
+    def _skips(self, task: Task, refusals: "dict[Path, _Refusal]") -> bool:
+        contested = task.source in refusals and refusals[task.source].contested
+        return self.skip_existing and not contested and _exists(task.output)
+
+
+@dataclass(frozen=True)
+class _Refusal:
+    message: str
+    # Several inputs have this output, so nobody can tell whose an existing file is.
+    contested: bool = False
+
+
+def _clashes(tasks: Sequence[Task], other_files: Sequence[Path]) -> dict[Path, _Refusal]:
+    inputs = {_identity(path) for path in (*(task.source for task in tasks), *other_files)}
+    writers = defaultdict(list)
+    for task in _without_earlier_outputs(tasks):
+        writers[_folded(task.output)].append(task)
+    refusals = {}
+    for rivals in writers.values():
+        for task in rivals:
+            if len(rivals) > 1:
+                rival = next(one.source for one in rivals if one is not task)
+                message = f"{task.source} and {rival} would both be {task.output}. Rename one."
+                refusals[task.source] = _Refusal(message, contested=True)
+            elif _identity(task.output) in inputs:
+                refusals[task.source] = _Refusal(
+                    f"{task.source} would replace {task.output}, which is among the inputs. "
+                    "Choose another --out-dir, or use --skip-existing."
+                )
+    return refusals
+
+
+def _already_written(tasks: Sequence[Task]) -> dict[Path, str]:
+    advice = "Pass over it with --skip-existing, or replace it with --force."
+    return {one.source: f"{one.output} exists. {advice}" for one in tasks if _exists(one.output)}
+
+
+def _exists(output: Path) -> bool:
+    return os.path.isfile(output)  # noqa: PTH113, as Path raises for a folder that we may not read
+
+
+def _without_earlier_outputs(tasks: Sequence[Task]) -> list[Task]:
+    """Where outputs go beside their inputs, a second run finds a.arff as well as a.csv."""
+    moves = [(_identity(task.source), _identity(task.output)) for task in tasks]
+    made = {output for source, output in moves if source != output}
+    pairs = zip(tasks, moves, strict=True)
+    return [task for task, (source, output) in pairs if source != output or source not in made]
+
+
+def _identity(path: Path) -> Hashable:
+    """The same for every name of a file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return (status.st_dev, status.st_ino) if status.st_ino else _folded(path)
+
+
+def _folded(path: Path) -> str:
+    """The same for names that Windows or macOS would take for one."""
+    return unicodedata.normalize("NFD", os.path.realpath(path)).casefold()
+
+
+def _perform(job: Conversion, task: Task) -> Written:
+    with naming_failures("create", task.output.parent):
+        task.output.parent.mkdir(parents=True, exist_ok=True)
+    return job(task.source, task.output)
+
+
+def _remove_drafts(outputs: Sequence[Path]) -> None:
+    """What `whole_file` would have removed, had its process not been killed."""
+    starts = defaultdict(list)
+    for output in map(Path, map(os.path.realpath, outputs)):
+        starts[output.parent].append(f".{output.name[:40]}")
+    for folder, names in starts.items():
+        for draft in folder.glob(f".*.{'[0-9a-f]' * 12}.part"):
+            if draft.name.startswith(tuple(names)):
+                draft.unlink(missing_ok=True)

@@ -1,0 +1,98 @@
+"""Methods as they are typed for `compare`, with lists of values to sweep."""
+
+import math
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from weka_ppdm.data.options import Option, option_named, options_of
+from weka_ppdm.methods.method import Method
+from weka_ppdm.methods.registry import method_named
+from weka_ppdm.support.errors import UsageError, quoted
+
+MOST_SETTINGS = 200
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One setting of a method, such as "rd --variance 0.2"."""
+
+    label: str
+    declaration: type[Method[Any]]
+    texts: Mapping[str, str]
+    # What was typed, which the settings of one sweep share, and this one's value of each list.
+    sweep: str
+    swept: Mapping[str, str] = field(default_factory=dict)
+
+    def method(self, clusters: int, seed: int | None, repeat: int) -> Method[Any]:
+        texts = dict(self.texts)
+        if "clusters" in options_of(self.declaration):
+            texts.setdefault("clusters", str(clusters))
+        if (first_seed := texts.get("seed", seed)) is not None:
+            texts["seed"] = str(int(first_seed) + repeat)
+        return self.declaration._from_text(texts)
+
+
+def contenders(*typed: str) -> list[Contender]:
+    """Every setting of each method. Lists, as in "noise --variance 0.1,0.2", form a grid."""
+    return [setting for one in typed for setting in _settings(one)]
+
+
+def _settings(typed: str) -> Iterator[Contender]:
+    try:
+        name, *words = shlex.split(typed)
+    except ValueError:
+        raise UsageError(
+            f"{quoted(typed)} is not a method with its options, such as 'rd --variance 0.2'."
+        ) from None
+    declaration = method_named(name)
+    options, lists = options_of(declaration), _lists(declaration, iter(words))
+    if (count := math.prod(map(len, lists.values()))) > MOST_SETTINGS:
+        raise UsageError(
+            f"{quoted(typed)} has {count:,} settings, over the limit of {MOST_SETTINGS}. "
+            "List fewer values."
+        )
+    for values in product(*lists.values()):
+        texts = dict(zip(lists, values, strict=True))
+        declaration._from_text(texts)
+        swept = {options[key].flag: text for key, text in texts.items() if len(lists[key]) > 1}
+        spelt = [word for key, text in texts.items() for word in _spelt(options[key], text)]
+        label = shlex.join([name, *spelt]) if swept else typed
+        yield Contender(label, declaration, texts, typed, swept)
+
+
+def _lists(declaration: type[Method[Any]], words: Iterator[str]) -> dict[str, list[str]]:
+    lists = {}
+    for word in words:
+        if not word.startswith("--"):
+            raise UsageError(
+                f"Expected an option of {declaration.name}, not {quoted(word)}. Write a list of "
+                "values without spaces, as in 0.1,0.2."
+            )
+        flag, equals, value = word.removeprefix("--").partition("=")
+        declared = option_named(declaration, flag)
+        text = value if equals else "true" if declared.value_type is bool else next(words, None)
+        if text is None:
+            raise UsageError(f"--{declared.flag} needs a value: {declared.expects}.")
+        if declared.name in lists:
+            raise UsageError(
+                f"--{declared.flag} is given twice. To sweep it, list its values: a,b."
+            )
+        values = map(str.strip, text.split(",")) if _is_scalar(declared) else [text]
+        lists[declared.name] = list(dict.fromkeys(values))
+    return lists
+
+
+def _is_scalar(declared: Option) -> bool:
+    """Attributes, bounds, labels and paths have commas of their own."""
+    if declared.selects or declared.canonical:
+        return False
+    return bool(declared.choices) or declared.value_type in (bool, int, float)
+
+
+def _spelt(declared: Option, text: str) -> list[str]:
+    if declared.value_type is not bool:
+        return [f"--{declared.flag}", text]
+    return [f"--{declared.flag}" if declared.parse(text) else f"--{declared.flag}=false"]

@@ -1,0 +1,1 @@
+"""Questions and releases on a ledger's budget."""
