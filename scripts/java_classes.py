@@ -2,13 +2,11 @@
 
 import inspect
 import json
-from typing import cast
+from typing import Any
 
 from weka_ppdm.data.options import Option, options_of
-from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.methods.method import Method
-from weka_ppdm.methods.registry import Scheme
-from weka_ppdm.runner.traits import RowRelation, SchemeKind
+from weka_ppdm.runner.scheme import Scheme
 
 CLASS = """\
 // Written by scripts/generate.py from {module}. Do not edit.
@@ -66,11 +64,10 @@ PROPERTY = """
 """
 
 BASES = {
-    SchemeKind.FILTER: ("PythonFilter", "runFilter"),
-    SchemeKind.CLUSTERER: ("PythonClusterer", "runClusterer"),
-    SchemeKind.CLASSIFIER: ("PythonClassifier", "runClassifier"),
+    "filters": ("PythonFilter", "runFilter"),
+    "clusterers": ("PythonClusterer", "runClusterer"),
+    "classifiers": ("PythonClassifier", "runClassifier"),
 }
-MAKES_NEW_ROWS = (SchemeKind.FILTER, RowRelation.NEW)
 # For each Python type: its Declaration.Type, its Java type, and how that is read from text.
 TYPES: dict[type, tuple[str, str, str]] = {
     int: ("INT", "int", "Integer.parseInt({})"),
@@ -83,9 +80,9 @@ TEXT = ("TEXT", "String", "{}")
 literal = json.dumps
 
 
-def java_source(method: type[Scheme]) -> str:
-    package, name = java_class_name(method).rsplit(".", 1)
-    options = options_of(cast(type, method)).values()
+def java_source(method: type[Scheme[Any]]) -> str:
+    package, name = method.java_name().rsplit(".", 1)
+    options = options_of(method).values()
     paragraphs = (inspect.getdoc(method) or "").split("\n\n")
     citation = "null"
     if cited := method.citation:
@@ -99,9 +96,10 @@ def java_source(method: type[Scheme]) -> str:
         f"new Capability[] {{{kinds}}}",
         *map(parameter, options),
     ]
-    base, run = BASES[method.role]
+    kind = package.split(".")[1]
+    base, run = BASES[kind]
     members = [CITATION] if cited else []
-    if issubclass(method, Method) and (method.role, method.row_relation) == MAKES_NEW_ROWS:
+    if issubclass(method, Method) and kind == "filters" and not method.pairs_rows:
         members.append(NEW_ROWS)
     return CLASS.format(
         module=method.__module__,

@@ -14,6 +14,7 @@ from weka_ppdm.data.parts import Parts
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Engine
 from weka_ppdm.evaluation.risk.audit import audit_source
+from weka_ppdm.runner.run import Runner
 
 PART_ROWS = 100_000
 # Attribute 1 has two values, 2 to 8 have twenty, 9 never repeats, and 10 has up to a million.
@@ -54,7 +55,7 @@ def losses() -> Iterator[list[object]]:
         method = ppdm.Microaggregation(sensitive="4", l=l, t=t, effort="quick", seed=1)
         line: list[object] = [demand]
         for engine in (LocalSource, AsOnSpark):
-            after = method._release(engine.of(table), (), None, False, None).whole().table
+            after = Runner(method, shuffle=False).release(engine.of(table)).whole().table
             line.append(100 * np.square((after.to_numpy("1-3") - before) / before.std(0)).mean())
         yield line
 

@@ -12,7 +12,6 @@ import numpy as np
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import call_seconds, command_cost, print_table, weka_command
 from weka_ppdm.jvm import runtime
-from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.weka import as_filter, from_instances, to_instances
 
 IRIS = Path(__file__).resolve().parents[2] / "arff" / "iris.arff"
@@ -65,7 +64,7 @@ def cross_validation() -> list[tuple[object, ...]]:
         *("-W", "weka.classifiers.trees.J48", "-F"),
     ]
     filters = {"WEKA's AllFilter": "weka.filters.AllFilter"} | {
-        method.__name__: f"{java_class_name(method)} -clusters 3"
+        method.__name__: f"{method.java_name()} -clusters 3"
         for method in (ppdm.RDPerturbation, ppdm.GuardedRD)
     }
     return [(name, command_cost([*command, words]).seconds) for name, words in filters.items()]

@@ -23,14 +23,14 @@ from weka_ppdm.methods.cooperative.peer import Peer
 from weka_ppdm.methods.cooperative.showing import as_text
 from weka_ppdm.methods.cooperative.threads import Queues
 from weka_ppdm.methods.cooperative.tree import Tree
-from weka_ppdm.worker.server import Request
+from weka_ppdm.worker.server import read_request
 
 _MOST_MESSAGE_BYTES = 64
 _DIGEST_BYTES = 32
 
 
 def _request(content: bytes) -> None:
-    rows = Request.read(wire.Reader(io.BufferedReader(io.BytesIO(content)))).table
+    rows = read_request(wire.Reader(io.BufferedReader(io.BytesIO(content)))).table
     assert rows.header.class_index in (None, *range(len(rows.columns)))
     if rows.columns.sparse is not None:
         # scipy trusts the indices, and would write out of bounds.
@@ -60,7 +60,7 @@ def _frames(content: bytes) -> None:
     peer = Peer(card("north"), "east", identity("east"), lambda: None)
     for _ in content:
         peer.begin_round(b"", _MOST_MESSAGE_BYTES)
-    peer._read_if_first(io.BufferedReader(io.BytesIO(content)))
+    peer.read_if_first(io.BufferedReader(io.BytesIO(content)))
     assert len(peer.received or b"") <= _MOST_MESSAGE_BYTES
     # A link that ends without a fault is lost.
     assert peer.error is not None

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from scripts.fuzz.target import saved
 from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.models import KAnonymity
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.io import read
 from weka_ppdm.methods.cooperative.group import Address, Card
@@ -48,7 +49,7 @@ NESTED = b"""@relation bags
 """
 GUARANTEE = Guarantee(
     method="mondrian",
-    model="k-anonymity",
+    privacy_model=KAnonymity(k=2, quasi=("age",), sensitive=("ill",), l=2),
     parameters={"k": 2, "l": 2, "sensitive": "ill"},
     protected=("age",),
     unchanged=("ill",),

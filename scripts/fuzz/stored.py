@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scripts.fuzz.samples import GUARANTEE, TREE_SETTINGS, card, table, tree_rows
 from scripts.fuzz.target import Target, no_refusal, saved
+from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.data.state import State
 from weka_ppdm.formats.io import write
 from weka_ppdm.formats.sidecar import path_beside, read_guarantees
@@ -18,7 +19,8 @@ from weka_ppdm.methods.cooperative.threads import learn_together
 from weka_ppdm.methods.cooperative.tree import Tree
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
 from weka_ppdm.methods.registry import method_named
-from weka_ppdm.privacy.ledger import ADD_REMOVE, LedgerFile
+from weka_ppdm.privacy.ledger import LedgerFile
+from weka_ppdm.runner.settings import from_text
 
 _DESCRIPTION = "state.json"
 
@@ -40,7 +42,7 @@ def _state(content: bytes) -> None:
                 new.writestr(name, content if name == _DESCRIPTION else old.read(name))
         content = packed.getvalue()
     state = State.from_bytes(content)
-    method_named(state.method)._from_text({}, state).protect(table(), state=state)
+    from_text(method_named(state.method), {}, state).protect(table(), state=state)
 
 
 def _states() -> list[bytes]:
@@ -52,13 +54,13 @@ def _ledger(content: bytes) -> None:
     ledger = LedgerFile(saved("input.ledger", content))
     json.dumps(ledger.statement().to_dict())
     left = ledger.statement().left
-    assert ledger._charge(0.25, ADD_REMOVE, "a count").left < left
+    assert ledger.charge(DifferentialPrivacy(epsilon=0.25), "a count", {}).left < left
 
 
 def _ledgers() -> list[bytes]:
     path = Path("seed.ledger")
     path.unlink(missing_ok=True)
-    LedgerFile.create(path, 2.5)._charge(0.1, ADD_REMOVE, "a mean")
+    LedgerFile.create(path, 2.5).charge(DifferentialPrivacy(epsilon=0.1), "a mean", {})
     return [path.read_bytes()]
 
 
@@ -87,7 +89,7 @@ def _groups() -> list[bytes]:
 def _guarantee(content: bytes) -> None:
     saved(str(path_beside("release.xrff")), content)
     for guarantee in read_guarantees("release.xrff"):
-        str(guarantee._followed_by(GUARANTEE)).encode()
+        str(guarantee.followed_by(GUARANTEE)).encode()
         json.dumps(guarantee.to_dict())
 
 

@@ -23,7 +23,7 @@ from weka_ppdm.formats import parquet, sidecar
 from weka_ppdm.methods.cooperative import group, tree
 from weka_ppdm.methods.registry import METHODS, method_named
 from weka_ppdm.privacy import ledger
-from weka_ppdm.runner.traits import Later
+from weka_ppdm.runner.scheme import Later
 from weka_ppdm.workflows.plans import plan
 
 FIXTURES = ROOT / "tests" / "fixtures"

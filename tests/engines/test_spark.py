@@ -13,6 +13,7 @@ from tests.engines.clusters import WORK_FOLDER, require_spark, spark_source
 from tests.support import assert_same_table
 from tests.tables import blobs, people
 from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.runner.run import Runner
 
 NAMES = ["a", "b", "c"]
 VALUES = blobs(600, 3)
@@ -40,7 +41,7 @@ def test_dp_kmeans_finds_the_local_centres_under_any_partitioning(spark, frame, 
     expected = method.fit(TABLE).centroids
     np.testing.assert_array_equal(method.fit(frame.repartition(3)).centroids, expected)
     with spark_source(spark, TABLE, chunk_rows=77) as source:
-        np.testing.assert_array_equal(method._fit_on(source).centroids, expected)
+        np.testing.assert_array_equal(Runner(method).fit(source).centroids, expected)
 
 
 @pytest.mark.parametrize(("partitions", "shuffle"), [(1, False), (5, False), (3, True)])
@@ -173,7 +174,7 @@ def kill_executor_once(mark, chunk):
 def test_an_executor_that_is_killed_changes_nothing(spark, tmp_path):
     method, mark = ppdm.AdditiveNoise(seed=3), tmp_path / "killed"
     with spark_source(spark, TABLE, chunk_rows=77) as source:
-        noisy = method._release(source, (), None, False, None).rows
+        noisy = Runner(method, shuffle=False).release(source).rows
         rows = noisy.rework(partial(kill_executor_once, mark), noisy.header).collect("Protecting")
     assert not Path(f"/proc/{mark.read_text()}/fd/0").exists()
     assert_same_table(rows.table, method.protect(TABLE).table)

@@ -21,6 +21,7 @@ import weka_ppdm as ppdm
 from tests.support import IRIS
 from tests.tables import blobs
 from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.models import Withdrawn
 from weka_ppdm.evaluation import Evaluator
 from weka_ppdm.evaluation.utility.clustering import adjusted_rand, matched_share, simple_kmeans
 from weka_ppdm.jvm import runtime
@@ -40,7 +41,7 @@ def under(table, *, protected=None, order_kept=True):
     """The table with one more Guarantee."""
     guarantee = ppdm.Guarantee(
         method=f"method{len(table.guarantees) + 1}",
-        model="none",
+        privacy_model=Withdrawn(),
         protected=table.header.names[:4] if protected is None else protected,
         unchanged=(),
         order_kept=order_kept,

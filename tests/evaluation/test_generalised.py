@@ -18,6 +18,7 @@ from weka_ppdm.evaluation.alignment.recoding import recoded
 from weka_ppdm.evaluation.alignment.variables import coded
 from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.methods.registry import METHODS
+from weka_ppdm.runner.settings import from_text
 
 ROW = st.tuples(
     st.none() | st.floats(-1e30, 1e30),
@@ -117,7 +118,7 @@ def test_every_methods_release_of_an_odd_table_is_evaluated(declaration):
     tables, options = odd_tables(), declaration.__dataclass_fields__
     if issubclass(declaration, LocationMethod):
         tables, wanted = odd_positions(), {"k": "2", "seed": "0"}
-    method = declaration._from_text({key: wanted[key] for key in wanted.keys() & options.keys()})
+    method = from_text(declaration, {key: wanted[key] for key in wanted.keys() & options.keys()})
     judged = 0
     for original in tables.values():
         declared = [replace(one, labels_inferred=False) for one in original.header.attributes]

@@ -11,13 +11,14 @@ from tests.support import assert_same_table
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.models import Heuristic
 from weka_ppdm.formats.arff.row_text import FastRowSpeller, RowSpeller
 from weka_ppdm.support.errors import DataError, Notice
 
 TABLE = ppdm.Table.from_numpy([[1.5]])
 GUARANTEE = Guarantee(
     method="noise",
-    model="none: heuristic",
+    privacy_model=Heuristic(),
     parameters={"variance": 0.2},
     protected=("x1",),
     unchanged=(),

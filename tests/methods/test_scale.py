@@ -21,6 +21,7 @@ from weka_ppdm.methods.perturbation.guarded_rd import Shapes
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.pending import shuffled
+from weka_ppdm.runner.run import Runner
 
 rng = np.random.default_rng
 BOUNDS = (-5, 25)
@@ -72,7 +73,7 @@ def test_a_fit_takes_few_passes_and_the_release_one_more(method, most, passes, m
     values = blobs(3000, len(NAMES))
     values[:, 2], values[0] = values[:, 2].round(), 99
     rows = LocalSource.of(ppdm.Table.from_numpy(values, NAMES), chunk_rows=1000)
-    method._release(rows, (), None, None, None).whole()
+    Runner(method).release(rows).whole()
     assert len(passes) <= most + 1, passes
 
 

@@ -16,6 +16,7 @@ from weka_ppdm.methods.differential import base, papers, synopsis
 from weka_ppdm.methods.differential.cube import Cube
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.runner.run import Runner
 
 PAPERS = ["lloyd", "subsets", "plusplus", "grid", "outliers"]
 BOUNDS = (-5, 30)
@@ -44,9 +45,7 @@ def replay(method, table, neighbour):
 
     def release(rows):
         randomness = Randomness.create(7)
-        return method._protect(
-            LocalSource.of(rows), shuffle=None, state=None, randomness=randomness
-        ).whole()
+        return Runner(method).release(LocalSource.of(rows), randomness=randomness).whole()
 
     with questions() as asked:
         first = release(table)

@@ -18,9 +18,11 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.options import options_of
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Engine
-from weka_ppdm.methods.differential.base import PrivateMethod
+from weka_ppdm.methods.differential.base import PrivateScheme
 from weka_ppdm.methods.registry import METHODS
-from weka_ppdm.runner.traits import Later, RowRelation
+from weka_ppdm.runner.run import Runner
+from weka_ppdm.runner.scheme import Later
+from weka_ppdm.runner.settings import from_text
 
 SEED = 918273645
 # What a method needs to run on `people`.
@@ -74,18 +76,22 @@ def protect(request):
         else:
             rows = nullcontext(LocalSource.of(table, chunk_rows=chunk_rows))
         with rows as source:
-            return method._release(source, table.guarantees, None, shuffle, state).whole()
+            return (
+                Runner(method, shuffle=shuffle, state=state)
+                .release(source, table.guarantees)
+                .whole()
+            )
 
     run.engine = request.param
     return run
 
 
 def is_private(method):
-    return issubclass(method, PrivateMethod)
+    return issubclass(method, PrivateScheme)
 
 
 def is_row_for_row(method):
-    return method.row_relation is not RowRelation.NEW
+    return method.pairs_rows
 
 
 def has_fresh_noise(method):
@@ -123,7 +129,7 @@ def test_typed_options_give_the_same_method(method):
     made = method(seed=SEED)
     values = {option.flag: getattr(made, name) for name, option in options_of(method.func).items()}
     texts = {flag: str(value) for flag, value in values.items() if value is not None}
-    assert method.func._from_text(texts) == made
+    assert from_text(method.func, texts) == made
 
 
 @every_method
@@ -144,8 +150,8 @@ def test_the_input_is_untouched(method):
 def test_a_header_that_is_announced_is_the_releases(method):
     table = rows_for(method)
     header = method().protect(table).table.header
-    expected = None if method.func is ppdm.Mondrian else header
-    assert method()._announced_header(table.header) == expected
+    assert method().labels_follow_rows(table.header) is (method.func is ppdm.Mondrian)
+    assert method.func is ppdm.Mondrian or method().output_header(table.header) == header
     assert header.relation == f"people-{method.func.name}"
 
 
@@ -172,7 +178,7 @@ def test_unseeded_runs_differ(method, protect):
     # Many rows, since two shuffles of a few groups often put the same group in a place.
     one, other = (covered_values(protect(method(), rows_for(method, 900))) for _ in range(2))
     # New rows' labels, and centres that were clipped to a bound, agree by chance.
-    assert share_equal(one, other) < (0.7 if method.func.row_relation is RowRelation.NEW else 0.1)
+    assert share_equal(one, other) < (0.1 if method.func.pairs_rows else 0.7)
 
 
 @on_each_engine()
@@ -208,7 +214,7 @@ def test_shuffled_rows_stay_whole(method, protect):
     kept, shuffled = seeded.protect(table, shuffle=False), protect(seeded, table, shuffle=True)
     assert kept.guarantees[0].order_kept and not shuffled.guarantees[0].order_kept
     assert sorted(shuffled.source_rows) == list(kept.source_rows) != list(shuffled.source_rows)
-    if method.func.row_relation is not RowRelation.CLOAKED:
+    if not method.func.suppresses_rows:
         assert list(kept.source_rows) == list(range(len(table)))
     assert_same_table(shuffled.table.take(np.argsort(shuffled.source_rows)), kept.table)
 
@@ -235,7 +241,7 @@ def test_later_rows_are_the_same_one_at_a_time(method, protect, tmp_path):
     together = protect(seeded, later, state=state).table
     for row in range(len(later)):
         source = LocalSource.of(later.take([row]), first_row=row)
-        alone = seeded._protect(source, shuffle=None, state=state)
+        alone = Runner(seeded, state=state).release(source)
         assert_same_table(alone.whole().table, together.take([row]))
 
 

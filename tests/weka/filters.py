@@ -11,7 +11,6 @@ from weka_ppdm import TrajectoryCloak
 from weka_ppdm.jvm import runtime
 from weka_ppdm.jvm.schemes import weka_options
 from weka_ppdm.methods.registry import METHODS, SCHEMES
-from weka_ppdm.runner.traits import SchemeKind
 from weka_ppdm.weka import as_classifier, as_clusterer, as_filter, from_instances, to_instances
 
 SEED = 918273645
@@ -33,7 +32,7 @@ SAMPLE_OPTIONS = {
     "cloak": {"k": 3, "x": "age", "y": "pay", "grid": 0.125, "min_size": 0.5},
     "tree": {"parties": 4, "min_leaf": 2, "max_depth": 3, "bins": 5, "bounds": "-5:25"},
 }
-FILTERS = [method for method in METHODS if method.role is SchemeKind.FILTER]
+FILTERS = [method for method in METHODS if method.weka_package.startswith("weka.filters")]
 # A cloak's pseudonyms must be removed before most learners: see test_cloak.py.
 WITHOUT_STRINGS = [method for method in FILTERS if method is not TrajectoryCloak]
 
@@ -74,12 +73,8 @@ def java(name, *arguments):
 
 
 def java_scheme(method, **options):
-    wraps = {
-        SchemeKind.FILTER: as_filter,
-        SchemeKind.CLUSTERER: as_clusterer,
-        SchemeKind.CLASSIFIER: as_classifier,
-    }
-    return wraps[method.role](sample(method, **options)).jobject
+    wraps = {"filters": as_filter, "clusterers": as_clusterer, "classifiers": as_classifier}
+    return wraps[method.weka_package.split(".")[1]](sample(method, **options)).jobject
 
 
 def refused(words):

@@ -26,7 +26,6 @@ from tests.weka.filters import (
 )
 from tests.weka.plain_weka import weka_runs
 from weka_ppdm.jvm import runtime
-from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.methods.anonymity.base import Anonymity
 
 ANONYMITY = [method for method in FILTERS if issubclass(method, Anonymity)]
@@ -108,7 +107,7 @@ def printed(installed, tmp_path_factory):
     ppdm.write(ppdm.Mondrian(k=8, seed=1).protect(table), release := folder / "release.arff")
     commands = {learner: [learner, "-t", release, "-no-cv"] for learner in LEARNERS}
     for method in ANONYMITY:
-        model, scheme = folder / f"{method.name}.model", f"{java_class_name(method)} -k 5 -seed 1"
+        model, scheme = folder / f"{method.name}.model", f"{method.java_name()} -k 5 -seed 1"
         learning = ["-t", IRIS, "-x", 3, "-d", model, "-F", scheme, "-W", LEARNERS[1]]
         commands[method, "saved"] = [".FilteredClassifier", *learning]
         commands[method, "loaded"] = [".FilteredClassifier", "-l", model, "-T", IRIS]

@@ -38,8 +38,8 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.options import options_of
 from weka_ppdm.jvm import runtime
-from weka_ppdm.methods.differential.base import PrivateMethod
-from weka_ppdm.runner.traits import Later
+from weka_ppdm.methods.differential.base import PrivateScheme
+from weka_ppdm.runner.scheme import Later
 
 J48 = "weka.classifiers.trees.J48"
 
@@ -117,7 +117,7 @@ def test_what_is_not_covered_is_unharmed_or_left_out_in_every_batch(method):
     covered = guarantee.protected
     for batch, rows in [(first_batch, table), (next_batch, table.take(np.arange(11, 0, -1)))]:
         output = batch(scheme, rows)
-        if issubclass(method, PrivateMethod):
+        if issubclass(method, PrivateScheme):
             assert output.header.names == covered
             continue
         if batch is first_batch:
@@ -164,7 +164,7 @@ def test_without_a_seed_no_two_runs_agree(method):
     runs = [first_batch(java_scheme(method, seed=None), numbers_for(method)) for _ in range(2)]
     one, other = (run.to_numpy("age")[:50] for run in runs)
     # Noise on a grid can fall on the same point twice.
-    assert (one == other).sum() <= (5 if issubclass(method, PrivateMethod) else 0)
+    assert (one == other).sum() <= (5 if issubclass(method, PrivateScheme) else 0)
 
 
 @every_filter

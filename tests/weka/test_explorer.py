@@ -13,7 +13,6 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.support import IRIS, assert_refused, require, run_cli
-from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.jvm.launch import weka_jar
 from weka_ppdm.methods.registry import SCHEMES
 
@@ -58,7 +57,7 @@ def test_a_filter_two_clusterers_and_the_classifier(display, driver, tmp_path, i
     kinds = ("filters", "clusterers", "classifiers")
     trees = [(tmp_path / f"{kind}.txt").read_text() for kind in kinds]
     leaves = "\n".join(trees).split()
-    assert [leaves.count(java_class_name(method)) for method in SCHEMES] == [1] * len(SCHEMES)
+    assert [leaves.count(method.java_name()) for method in SCHEMES] == [1] * len(SCHEMES)
 
     expected = ppdm.GuardedRD(clusters=3, seed=7).protect(ppdm.read(IRIS)).table
     released = ppdm.read(tmp_path / "released.arff")

@@ -11,9 +11,7 @@ import weka_ppdm as ppdm
 from tests.support import IRIS, assert_same_table, run_cli
 from tests.weka.filters import FILTERS, SEED, every_filter, flags, in_python, numbers_for, sample
 from tests.weka.plain_weka import weka_run, weka_runs
-from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.jvm.schemes import weka_options
-from weka_ppdm.runner.traits import RowRelation
 
 # WEKA rounds to 6 decimals unless it is told otherwise.
 EXACTLY = ("-decimal", 20)
@@ -41,7 +39,7 @@ def runs(installed, tmp_path_factory):
         alone, first, second = (folder / f"{method.name}-{part}.arff" for part in range(3))
         commands[method] = [f".{method.__name__}", *words, "-o", alone]
         batches = ["-b", "-o", first, "-r", test, "-s", second]
-        commands[method, "-b"] = [java_class_name(method), *words, *batches]
+        commands[method, "-b"] = [method.java_name(), *words, *batches]
     printed = weka_runs(installed, commands)
     return folder, printed, Path(installed["WEKA_HOME"], "weka.log").read_text()
 
@@ -69,7 +67,7 @@ def test_batch_mode_the_command_line_and_python_agree(method, runs, tmp_path):
     for source, state, release in [("train", "--save-state", first), ("test", "--state", second)]:
         output = tmp_path / f"{source}.arff"
         files = [folder / f"{method.name}-{source}.arff", "-o", output, state, tmp_path / "state"]
-        order = [] if method.row_relation is RowRelation.NEW else ["--keep-order"]
+        order = ["--keep-order"] if method.pairs_rows else []
         result = run_cli("protect", method.name, *files, *flags(sample(method)), *order)
         assert result.returncode == 0, result.stderr
         assert_same_table(ppdm.read(output), release.table)

@@ -46,6 +46,6 @@ def audit(
     else:
         result = spark.audit(file, reading, quasi, sensitive)
     console.print_result(result, as_json)
-    if unmet := result._unmet(require_k, require_l, require_t):
+    if unmet := result.unmet(require_k, require_l, require_t):
         console.error(f"{file} does not meet what was required. {' '.join(unmet)}")
     return 1 if unmet else 0

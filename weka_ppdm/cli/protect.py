@@ -11,9 +11,11 @@ from weka_ppdm.cli import console, flags
 from weka_ppdm.cli.outputs import Destination, Sources, with_destination
 from weka_ppdm.data.options import options_of
 from weka_ppdm.data.state import State
-from weka_ppdm.methods.differential.base import PrivateMethod
+from weka_ppdm.methods.differential.base import PrivateScheme
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import METHODS
+from weka_ppdm.runner.run import Runner
+from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support.errors import UsageError, notify
 from weka_ppdm.workflows.batches.batch import Batch
 from weka_ppdm.workflows.protect import Protection
@@ -94,25 +96,19 @@ def _protect(
     if evaluation_clusters and not and_evaluate:
         notify(f"--clusters is ignored: {declaration.name} has it only for --evaluate.")
     fitted = State.load(state) if state else None
-    method = declaration._from_text(texts, fitted)
-    account = Ledger(ledger) if ledger else None
-    if account:
-        account._admitted(method, fitted)
-        if and_evaluate:
-            raise UsageError("--evaluate prints exact statistics, which no ledger can pay for.")
-    if isinstance(method, PrivateMethod):
+    method = from_text(declaration, texts, fitted)
+    runner = Runner(method, drop, shuffle, fitted, Ledger(ledger) if ledger else None)
+    if ledger and and_evaluate:
+        raise UsageError("--evaluate prints exact statistics, which no ledger can pay for.")
+    if method.cost:
         reading = reading.with_rows_apart()
     other_files = (*reading.other_files, *filter(None, [state, ledger]))
     job = Protection(
-        method=method,
+        runner=runner,
         reading=replace(reading, class_attribute=class_attribute, other_files=other_files),
-        drop=drop,
-        shuffle=shuffle,
-        state=fitted,
         state_output=save_state,
         and_evaluate=and_evaluate,
         evaluation_clusters=evaluation_clusters,
-        ledger=account,
         force=force,
         formula_guard=not no_formula_guard,
     )
@@ -131,7 +127,7 @@ def _command_for(declaration: type[Method[Any]]) -> flags.Command:
     _, _, source, output, *shared = inspect.signature(_protect).parameters.values()
     if "clusters" in options:
         shared = [one for one in shared if one.name != "evaluation_clusters"]
-    if issubclass(declaration, PrivateMethod):
+    if issubclass(declaration, PrivateScheme):
         shared = [x.replace(annotation=_PRIVATE_FLAGS.get(x.name, x.annotation)) for x in shared]
     parameters = [source, output, *map(flags.parameter_for, options.values()), *shared]
     return flags.declare(command, parameters)

@@ -85,7 +85,7 @@ def query(
         )
     asked = Query(statistic=statistic, attributes=attributes, **question)  # type: ignore[arg-type]
     account = Ledger(ledger)
-    answer = account._answer(asked, _read_quietly(reading, file), str(file))
+    answer = account.answer(asked, _read_quietly(reading, file), str(file))
     if as_json:
         console.print_json(answer.to_dict())
     else:

@@ -24,6 +24,8 @@ class Option:
     below: float | None = None
     # Makes this a selection of attributes, which must be of these kinds.
     selects: tuple[Kind, ...] = ()
+    # Whether a Guarantee states the selection among its parameters.
+    stated: bool = False
     # For a value with a form of its own: gives its one text, or raises ValueError or TypeError.
     canonical: Callable[[Any], str] | None = None
     # That form, in words.

@@ -5,7 +5,7 @@ import json
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from weka_ppdm.data.header import Header
 from weka_ppdm.support.errors import DataError, UsageError
 from weka_ppdm.support.files import PathLike, read_bytes, whole_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _DESCRIPTION = "state.json"
 
 
@@ -25,12 +25,16 @@ class State:
     It is stored as a ZIP of one JSON description and NumPy arrays. It never holds the seed.
     """
 
+    # Whether its file is for its owner alone to read.
+    secret: ClassVar[bool] = True
+
     method: str
     options: Mapping[str, Any]
     header: Header
     arrays: Mapping[str, NDArray[Any]]
+    seeded: bool = False
     # Why it can neither be saved nor serve later rows, if the fit was too large to keep.
-    _refusal: str | None = None
+    refusal: str | None = None
 
     def __repr__(self) -> str:
         return f"<State of {self.method}, fitted on {self.header.relation!r}>"
@@ -42,17 +46,18 @@ class State:
         except KeyError:
             raise AttributeError(name) from None
 
-    def _check_kept(self) -> None:
-        if self._refusal is not None:
-            raise UsageError(self._refusal)
+    def check_kept(self) -> None:
+        if self.refusal is not None:
+            raise UsageError(self.refusal)
 
     def to_bytes(self) -> bytes:
-        self._check_kept()
+        self.check_kept()
         description = {
             "version": FORMAT_VERSION,
             "method": self.method,
             "options": dict(self.options),
             "header": self.header.to_dict(),
+            "seeded": self.seeded,
         }
         buffer = io.BytesIO()
         # A bare ZipInfo has a fixed date, so equal states have equal bytes.
@@ -81,14 +86,14 @@ class State:
             method, options = description["method"], description["options"]
             if not (isinstance(method, str) and isinstance(options, dict)):
                 raise TypeError(method, options)
-            return cls(method, options, header, arrays)
+            return cls(method, options, header, arrays, description.get("seeded") is True)
         except DataError:
             raise
         except Exception as error:  # damage shows as almost any error of zipfile, json or numpy
             raise DataError(f"{source} is damaged, or is not a saved weka-ppdm state.") from error
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        with whole_file(path, force=force, secret=True) as stream:
+        with whole_file(path, force=force, secret=self.secret) as stream:
             stream.write(self.to_bytes())
 
     @classmethod

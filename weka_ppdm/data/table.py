@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from weka_ppdm.data.columns import Column, Columns, Floats, Rows
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import Header, Kind, Selection
+from weka_ppdm.data.header import Attribute, Header, Kind, Selection
 from weka_ppdm.data.interchange import liac, matrices
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify
 
@@ -158,3 +158,12 @@ def concatenate(parts: Sequence[Table]) -> Table:
             [np.ones(len(part)) if part.weights is None else part.weights for part in parts]
         )
     return Table(parts[0].header, Columns.stacked([part.columns for part in parts]), weights)
+
+
+def codes_among(labels: Sequence[str], attribute: Attribute, column: Column) -> Floats:
+    """Each text's index in `labels`, with NaN for a missing value or any other."""
+    codes = {label: code for code, label in enumerate(labels)}
+    if attribute.kind is Kind.STRING:
+        return np.array([codes.get(text, np.nan) for text in column], dtype=float)
+    recoded = np.array([*(codes.get(label, np.nan) for label in attribute.labels), np.nan])
+    return np.asarray(recoded[np.nan_to_num(column, nan=-1).astype(int)])

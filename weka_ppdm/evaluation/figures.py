@@ -1,7 +1,7 @@
 """The parts of an evaluation, as plain data. docs/evaluation.md defines each figure."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 # Fields of an Evaluation, by name.
@@ -187,3 +187,40 @@ class Map:
     # Left, top, right and bottom. A released point is a box of no size.
     boxes: list[tuple[int, int, int, int]]
     sampled: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurements:
+    clusters: int
+    restarts: int
+    rows: int
+    attributes: tuple[str, ...]
+    not_compared: tuple[str, ...]
+    left_out: tuple[str, ...]
+    why_unpaired: str | None
+    # How many rows SimpleKMeans was run on, or None if on all.
+    cluster_sample: int | None = None
+    centre_agreement: float | None = None
+    nicv_ratio: float | None = None
+    accuracy_before: float | None = None
+    accuracy_after: float | None = None
+    agreement: float | None = None
+    adjusted_rand: float | None = None
+    distortion: Mapping[str, float | None] | None = None
+    linkage: float | None = None
+    linkage_sample: int | None = None
+    reconstruction: float | None = None
+    classification: Classification | None = None
+    distributions: Mapping[str, Distribution] | None = None
+    associations: Associations | None = None
+    closeness: Closeness | None = None
+    # From 0, if the release does not show which real rows went into it, to 1.
+    membership: float | None = None
+    reidentification: Reidentification | None = None
+    # Only for a release of positions.
+    location: Location | None = None
+    # Why not, for "clusters" and for each of the seven fields above that applies and is None.
+    not_measured: Mapping[str, str] = field(default_factory=dict)
+    # For drawing. They hold rows, so they are not in `to_dict`.
+    scatter: Scatter | None = field(default=None, repr=False, compare=False)
+    map: Map | None = field(default=None, repr=False, compare=False)

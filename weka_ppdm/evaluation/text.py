@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from statistics import fmean
 
-from weka_ppdm.evaluation.figures import Trajectories
+from weka_ppdm.evaluation.figures import Measurements, Trajectories
 from weka_ppdm.evaluation.location.units import area, length
-from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.linkage import CONFIDENCE
 from weka_ppdm.evaluation.risk.reconstruction import known_rows
 from weka_ppdm.support.errors import listed, printable, quoted
@@ -17,7 +16,7 @@ _MOST_LISTED = 12
 _WIDTH = 92
 
 
-def as_text(evaluation: Evaluation) -> str:
+def as_text(evaluation: Measurements) -> str:
     title = "Evaluation (for the data's owner alone, and outside any epsilon: do not publish)"
     kept = [
         *_location(evaluation),
@@ -28,11 +27,11 @@ def as_text(evaluation: Evaluation) -> str:
     return "\n".join(map(printable, [title, *kept, *_risk(evaluation), *_change(evaluation)]))
 
 
-def _why_not(evaluation: Evaluation, name: str, part: str) -> str:
+def _why_not(evaluation: Measurements, name: str, part: str) -> str:
     return _line(name, None, "", evaluation.not_measured.get(part))
 
 
-def _location(evaluation: Evaluation) -> Iterator[str]:
+def _location(evaluation: Measurements) -> Iterator[str]:
     if evaluation.location or "location" in evaluation.not_measured:
         yield "  What became of the positions?"
     if (found := evaluation.location) is None:
@@ -56,7 +55,7 @@ def _location(evaluation: Evaluation) -> Iterator[str]:
     yield _line("Displacement", f"{mean}{to} on average; median {median}, 95% {most}", "")
 
 
-def _clusters(evaluation: Evaluation) -> Iterator[str]:
+def _clusters(evaluation: Measurements) -> Iterator[str]:
     starts = f"best of {evaluation.restarts} starts" if evaluation.restarts > 1 else "one start"
     starts += f", fitted on {evaluation.cluster_sample:,} rows" if evaluation.cluster_sample else ""
     yield f"  Are the clusters kept? (WEKA's SimpleKMeans, k = {evaluation.clusters}, {starts})"
@@ -77,7 +76,7 @@ def _clusters(evaluation: Evaluation) -> Iterator[str]:
     yield from _centres(evaluation)
 
 
-def _centres(evaluation: Evaluation) -> Iterator[str]:
+def _centres(evaluation: Measurements) -> Iterator[str]:
     yield "  Do the release's centres fit the original rows?"
     unplaced = "the values give no distances to measure"
     meaning = "of original rows are put in the cluster that they had"
@@ -87,7 +86,7 @@ def _centres(evaluation: Evaluation) -> Iterator[str]:
     yield _line("NICV ratio", _number(evaluation.nicv_ratio), meaning, why)
 
 
-def _classifiers(evaluation: Evaluation) -> Iterator[str]:
+def _classifiers(evaluation: Measurements) -> Iterator[str]:
     yield "  Does a classifier that is trained on the release work on real rows?"
     if (found := evaluation.classification) is None:
         yield _why_not(evaluation, "Accuracy", "classification")
@@ -104,7 +103,7 @@ def _classifiers(evaluation: Evaluation) -> Iterator[str]:
     yield from (f"    {line}" for line in textwrap.wrap(f"{sizes} {found.how}", _WIDTH))
 
 
-def _statistics(evaluation: Evaluation) -> Iterator[str]:
+def _statistics(evaluation: Measurements) -> Iterator[str]:
     yield "  How much did the statistics change? (0 is not at all)"
     if evaluation.distributions is None:
         yield _why_not(evaluation, "Distributions", "distributions")
@@ -121,7 +120,7 @@ def _statistics(evaluation: Evaluation) -> Iterator[str]:
         yield _line("Associations", _number(found.mean_change), meaning)
 
 
-def _risk(evaluation: Evaluation) -> Iterator[str]:
+def _risk(evaluation: Measurements) -> Iterator[str]:
     yield "  What is still given away? (lower is better)"
     why = _NO_PAIRS if evaluation.why_unpaired else evaluation.not_measured.get("clusters")
     meaning = "of original rows are nearest to their own released row"
@@ -141,7 +140,7 @@ def _risk(evaluation: Evaluation) -> Iterator[str]:
     yield from _reidentification(evaluation)
 
 
-def _closeness(evaluation: Evaluation) -> Iterator[str]:
+def _closeness(evaluation: Measurements) -> Iterator[str]:
     if (found := evaluation.closeness) is None:
         yield _why_not(evaluation, "Closeness", "closeness")
         return
@@ -157,7 +156,7 @@ def _closeness(evaluation: Evaluation) -> Iterator[str]:
         yield f"    Not in any figure, and may give away more: {listed(found.not_counted)}"
 
 
-def _reidentification(evaluation: Evaluation) -> Iterator[str]:
+def _reidentification(evaluation: Measurements) -> Iterator[str]:
     if (found := evaluation.reidentification) is None:
         return
     before = _percent(found.mean_risk_before)
@@ -168,7 +167,7 @@ def _reidentification(evaluation: Evaluation) -> Iterator[str]:
     yield _line("k", f"{found.k:,}", meaning)
 
 
-def _change(evaluation: Evaluation) -> Iterator[str]:
+def _change(evaluation: Measurements) -> Iterator[str]:
     if evaluation.distortion is None:
         return
     yield "  How far did values move? (in standard deviations of the original)"

@@ -3,54 +3,45 @@
 import sys
 import zipfile
 from functools import cache
-from typing import Any, cast
+from importlib import import_module
+from typing import Any
 
 from weka_ppdm.data.options import Option, options_of
 from weka_ppdm.jvm import runtime
-from weka_ppdm.jvm.java_names import java_class_name
-from weka_ppdm.methods.cooperative.classifier import CooperativeID3
-from weka_ppdm.methods.method import Method
-from weka_ppdm.methods.registry import METHODS, Scheme
-from weka_ppdm.runner.traits import SchemeKind
+from weka_ppdm.methods.registry import SCHEMES
+from weka_ppdm.runner.scheme import Scheme
 from weka_ppdm.support.errors import PPDMError, UsageError, quoted
 
 _PYTHON_PROPERTY = "weka.ppdm.python"
 
 
-def as_filter(method: Method[Any]) -> Any:
+def as_filter(method: Scheme[Any]) -> Any:
     """The method as a `weka.filters.Filter`, with its options. This starts the JVM if need be."""
-    if type(method) not in METHODS or method.role is not SchemeKind.FILTER:
-        raise UsageError(f"as_filter needs a filter, such as GuardedRD(), not {method!r}.")
-    scheme = _configured(method)
-    from weka.filters import Filter
-
-    return Filter(jobject=scheme)
+    return _wrapped(method, "filter", "GuardedRD")
 
 
-def as_clusterer(method: Method[Any]) -> Any:
+def as_clusterer(method: Scheme[Any]) -> Any:
     """The method as a `weka.clusterers.Clusterer`, likewise."""
-    if type(method) not in METHODS or method.role is not SchemeKind.CLUSTERER:
-        raise UsageError(f"as_clusterer needs a clusterer, such as DPKMeans(), not {method!r}.")
+    return _wrapped(method, "clusterer", "DPKMeans")
+
+
+def as_classifier(method: Scheme[Any]) -> Any:
+    """The learner as a `weka.classifiers.Classifier`, likewise."""
+    return _wrapped(method, "classifier", "CooperativeID3")
+
+
+def _wrapped(method: Scheme[Any], kind: str, example: str) -> Any:
+    package = f"weka.{kind}s"
+    if type(method) not in SCHEMES or not method.weka_package.startswith(package):
+        raise UsageError(f"as_{kind} needs a {kind}, such as {example}(), not {method!r}.")
     scheme = _configured(method)
-    from weka.clusterers import Clusterer
-
-    return Clusterer(jobject=scheme)
+    return getattr(import_module(package), kind.title())(jobject=scheme)
 
 
-def as_classifier(method: CooperativeID3) -> Any:
-    """The tree as a `weka.classifiers.Classifier`, likewise."""
-    if type(method) is not CooperativeID3:
-        raise UsageError(f"as_classifier needs a CooperativeID3(), not {method!r}.")
-    scheme = _configured(method)
-    from weka.classifiers import Classifier
-
-    return Classifier(jobject=scheme)
-
-
-def _configured(method: Scheme) -> Any:
+def _configured(method: Scheme[Any]) -> Any:
     words = weka_options(method)
     _introduce_to_weka()
-    name = java_class_name(type(method))
+    name = method.java_name()
     try:
         scheme = runtime.java_class("weka.core.WekaPackageClassLoaderManager").objectForName(name)
     except runtime.java_class("java.lang.ClassNotFoundException"):
@@ -63,10 +54,10 @@ def _configured(method: Scheme) -> Any:
     return scheme
 
 
-def weka_options(method: Scheme) -> list[str]:
+def weka_options(method: Scheme[Any]) -> list[str]:
     """The words that give the method's Java class the same options."""
     words = []
-    for name, declared in options_of(cast(type, type(method))).items():
+    for name, declared in options_of(type(method)).items():
         value = getattr(method, name)
         if value is True:
             words.append(f"-{declared.flag}")

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from weka_ppdm.jvm import launch, package, runtime, weka_run
-from weka_ppdm.jvm.java_names import java_class_name
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
 from weka_ppdm.support.errors import PPDMError
 from weka_ppdm.support.files import read_bytes
@@ -68,7 +67,7 @@ def _python() -> str:
 
 
 def _filter() -> str:
-    scheme = java_class_name(AdditiveNoise)
+    scheme = AdditiveNoise.java_name()
     code, output, messages = _ask(["weka.Run", "-no-scan", scheme], _SAMPLE)
     if "is not runnable" in messages:
         raise PPDMError(

@@ -1,5 +1,6 @@
-"""The one list of methods."""
+"""The one list of methods and learners."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
@@ -16,9 +17,11 @@ from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
 from weka_ppdm.methods.perturbation.guarded_rd import GuardedRD
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
 from weka_ppdm.methods.perturbation.rd import RDPerturbation
+from weka_ppdm.runner.scheme import Scheme
+from weka_ppdm.runner.settings import AnyScheme
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
-METHODS: tuple[type[Method[Any]], ...] = (
+SCHEMES: tuple[type[Scheme[Any]], ...] = (
     GuardedRD,
     RDPerturbation,
     AdditiveNoise,
@@ -31,15 +34,17 @@ METHODS: tuple[type[Method[Any]], ...] = (
     ELMAnonymity,
     TrajectoryCloak,
     GeoNoise,
+    CooperativeID3,
 )
-
-# What has a class in WEKA. The tree releases no rows, so it is not a method.
-Scheme = Method[Any] | CooperativeID3
-SCHEMES: tuple[type[Scheme], ...] = (*METHODS, CooperativeID3)
+METHODS = tuple(scheme for scheme in SCHEMES if issubclass(scheme, Method))
 
 
 def method_named(name: str) -> type[Method[Any]]:
-    by_name = {method.name: method for method in METHODS}
+    return named(name, METHODS)
+
+
+def named(name: str, schemes: Iterable[type[AnyScheme]]) -> type[AnyScheme]:
+    by_name = {scheme.name: scheme for scheme in schemes}
     if name not in by_name:
         raise UsageError(f"There is no method {quoted(name)}. {suggestion(name, by_name)}")
     return by_name[name]

@@ -11,8 +11,6 @@ from weka_ppdm.data.columns import Column, Floats, Integers, is_known
 from weka_ppdm.data.header import ORDERED, Attribute, Kind
 from weka_ppdm.data.table import Table
 
-# A distance that equals t must not pass it by rounding.
-T_TOLERANCE = 1e-9
 LIKE_MISSING = ("?", "*", "-", "na", "n/a", "nan", "none", "null", "unknown")
 
 

@@ -8,7 +8,7 @@ import math
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,13 +18,14 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
-from weka_ppdm.support.errors import DataError, FileError, UsageError, printable, quoted
+from weka_ppdm.data.models import DifferentialPrivacy, Neighbours
+from weka_ppdm.support.errors import DataError, FileError, PPDMError, UsageError, printable, quoted
 from weka_ppdm.support.files import PathLike, naming_failures
 
 APPLICATION_ID = int.from_bytes(b"PPDM")
 FORMAT_VERSION = 1
 SECONDS_TO_WAIT = 60
-ADD_REMOVE, REPLACE_ONE = RELATIONS = ("add-remove", "replace-one")
+ADD_REMOVE, REPLACE_ONE = RELATIONS = tuple(one.value for one in Neighbours)
 
 # `remaining` repeats what the charges add up to, so that a lost charge shows as damage.
 _SCHEMA = (
@@ -109,14 +110,18 @@ class LedgerFile:
         with self._transaction("DEFERRED") as database:
             return self._read(database)
 
-    def _charge(self, epsilon: float, neighbours: str, purpose: str) -> Statement:
-        """Pay for a release that is private between `neighbours`. It is on disk on return."""
+    def charge(
+        self, model: DifferentialPrivacy, action: str, parameters: Mapping[str, Any]
+    ) -> Statement:
+        """Pay for a release. It is on disk on return."""
+        settings = ", ".join(f"{name} = {value}" for name, value in parameters.items())
+        purpose = f"{action} ({settings})"
         # The write lock comes before the read, so no other process can spend what is seen here.
         with self._transaction("IMMEDIATE") as database:
             before = self._read(database)
-            cost = _exact(epsilon) * self._factor(before, neighbours)
+            cost = self._cost(before, model)
             if cost > before.left:
-                doubled = "" if neighbours == before.neighbours else " (twice its epsilon)"
+                doubled = "" if model.neighbours == before.neighbours else " (twice its epsilon)"
                 raise DataError(
                     f"This asks for {amount_text(cost)}{doubled}, but {self._name} has "
                     f"{amount_text(before.left)} left of its budget of "
@@ -129,12 +134,16 @@ class LedgerFile:
             database.execute("UPDATE ledger SET remaining = ?", (str(before.left - cost),))
             return self._read(database)
 
-    def _factor(self, statement: Statement, neighbours: str) -> int:
-        if neighbours == statement.neighbours:
-            return 1
-        if neighbours == ADD_REMOVE:
+    def cost_of(self, model: DifferentialPrivacy) -> Fraction:
+        """Refuses a model that no budget of this ledger pays for."""
+        return self._cost(self.statement(), model)
+
+    def _cost(self, statement: Statement, model: DifferentialPrivacy) -> Fraction:
+        if model.neighbours == statement.neighbours:
+            return _exact(model.epsilon)
+        if model.neighbours == ADD_REMOVE:
             # To replace a row is to remove one and add one.
-            return 2
+            return 2 * _exact(model.epsilon)
         raise UsageError(
             f"This release shows the exact number of rows, which {self._name} promises to hide, "
             f"so no epsilon pays for it. It needs a ledger whose neighbours are {REPLACE_ONE}."
@@ -210,6 +219,18 @@ class LedgerFile:
 
     def _damaged(self) -> DataError:
         return DataError(f"{self._name} is damaged, so what is left of its budget is unknown.")
+
+
+@contextmanager
+def charged(receipt: Statement | None) -> Iterator[None]:
+    """A failure after a charge may itself tell of the rows, so it is not refunded. Say so."""
+    try:
+        yield
+    except PPDMError as error:
+        if receipt is None:
+            raise
+        cost = amount_text(receipt.history[-1].cost)
+        raise type(error)(f"{error} The ledger was charged {cost} all the same.") from error
 
 
 def amount_text(amount: Fraction) -> str:

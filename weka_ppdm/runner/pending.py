@@ -1,6 +1,7 @@
 """A release whose rows are worked out as they are taken, so that they need not fit in memory."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.state import State
 from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.privacy.ledger import Statement, charged
 from weka_ppdm.privacy.randomness import Randomness, Words
+from weka_ppdm.runner.scheme import Mechanism
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,16 +23,19 @@ class Pending:
     The chunks' row numbers are the input's. Like the state, they must never be written.
     """
 
+    # With its options resolved.
+    method: Mechanism[Any]
     rows: Source
     guarantees: tuple[Guarantee, ...]
     state: State
-    # Whether no row stands for an input row.
-    new: bool
+    # The ledger after its charge, if one was charged.
+    receipt: Statement | None
 
     def whole(self) -> Release:
-        rows = self.rows.collect("Protecting rows")
+        with charged(self.receipt):
+            rows = self.rows.collect("Protecting rows")
         table = replace(rows.table, guarantees=self.guarantees)
-        return Release(table, None if self.new else rows.row_numbers, self.state)
+        return Release(table, rows.row_numbers if self.guarantees[-1].paired else None, self.state)
 
     def parts(self) -> Parts:
         return self.rows.parts("Protecting rows", self.guarantees)

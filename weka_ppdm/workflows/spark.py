@@ -2,7 +2,7 @@
 or a URI is Parquet, which the executors read and write."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -38,14 +38,16 @@ class Spark:
 
     def run(self, job: Conversion, source: str, output: str) -> Written:
         if isinstance(job, Protection):
-            job.method._check_engine(Engine.SPARK)
+            job.runner.check_engine(Engine.SPARK)
             if job.and_evaluate:
                 raise UsageError("--evaluate needs all the rows on one machine. Leave out --spark.")
         job.check(Path(source), None if _is_dataset(output) else Path(output))
         parts = None if _is_dataset(source) else job.read(Path(source))
         with self._cluster() as cluster:
             _check_places(cluster, job, source, output)
-            run = _Run(cluster, job, source, output, parts or _frame(cluster, source, job.reading))
+            run = _Transfer(
+                cluster, job, source, output, parts or _frame(cluster, source, job.reading)
+            )
             return run.protect(job) if isinstance(job, Protection) else run.convert()
 
     def audit(self, source: str, reading: Reading, quasi: str, sensitive: str | None) -> Audit:
@@ -73,7 +75,7 @@ class Spark:
 
 
 @dataclass(frozen=True)
-class _Run:
+class _Transfer:
     cluster: "Cluster"
     job: Conversion
     source: str
@@ -96,24 +98,16 @@ class _Run:
         from weka_ppdm.engines.spark.source import SparkSource
         from weka_ppdm.runner.spark import Intake
 
-        frozen: Callable[[Cluster], Source]
-        if isinstance(rows := self.rows, Parts):
-            intake, header = None, rows.header
-            frozen = partial(SparkSource.of_parts, parts=rows)
-        else:
-            with naming(self.source):
-                intake = Intake.of(job.method, rows, job.drop, job.state)
-            header, frozen = intake.frame.header, intake.source
-
-        def release() -> Written:
-            with naming(self.source):
-                pending = job.pending(frozen(self.cluster), rows.guarantees)
-            unchanged = intake.unchanged(pending) if intake else []
-            return job.save(
-                pending, lambda: self._write(pending.rows, pending.guarantees, unchanged)
-            )
-
-        return job.paying(header, self.source, release)
+        rows, intake = self.rows, None
+        with naming(self.source):
+            if isinstance(rows, Parts):
+                source: Source = SparkSource.of_parts(self.cluster, rows)
+            else:
+                intake = Intake.of(job.runner, rows)
+                source = intake.source(self.cluster)
+            pending = job.release(source, rows.guarantees, self.source)
+        unchanged = intake.unchanged(pending) if intake else []
+        return job.save(pending, lambda: self._write(pending.rows, pending.guarantees, unchanged))
 
     def _write(
         self, rows: Source, guarantees: tuple[Guarantee, ...], unchanged: Collection[str]

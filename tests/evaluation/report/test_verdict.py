@@ -7,7 +7,8 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.evaluation.report.reports import arguments, report, text
-from weka_ppdm.data.guarantee import HEURISTIC, Guarantee
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.models import Coarsened
 from weka_ppdm.evaluation.report import Treatment, release_report
 from weka_ppdm.evaluation.report.words import decimal, percent
 from weka_ppdm.evaluation.risk.audit import audit
@@ -114,7 +115,11 @@ def test_local_privacy_is_known_by_its_model(iris):
 
 def test_a_plan_says_what_the_original_is(iris, grouped):
     plan = Guarantee(
-        method="plan", model=HEURISTIC, protected=("class",), unchanged=(), order_kept=False
+        method="plan",
+        privacy_model=Coarsened(),
+        protected=("class",),
+        unchanged=(),
+        order_kept=False,
     )
     treatments = [Treatment("name", "identifier", "dropped")]
     said = verdict(iris, grouped, guarantees=[plan, *grouped.guarantees], treatments=treatments)

@@ -103,6 +103,6 @@ def test_from_a_refusal_to_an_audited_release(name, tmp_path):
 
 
 def test_a_search_that_fails_releases_nothing(monkeypatch):
-    monkeypatch.setattr(ppdm.Microaggregation, "_groups", lambda *_: np.arange(150))
+    monkeypatch.setattr(ppdm.Microaggregation, "grouping", lambda *_: np.arange(150))
     with pytest.raises(ppdm.DataError, match="nothing is released"):
         ppdm.Microaggregation().protect(ppdm.read(IRIS))

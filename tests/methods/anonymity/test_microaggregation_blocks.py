@@ -13,6 +13,7 @@ from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Engine
 from weka_ppdm.methods.anonymity import blockwise, microaggregation
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
+from weka_ppdm.runner.run import Runner
 
 rng = np.random.default_rng
 BLOCK_ROWS = 200
@@ -39,9 +40,7 @@ def blocks(monkeypatch):
 
 def released(table, chunk_rows=400, shuffle=False, **options):
     method = Microaggregation(**{"seed": 1, "effort": "quick", **options})
-    return method._release(
-        Cluster.of(table, chunk_rows=chunk_rows), (), None, shuffle, None
-    ).whole()
+    return Runner(method, shuffle=shuffle).release(Cluster.of(table, chunk_rows=chunk_rows)).whole()
 
 
 def loss(table, release):
@@ -143,5 +142,5 @@ def test_executors_give_the_rows_that_the_stand_in_does(spark, monkeypatch):
     table, options = telling(700), {"sensitive": "secret", "l": 2, "t": 0.4}
     method = Microaggregation(seed=1, effort="quick", **options)
     with spark_source(spark, table) as rows:
-        release = method._release(rows, (), None, False, None).whole()
+        release = Runner(method, shuffle=False).release(rows).whole()
     assert_same_table(release.table, released(table, **options).table)

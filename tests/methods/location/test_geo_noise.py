@@ -11,6 +11,7 @@ import weka_ppdm as ppdm
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.methods.location.base import EARTH_RADIUS
 from weka_ppdm.methods.location.planar_laplace import LEAST_PER_METRE, Globe, Plane, blurred
+from weka_ppdm.runner.run import Runner
 
 PLANE, DEGREES = ["x", "y"], ["lon", "lat"]
 METRE = 180 / math.pi / EARTH_RADIUS
@@ -150,15 +151,15 @@ def test_a_point_too_far_out_for_its_noise_is_clipped_and_still_blurred():
 )
 def test_settings_that_cannot_keep_the_promise_are_refused_before_any_row(names, options, message):
     with pytest.raises(ppdm.UsageError, match=message):
-        ppdm.GeoNoise(**options)._announced_header(table_of([(0, 0)], names).header)
+        Runner(ppdm.GeoNoise(**options)).admit(table_of([(0, 0)], names).header)
 
 
 def test_the_owner_alone_learns_how_far_epsilon_adds_up():
     users = [7] * 37 + [8] * 3 + [np.nan] * 50
     table = table_of([(user, 53, 8) for user in users], ["user", "lat", "lon"])
-    method = ppdm.GeoNoise()._selecting_by_name(table.header, table.header)
+    method = ppdm.GeoNoise()
     with pytest.warns(ppdm.Notice, match="37 points, .* 0.37 for each metre"):
-        release = method._protect(LocalSource.of(table, chunk_rows=5), shuffle=None, state=None)
+        release = Runner(method).release(LocalSource.of(table, chunk_rows=5))
     (guarantee,) = release.guarantees
     assert guarantee.model == "geo-indistinguishable at 0.01 per metre, for one point"
     assert guarantee.parameters == {

@@ -12,6 +12,7 @@ from tests.support import IRIS, assert_same_table
 from tests.tables import blobs, people
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.methods.perturbation import survey
+from weka_ppdm.runner.run import Runner
 
 CLUSTERED = [ppdm.RDPerturbation, ppdm.GuardedRD]
 PERTURBATIONS = [*CLUSTERED, ppdm.AdditiveNoise, ppdm.GeometricPerturbation]
@@ -203,9 +204,7 @@ def test_a_constant_attribute_is_named_as_left(method):
 def test_a_sampled_fit_repeats_under_any_chunk_size(method, monkeypatch):
     monkeypatch.setattr(survey, "SAMPLE_ROWS", 100)
     table = people(600)
-    chunked = method(seed=1)._protect(
-        LocalSource.of(table, chunk_rows=37), shuffle=None, state=None
-    )
+    chunked = Runner(method(seed=1)).release(LocalSource.of(table, chunk_rows=37))
     assert_same_table(chunked.whole().table, method(seed=1).protect(table).table)
 
 

@@ -6,13 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_ppdm.data.columns import Integers
-from weka_ppdm.data.guarantee import CLOAK, Guarantee
+from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import ORDERED, Header, Kind, Selection
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment.variables import Coded
-from weka_ppdm.methods.registry import METHODS
-from weka_ppdm.runner.traits import RowRelation
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 
 _NOT_MEASURED = "Agreement, distortion, linkage and reconstruction are not measured"
@@ -28,7 +26,8 @@ def added_guarantees(original: Table, released: Table) -> tuple[Guarantee, ...]:
 
 def grouped(guarantees: Sequence[Guarantee]) -> set[str]:
     """The attributes in which rows were made alike, whether or not that k still holds."""
-    return {name for one in guarantees if "k" in one.parameters for name in one.protected}
+    counted = [one for one in guarantees if one.privacy_model.claimed.counted]
+    return {name for one in counted for name in one.protected}
 
 
 def nominal_class(header: Header) -> str | None:
@@ -63,9 +62,7 @@ def paired(original: Table, release: Table | Release, *, aligned: bool, direct: 
     """`direct` says that a Release's `source_rows` count the original's rows, through any chain."""
     released = release.table if isinstance(release, Release) else release
     guarantees = added_guarantees(original, released)
-    inventing = {method.name for method in METHODS if method.row_relation is RowRelation.NEW}
-    # Later rows that such a method passes through are the original's own, and it covers none.
-    if makers := [one.method for one in guarantees if one.method in inventing and one.protected]:
+    if makers := [one.method for one in guarantees if not one.paired]:
         why = f"{quoted(makers[0])} makes new rows, which stand for no original row"
         if aligned:
             raise UsageError(f"The rows cannot be aligned: {why}. Leave out --aligned.")
@@ -81,8 +78,9 @@ def paired(original: Table, release: Table | Release, *, aligned: bool, direct: 
             )
         return Pairing(release.source_rows)
     reordering = [guarantee.method for guarantee in guarantees if not guarantee.order_kept]
-    if not aligned and len(original) > len(released) and CLOAK in (x.method for x in guarantees):
-        why = f"{quoted(CLOAK)} merged or suppressed rows"
+    suppressing = [guarantee.method for guarantee in guarantees if guarantee.suppressed]
+    if not aligned and len(original) > len(released) and suppressing:
+        why = f"{quoted(suppressing[0])} merged or suppressed rows"
         notify(f"{_NOT_MEASURED}: {why}. protect --evaluate measures them.")
         return Pairing(None, why)
     if aligned or (guarantees and not reordering):

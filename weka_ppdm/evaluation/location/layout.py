@@ -7,11 +7,13 @@ from typing import Any
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.models import GeoIndistinguishability, TrajectoryAnonymity
 from weka_ppdm.evaluation.figures import NotMeasuredError
 from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
 from weka_ppdm.methods.location.cloak.method import TrajectoryCloak
 from weka_ppdm.methods.location.geo_noise import GeoNoise
+from weka_ppdm.runner.settings import parameters
 from weka_ppdm.support.errors import UsageError, listed
 
 
@@ -29,10 +31,10 @@ class Layout:
 
 def layout_of(original: Header, released: Header, guarantees: Sequence[Guarantee]) -> Layout | None:
     """None if the release is not one of positions."""
-    methods = TrajectoryCloak.name, GeoNoise.name
-    guarantee = next((one for one in reversed(guarantees) if one.method in methods), None)
-    if guarantee is not None:
-        cloaked, roles = guarantee.method == TrajectoryCloak.name, guarantee.parameters
+    models = TrajectoryAnonymity, GeoIndistinguishability
+    located = [one for one in guarantees if isinstance(one.privacy_model.claimed, models)]
+    if guarantee := located[-1] if located else None:
+        cloaked, roles = guarantee.privacy_model.claimed.counted, guarantee.parameters
     elif cloaked := _has_numbers(released, EDGES) and not _has_numbers(original, EDGES):
         roles = _roles_by_name(TrajectoryCloak(), original)
         if not roles:
@@ -65,7 +67,7 @@ def layout_of(original: Header, released: Header, guarantees: Sequence[Guarantee
 def _roles_by_name(method: LocationMethod[Any], header: Header) -> Mapping[str, Any]:
     """The attributes that the method would find by itself."""
     with suppress(UsageError):
-        return method._selecting_by_name(header, header)._parameters()
+        return parameters(method.completed(header))
     return {}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import ORDERED
+from weka_ppdm.data.models import TrajectoryAnonymity
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.figures import BoxAreas, Displacement, Location, Trajectories
 from weka_ppdm.evaluation.location.positions import Positions, column_of
@@ -66,8 +67,8 @@ def _trajectories(
         return None
     shown = [places[name] for name in (layout.time, *EDGES)]
     crowds = crowd_sizes(released, places[layout.user], shown)
-    guarantee = layout.guarantee
-    promised = guarantee.parameters["k"] if guarantee and guarantee._trajectories_hold else None
+    model = layout.guarantee and layout.guarantee.privacy_model
+    promised = model.k if isinstance(model, TrajectoryAnonymity) else None
     visits = _visits(original, positions, users, layout.time)
     lost = max(0, len(original) - len(released))
     merged = _merged_rows(visits, len(released), sources) if lost else 0

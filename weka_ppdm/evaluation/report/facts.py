@@ -1,16 +1,24 @@
 """What is known of one release, and what follows from it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property
+from typing import TypeVar
 
-from weka_ppdm.data.guarantee import HEURISTIC, PLAN, Guarantee
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.models import (
+    Coarsened,
+    DifferentialPrivacy,
+    GeoIndistinguishability,
+    KAnonymity,
+    PrivacyModel,
+)
 from weka_ppdm.evaluation.figures import Trajectories
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.audit import Audit
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
+
+AnyModel = TypeVar("AnyModel", bound=PrivacyModel)
 
 DROPPED = "dropped"
 _CLOSE_ASSOCIATION = 0.9
@@ -25,36 +33,6 @@ class Treatment:
     done: str
 
 
-class Promise(Enum):
-    GROUPS = auto()
-    EPSILON = auto()
-    TRAJECTORIES = auto()
-    BLURRED = auto()
-    HEURISTIC = auto()
-    # Nothing was promised, or a later method undid it.
-    NOTHING = auto()
-    # A model that the report has no plainer words for.
-    OTHER = auto()
-
-    @classmethod
-    def of(cls, guarantee: Guarantee) -> "Promise":
-        """Only the model's first words count, since the names of attributes follow them."""
-        model = guarantee.model
-        if model == HEURISTIC:
-            return cls.HEURISTIC
-        if model.startswith(("none", "before ")):
-            return cls.NOTHING
-        if re.match(r"\d+-anonymous on ", model) and "k" in guarantee.parameters:
-            return cls.GROUPS
-        if re.match(r"trajectory \d+-anonymous", model) and guarantee._trajectories_hold:
-            return cls.TRAJECTORIES
-        if model.startswith("geo-indistinguishable") and "epsilon" in guarantee.parameters:
-            return cls.BLURRED
-        if re.match(r"\S+-(local )?differential privacy", model):
-            return cls.EPSILON if "epsilon" in guarantee.parameters else cls.OTHER
-        return cls.OTHER
-
-
 @dataclass(frozen=True, kw_only=True)
 class Facts:
     guarantees: Sequence[Guarantee]
@@ -66,10 +44,12 @@ class Facts:
     @cached_property
     def steps(self) -> list[Guarantee]:
         """The methods. A plan's own Guarantee only records what it dropped and coarsened."""
-        return [one for one in self.guarantees if one.method != PLAN]
+        return [one for one in self.guarantees if one.privacy_model != Coarsened()]
 
-    def promising(self, promise: Promise) -> list[Guarantee]:
-        return [one for one in self.steps if Promise.of(one) is promise]
+    def promising(self, kind: type[AnyModel]) -> list[tuple[Guarantee, AnyModel]]:
+        """The steps with a privacy model of this kind, the last first."""
+        steps = reversed(self.steps)
+        return [(one, one.privacy_model) for one in steps if isinstance(one.privacy_model, kind)]
 
     @cached_property
     def seeded(self) -> bool:
@@ -114,8 +94,8 @@ class Facts:
         """Rows that an epsilon covers are often unique, and that singles nobody out."""
         if self.audit is None:
             return True
-        noisy = self.promising(Promise.EPSILON) + self.promising(Promise.BLURRED)
-        return not any(set(self.audit.quasi) <= set(one.protected) for one in noisy)
+        noisy = *self.promising(DifferentialPrivacy), *self.promising(GeoIndistinguishability)
+        return not any(set(self.audit.quasi) <= set(one.protected) for one, _ in noisy)
 
     @cached_property
     def dropped(self) -> list[str]:
@@ -128,8 +108,8 @@ class Facts:
         rows = (self.audit or self.evaluation).rows
         if self.steps and (promised := self.steps[-1].rows) not in (None, rows):
             return f"It has {rows:,} rows, and its Guarantee is for {promised:,}."
-        for one in self.promising(Promise.GROUPS):
-            k = one.parameters["k"]
+        for one, model in self.promising(KAnonymity):
+            k = model.k
             for count in (self.audit, self.evaluation.reidentification):
                 if count and count.k < k and set(count.quasi) <= set(one.protected):
                     return f"Groups of {k:,} were promised, and the smallest has {count.k:,}."

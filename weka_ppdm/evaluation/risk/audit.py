@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from weka_ppdm.data.header import Kind, Selection
+from weka_ppdm.data.models import T_TOLERANCE
 from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
-from weka_ppdm.privacy.anonymity import T_TOLERANCE
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
 from weka_ppdm.support.errors import DataError, UsageError, notify, printable, quoted
 
@@ -51,7 +51,7 @@ class Audit:
     singling_out: tuple[Blame, ...]
     rows_by_group_size: Mapping[int, int] = field(repr=False)
 
-    def _unmet(self, k: int | None, l: int | None, t: float | None) -> list[str]:  # noqa: E741
+    def unmet(self, k: int | None, l: int | None, t: float | None) -> list[str]:  # noqa: E741
         """A sentence for each requirement that the table does not meet."""
         failures = []
         if k is not None and self.k < k:

@@ -36,9 +36,9 @@ def closeness(original: Coded, release: Coded, released_names: Sequence[str]) ->
     size = _sample_size(real)
     released, some = release.sample(size), sampled(len(real), size)
     with progress.step("Looking for the closest real rows"):
-        points = _Points.of(real, real)
-        distances = points.nearest(_Points.of(released, real))
-        baseline = points.nearest(_Points.of(real.take(some), real), other_than=some)
+        points = _Cloud.of(real, real)
+        distances = points.nearest(_Cloud.of(released, real))
+        baseline = points.nearest(_Cloud.of(real.take(some), real), other_than=some)
     return Closeness(
         attributes=tuple(release.variables),
         not_counted=tuple(name for name in released_names if name not in release.variables),
@@ -61,9 +61,9 @@ def membership(split: TrainTest) -> float:
         raise NotMeasuredError(f"it needs {LEAST_OUTSIDERS} held-out rows, and as many others")
     size = _sample_size(split.release)
     with progress.step("Telling members from outsiders"):
-        points = _Points.of(split.release, real)
+        points = _Cloud.of(split.release, real)
         members, outsiders = (
-            points.nearest(_Points.of(rows.sample(size), real)) for rows in (real, split.test)
+            points.nearest(_Cloud.of(rows.sample(size), real)) for rows in (real, split.test)
         )
     return lead(members, outsiders)
 
@@ -88,7 +88,7 @@ def _counts_of_equal_rows(one: Coded, other: Coded) -> tuple[Integers, Integers]
     return in_one, groups.sizes - in_one
 
 
-class _Points(NamedTuple):
+class _Cloud(NamedTuple):
     """Attributes x rows. Two rows are apart by the mean of their attributes' differences.
 
     A number differs in ranges of the original, and a label by 0 or 1. As for linkage, a missing
@@ -101,7 +101,7 @@ class _Points(NamedTuple):
     rows: int
 
     @classmethod
-    def of(cls, table: Coded, real: Coded) -> "_Points":
+    def of(cls, table: Coded, real: Coded) -> "_Cloud":
         numbers, labels = [], []
         for name, like in real.variables.items():
             one = table.variables[name]
@@ -117,7 +117,7 @@ class _Points(NamedTuple):
                 labels.append(np.isnan(one.values).astype(np.int32))
         return cls(numbers, labels, len(real.variables), len(table))
 
-    def nearest(self, others: "_Points", other_than: Integers | None = None) -> Floats:
+    def nearest(self, others: "_Cloud", other_than: Integers | None = None) -> Floats:
         """Each of the others' distance to the nearest of these, but for its row in `other_than`."""
         nearest = np.empty(others.rows)
         step = max(1, _BLOCK // self.rows)

@@ -6,6 +6,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.models import KAnonymity, TrajectoryAnonymity
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.figures import NotMeasuredError, Reidentification
 from weka_ppdm.privacy.anonymity import EquivalenceClasses
@@ -15,16 +16,17 @@ def reidentification(
     original: Table, released: Table, guarantees: Sequence[Guarantee]
 ) -> Reidentification:
     """Counted on the rows, so that a file that breaks its promise shows it."""
-    promises = [one for one in guarantees if one._counts_hold]
+    models = [one.privacy_model for one in guarantees]
+    promises = [model for model in models if isinstance(model, KAnonymity)]
     if not promises:
-        if any(one._trajectories_hold for one in guarantees):
+        if any(isinstance(model, TrajectoryAnonymity) for model in models):
             raise NotMeasuredError("k counts users' whole trajectories here, and not rows")
         raise NotMeasuredError("no Guarantee promises k for these rows")
-    quasi = tuple(name for name in promises[-1].protected if name in released.header.positions)
+    quasi = tuple(name for name in promises[-1].quasi if name in released.header.positions)
     before, after = _group_sizes(original, quasi), _group_sizes(released, quasi)
     return Reidentification(
         quasi=quasi,
-        promised_k=promises[-1].parameters["k"],
+        promised_k=promises[-1].k,
         k=int(after.min()),
         unique_rows=int(np.sum(after == 1)),
         highest_risk=1 / int(after.min()),

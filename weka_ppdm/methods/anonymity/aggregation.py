@@ -12,7 +12,7 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.methods.anonymity.base import Anonymity
+from weka_ppdm.methods.anonymity.base import Anonymity, DiverseAnonymity
 from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.support.errors import listed, notify, quoted
@@ -28,29 +28,32 @@ class Aggregates(Space):
 
 @dataclass(frozen=True, kw_only=True)
 class Aggregation(Anonymity[Aggregates]):
-    _model_type = Aggregates
-    _caveats = (
+    fit_type = Aggregates
+    exposures = (
         "A group's exact mean is released: whoever knows its other rows can work out the last.",
     )
 
     @abstractmethod
-    def _groups(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
+    def grouping(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
         """A group's number for each row. `points` are the rows in their `Space`."""
 
-    def _quasi(self, header: Header) -> list[Attribute]:
-        return [header.attributes[index] for index in self._covered(header)]
+    def quasi_attributes(self, header: Header) -> list[Attribute]:
+        return [header.attributes[index] for index in self.covered(header)]
 
-    def _fit(self, source: Source, randomness: Randomness) -> Aggregates:
-        table = self._rows(source)
-        attributes, values = self._quasi(table.header), table.stack(self._covered(table.header))
+    def learn(self, source: Source, randomness: Randomness) -> Aggregates:
+        table = self.all_rows(source)
+        attributes, values = (
+            self.quasi_attributes(table.header),
+            table.stack(self.covered(table.header)),
+        )
         for attribute, column in zip(attributes, values, strict=True):
-            self._notify_rare_labels(attribute, label_counts(attribute, column))
+            self.notify_rare_labels(attribute, label_counts(attribute, column))
         space = Space.fitted(attributes, values)
-        numbers = self._groups(table, space.points(attributes, values), randomness.keyed("groups"))
+        numbers = self.grouping(table, space.points(attributes, values), randomness.keyed("groups"))
         typical, groups = typical_values(attributes, values, numbers)
         return Aggregates(**vars(space), typical=typical, groups=groups)
 
-    def _notify_rare_labels(self, attribute: Attribute, counts: Integers) -> None:
+    def notify_rare_labels(self, attribute: Attribute, counts: Integers) -> None:
         rare = list(compress(attribute.labels, (counts > 0) & (counts < self.k)))
         if rare and not attribute.labels_inferred:
             notify(
@@ -59,42 +62,45 @@ class Aggregation(Anonymity[Aggregates]):
                 "CSV file, that shows somebody's value."
             )
 
-    def _announced_header(self, header: Header) -> Header | None:
-        inferred = any(one.labels_inferred for one in self._quasi(header))
-        return None if inferred else self._output_header(header)
+    def labels_follow_rows(self, header: Header) -> bool:
+        return any(one.labels_inferred for one in self.quasi_attributes(header))
 
-    def _fitted_header(self, model: Aggregates, header: Header) -> Header:
-        return self._header_with(
-            list(map(label_counts, self._quasi(header), model.typical)), header
+    def fitted_header(self, fit: Aggregates, header: Header, later: bool) -> Header:
+        return self.header_with(
+            list(map(label_counts, self.quasi_attributes(header), fit.typical)), header
         )
 
-    def _header_with(self, counts: Sequence[Integers], header: Header) -> Header:
+    def header_with(self, counts: Sequence[Integers], header: Header) -> Header:
         """A label that was read from the rows goes, if no group has it: it may be one person's."""
         attributes = list(header.attributes)
-        for index, used in zip(self._covered(header), counts, strict=True):
+        for index, used in zip(self.covered(header), counts, strict=True):
             if attributes[index].labels_inferred:
                 labels = tuple(compress(attributes[index].labels, used))
                 attributes[index] = replace(attributes[index], labels=labels)
-        return replace(self._output_header(header), attributes=tuple(attributes))
+        return replace(self.output_header(header), attributes=tuple(attributes))
 
-    def _apply(self, model: Aggregates, chunk: Chunk, randomness: RowRandomness) -> Table:
-        return self._aggregated(model, chunk.table, model.groups[chunk.row_numbers])
-
-    def _apply_later(self, model: Aggregates, chunk: Chunk, randomness: RowRandomness) -> Table:
+    def apply(self, fit: Aggregates, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
+        if not later:
+            return self._aggregated(fit, chunk.table, fit.groups[chunk.row_numbers])
         from scipy.spatial import KDTree
 
         header = chunk.table.header
-        attributes, values = self._quasi(header), chunk.table.stack(self._covered(header))
-        centres = KDTree(model.points(attributes, model.typical))
-        groups = centres.query(model.points(attributes, values))[1]
-        return self._aggregated(model, chunk.table, groups)
+        attributes, values = self.quasi_attributes(header), chunk.table.stack(self.covered(header))
+        centres = KDTree(fit.points(attributes, fit.typical))
+        groups = centres.query(fit.points(attributes, values))[1]
+        return self._aggregated(fit, chunk.table, groups)
 
-    def _aggregated(self, model: Aggregates, table: Table, groups: Integers) -> Table:
+    def _aggregated(self, fit: Aggregates, table: Table, groups: Integers) -> Table:
         columns = {}
-        for index, typical in zip(self._covered(table.header), model.typical, strict=True):
+        for index, typical in zip(self.covered(table.header), fit.typical, strict=True):
             attribute = table.header.attributes[index]
             columns[index] = recoded(attribute, label_counts(attribute, typical), typical[groups])
         return table.with_columns(columns)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiverseAggregation(Aggregation, DiverseAnonymity[Aggregates]):
+    pass
 
 
 def typical_values(

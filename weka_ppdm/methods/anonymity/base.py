@@ -1,32 +1,36 @@
-"""What the anonymity methods share: their options, their refusals, and the final count."""
+"""What the anonymity methods share: their options and their refusals."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
 from weka_ppdm.data.columns import Column
 from weka_ppdm.data.header import Attribute, Header, Kind, Selection
+from weka_ppdm.data.models import (
+    KAnonymity,
+    PrivacyModel,
+    Withdrawn,
+)
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Source
-from weka_ppdm.methods.method import Method, Model, Promise
-from weka_ppdm.privacy.anonymity import LIKE_MISSING, T_TOLERANCE, look_of, ranks, texts_in
-from weka_ppdm.privacy.census import Census
-from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.runner.traits import Later, RowRelation
-from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
+from weka_ppdm.methods.method import Method
+from weka_ppdm.privacy.anonymity import LIKE_MISSING, look_of, ranks, texts_in
+from weka_ppdm.runner.scheme import Fit, Later
+from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 
 PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 LARGEST_VALUE = 1e100
 
 
 @dataclass(frozen=True, kw_only=True)
-class Anonymity(Method[Model]):
-    row_relation = RowRelation.ANONYMISED
+class Anonymity(Method[Fit]):
+    reorders_rows = True
     later_rows = Later.GENERALISED
     # What the method gives away besides.
-    _caveats: ClassVar[tuple[str, ...]] = ()
+    exposures: ClassVar[tuple[str, ...]] = ()
 
     k: int = option("The least number of rows that look alike.", default=5, at_least=2)
     quasi: Selection | None = option(
@@ -37,11 +41,11 @@ class Anonymity(Method[Model]):
         selects=tuple(Kind),
     )
 
-    def _sensitive(self, header: Header) -> int | None:
+    def sensitive_index(self, header: Header) -> int | None:
         return None
 
-    def _covered(self, header: Header) -> list[int]:
-        sensitive = self._sensitive(header)
+    def covered(self, header: Header) -> list[int]:
+        sensitive = self.sensitive_index(header)
         if self.quasi is None:
             # The Explorer makes any last attribute the class, and a number must not stay raw.
             spared = {header.class_index} & set(header.of_kind(Kind.NOMINAL)) | {sensitive}
@@ -63,61 +67,57 @@ class Anonymity(Method[Model]):
             )
         return covered
 
-    def _rows(self, source: Source) -> Table:
+    def all_rows(self, source: Source) -> Table:
         """All the rows, unless what was asked cannot be met on them."""
         table = source.collect("Gathering rows").table
         if len(table) < self.k:
             mend = f"k can be at most {len(table):,}" if len(table) > 1 else "it needs more rows"
             raise DataError(f"k is {self.k:,}, but the table has {len(table):,} rows: {mend}.")
-        self._check_sizes(table)
+        self.check_sizes(table)
         return table
 
-    def _check_sizes(self, table: Table) -> None:
-        for index in set(self._covered(table.header)) & set(table.header.of_kind(Kind.NUMERIC)):
+    def check_sizes(self, table: Table) -> None:
+        for index in set(self.covered(table.header)) & set(table.header.of_kind(Kind.NUMERIC)):
             if (np.abs(table.columns[index]) > LARGEST_VALUE).any():
                 raise DataError(
                     f"{quoted(table.header.names[index])} has an infinite value, or one beyond "
                     f"{LARGEST_VALUE:g}. Make it missing, or drop the attribute."
                 )
 
-    def _first_rows(self, model: Model, source: Source, randomness: Randomness) -> Source:
-        return self._applied(model, source, randomness).stored("Protecting rows")
+    def claim(self, header: Header) -> KAnonymity:
+        return KAnonymity(k=self.k, quasi=header.names_at(self.covered(header)))
 
-    def _holds(self, rows: Source, header: Header) -> bool:
-        return min(Census.of(rows, [self._covered(header)]).group_sizes(0)) >= self.k
+    def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
+        return Withdrawn(was=self.claim(header)) if later else self.claim(header)
 
-    def _models(self, header: Header) -> list[str]:
-        return [f"{self.k}-anonymous on {listed(header.names_at(self._covered(header)))}"]
-
-    def _promise(self, model: Model, header: Header, *, later: bool) -> Promise:
-        protected = header.names_at(self._covered(header))
+    def caveats(self, fit: Fit, header: Header, later: bool) -> Iterator[str]:
         if later:
-            caveat = (
+            yield (
                 "These are later rows, coarsened as the first were. k, l and t are not promised "
                 "for them, and their values tell of the first rows."
             )
-            return Promise("none", protected, (caveat,))
-        caveats = (
-            "The header's names and declared labels are released as they are, in their order.",
+            return
+        yield "The header's names and declared labels are released as they are, in their order."
+        yield (
             "Whoever knows a person's value of an attribute that was left as it was can still "
-            "single them out. What all the rows of a group share is known of each.",
+            "single them out. What all the rows of a group share is known of each."
+        )
+        yield (
             "k counts rows: a person with several rows is promised less. Two releases of the same "
-            "people can undo each other.",
-            *self._caveats,
+            "people can undo each other."
         )
-        return Promise(
-            f"{', '.join(self._models(header))}, for this one release", protected, caveats
-        )
+        yield from self.exposures
 
 
 @dataclass(frozen=True, kw_only=True)
-class DiverseAnonymity(Anonymity[Model]):
+class DiverseAnonymity(Anonymity[Fit]):
     """Anonymity that can also limit what a group tells of a sensitive attribute."""
 
     sensitive: Selection | None = option(
         "The attribute that l and t protect. Its values are released as they are.",
         default=None,
         selects=(*PLAIN_KINDS, Kind.STRING),
+        stated=True,
     )
     l: int | None = option(  # noqa: E741
         "The least number of distinct sensitive values in a group.", default=None, at_least=2
@@ -129,7 +129,7 @@ class DiverseAnonymity(Anonymity[Model]):
         below=1,
     )
 
-    def _sensitive(self, header: Header) -> int | None:
+    def sensitive_index(self, header: Header) -> int | None:
         found = [] if self.sensitive is None else header.find(self.sensitive)
         if len(found) > 1:
             raise UsageError(f"sensitive names {len(found)} attributes. Name exactly one.")
@@ -137,13 +137,13 @@ class DiverseAnonymity(Anonymity[Model]):
             raise UsageError("l and t need an attribute that is released. Name it with sensitive.")
         return found[0] if found else None
 
-    def _rows(self, source: Source) -> Table:
-        table = super()._rows(source)
-        if (sensitive := self._sensitive(table.header)) is not None:
-            self._check_diversity(table.header.attributes[sensitive], table.columns[sensitive])
+    def all_rows(self, source: Source) -> Table:
+        table = super().all_rows(source)
+        if (sensitive := self.sensitive_index(table.header)) is not None:
+            self.check_diversity(table.header.attributes[sensitive], table.columns[sensitive])
         return table
 
-    def _check_diversity(self, attribute: Attribute, column: Column) -> None:
+    def check_diversity(self, attribute: Attribute, column: Column) -> None:
         if self.l is None:
             return
         _check_distinct(attribute, column)
@@ -154,29 +154,10 @@ class DiverseAnonymity(Anonymity[Model]):
                 f"{mend}."
             )
 
-    def _holds(self, rows: Source, header: Header) -> bool:
-        sensitive = self._sensitive(header)
-        if sensitive is None or (self.l is None and self.t is None):
-            return super()._holds(rows, header)
-        census = Census.of(rows, [self._covered(header)], [sensitive])
-        diversity, distance = census.l_and_t(sensitive, census.distribution(sensitive))
-        return (
-            min(census.group_sizes(0)) >= self.k
-            and (self.l is None or diversity >= self.l)
-            and (self.t is None or distance <= self.t + T_TOLERANCE)
-        )
-
-    def _parameters(self) -> dict[str, Any]:
-        named = {} if self.sensitive is None else {"sensitive": "".join(self.sensitive)}
-        return super()._parameters() | named
-
-    def _models(self, header: Header) -> list[str]:
-        models = super()._models(header)
-        if (sensitive := self._sensitive(header)) is not None:
-            name = quoted(header.names[sensitive])
-            models += [f"distinct {self.l}-diverse in {name}"] * (self.l is not None)
-            models += [f"{self.t!r}-close in {name}"] * (self.t is not None)
-        return models
+    def claim(self, header: Header) -> KAnonymity:
+        index = self.sensitive_index(header)
+        sensitive = () if index is None else (header.names[index],)
+        return replace(super().claim(header), sensitive=sensitive, l=self.l, t=self.t)
 
 
 def _check_distinct(attribute: Attribute, column: Column) -> None:

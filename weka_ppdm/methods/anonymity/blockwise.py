@@ -5,14 +5,18 @@ All blocks share one space, and t is measured against the whole table's sensitiv
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.anonymity.aggregation import label_counts, recoded, typical_values
+from weka_ppdm.methods.anonymity.aggregation import (
+    DiverseAggregation,
+    label_counts,
+    recoded,
+    typical_values,
+)
 from weka_ppdm.methods.anonymity.micro.demands import Demands
 from weka_ppdm.methods.anonymity.micro.layout import in_blocks
 from weka_ppdm.methods.anonymity.space import Space
@@ -20,20 +24,21 @@ from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.sampling import sampled
 
-if TYPE_CHECKING:
-    from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
-
 SAMPLE_ROWS, _SAMPLE_COORDINATES = 200_000, 8_000_000
 
 
 def aggregated_in_blocks(
-    method: "Microaggregation", source: Source, randomness: Randomness
+    method: DiverseAggregation,
+    source: Source,
+    most_rows: int,
+    grouped: Callable[[Floats, Integers, Demands, Randomness], Integers],
+    randomness: Randomness,
 ) -> Source:
     header = source.header
-    covered, quasi = method._covered(header), method._quasi(header)
+    covered, quasi = method.covered(header), method.quasi_attributes(header)
     has_missing, counts = _surveyed(method, source)
     for attribute, used in zip(quasi, counts, strict=True):
-        method._notify_rare_labels(attribute, used)
+        method.notify_rare_labels(attribute, used)
     demands, values_of = _demands(method, source)
     unscaled = Space(np.zeros(len(quasi)), np.ones(len(quasi)), has_missing)
     width = unscaled.points(quasi, np.empty((len(quasi), 0))).shape[1]
@@ -46,21 +51,21 @@ def aggregated_in_blocks(
 
     def aggregated(block: Chunk) -> Table:
         own = randomness.keyed(f"block with row {block.row_numbers[0]}")
-        numbers = method._grouped(*locate(block), demands, own)
+        numbers = grouped(*locate(block), demands, own)
         typical, groups = typical_values(quasi, block.table.stack(covered), numbers)
         return block.table.with_columns(dict(zip(covered, typical[:, groups], strict=True)))
 
-    points, most_rows = space.points(quasi, sample), method._block_rows(header)
+    points = space.points(quasi, sample)
     blocks = in_blocks(source, points, locate, demands, most_rows, randomness)
     return _without_unused_labels(method, blocks.map(aggregated, header).stored("Grouping rows"))
 
 
-def _surveyed(method: "Microaggregation", source: Source) -> tuple[Booleans, Sequence[Integers]]:
+def _surveyed(method: DiverseAggregation, source: Source) -> tuple[Booleans, Sequence[Integers]]:
     """For each quasi-identifier, whether a value is missing, and the rows with each label."""
-    covered, quasi = method._covered(source.header), method._quasi(source.header)
+    covered, quasi = method.covered(source.header), method.quasi_attributes(source.header)
 
     def count(chunk: Chunk) -> Integers:
-        method._check_sizes(chunk.table)
+        method.check_sizes(chunk.table)
         values = chunk.table.stack(covered)
         return np.concatenate([np.isnan(values).sum(axis=1), *map(label_counts, quasi, values)])
 
@@ -70,23 +75,23 @@ def _surveyed(method: "Microaggregation", source: Source) -> tuple[Booleans, Seq
 
 
 def _demands(
-    method: "Microaggregation", source: Source
+    method: DiverseAggregation, source: Source
 ) -> tuple[Demands, Callable[[Table], Integers]]:
     """The whole table's, and what numbers the sensitive values of any of its rows."""
-    sensitive = method._sensitive(source.header)
+    sensitive = method.sensitive_index(source.header)
     if sensitive is None or (method.l is None and method.t is None):
         demands = Demands.of(method.k, None, None, np.array([source.row_count]), False)
         return demands, lambda table: np.zeros(len(table), np.int64)
     whole = Census.of(source, [], [sensitive]).distribution(sensitive, MOST_SENSITIVE_VALUES)
-    method._check_diversity(whole.attribute, whole.values)
+    method.check_diversity(whole.attribute, whole.values)
     demands = Demands.of(method.k, method.l, method.t, whole.counts, whole.ordered)
     return demands, lambda table: whole.places(table.columns[sensitive])
 
 
-def _without_unused_labels(method: "Microaggregation", rows: Source) -> Source:
-    covered, quasi = method._covered(rows.header), method._quasi(rows.header)
+def _without_unused_labels(method: DiverseAggregation, rows: Source) -> Source:
+    covered, quasi = method.covered(rows.header), method.quasi_attributes(rows.header)
     _, counts = _surveyed(method, rows)
-    header = method._header_with(counts, rows.header)
+    header = method.header_with(counts, rows.header)
 
     def relabelled(chunk: Chunk) -> Table:
         columns = map(recoded, quasi, counts, chunk.table.stack(covered))

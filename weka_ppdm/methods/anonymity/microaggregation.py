@@ -1,22 +1,20 @@
 """The options of microaggregate."""
 
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.data.header import ORDERED, Header
+from weka_ppdm.data.header import ORDERED
 from weka_ppdm.data.options import option
-from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Engine, Source
-from weka_ppdm.methods.anonymity.aggregation import Aggregates, Aggregation
-from weka_ppdm.methods.anonymity.base import DiverseAnonymity
+from weka_ppdm.methods.anonymity.aggregation import Aggregates, DiverseAggregation
 from weka_ppdm.methods.anonymity.mdav import mdav_in_blocks
 from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.runner.traits import Citation
+from weka_ppdm.runner.scheme import Citation
 
 if TYPE_CHECKING:
     from weka_ppdm.methods.anonymity.micro.demands import Demands
@@ -26,7 +24,7 @@ _EFFORTS = {"quick": 0.2, "normal": 1.0, "thorough": 12.0}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Microaggregation(Aggregation, DiverseAnonymity[Aggregates]):
+class Microaggregation(DiverseAggregation):
     """Group similar rows, at least k to a group, and give each row its group's typical values.
 
     Numbers and dates become the group's mean, and labels its commonest. The attributes keep their
@@ -51,11 +49,11 @@ class Microaggregation(Aggregation, DiverseAnonymity[Aggregates]):
         default="normal",
     )
 
-    def _groups(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
+    def grouping(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
         from weka_ppdm.methods.anonymity.micro.demands import Demands
 
         values, ordered = np.zeros(len(table), np.int64), False
-        if (sensitive := self._sensitive(table.header)) is not None:
+        if (sensitive := self.sensitive_index(table.header)) is not None:
             values = ranks(table.columns[sensitive]) + 1
             ordered = table.header.attributes[sensitive].kind in ORDERED
         demands = Demands.of(self.k, self.l, self.t, np.bincount(values), ordered)
@@ -76,36 +74,23 @@ class Microaggregation(Aggregation, DiverseAnonymity[Aggregates]):
         # Merging alone can snowball until the table is one group.
         return halved(points, values, demands, merged(points, values, demands, numbers))
 
-    # On a cluster, a table of several blocks is never in one place, and neither are its groups.
+    def block_rows(self, source: Source) -> int | None:
+        """On a cluster, a table of several blocks is never in one place, nor are its groups."""
+        fitting = max(VALUES_IN_A_GROUP // len(source.header.attributes), _WIDE_BLOCK_ROWS)
+        size = max(min(BLOCK_ROWS, fitting), 4 * self.k)
+        return size if source.row_count > size and source.engine is not Engine.LOCAL else None
 
-    def _block_rows(self, header: Header) -> int:
-        fitting = max(VALUES_IN_A_GROUP // len(header.attributes), _WIDE_BLOCK_ROWS)
-        return max(min(BLOCK_ROWS, fitting), 4 * self.k)
+    def learn(self, source: Source, randomness: Randomness) -> Aggregates:
+        if self.block_rows(source) is None:
+            return super().learn(source, randomness)
+        nothing: dict[str, Any] = {array.name: np.empty(0) for array in fields(Aggregates)}
+        return Aggregates(**nothing)
 
-    def _in_blocks(self, source: Source) -> bool:
-        several = source.row_count > self._block_rows(source.header)
-        return several and source.engine is not Engine.LOCAL
-
-    def _fitted(self, source: Source, randomness: Randomness) -> State:
-        if not self._in_blocks(source):
-            return super()._fitted(source, randomness)
-        arrays = {array.name: np.empty(0) for array in fields(Aggregates)}
-        refusal = (
-            f"On Spark, microaggregate keeps no state for more than "
-            f"{self._block_rows(source.header):,} rows, since it would grow with them. Do without "
-            "the state, or run it on one machine."
-        )
-        return State(self.name, self._fitting_options(), source.header, arrays, refusal)
-
-    def _first_rows(self, model: Aggregates, source: Source, randomness: Randomness) -> Source:
-        if not self._in_blocks(source):
-            return super()._first_rows(model, source, randomness)
+    def released(
+        self, fit: Aggregates, source: Source, randomness: Randomness, later: bool
+    ) -> Source:
+        if later or (size := self.block_rows(source)) is None:
+            return super().released(fit, source, randomness, later)
         from weka_ppdm.methods.anonymity.blockwise import aggregated_in_blocks
 
-        return aggregated_in_blocks(self, source, randomness)
-
-    def _in_order(self, rows: Source) -> Source:
-        if not self._in_blocks(rows):
-            return rows
-        size = self._block_rows(rows.header)
-        return rows.regroup(lambda chunk: chunk.row_numbers // size, "Restoring the order")
+        return aggregated_in_blocks(self, source, size, self._grouped, randomness)

@@ -1,56 +1,71 @@
 """The cooperative tree as a classifier, for Python and for WEKA."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats
-from weka_ppdm.data.header import ORDERED, Header, Kind
+from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
+from weka_ppdm.data.models import (
+    PrivacyModel,
+    Withdrawn,
+)
 from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.data.table import Table, require_table
+from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.cooperative.rows import Rows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import MOST_PARTIES, Settings
-from weka_ppdm.methods.cooperative.showing import as_text
+from weka_ppdm.methods.cooperative.showing import as_dot, as_text
 from weka_ppdm.methods.cooperative.tree import Tree
 from weka_ppdm.methods.differential.queries import groups
+from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.privacy import public
-from weka_ppdm.runner.traits import Citation, SchemeKind
-from weka_ppdm.support.files import PathLike, whole_file
+from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.support.files import PathLike
 
-_EXACT = "The tree holds exact counts, and is not differentially private."
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 
-@dataclass(frozen=True, repr=False)
-class TreeModel:
-    """What `CooperativeID3.fit` gives. It finds attributes by name, and labels by their text."""
+@dataclass(frozen=True, eq=False)
+class TreeFile:
+    content: NDArray[np.uint8]
 
-    _tree: Tree
-    # Where the tree came from, and what that means for privacy.
-    caveat: str
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree.from_bytes(self.content.tobytes())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TreeModel(Model):
+    """It is saved as the file that the `tree` option and the `tree` commands read."""
+
+    secret = False
 
     @property
-    def classes(self) -> tuple[str, ...]:
-        return self._tree.schema.target.labels
+    def caveat(self) -> str:
+        """Where the tree came from, and what that means for privacy."""
+        return "\n".join(self.guarantee.caveats)
 
-    def probabilities(self, table: Table) -> Floats:
-        """Rows x `classes`. The table needs no class attribute."""
-        return self._tree.distributions(require_table(table, "A tree"))
+    def aligned(self, table: Table) -> Table:
+        """The tree's own schema finds its attributes, and tells of labels that it lacks."""
+        return require_table(table, "A tree")
 
-    def predict(self, table: Table) -> list[str]:
-        return [self.classes[place] for place in self.probabilities(table).argmax(axis=1)]
-
-    def save(self, path: PathLike, *, force: bool = False) -> None:
-        """Write the file that the `tree` option and the `tree` commands read."""
-        with whole_file(path, force=force) as stream:
-            stream.write(self._tree.to_bytes())
+    def to_bytes(self) -> bytes:
+        return self.content.tobytes()
 
     def __str__(self) -> str:
-        return f"{as_text(self._tree)}\n\n{self.caveat}"
+        return f"{as_text(self.fitted.tree)}\n\n{self.caveat}"
 
 
 @dataclass(frozen=True, kw_only=True)
-class CooperativeID3(Settings):
+class CooperativeID3(Settings, Learner[TreeFile]):
     """Simulate owners who learn one ID3 tree from their counts, or load a tree that real ones made.
 
     A simulation is for experiments. It protects nothing, since it has all the rows. It deals them
@@ -58,10 +73,10 @@ class CooperativeID3(Settings):
     that of the pooled rows, whatever the parties and the protocol.
     """
 
-    name: ClassVar[str] = "tree"
-    citation: ClassVar[Citation | None] = None
-    role: ClassVar[SchemeKind] = SchemeKind.CLASSIFIER
-    accepts: ClassVar[tuple[Kind, ...]] = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
+    name = "tree"
+    weka_package = "weka.classifiers.trees"
+    accepts = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
+    fit_type = TreeFile
 
     parties: int = option(
         "The number of owners to simulate.", default=3, at_least=2, at_most=MOST_PARTIES
@@ -84,13 +99,51 @@ class CooperativeID3(Settings):
         if self.tree is None:
             self.check_parties(self.parties)
 
-    def fit(self, table: Table | None = None) -> TreeModel:
+    def fit(self, table: "Table | DataFrame | None" = None) -> TreeModel:
         """Learn from `table`, or load `tree`, which needs no table."""
-        if self.tree is not None:
-            origin = "This tree was loaded from a file, and learned nothing from the rows here."
-            return TreeModel(Tree.load(self.tree), f"{origin}\n{_EXACT}")
-        origin = f"A simulation of {self.parties} parties protects nothing: it has all the rows."
-        return TreeModel(self._simulated(require_table(table, "A tree")), f"{origin}\n{_EXACT}")
+        rows = Table.empty(Header("", ())) if self.tree is not None else table
+        return TreeModel(**vars(super().fit(require_table(rows, "A tree"))))
+
+    @classmethod
+    def opened(cls, content: bytes, name: str) -> TreeModel:
+        arrays = {"content": np.frombuffer(content, np.uint8)}
+        return TreeModel(cls.name, {}, Header("", ()), arrays, learner=cls(tree=name))
+
+    def covered(self, header: Header) -> list[int]:
+        return header.find(header.names, self.accepts)
+
+    def learn(self, source: Source, randomness: Randomness) -> TreeFile:
+        if self.tree is None:
+            tree = self._simulated(source.collect("Gathering rows").table)
+        else:
+            tree = Tree.load(self.tree)
+        return TreeFile(np.frombuffer(tree.to_bytes(), np.uint8))
+
+    def target(self, fit: TreeFile, header: Header) -> Attribute:
+        target = fit.tree.schema.target
+        return Attribute(target.name, Kind.NOMINAL, target.labels)
+
+    def chances(self, fit: TreeFile, rows: Table) -> Floats:
+        return fit.tree.distributions(rows)
+
+    def described(self, fit: TreeFile, header: Header) -> str:
+        return as_text(fit.tree)
+
+    def graph(self, fit: TreeFile, header: Header) -> str:
+        return as_dot(fit.tree)
+
+    def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
+        return Withdrawn()
+
+    def protected(self, fit: TreeFile, header: Header, later: bool) -> tuple[str, ...]:
+        return ()
+
+    def caveats(self, fit: TreeFile, header: Header, later: bool) -> Iterator[str]:
+        if self.tree is None:
+            yield f"A simulation of {self.parties} parties protects nothing: it has all the rows."
+        else:
+            yield "This tree was loaded from a file, and learned nothing from the rows here."
+        yield "The tree holds exact counts, and is not differentially private."
 
     def _simulated(self, table: Table) -> Tree:
         from weka_ppdm.methods.cooperative.threads import learn_together
@@ -101,7 +154,6 @@ class CooperativeID3(Settings):
         return learn_together(rows.schema, settings, shares)[0].tree
 
     def _schema(self, header: Header) -> Schema:
-        header.find(header.names, self.accepts)
         # Labels from a CSV file's rows stand in for agreed ones, as they do inside WEKA.
         agreed = tuple(replace(one, labels_inferred=False) for one in header.attributes)
         # An experiment gives one set of options to files with and without numbers.

@@ -113,9 +113,9 @@ class Peer:
         with link, link.makefile("rb") as stream, suppress(OSError):
             # A caller that gave up before its first frame will call again.
             if not self._closed.is_set() and stream.peek(1):
-                self._read_if_first(stream)
+                self.read_if_first(stream)
 
-    def _read_if_first(self, stream: BufferedReader) -> None:
+    def read_if_first(self, stream: BufferedReader) -> None:
         if not self._reader_taken.acquire(blocking=False):
             return
         try:

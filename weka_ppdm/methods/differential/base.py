@@ -1,22 +1,27 @@
 """What the differentially private methods share: nothing leaves them that was not paid for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from itertools import compress
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Columns, Floats
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind, Selection
+from weka_ppdm.data.models import (
+    DifferentialPrivacy,
+    PrivacyModel,
+    Withdrawn,
+)
 from weka_ppdm.data.options import option
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, codes_among
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.methods.method import Method, Model, Promise
 from weka_ppdm.privacy import public, ranges
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.runner.scheme import Fit, Randomised
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 LABELS_HELP = (
@@ -25,20 +30,9 @@ LABELS_HELP = (
 )
 
 
-class Neighbours(StrEnum):
-    """The tables that a release cannot tell apart."""
-
-    ADD_REMOVE = "add-remove"
-    REPLACE = "replace-one"
-
-
 @dataclass(frozen=True, kw_only=True)
-class PrivateMethod(Method[Model]):
-    neighbours: ClassVar[Neighbours]
-    _usable: ClassVar[tuple[Kind, ...]] = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
-    # An earlier Guarantee tells of the rows without noise: their number, and what they expose.
-    _inherits_guarantees = False
-    _keeps_weights = False
+class PrivateScheme(Randomised[Fit]):
+    usable: ClassVar[tuple[Kind, ...]] = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
     engines = tuple(Engine)
 
     epsilon: float = option(
@@ -53,20 +47,27 @@ class PrivateMethod(Method[Model]):
         selects=(Kind.NUMERIC, Kind.NOMINAL, Kind.DATE, Kind.STRING),
     )
 
-    def _given_labels(self, header: Header) -> dict[str, tuple[str, ...]]:
+    @property
+    def cost(self) -> DifferentialPrivacy:
+        return DifferentialPrivacy(epsilon=self.epsilon)
+
+    def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
+        return self.cost
+
+    def given_labels(self, header: Header) -> dict[str, tuple[str, ...]]:
         return public.labels_for(getattr(self, "labels", None), header)
 
-    def _default_attributes(self, header: Header) -> list[int]:
+    def default_attributes(self, header: Header) -> list[int]:
         return list(range(len(header.attributes)))
 
-    def _covered(self, header: Header) -> list[int]:
+    def covered(self, header: Header) -> list[int]:
         if self.attributes is None:
-            covered = self._default_attributes(header)
+            covered = self.default_attributes(header)
         else:
             covered = header.find(self.attributes)
         if not covered:
-            raise DataError(f"There is no {self._usable[0]} attribute for {self.name} to use.")
-        labelled = self._given_labels(header)
+            raise DataError(f"There is no {self.usable[0]} attribute for {self.name} to use.")
+        labelled = self.given_labels(header)
         for attribute in (header.attributes[index] for index in covered):
             if attribute.name not in labelled:
                 self._check_public(attribute)
@@ -74,7 +75,7 @@ class PrivateMethod(Method[Model]):
 
     def _check_public(self, attribute: Attribute) -> None:
         name = quoted(attribute.name)
-        if attribute.kind not in self._usable:
+        if attribute.kind not in self.usable:
             raise UsageError(
                 f"{self.name} cannot protect {name}, which is {attribute.kind}, and passes nothing "
                 "through. Drop it, or select the other attributes."
@@ -85,9 +86,9 @@ class PrivateMethod(Method[Model]):
                 f"with labels ({public.LABELS_FORM}), or drop the attribute."
             )
 
-    def _state_header(self, header: Header) -> Header:
+    def state_header(self, header: Header) -> Header:
         """The attributes that are used, with public labels only."""
-        labelled, used = self._given_labels(header), header.keep(self._covered(header))
+        labelled, used = self.given_labels(header), header.keep(self.covered(header))
         attributes = tuple(
             Attribute(one.name, Kind.NOMINAL, labelled[one.name], weight=one.weight)
             if one.name in labelled
@@ -96,39 +97,31 @@ class PrivateMethod(Method[Model]):
         )
         return replace(used, attributes=attributes)
 
-    def _output_header(self, header: Header) -> Header:
-        return super()._output_header(self._state_header(header))
+    def check(self, header: Header) -> None:
+        public.bounds_for(self.bounds, header, self.bounded(header))
 
-    def _values(self, chunk: Chunk) -> Floats:
+    def public_values(self, table: Table) -> Floats:
         """The attributes that are used x rows, with indices into the public labels."""
-        header = chunk.table.header
-        labelled, columns = self._given_labels(header), []
-        for index in self._covered(header):
-            attribute, column = header.attributes[index], chunk.table.columns[index]
+        header, labelled, columns = table.header, self.given_labels(table.header), []
+        for index in self.covered(header):
+            attribute, column = header.attributes[index], table.columns[index]
             if attribute.name in labelled:
-                codes = {label: code for code, label in enumerate(labelled[attribute.name])}
-                if attribute.kind is Kind.STRING:
-                    column = np.array([codes.get(text, np.nan) for text in column], dtype=float)
-                else:
-                    recoded = np.array(
-                        [*(codes.get(one, np.nan) for one in attribute.labels), np.nan]
-                    )
-                    column = recoded[np.nan_to_num(column, nan=-1).astype(int)]
+                column = codes_among(labelled[attribute.name], attribute, column)
             columns.append(column)
         return np.array(columns, dtype=float)
 
-    def _bounded(self, header: Header) -> list[int]:
-        return [one for one in self._covered(header) if header.attributes[one].kind in ORDERED]
+    def bounded(self, header: Header) -> list[int]:
+        return [one for one in self.covered(header) if header.attributes[one].kind in ORDERED]
 
-    def _with_dates_cut(self, header: Header, columns: Sequence[Floats]) -> Table:
+    def with_dates_cut(self, header: Header, columns: Sequence[Floats]) -> Table:
         """Drawn dates are finer than most patterns, and a wider one would change the header."""
         columns = list(columns)
         for index in header.of_kind(Kind.DATE):
             columns[index] = DatePattern(header.attributes[index].date_pattern).cut(columns[index])
         return Table(header, Columns.of(columns))
 
-    def _notify_clipped(self, source: Source, bounds: Floats) -> None:
-        columns = self._bounded(source.header)
+    def notify_clipped(self, source: Source, bounds: Floats) -> None:
+        columns = self.bounded(source.header)
 
         def count(chunk: Chunk) -> Any:
             values = chunk.table.stack(columns)
@@ -137,14 +130,16 @@ class PrivateMethod(Method[Model]):
         if clipped := source.total(count, "Checking bounds"):
             notify(f"{clipped:,} rows were clipped to the bounds. This count is not private.")
 
-    def _caveats(self) -> list[str]:
-        return [
+    def caveats(self, fit: Fit, header: Header, later: bool) -> Iterator[str]:
+        yield (
             "Epsilon counts rows: a person with several rows is promised less. It promises nothing "
             "through an earlier step that was fitted on the rows, where one can change them all. "
-            "Each further release of these rows adds its own epsilon.",
+            "Each further release of these rows adds its own epsilon."
+        )
+        yield (
             "The header (names, types, labels, date patterns and attribute weights) and the bounds "
-            "that were given are taken to be public. Row weights are ignored.",
-        ]
+            "that were given are taken to be public. Row weights are ignored."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,11 +153,10 @@ Boxed = TypeVar("Boxed", bound=Box)
 
 
 @dataclass(frozen=True, kw_only=True)
-class CentralMethod(PrivateMethod[Boxed]):
+class CentralScheme(PrivateScheme[Boxed]):
     """Sees all the rows, and releases only what follows from noisy statistics."""
 
-    neighbours = Neighbours.ADD_REMOVE
-    # WEKA saves the input's header with a model, and there a header holds every string and table.
+    # WEKA saves the input's header with a fit, and there a header holds every string and table.
     accepts = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 
     bounds_share: float = option(
@@ -172,23 +166,26 @@ class CentralMethod(PrivateMethod[Boxed]):
         at_most=0.9,
     )
 
-    def _box(self, source: Source, randomness: Randomness) -> tuple[Box, Budget]:
+    def box(self, source: Source, randomness: Randomness) -> tuple[Box, Budget]:
         """The bounds, and the budget that is left after them."""
-        columns = self._bounded(source.header)
+        columns = self.bounded(source.header)
         given = public.bounds_for(self.bounds, source.header, columns)
         budget = Budget.of(self.epsilon, randomness.keyed("budget"))
         bounds, rest = ranges.completed(given, source, columns, budget, self.bounds_share)
-        self._notify_clipped(source, bounds)
+        self.notify_clipped(source, bounds)
         return Box(bounds, np.isnan(given[0])), rest
 
-    def _promise(self, model: Boxed, header: Header, *, later: bool) -> Promise:
+    def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
+        return Withdrawn(was=self.cost) if later else self.cost
+
+    def protected(self, fit: Boxed, header: Header, later: bool) -> tuple[str, ...]:
+        return () if later else super().protected(fit, header, later)
+
+    def caveats(self, fit: Boxed, header: Header, later: bool) -> Iterator[str]:
         if later:
-            caveat = "These are later rows, for testing. They are not protected: do not publish."
-            return Promise("none", (), (caveat,))
-        caveats = self._caveats()
-        names = np.array(header.names_at(self._bounded(header)), dtype=object)[model.estimated]
-        if len(names):
+            yield "These are later rows, for testing. They are not protected: do not publish."
+            return
+        yield from super().caveats(fit, header, later)
+        if names := list(compress(header.names_at(self.bounded(header)), fit.estimated)):
             share = f"{self.bounds_share:.0%} of epsilon"
-            caveats.append(f"{share} went on estimating the bounds of {listed(list(names))}.")
-        promised = f"{self.epsilon!r}-differential privacy (pure), for one added or removed row"
-        return Promise(promised, header.names_at(self._covered(header)), tuple(caveats))
+            yield f"{share} went on estimating the bounds of {listed(names)}."

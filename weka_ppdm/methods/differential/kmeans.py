@@ -1,25 +1,29 @@
 """Differentially private k-means."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from weka_ppdm.data.columns import Columns, Floats
+from weka_ppdm.data.columns import Columns, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.auto import auto
-from weka_ppdm.methods.differential.base import Box, CentralMethod
+from weka_ppdm.methods.differential.base import Box, CentralScheme
 from weka_ppdm.methods.differential.cube import Cube, into_cube
 from weka_ppdm.methods.differential.papers import from_paper
-from weka_ppdm.methods.method import Promise
+from weka_ppdm.methods.differential.queries.values import text_for
+from weka_ppdm.methods.learner import Learner
+from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.rowwise import nearest
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.traits import Later, RowRelation, SchemeKind
+from weka_ppdm.runner.scheme import Later
+from weka_ppdm.support.errors import aligned
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,7 @@ class Centres(Box):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DPKMeans(CentralMethod[Centres]):
+class DPKMeans(CentralScheme[Centres], Learner[Centres], Method[Centres]):
     """Find k-means centres with differential privacy.
 
     The release has one row for each centre, with its noisy size as the row's weight. By default it
@@ -38,11 +42,11 @@ class DPKMeans(CentralMethod[Centres]):
     """
 
     name = "dp-kmeans"
-    role = SchemeKind.CLUSTERER
-    row_relation = RowRelation.NEW
+    weka_package = "weka.clusterers"
+    pairs_rows = False
     later_rows = Later.CLUSTER
-    _model_type = Centres
-    _usable = ORDERED
+    fit_type = Centres
+    usable = ORDERED
 
     clusters: int = option("The number of centres.", default=2, at_least=1, at_most=1000)
     algorithm: Literal["auto", "lloyd", "subsets", "plusplus", "grid", "outliers"] = option(
@@ -52,18 +56,18 @@ class DPKMeans(CentralMethod[Centres]):
         "How the papers' algorithms share epsilon over their rounds.", default="uniform"
     )
 
-    def _default_attributes(self, header: Header) -> list[int]:
+    def default_attributes(self, header: Header) -> list[int]:
         return [index for index in header.of_kind(Kind.NUMERIC) if index != header.class_index]
 
-    def _state_header(self, header: Header) -> Header:
-        return super()._state_header(header).with_class(None)
+    def state_header(self, header: Header) -> Header:
+        return super().state_header(header).with_class(None)
 
-    def _fit(self, source: Source, randomness: Randomness) -> Centres:
-        box, budget = self._box(source, randomness)
+    def learn(self, source: Source, randomness: Randomness) -> Centres:
+        box, budget = self.box(source, randomness)
         return self._centres(source, box, budget)
 
     def _centres(self, source: Source, box: Box, budget: Budget) -> Centres:
-        cube = Cube(source, self._covered(source.header), box.bounds)
+        cube = Cube(source, self.covered(source.header), box.bounds)
         random = budget.randomness.generator("public choices")
         if self.algorithm == "auto":
             centres, sizes = auto(cube, self.clusters, budget, random)
@@ -76,25 +80,43 @@ class DPKMeans(CentralMethod[Centres]):
         centroids = np.clip(low + (centres + 1) / 2 * (high - low), low, high)
         return Centres(**vars(box), centroids=centroids, sizes=np.rint(sizes))
 
-    def _first_rows(self, model: Centres, source: Source, randomness: Randomness) -> Source:
-        header = self._output_header(source.header)
-        return LocalSource.of(Table(header, Columns.of(list(model.centroids.T)), model.sizes))
-
-    def _later_header(self, model: Centres, header: Header) -> Header:
+    def target(self, fit: Centres, header: Header) -> Attribute:
         labels = tuple(f"cluster{number + 1}" for number in range(self.clusters))
-        cluster = Attribute("cluster", Kind.NOMINAL, labels)
-        return replace(self._output_header(header), attributes=(cluster,))
+        return Attribute("cluster", Kind.NOMINAL, labels)
 
-    def _apply(self, model: Centres, chunk: Chunk, randomness: RowRandomness) -> Table:
-        centres = into_cube(model.centroids.T.copy(), model.bounds).T
-        members = nearest(centres, into_cube(self._values(chunk), model.bounds))
-        header = self._later_header(model, chunk.table.header)
-        return Table(header, Columns.of([members.astype(float)]))
+    def likeliest(self, fit: Centres, rows: Table) -> Integers:
+        centres = into_cube(fit.centroids.T.copy(), fit.bounds).T
+        return nearest(centres, into_cube(self.public_values(rows), fit.bounds))
 
-    def _promise(self, model: Centres, header: Header, *, later: bool) -> Promise:
-        promise = super()._promise(model, header, later=later)
-        caveat = (
+    def chances(self, fit: Centres, rows: Table) -> Floats:
+        return np.eye(self.clusters)[self.likeliest(fit, rows)]
+
+    def described(self, fit: Centres, header: Header) -> str:
+        def text(attribute: Attribute, value: float) -> str:
+            return text_for(attribute, value) if attribute.kind is Kind.DATE else f"{value:.6g}"
+
+        rows = [
+            [*map(text, header.attributes, centre), f"{size:.0f}"]
+            for centre, size in zip(fit.centroids, fit.sizes, strict=True)
+        ]
+        return aligned([[*header.names, "noisy size"], *rows])
+
+    def released(self, fit: Centres, source: Source, randomness: Randomness, later: bool) -> Source:
+        if later:
+            return super().released(fit, source, randomness, later)
+        header = self.output_header(source.header)
+        return LocalSource.of(Table(header, Columns.of(list(fit.centroids.T)), fit.sizes))
+
+    def fitted_header(self, fit: Centres, header: Header, later: bool) -> Header:
+        return replace(self.output_header(header), attributes=(self.target(fit, header),))
+
+    def apply(self, fit: Centres, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
+        header = self.fitted_header(fit, chunk.table.header, later)
+        return Table(header, Columns.of([self.likeliest(fit, chunk.table).astype(float)]))
+
+    def caveats(self, fit: Centres, header: Header, later: bool) -> Iterator[str]:
+        yield from super().caveats(fit, header, later)
+        yield (
             "It covers the centres and their noisy sizes, which are the rows' weights. The cluster "
             "of a given row, and any score on the raw rows, are not private."
         )
-        return replace(promise, caveats=(*promise.caveats, caveat))

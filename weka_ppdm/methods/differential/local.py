@@ -8,19 +8,24 @@ are no low bits to leak through. A row's values are randomised apart, and their 
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.models import (
+    DifferentialPrivacy,
+    Neighbours,
+)
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.differential.base import LABELS_HELP, Neighbours, PrivateMethod
-from weka_ppdm.methods.method import Promise
+from weka_ppdm.methods.differential.base import LABELS_HELP, PrivateScheme
+from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness, Words
-from weka_ppdm.runner.traits import Citation, Later, RowRelation
+from weka_ppdm.runner.scheme import Citation, Later
 from weka_ppdm.support.errors import UsageError, listed
 
 STEPS = 2**16
@@ -36,7 +41,7 @@ class PublicBounds:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LocalDPNoise(PrivateMethod[PublicBounds]):
+class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds]):
     """Randomise every value of every row, so that any row could have been any other.
 
     Epsilon is split evenly over the attributes. Nominal values get randomised response, and numbers
@@ -51,19 +56,21 @@ class LocalDPNoise(PrivateMethod[PublicBounds]):
         title="Collecting and analyzing multidimensional data with local differential privacy",
         venue="IEEE International Conference on Data Engineering",
     )
-    row_relation = RowRelation.PERTURBED
     later_rows = Later.SAME
-    neighbours = Neighbours.REPLACE
-    _model_type = PublicBounds
+    fit_type = PublicBounds
 
     labels: public.Labels | None = public.labels_option(LABELS_HELP)
 
-    def _output_header(self, header: Header) -> Header:
+    @property
+    def cost(self) -> DifferentialPrivacy:
+        relation = Neighbours.REPLACE_ONE
+        return DifferentialPrivacy(epsilon=self.epsilon, neighbours=relation, local=True)
+
+    def check(self, header: Header) -> None:
         self._given_bounds(header)
-        return super()._output_header(header)
 
     def _given_bounds(self, header: Header) -> Floats:
-        columns = self._bounded(header)
+        columns = self.bounded(header)
         bounds = public.bounds_for(self.bounds, header, columns)
         if unknown := [header.names[columns[at]] for at in np.flatnonzero(np.isnan(bounds[0]))]:
             raise UsageError(
@@ -72,17 +79,21 @@ class LocalDPNoise(PrivateMethod[PublicBounds]):
             )
         return bounds
 
-    def _fit(self, source: Source, randomness: Randomness) -> PublicBounds:
+    def learn(self, source: Source, randomness: Randomness) -> PublicBounds:
         bounds = self._given_bounds(source.header)
-        self._notify_clipped(source, bounds)
+        self.notify_clipped(source, bounds)
         return PublicBounds(bounds)
 
-    def _apply(self, model: PublicBounds, chunk: Chunk, randomness: RowRandomness) -> Table:
-        header, bounds = self._state_header(chunk.table.header), iter(model.bounds.T)
+    def apply(
+        self, fit: PublicBounds, chunk: Chunk, randomness: RowRandomness, later: bool
+    ) -> Table:
+        header, bounds = self.state_header(chunk.table.header), iter(fit.bounds.T)
         share = self.epsilon / len(header.attributes)
         epsilon = min(share - ROUNDING_ALLOWANCE, LARGEST_EPSILON)
         columns: list[Floats] = []
-        for attribute, values in zip(header.attributes, self._values(chunk), strict=True):
+        for attribute, values in zip(
+            header.attributes, self.public_values(chunk.table), strict=True
+        ):
             words = randomness.words(f"attribute {len(columns)}", 4)
             if attribute.kind is Kind.NOMINAL:
                 columns.append(_random_labels(values, len(attribute.labels), epsilon, words))
@@ -94,18 +105,14 @@ class LocalDPNoise(PrivateMethod[PublicBounds]):
             # A date far outside its bounds might not fit its pattern.
             shares = np.clip(shares, 0, 1) if attribute.kind is Kind.DATE else shares
             columns.append(low + shares * (high - low))
-        return self._with_dates_cut(header, columns)
+        return self.with_dates_cut(header, columns)
 
-    def _promise(self, model: PublicBounds, header: Header, *, later: bool) -> Promise:
-        caveats = (
-            *self._caveats(),
+    def caveats(self, fit: PublicBounds, header: Header, later: bool) -> Iterator[str]:
+        yield from super().caveats(fit, header, later)
+        yield (
             "The number of rows is not hidden, nor is their order if it was kept: rows that were "
-            "sorted by an attribute give it away. Whether a value is missing is randomised too.",
+            "sorted by an attribute give it away. Whether a value is missing is randomised too."
         )
-        promised = (
-            f"{self.epsilon!r}-local differential privacy (pure), for any row against any other"
-        )
-        return Promise(promised, header.names_at(self._covered(header)), caveats)
 
 
 def _random_labels(codes: Floats, labels: int, epsilon: float, words: Words) -> Floats:

@@ -1,6 +1,7 @@
 """Differentially private synthetic rows."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -11,13 +12,13 @@ from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential import binning, network
-from weka_ppdm.methods.differential.base import LABELS_HELP, Box, CentralMethod
+from weka_ppdm.methods.differential.base import LABELS_HELP, Box, CentralScheme
 from weka_ppdm.methods.differential.binning import Domain
-from weka_ppdm.methods.method import Promise
+from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.traits import Citation, Later, RowRelation
+from weka_ppdm.runner.scheme import Citation, Later
 from weka_ppdm.support.errors import DataError, UsageError
 
 MOST_ATTRIBUTES = 200
@@ -38,7 +39,7 @@ class BayesianNetwork(Box):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DPSynthetic(CentralMethod[BayesianNetwork]):
+class DPSynthetic(CentralScheme[BayesianNetwork], Method[BayesianNetwork]):
     """Replace the rows by new ones, drawn from a differentially private Bayesian network.
 
     The new rows have the same attributes, the class included, so any scheme can mine them. It
@@ -53,9 +54,10 @@ class DPSynthetic(CentralMethod[BayesianNetwork]):
         title="PrivBayes: private data release via Bayesian networks",
         venue="ACM SIGMOD International Conference on Management of Data",
     )
-    row_relation = RowRelation.NEW
+    weka_package = "weka.filters.unsupervised.instance"
+    pairs_rows = False
     later_rows = Later.REFUSED
-    _model_type = BayesianNetwork
+    fit_type = BayesianNetwork
 
     labels: public.Labels | None = public.labels_option(LABELS_HELP)
     rows: int | None = option(
@@ -70,24 +72,24 @@ class DPSynthetic(CentralMethod[BayesianNetwork]):
         per_run=True,
     )
 
-    def _covered(self, header: Header) -> list[int]:
-        if len(covered := super()._covered(header)) > MOST_ATTRIBUTES:
+    def covered(self, header: Header) -> list[int]:
+        if len(covered := super().covered(header)) > MOST_ATTRIBUTES:
             raise DataError(
                 f"dp-synthetic takes at most {MOST_ATTRIBUTES} attributes, not {len(covered):,}. "
                 "Select fewer."
             )
         return covered
 
-    def _fit(self, source: Source, randomness: Randomness) -> BayesianNetwork:
-        box, budget = self._box(source, randomness)
-        header = self._state_header(source.header)
+    def learn(self, source: Source, randomness: Randomness) -> BayesianNetwork:
+        box, budget = self.box(source, randomness)
+        header = self.state_header(source.header)
         domains = _domains(header, box.bounds)
         shares = 0.02, 0.2, 0.18 if len(domains) > 1 else 0, 0.6
         counting, describing, choosing, tabulating = budget.split(*shares)
         rows = max(1, int(counting.laplace("rows", source.row_count, 1)))
 
         def fine_bins(chunk: Chunk) -> Integers:
-            return np.array(list(map(Domain.fine_bins, domains, self._values(chunk))))
+            return np.array(list(map(Domain.fine_bins, domains, self.public_values(chunk.table))))
 
         fine = network.Binned(source, fine_bins, [domain.size + 1 for domain in domains])
         counts = _histograms(fine, domains, describing, rows)
@@ -112,25 +114,29 @@ class DPSynthetic(CentralMethod[BayesianNetwork]):
             tables=np.concatenate(tables, axis=None),
         )
 
-    def _first_rows(self, model: BayesianNetwork, source: Source, randomness: Randomness) -> Source:
-        header = self._output_header(source.header)
+    def released(
+        self, fit: BayesianNetwork, source: Source, randomness: Randomness, later: bool
+    ) -> Source:
+        if later:
+            return super().released(fit, source, randomness, later)
+        header = self.output_header(source.header)
 
         def draw(span: range) -> Table:
             random = randomness.generator(f"synthetic rows from {span.start}")
-            return self._drawn(model, header, len(span), random)
+            return self._drawn(fit, header, len(span), random)
 
-        return source.made(draw, header, self.rows or int(model.row_count), ROWS_IN_A_DRAW)
+        return source.made(draw, header, self.rows or int(fit.row_count), ROWS_IN_A_DRAW)
 
     def _drawn(
-        self, model: BayesianNetwork, header: Header, count: int, random: "np.random.Generator"
+        self, fit: BayesianNetwork, header: Header, count: int, random: "np.random.Generator"
     ) -> Table:
-        domains = _domains(header, model.bounds)
+        domains = _domains(header, fit.bounds)
         ends = np.cumsum([domain.size + 1 for domain in domains])[:-1]
-        counts, coarse = np.split(model.fine_counts, ends), np.split(model.coarse_bins, ends)
+        counts, coarse = np.split(fit.fine_counts, ends), np.split(fit.coarse_bins, ends)
         sizes = [int(bins.max()) + 1 for bins in coarse]
         bins: dict[int, Integers] = {}
-        columns, tables = {}, model.tables
-        for *parents, child in model.families.tolist():
+        columns, tables = {}, fit.tables
+        for *parents, child in fit.families.tolist():
             given, cells = np.zeros(count, np.int64), sizes[child]
             for parent in (parent for parent in parents if parent >= 0):
                 given, cells = given * sizes[parent] + bins[parent], cells * sizes[parent]
@@ -141,24 +147,26 @@ class DPSynthetic(CentralMethod[BayesianNetwork]):
                 within = (coarse[child] == np.arange(sizes[child])[:, None]) * counts[child]
                 fine = network.drawn(within, fine, random)
             columns[child] = domains[child].values_in(fine, random)
-        return self._with_dates_cut(header, [columns[index] for index in range(len(domains))])
+        return self.with_dates_cut(header, [columns[index] for index in range(len(domains))])
 
-    def _apply(self, model: BayesianNetwork, chunk: Chunk, randomness: RowRandomness) -> Table:
+    def apply(
+        self, fit: BayesianNetwork, chunk: Chunk, randomness: RowRandomness, later: bool
+    ) -> Table:
         if self.later == "refuse":
             raise UsageError(
                 "dp-synthetic cannot protect later rows. To test a model on them as they are, set "
                 "later to pass."
             )
-        header = self._state_header(chunk.table.header)
-        return Table(header, Columns.of(list(self._values(chunk))), chunk.table.weights)
+        header = self.state_header(chunk.table.header)
+        return Table(header, Columns.of(list(self.public_values(chunk.table))), chunk.table.weights)
 
-    def _promise(self, model: BayesianNetwork, header: Header, *, later: bool) -> Promise:
-        promise = super()._promise(model, header, later=later)
-        caveat = (
-            "No row stands for a person, though one may match somebody by chance. Each attribute "
-            "is drawn from two others at most."
-        )
-        return promise if later else replace(promise, caveats=(*promise.caveats, caveat))
+    def caveats(self, fit: BayesianNetwork, header: Header, later: bool) -> Iterator[str]:
+        yield from super().caveats(fit, header, later)
+        if not later:
+            yield (
+                "No row stands for a person, though one may match somebody by chance. Each "
+                "attribute is drawn from two others at most."
+            )
 
 
 def _domains(header: Header, bounds: Floats) -> list[Domain]:

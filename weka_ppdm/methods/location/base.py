@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Literal, Self
 
 from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.options import option, options_of
-from weka_ppdm.methods.method import Method, Model
+from weka_ppdm.methods.method import Method
+from weka_ppdm.runner.scheme import Fit
 from weka_ppdm.support.errors import UsageError, listed, notify, quoted
 
 # The mean radius, in metres.
@@ -25,20 +26,22 @@ _USUAL_NAMES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class LocationMethod(Method[Model]):
+class LocationMethod(Method[Fit]):
     # The options that name one attribute each, and those of them that cannot be done without.
-    _roles: ClassVar[tuple[str, ...]]
-    _needed_roles: ClassVar[tuple[str, ...]]
+    roles: ClassVar[tuple[str, ...]]
+    needed_roles: ClassVar[tuple[str, ...]]
 
     x: Selection | None = option(
         "The attribute with the longitude, or the distance east. By default it is found by name.",
         default=None,
         selects=(Kind.NUMERIC,),
+        stated=True,
     )
     y: Selection | None = option(
         "The attribute with the latitude, or the distance north. By default it is found by name.",
         default=None,
         selects=(Kind.NUMERIC,),
+        stated=True,
     )
     coordinates: Literal["degrees", "plane"] | None = option(
         "degrees: longitude and latitude, with distances in metres. plane: any map's own units. "
@@ -46,10 +49,10 @@ class LocationMethod(Method[Model]):
         default=None,
     )
 
-    def _places(self, header: Header) -> dict[str, int]:
+    def places(self, header: Header) -> dict[str, int]:
         """Each role's attribute. A role that is not needed may have none."""
         places = {
-            role: place for role in self._roles if (place := self._place(role, header)) is not None
+            role: place for role in self.roles if (place := self._place(role, header)) is not None
         }
         if len(set(places.values())) < len(places):
             raise UsageError(f"{listed(list(places))} must each name another attribute.")
@@ -62,14 +65,14 @@ class LocationMethod(Method[Model]):
         found = header.find(selection, kinds)
         if len(found) > 1:
             raise UsageError(f"{role} could be {listed(header.names_at(found))}. Name exactly one.")
-        if not found and role in self._needed_roles:
+        if not found and role in self.needed_roles:
             raise UsageError(
                 f"{self.name} needs the attribute that is {role}. Name it with {role}."
             )
         return found[0] if found else None
 
-    def _in_degrees(self, header: Header) -> bool:
-        places = self._places(header)
+    def in_degrees(self, header: Header) -> bool:
+        places = self.places(header)
         x, y = header.names_at([places["x"], places["y"]])
         if self.coordinates != "plane" and (_words(x) & _LATITUDES or _words(y) & _LONGITUDES):
             raise UsageError(
@@ -80,13 +83,11 @@ class LocationMethod(Method[Model]):
             return bool(_words(x) & _LONGITUDES or _words(y) & _LATITUDES)
         return self.coordinates == "degrees"
 
-    def _selecting_by_name(self, header: Header, kept: Header) -> Self:
-        """With what was left out filled in, so that the Guarantee and the state record it."""
-        method = super()._selecting_by_name(header, kept)
+    def completed(self, header: Header) -> Self:
         found: dict[str, Any] = {
-            role: (kept.names[place],) for role, place in method._places(kept).items()
+            role: (header.names[place],) for role, place in self.places(header).items()
         }
-        coordinates: Any = "degrees" if method._in_degrees(kept) else "plane"
+        coordinates: Any = "degrees" if self.in_degrees(header) else "plane"
         names = [*found["x"], *found["y"]]
         shown = coordinates == "degrees" or set(map(_plain, names)) == {"easting", "northing"}
         if self.coordinates is None and not shown:
@@ -94,11 +95,7 @@ class LocationMethod(Method[Model]):
                 f"{listed(names)} are taken as a plane, in their own units. If they hold degrees, "
                 "name them lon and lat, or set coordinates to degrees. Set it to plane if not."
             )
-        return replace(method, coordinates=coordinates, **found)
-
-    def _parameters(self) -> dict[str, Any]:
-        named = {role: "".join(name) for role in self._roles if (name := getattr(self, role))}
-        return super()._parameters() | named
+        return replace(self, coordinates=coordinates, **found)
 
 
 def _plain(name: str) -> str:

@@ -2,11 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Integers, is_known
 from weka_ppdm.data.header import Header, Selection
+from weka_ppdm.data.models import (
+    GeoIndistinguishability,
+    PrivacyModel,
+)
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Engine, Source
@@ -20,10 +25,9 @@ from weka_ppdm.methods.location.planar_laplace import (
     Surface,
     blurred,
 )
-from weka_ppdm.methods.method import Promise
 from weka_ppdm.privacy.census import Census
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.traits import Citation, Later, RowRelation
+from weka_ppdm.runner.scheme import Citation, Later
 from weka_ppdm.support.errors import UsageError, notify
 
 
@@ -48,12 +52,11 @@ class GeoNoise(LocationMethod[Unfitted]):
         title="Geo-indistinguishability: differential privacy for location-based systems",
         venue="ACM Conference on Computer and Communications Security",
     )
-    row_relation = RowRelation.PERTURBED
     later_rows = Later.SAME
     engines = tuple(Engine)
-    _model_type = Unfitted
-    _roles = ("user", "x", "y")
-    _needed_roles = ("x", "y")
+    fit_type = Unfitted
+    roles = ("user", "x", "y")
+    needed_roles = ("x", "y")
 
     epsilon: float = option(
         "The privacy budget of one point, for each metre or map unit. Smaller is more private.",
@@ -73,6 +76,7 @@ class GeoNoise(LocationMethod[Unfitted]):
         "epsilon adds up. By default it is found by name.",
         default=None,
         selects=USER_KINDS,
+        stated=True,
     )
 
     def _surface(self, header: Header) -> Surface:
@@ -82,19 +86,18 @@ class GeoNoise(LocationMethod[Unfitted]):
                 f"grid must be at least {finest:g} at epsilon = {self.epsilon!r}, not {grid!r}: "
                 "rounding errors would show through a finer one."
             )
-        return (Globe if self._in_degrees(header) else Plane)(self.epsilon, grid)
+        return (Globe if self.in_degrees(header) else Plane)(self.epsilon, grid)
 
-    def _covered(self, header: Header) -> list[int]:
-        places = self._places(header)
+    def covered(self, header: Header) -> list[int]:
+        places = self.places(header)
         return [places["x"], places["y"]]
 
-    def _output_header(self, header: Header) -> Header:
+    def check(self, header: Header) -> None:
         self._surface(header)
-        return super()._output_header(header)
 
-    def _fit(self, source: Source, randomness: Randomness) -> Unfitted:
-        surface, covered = self._surface(source.header), self._covered(source.header)
-        user = self._places(source.header).get("user")
+    def learn(self, source: Source, randomness: Randomness) -> Unfitted:
+        surface, covered = self._surface(source.header), self.covered(source.header)
+        user = self.places(source.header).get("user")
 
         def of_a_user(chunk: Chunk) -> Booleans:
             if user is None:
@@ -133,14 +136,21 @@ class GeoNoise(LocationMethod[Unfitted]):
                 f"{most * self.epsilon:g} for each {surface.unit}. This count is not private."
             )
 
-    def _apply(self, model: Unfitted, chunk: Chunk, randomness: RowRandomness) -> Table:
-        table, covered = chunk.table, self._covered(chunk.table.header)
+    def apply(self, fit: Unfitted, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
+        table, covered = chunk.table, self.covered(chunk.table.header)
         positions = blurred(self._surface(table.header), table.stack(covered), randomness)
         return table.with_columns(dict(zip(covered, positions, strict=True)))
 
-    def _promise(self, model: Unfitted, header: Header, *, later: bool) -> Promise:
+    def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
+        length: Any = self._surface(header).unit
+        return GeoIndistinguishability(epsilon=self.epsilon, length=length)
+
+    def protected(self, fit: Unfitted, header: Header, later: bool) -> tuple[str, ...]:
+        return header.names_at(sorted(self.covered(header)))
+
+    def caveats(self, fit: Unfitted, header: Header, later: bool) -> tuple[str, ...]:
         surface = self._surface(header)
-        caveats = (
+        return (
             f"Of two true positions d {surface.unit}s apart, neither makes a released point more "
             f"than exp({self.epsilon!r} d) times as likely as the other does. So places much more "
             f"than {1 / self.epsilon:g} {surface.unit}s apart can be told apart.",
@@ -154,5 +164,3 @@ class GeoNoise(LocationMethod[Unfitted]):
             f"errors, the bound on a probability is {SLACK} exp({self.epsilon!r} d) (p + {TAIL}), "
             "where p is that from the other position.",
         )
-        promised = f"geo-indistinguishable at {self.epsilon!r} per {surface.unit}, for one point"
-        return Promise(promised, header.names_at(sorted(self._covered(header))), caveats)

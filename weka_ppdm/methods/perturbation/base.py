@@ -1,6 +1,7 @@
 """What all perturbations share: they move each row's numeric values, and nothing else."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
 from typing import ClassVar, TypeVar
@@ -8,15 +9,19 @@ from typing import ClassVar, TypeVar
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats
-from weka_ppdm.data.guarantee import HEURISTIC
 from weka_ppdm.data.header import Header, Kind, Selection
+from weka_ppdm.data.models import (
+    Heuristic,
+    PrivacyModel,
+    Withdrawn,
+)
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Engine, Source
-from weka_ppdm.methods.method import Method, Promise
+from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.perturbation.survey import Survey, survey, values_of
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.traits import Later, RowRelation
+from weka_ppdm.runner.scheme import Later
 from weka_ppdm.support.errors import DataError, UsageError, listed
 
 # For the methods that hold a matrix of attributes x attributes.
@@ -29,17 +34,16 @@ class Fitted:
     moved: Booleans
 
 
-Model = TypeVar("Model", bound=Fitted)
+Moved = TypeVar("Moved", bound=Fitted)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Perturbation(Method[Model]):
-    row_relation = RowRelation.PERTURBED
+class Perturbation(Method[Moved]):
     later_rows = Later.FRESH_NOISE
     engines = tuple(Engine)
-    _mixes_attributes: ClassVar[bool] = False
-    _moves_without_noise: ClassVar[bool] = False
-    _remedy: ClassVar[str] = "Raise the variance, or use scale."
+    mixes_attributes: ClassVar[bool] = False
+    moves_without_noise: ClassVar[bool] = False
+    remedy: ClassVar[str] = "Raise the variance, or use scale."
 
     attributes: Selection | None = option(
         "The numeric attributes to protect. By default all are, a numeric class included.",
@@ -53,19 +57,19 @@ class Perturbation(Method[Model]):
     )
 
     @abstractmethod
-    def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Model: ...
+    def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Moved: ...
 
     @abstractmethod
-    def _move(self, model: Model, values: Floats, randomness: RowRandomness) -> Floats:
+    def move(self, fit: Moved, values: Floats, randomness: RowRandomness) -> Floats:
         """New values for attributes x rows. What it gives for a missing value is ignored."""
 
     @abstractmethod
-    def _caveats(self, model: Model, names: tuple[str, ...]) -> list[str]: ...
+    def exposures(self, fit: Moved, names: tuple[str, ...]) -> list[str]: ...
 
-    def _move_without_noise(self, model: Model, values: Floats) -> Floats:
+    def move_without_noise(self, fit: Moved, values: Floats) -> Floats:
         return values
 
-    def _covered(self, header: Header) -> list[int]:
+    def covered(self, header: Header) -> list[int]:
         if self.attributes is None:
             covered = header.of_kind(Kind.NUMERIC)
             if not covered:
@@ -74,56 +78,53 @@ class Perturbation(Method[Model]):
                 )
         elif not (covered := header.find(self.attributes, [Kind.NUMERIC])):
             raise UsageError("No numeric attribute is selected. Choose other attributes.")
-        if self._mixes_attributes and len(covered) > MOST_MIXED_ATTRIBUTES:
+        if self.mixes_attributes and len(covered) > MOST_MIXED_ATTRIBUTES:
             raise DataError(
                 f"{self.name} takes at most {MOST_MIXED_ATTRIBUTES:,} attributes, not "
                 f"{len(covered):,}. Select fewer, or use rd or noise."
             )
         return covered
 
-    def _moved_columns(self, moved: Booleans, header: Header) -> list[int]:
-        return list(compress(self._covered(header), moved))
+    def moved_columns(self, moved: Booleans, header: Header) -> list[int]:
+        return list(compress(self.covered(header), moved))
 
-    def _fit(self, source: Source, randomness: Randomness) -> Model:
-        found = survey(source, self._covered(source.header), randomness)
+    def learn(self, source: Source, randomness: Randomness) -> Moved:
+        found = survey(source, self.covered(source.header), randomness)
         if np.isnan(found.low).all():
             raise DataError("Every selected value is missing, so there is nothing to protect.")
-        return self._learn(source, found, randomness)
+        return self.learn_from(source, found, randomness)
 
-    def _apply(self, model: Model, chunk: Chunk, randomness: RowRandomness) -> Table:
-        columns = self._moved_columns(model.moved, chunk.table.header)
-        before = values_of(chunk, columns)
+    def apply(self, fit: Moved, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
+        columns = self.moved_columns(fit.moved, chunk.table.header)
+        before, quiet = values_of(chunk, columns), later and self.train_only
         missing = np.isnan(before)
-        after = np.where(missing, np.nan, self._move(model, before, randomness))
-        as_it_was = ((after == before) | missing).all(axis=0) & ~missing.all(axis=0)
-        if as_it_was.any():
-            row = chunk.row_numbers[as_it_was.argmax()] + 1
-            raise DataError(f"Row {row} would come out as it went in. {self._remedy}")
-        return chunk.table.with_columns(dict(zip(columns, after, strict=True)))
-
-    def _apply_later(self, model: Model, chunk: Chunk, randomness: RowRandomness) -> Table:
-        if not self.train_only:
-            return self._apply(model, chunk, randomness)
-        columns = self._moved_columns(model.moved, chunk.table.header)
-        before = values_of(chunk, columns)
-        after = np.where(np.isnan(before), np.nan, self._move_without_noise(model, before))
-        return chunk.table.with_columns(dict(zip(columns, after, strict=True)))
-
-    def _promise(self, model: Model, header: Header, *, later: bool) -> Promise:
-        names = header.names_at(self._moved_columns(model.moved, header))
-        if later and self.train_only:
-            caveat = "These rows got no noise (train-only). They are not protected: do not publish."
-            return Promise("none", names if self._moves_without_noise else (), (caveat,))
-        caveats = (
-            "There is no formal privacy model: nothing bounds what a reader can learn of a row.",
-            *self._caveats(model, names),
-            "Missing values stay missing, and several releases of the same rows can be averaged.",
+        moved = (
+            self.move_without_noise(fit, before) if quiet else self.move(fit, before, randomness)
         )
+        after = np.where(missing, np.nan, moved)
+        as_it_was = ((after == before) | missing).all(axis=0) & ~missing.all(axis=0)
+        if as_it_was.any() and not quiet:
+            row = chunk.row_numbers[as_it_was.argmax()] + 1
+            raise DataError(f"Row {row} would come out as it went in. {self.remedy}")
+        return chunk.table.with_columns(dict(zip(columns, after, strict=True)))
+
+    def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
+        return Withdrawn(was=Heuristic()) if later and self.train_only else Heuristic()
+
+    def protected(self, fit: Moved, header: Header, later: bool) -> tuple[str, ...]:
+        if later and self.train_only and not self.moves_without_noise:
+            return ()
+        return header.names_at(self.moved_columns(fit.moved, header))
+
+    def caveats(self, fit: Moved, header: Header, later: bool) -> Iterator[str]:
+        if later and self.train_only:
+            yield "These rows got no noise (train-only). They are not protected: do not publish."
+            return
+        yield "There is no formal privacy model: nothing bounds what a reader can learn of a row."
+        yield from self.exposures(fit, self.protected(fit, header, later))
+        yield "Missing values stay missing, and several releases of the same rows can be averaged."
         if later:
-            caveats += (
-                "These rows were treated with a fit to other rows, which the above is about.",
-            )
-        return Promise(HEURISTIC, names, caveats)
+            yield "These rows were treated with a fit to other rows, which the above is about."
 
 
 def exposed(caveat: str, names: tuple[str, ...], concerned: Booleans) -> list[str]:

@@ -39,11 +39,11 @@ class Clustering(Fitted):
         return nearest(self.centres, self.scaled(values))
 
 
-Model = TypeVar("Model", bound=Clustering)
+Clustered = TypeVar("Clustered", bound=Clustering)
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClusterPerturbation(Perturbation[Model]):
+class ClusterPerturbation(Perturbation[Clustered]):
     clusters: int = option(
         "The number of clusters that the analyst will look for.",
         default=2,
@@ -51,7 +51,7 @@ class ClusterPerturbation(Perturbation[Model]):
         at_most=1000,
     )
 
-    def _partition(self, survey: Survey, *, merge_identical: bool) -> tuple[Clustering, Booleans]:
+    def clustering(self, survey: Survey, *, merge_identical: bool) -> tuple[Clustering, Booleans]:
         """The clusters, and which rows of the sample were not merged into them from a tiny one.
 
         `merge_identical` also dissolves the clusters whose rows are all the same.
@@ -87,15 +87,15 @@ class ClusterPerturbation(Perturbation[Model]):
             )
         return Clustering(*space, centres, too_few), settled
 
-    def _cluster_caveats(self, model: Clustering) -> list[str]:
+    def cluster_caveats(self, fit: Clustering) -> list[str]:
         caveats = []
-        if len(model.centres) < self.clusters:
+        if len(fit.centres) < self.clusters:
             caveats.append("Clusters too small to hide a row were merged into their neighbours.")
-        if model.too_few:
+        if fit.too_few:
             caveats.append(
                 "There are too few rows of like weight to hide one: count all as exposed."
             )
-        if not model.moved.all():
+        if not fit.moved.all():
             caveats.append(
                 "An attribute that was constant or missing when fitted is left as it was."
             )

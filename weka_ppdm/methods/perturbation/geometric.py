@@ -12,7 +12,7 @@ from weka_ppdm.methods.perturbation.base import Fitted, Perturbation, exposed
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.methods.rowwise import transformed
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.traits import Citation
+from weka_ppdm.runner.scheme import Citation
 from weka_ppdm.support.errors import notify
 
 # An attribute with this share of the total variance shows through every mixture.
@@ -43,15 +43,15 @@ class GeometricPerturbation(Perturbation[Motion]):
         title="Towards attack-resilient geometric data perturbation",
         venue="SIAM International Conference on Data Mining",
     )
-    _model_type = Motion
-    _mixes_attributes = True
-    _moves_without_noise = True
+    fit_type = Motion
+    mixes_attributes = True
+    moves_without_noise = True
 
     variance: float = gaussian.variance_option(at_least=0)
     scale: bool = gaussian.scale_option()
 
-    def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Motion:
-        if source.header.class_index in self._covered(source.header):
+    def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Motion:
+        if source.header.class_index in self.covered(source.header):
             notify(
                 "The class is rotated with the other attributes, so a model cannot predict it. To "
                 "predict it, leave it out of attributes: it is then not protected."
@@ -75,25 +75,25 @@ class GeometricPerturbation(Perturbation[Motion]):
             dominant=variances > DOMINANT_SHARE * variances.sum(),
         )
 
-    def _move_without_noise(self, model: Motion, values: Floats) -> Floats:
-        filled = np.where(np.isnan(values), model.mean[:, None], values)
-        rotated = transformed(model.rotation, filled / model.units[:, None])
-        return rotated + model.translation[:, None]
+    def move_without_noise(self, fit: Motion, values: Floats) -> Floats:
+        filled = np.where(np.isnan(values), fit.mean[:, None], values)
+        rotated = transformed(fit.rotation, filled / fit.units[:, None])
+        return rotated + fit.translation[:, None]
 
-    def _move(self, model: Motion, values: Floats, randomness: RowRandomness) -> Floats:
+    def move(self, fit: Motion, values: Floats, randomness: RowRandomness) -> Floats:
         noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
-        return self._move_without_noise(model, values) + noise
+        return self.move_without_noise(fit, values) + noise
 
-    def _caveats(self, model: Motion, names: tuple[str, ...]) -> list[str]:
+    def exposures(self, fit: Motion, names: tuple[str, ...]) -> list[str]:
         return [
             "Whoever knows a few original rows (one more than there are attributes), or only the "
             "data's distribution, can undo the motion. Then only the noise is left, if any.",
-            *gaussian.negligible_noise(self.variance, model.least_noise, names),
+            *gaussian.negligible_noise(self.variance, fit.least_noise, names),
             *exposed(
                 "Nearly all of the variance is in {}, so the release shows it but for a factor and "
                 "a shift: count it as unprotected.",
                 names,
-                model.dominant,
+                fit.dominant,
             ),
             f"Distances between complete rows{', in standard deviations,' * self.scale} are kept "
             "up to the noise, so an outlier stays an outlier.",

@@ -46,9 +46,9 @@ class GuardedRD(ClusterPerturbation[Shapes]):
     """
 
     name = "guarded-rd"
-    _model_type = Shapes
-    _mixes_attributes = True
-    _remedy = "Raise the strength."
+    fit_type = Shapes
+    mixes_attributes = True
+    remedy = "Raise the strength."
 
     strength: float = option(
         "How much of a row's offset from its centre is replaced by noise. At 1, all of it is.",
@@ -64,8 +64,8 @@ class GuardedRD(ClusterPerturbation[Shapes]):
         below=0.5,
     )
 
-    def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Shapes:
-        partition, settled = self._partition(survey, merge_identical=False)
+    def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Shapes:
+        partition, settled = self.clustering(survey, merge_identical=False)
         points = partition.scaled(survey.sample[partition.moved])
         # Merged outliers belong to no cluster here, so that they shape nothing that is released.
         members = np.where(settled, nearest(partition.centres, points), -1)
@@ -94,42 +94,44 @@ class GuardedRD(ClusterPerturbation[Shapes]):
         randomness: Randomness,
     ) -> Shapes:
         """Now and then all of SimpleKMeans's starts miss a draw's clusters. Then take another."""
-        columns, tried = self._moved_columns(shapes.moved, source.header), []
+        columns, tried = self.moved_columns(shapes.moved, source.header), []
         for rehearsal in range(MOST_REHEARSALS):
             candidate = replace(shapes, rehearsal=np.array(rehearsal))
-            release = self._applied(candidate, source, randomness).collect("Rehearsing").table
-            agreement = simple_kmeans.agreement(members, release.stack(columns), weights)
+            release = self.released(candidate, source, randomness, later=False)
+            values = release.collect("Rehearsing").table.stack(columns)
+            agreement = simple_kmeans.agreement(members, values, weights)
             if agreement >= GOOD_AGREEMENT:
                 return candidate
             tried.append((agreement, candidate))
         return max(tried, key=lambda pair: pair[0])[1]
 
-    def _apply_later(self, model: Shapes, chunk: Chunk, randomness: RowRandomness) -> Table:
-        without_anchors = replace(model, anchor_rows=np.full_like(model.anchor_rows, -1))
-        return super()._apply_later(without_anchors, chunk, randomness)
+    def apply(self, fit: Shapes, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
+        if later:
+            fit = replace(fit, anchor_rows=np.full_like(fit.anchor_rows, -1))
+        return super().apply(fit, chunk, randomness, later)
 
-    def _move(self, model: Shapes, values: Floats, randomness: RowRandomness) -> Floats:
-        points, missing = model.scaled(values), np.isnan(values)
-        members = nearest(model.centres, points)
+    def move(self, fit: Shapes, values: Floats, randomness: RowRandomness) -> Floats:
+        points, missing = fit.scaled(values), np.isnan(values)
+        members = nearest(fit.centres, points)
         # The analyst sees the mean where a value is missing, so rows are judged with it in place.
         fixed = np.where(missing, points, np.nan)
-        for rows, ends in zip(model.anchor_rows, model.anchor_values, strict=True):
+        for rows, ends in zip(fit.anchor_rows, fit.anchor_values, strict=True):
             at = rows[:, None] == randomness.numbers.view(np.int64)
             np.copyto(fixed, ends[:, None], where=at & ~missing)
         for cluster in np.unique(members):
             rows = np.flatnonzero(members == cluster)
             points[:, rows] = self._redrawn(
-                model, cluster, points[:, rows], fixed[:, rows], randomness.take(rows)
+                fit, cluster, points[:, rows], fixed[:, rows], randomness.take(rows)
             )
-        return np.clip(model.unscaled(points), model.low[:, None], model.high[:, None])
+        return np.clip(fit.unscaled(points), fit.low[:, None], fit.high[:, None])
 
     def _redrawn(
-        self, model: Shapes, cluster: int, points: Floats, fixed: Floats, randomness: RowRandomness
+        self, fit: Shapes, cluster: int, points: Floats, fixed: Floats, randomness: RowRandomness
     ) -> Floats:
         """New places for members of one cluster. Only where `fixed` is NaN is a value drawn."""
-        centre = model.centres[cluster][:, None]
+        centre = fit.centres[cluster][:, None]
         # `towards @ offset` is the share of the way to each other centre that an offset goes.
-        lines = np.delete(model.centres, cluster, axis=0).T - centre
+        lines = np.delete(fit.centres, cluster, axis=0).T - centre
         towards, limit = (lines / squared_lengths(lines)).T, 0.5 - self.margin
 
         def reach(offsets: Floats) -> Floats:
@@ -139,10 +141,8 @@ class GuardedRD(ClusterPerturbation[Shapes]):
         free: Booleans = np.isnan(fixed)
         result, pending = fixed.copy(), np.arange(points.shape[1])
         for attempt in range(MOST_DRAWS):
-            normal = randomness.take(pending).normal(
-                f"draw {model.rehearsal}.{attempt}", len(points)
-            )
-            drawn = kept[:, pending] + transformed(self.strength * model.factors[cluster], normal)
+            normal = randomness.take(pending).normal(f"draw {fit.rehearsal}.{attempt}", len(points))
+            drawn = kept[:, pending] + transformed(self.strength * fit.factors[cluster], normal)
             drawn = np.where(free[:, pending], np.clip(drawn, 0, 1), fixed[:, pending])
             result[:, pending] = drawn
             clipped_back = (np.abs(drawn - points[:, pending]) < ROUNDING).all(axis=0)
@@ -155,8 +155,8 @@ class GuardedRD(ClusterPerturbation[Shapes]):
         result[:, pending] = centre + offsets * share * limit / np.maximum(reach(offsets), limit)
         return result
 
-    def _caveats(self, model: Shapes, names: tuple[str, ...]) -> list[str]:
-        spreads = np.linalg.norm(model.factors, axis=2)
+    def exposures(self, fit: Shapes, names: tuple[str, ...]) -> list[str]:
+        spreads = np.linalg.norm(fit.factors, axis=2)
         caveats = [
             f"It keeps the clustering for k = {self.clusters} only, and makes it look crisper than "
             "it was.",
@@ -169,7 +169,7 @@ class GuardedRD(ClusterPerturbation[Shapes]):
                 names,
                 (spreads < 2 * LEAST_SPREAD).any(axis=0),
             ),
-            *self._cluster_caveats(model),
+            *self.cluster_caveats(fit),
         ]
         if self.strength < 1:
             verdict = ": count the rows as unprotected" if self.strength < WEAK_STRENGTH else ""

@@ -11,7 +11,7 @@ from weka_ppdm.methods.perturbation import gaussian
 from weka_ppdm.methods.perturbation.base import Fitted, Perturbation
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.traits import Citation
+from weka_ppdm.runner.scheme import Citation
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +34,21 @@ class AdditiveNoise(Perturbation[Scales]):
         title="Privacy-preserving data mining",
         venue="ACM SIGMOD International Conference on Management of Data",
     )
-    _model_type = Scales
+    fit_type = Scales
 
     variance: float = gaussian.variance_option(above=0)
     scale: bool = gaussian.scale_option()
 
-    def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Scales:
+    def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Scales:
         units = gaussian.units_of(survey, scale=self.scale)
         return Scales(np.full(len(units), True), units, gaussian.least_noise(survey, units))
 
-    def _move(self, model: Scales, values: Floats, randomness: RowRandomness) -> Floats:
+    def move(self, fit: Scales, values: Floats, randomness: RowRandomness) -> Floats:
         noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
-        return values + model.units[:, None] * noise
+        return values + fit.units[:, None] * noise
 
-    def _caveats(self, model: Scales, names: tuple[str, ...]) -> list[str]:
+    def exposures(self, fit: Scales, names: tuple[str, ...]) -> list[str]:
         return [
             "Each value stays near the truth, and correlated attributes help to filter the noise.",
-            *gaussian.negligible_noise(self.variance, model.least_noise, names),
+            *gaussian.negligible_noise(self.variance, fit.least_noise, names),
         ]

@@ -12,7 +12,7 @@ from weka_ppdm.methods.perturbation.clustered import Clustering, ClusterPerturba
 from weka_ppdm.methods.perturbation.survey import Survey, values_of
 from weka_ppdm.methods.rowwise import squared_lengths
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.traits import Citation
+from weka_ppdm.runner.scheme import Citation
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,18 +39,18 @@ class RDPerturbation(ClusterPerturbation[Rings]):
         title="A new K-mean mining algorithm for privacy protection",
         venue="Journal of Changchun University 21(10)",
     )
-    _model_type = Rings
+    fit_type = Rings
 
     variance: float = gaussian.variance_option(above=0)
     scale: bool = gaussian.scale_option()
 
-    def _learn(self, source: Source, survey: Survey, randomness: Randomness) -> Rings:
+    def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Rings:
         # Identical rows have the ring [0, 0], which would publish them.
-        partition, _ = self._partition(survey, merge_identical=True)
+        partition, _ = self.clustering(survey, merge_identical=True)
         units = gaussian.units_of(survey, scale=self.scale)
         least_noise = gaussian.least_noise(survey, units)[partition.moved]
         units = units[partition.moved]
-        columns = self._moved_columns(partition.moved, source.header)
+        columns = self.moved_columns(partition.moved, source.header)
 
         def distance_extremes(chunk: Chunk) -> Floats:
             values = values_of(chunk, columns)
@@ -70,22 +70,22 @@ class RDPerturbation(ClusterPerturbation[Rings]):
             **vars(partition), units=units, least_noise=least_noise, inner=inner, outer=outer
         )
 
-    def _move(self, model: Rings, values: Floats, randomness: RowRandomness) -> Floats:
-        members, centres, offsets = _offsets(model, model.units, values)
+    def move(self, fit: Rings, values: Floats, randomness: RowRandomness) -> Floats:
+        members, centres, offsets = _offsets(fit, fit.units, values)
         noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
         offsets += np.where(np.isnan(values), 0, noise)
         distances = np.sqrt(squared_lengths(offsets))
-        folded = _folded(distances, model.inner[members], model.outer[members])
+        folded = _folded(distances, fit.inner[members], fit.outer[members])
         stretch = np.divide(folded, distances, out=np.zeros_like(folded), where=distances > 0)
-        return centres + offsets * stretch * model.units[:, None]
+        return centres + offsets * stretch * fit.units[:, None]
 
-    def _caveats(self, model: Rings, names: tuple[str, ...]) -> list[str]:
+    def exposures(self, fit: Rings, names: tuple[str, ...]) -> list[str]:
         caveats = [
             "Each row stays near the truth, and the release shows each cluster's centre and ring.",
-            *gaussian.negligible_noise(self.variance, model.least_noise, names),
-            *self._cluster_caveats(model),
+            *gaussian.negligible_noise(self.variance, fit.least_noise, names),
+            *self.cluster_caveats(fit),
         ]
-        if model.outer.min() < gaussian.NEGLIGIBLE_SHARE * math.sqrt(self.variance):
+        if fit.outer.min() < gaussian.NEGLIGIBLE_SHARE * math.sqrt(self.variance):
             caveats.append(
                 "A cluster is so tight that its ring takes back nearly all the noise: its rows "
                 "move no farther than they lie apart."

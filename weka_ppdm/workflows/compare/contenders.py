@@ -10,6 +10,7 @@ from typing import Any
 from weka_ppdm.data.options import Option, option_named, options_of
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import method_named
+from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support.errors import UsageError, quoted
 
 MOST_SETTINGS = 200
@@ -32,7 +33,7 @@ class Contender:
             texts.setdefault("clusters", str(clusters))
         if (first_seed := texts.get("seed", seed)) is not None:
             texts["seed"] = str(int(first_seed) + repeat)
-        return self.declaration._from_text(texts)
+        return from_text(self.declaration, texts)
 
 
 def contenders(*typed: str) -> list[Contender]:
@@ -56,7 +57,7 @@ def _settings(typed: str) -> Iterator[Contender]:
         )
     for values in product(*lists.values()):
         texts = dict(zip(lists, values, strict=True))
-        declaration._from_text(texts)
+        from_text(declaration, texts)
         swept = {options[key].flag: text for key, text in texts.items() if len(lists[key]) > 1}
         spelt = [word for key, text in texts.items() for word in _spelt(options[key], text)]
         label = shlex.join([name, *spelt]) if swept else typed

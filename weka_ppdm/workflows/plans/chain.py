@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from weka_ppdm.data.columns import Columns, Integers
-from weka_ppdm.data.guarantee import HEURISTIC, PLAN, Guarantee
+from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Kind
+from weka_ppdm.data.models import Coarsened
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
 from weka_ppdm.support.errors import UsageError, listed, quoted
@@ -34,14 +35,15 @@ def prepared(raw: Table, plan: Plan) -> Table:
 
 
 def protected(table: Table, plan: Plan) -> Release:
-    table = replace(table, guarantees=_coarsening_guarantees(table, plan))
+    coarsened = _coarsening_guarantees(table, plan)
+    table, covered = replace(table, guarantees=coarsened), set[str]()
     sources: Integers | None = np.arange(len(table))
     for number, step in enumerate(plan.steps, 1):
         with naming(f"{plan.path}: step {number}"):
             release = step.protect(table, shuffle=True)
         table, rows = release.table, release.source_rows
         sources = None if sources is None or rows is None else sources[rows]
-    covered = {name for one in table.guarantees if one.method != PLAN for name in one.protected}
+        covered.update(release.guarantees[-1].protected)
     left = set(table.header.names) - covered
     if bare := [name for name in plan.having(Role.QUASI) if name in left]:
         raise UsageError(
@@ -56,8 +58,8 @@ def _coarsening_guarantees(table: Table, plan: Plan) -> tuple[Guarantee, ...]:
         return ()
     cuts = (f"{quoted(x)} was {coarsening.described(rule)}." for x, rule in plan.coarsen.items())
     guarantee = Guarantee(
-        method=PLAN,
-        model=HEURISTIC,
+        method="plan",
+        privacy_model=Coarsened(),
         protected=tuple(plan.coarsen),
         unchanged=tuple(name for name in table.header.names if name not in plan.coarsen),
         rows=len(table),

@@ -6,14 +6,13 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from weka_ppdm.data.guarantee import CLOAK
 from weka_ppdm.data.options import option_named, options_of
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.methods.anonymity.base import Anonymity, DiverseAnonymity
-from weka_ppdm.methods.differential.base import PrivateMethod
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import METHODS, method_named
+from weka_ppdm.runner.settings import from_values
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, UsageError, quoted, suggestion
 from weka_ppdm.workflows.plans import coarsening
@@ -147,7 +146,7 @@ def _steps(given: Any, roles: Mapping[str, Role], folder: Path) -> list[Method[A
     for number, options in enumerate(given, 1):
         with naming(f"step {number}"):
             step = _step(options, roles, folder)
-            if isinstance(step, PrivateMethod) and steps:
+            if step.cost and steps:
                 raise UsageError(
                     f"{step.name} must be the first step. An earlier one lets a person change "
                     "several rows, so epsilon would not hold."
@@ -161,15 +160,7 @@ def _step(given: dict[str, Any], roles: Mapping[str, Role], folder: Path) -> Met
         flags = {one.flag for method in METHODS for one in options_of(method).values()}
         _check_keys(given, ["method", *sorted(flags)])
     declaration = method_named(_need(given, "method", str))
-    if declaration.name == CLOAK:
-        raise UsageError(
-            f"{CLOAK} needs many rows for each person, and a plan is for one. Run weka-ppdm "
-            f"protect {CLOAK}, and then weka-ppdm evaluate --html for the report."
-        )
     values = {option_named(declaration, key).name: given[key] for key in given if key != "method"}
-    for declared in options_of(declaration).values():
-        if declared.required and declared.name not in values:
-            raise UsageError(f"{declaration.name} needs {declared.flag}: {declared.help}")
     if issubclass(declaration, Anonymity):
         quasi = [name for name, role in roles.items() if role is Role.QUASI]
         if not values.setdefault("quasi", quasi):
@@ -184,7 +175,7 @@ def _step(given: dict[str, Any], roles: Mapping[str, Role], folder: Path) -> Met
             values["hierarchies"] = _path(values, "hierarchies", folder)
         case dict(places):
             values["hierarchies"] = {name: _path(places, name, folder) for name in places}
-    return declaration(**values)
+    return from_values(declaration, values)
 
 
 def _path(table: Mapping[str, Any], key: str, folder: Path) -> Path:

@@ -8,7 +8,6 @@ from typing import Any
 
 from weka_ppdm.formats.io import stem_of
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.methods.differential.base import PrivateMethod
 from weka_ppdm.methods.method import Method
 
 FORMAT_VERSION = 1
@@ -46,7 +45,7 @@ class Plan:
     @property
     def rows_apart(self) -> bool:
         """Before a differentially private step, no row may change what becomes of another."""
-        return isinstance(self.steps[0], PrivateMethod)
+        return self.steps[0].cost is not None
 
     def having(self, role: Role) -> list[str]:
         return [name for name, own in self.roles.items() if own is role]

@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from weka_ppdm.data.guarantee import PLAN, Guarantee
+from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Kind
+from weka_ppdm.data.models import Coarsened, KAnonymity, TrajectoryAnonymity
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
@@ -80,20 +81,21 @@ def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
     kinds = {name: header.attributes[header.positions[name]].kind.value for name in plain}
     quasi = [name for name in plan.having(Role.QUASI) if name in kinds]
     secret = [name for name in plan.having(Role.SENSITIVE) if name in kinds]
-    written = _Written(draft, kinds, secret)
-    for guarantee in table.guarantees:
-        if guarantee._counts_hold:
-            k, l, t, sensitive = map(guarantee.parameters.get, ("k", "l", "t", "sensitive"))  # noqa: E741
-            found = written.audit(guarantee.protected, [sensitive] if sensitive else [])
-            if unmet := found._unmet(k, l, t):
-                raise DataError(
-                    f"As written, {plan.output} fails its audit, so nothing is released. "
-                    f"{' '.join(unmet)} Write ARFF, which keeps every value as it is."
-                )
-    if not quasi:
+    written = _Draft(draft, kinds, secret)
+    models = [one.privacy_model for one in table.guarantees]
+    claims = [model for model in models if isinstance(model, KAnonymity)]
+    for claim in claims:
+        found = written.audit(claim.quasi, list(claim.sensitive))
+        if unmet := found.unmet(claim.k, claim.l, claim.t):
+            raise DataError(
+                f"As written, {plan.output} fails its audit, so nothing is released. "
+                f"{' '.join(unmet)} Write ARFF, which keeps every value as it is."
+            )
+    # Trajectories hide users, whose rows may all be unique.
+    if not quasi or any(isinstance(model, TrajectoryAnonymity) for model in models):
         return None
     together = written.audit(quasi, secret)
-    claimed = [one.parameters["k"] for one in table.guarantees if one._counts_hold]
+    claimed = [claim.k for claim in claims]
     if together.k < min(claimed, default=0):
         raise DataError(
             f"On all the quasi-identifiers together k is {together.k}, not {min(claimed)}, so "
@@ -102,7 +104,7 @@ def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
     return together
 
 
-class _Written:
+class _Draft:
     """A draft, which is read again only for an audit that needs other columns typed."""
 
     def __init__(self, draft: Path, kinds: dict[str, str], secret: list[str]) -> None:
@@ -130,7 +132,7 @@ def _clusters(table: Table, plan: Plan) -> int:
 
 
 def _treatments(raw: Table, released: Table, plan: Plan) -> Iterator[Treatment]:
-    steps = [one for one in released.guarantees if one.method != PLAN]
+    steps = [one for one in released.guarantees if one.privacy_model != Coarsened()]
     for name in raw.header.names:
         done = [coarsening.described(plan.coarsen[name])] if name in plan.coarsen else []
         done += [one.method for one in steps if name in one.protected]

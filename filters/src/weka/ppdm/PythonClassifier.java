@@ -11,10 +11,10 @@ import weka.core.Option;
 import weka.core.WekaException;
 
 /**
- * A tree that Python learns and applies. It keeps the tree, and nothing else of the rows. Its fields
- * are a stored format, so they are never renamed or retyped.
+ * A model that Python learns and applies. It keeps the model, and nothing else of the rows. Its
+ * fields are a stored format, so they are never renamed or retyped.
  *
- * <p>It takes no weights, since the tree counts rows. Schemes that boost then resample instead.
+ * <p>It takes no weights, since the learners count rows. Schemes that boost then resample instead.
  */
 public abstract class PythonClassifier extends AbstractClassifier implements Drawable {
   private static final long serialVersionUID = 1L;
@@ -25,6 +25,11 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
   private String graph;
 
   protected abstract Declaration declaration();
+
+  /** What the model was promised. It is empty until the model is built. */
+  public String guarantee() {
+    return method.guarantee();
+  }
 
   public String globalInfo() {
     return declaration().description;
@@ -38,7 +43,7 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
     capabilities.enable(Capability.NOMINAL_CLASS);
     capabilities.enable(Capability.MISSING_CLASS_VALUES);
     // A tree that is loaded needs only a header.
-    capabilities.setMinimumNumberInstances(option("tree").isEmpty() ? 1 : 0);
+    capabilities.setMinimumNumberInstances(method.isSet("tree") ? 0 : 1);
     return capabilities;
   }
 
@@ -80,7 +85,7 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
   @Override
   public double[] distributionForInstance(Instance row) throws WekaException {
     if (row.dataset() == null) {
-      throw new PlainException("The row needs a header, since the tree finds attributes by name.");
+      throw new PlainException("The row needs a header, since the model finds attributes by name.");
     }
     Instances alone = new Instances(row.dataset(), 1);
     alone.add(row);
@@ -101,12 +106,15 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
 
   @Override
   public int graphType() {
-    return TREE;
+    return "".equals(graph) ? NOT_DRAWABLE : TREE;
   }
 
   @Override
   public String graph() throws WekaException {
     checkBuilt();
+    if (graph.isEmpty()) {
+      throw new PlainException("This model has no graph.");
+    }
     return graph;
   }
 

@@ -39,6 +39,10 @@ final class PythonMethod implements Serializable {
     return options.getOrDefault(parameter.flag, parameter.defaultValue);
   }
 
+  boolean isSet(String flag) {
+    return options.containsKey(flag);
+  }
+
   void set(Parameter parameter, String value) {
     if (value == null || value.isEmpty() || value.equals(parameter.defaultValue)) {
       options.remove(parameter.flag);

@@ -5,7 +5,6 @@ from typing import Literal
 
 from markupsafe import Markup
 
-from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.evaluation.report.words import names
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.support.errors import counted
@@ -32,7 +31,3 @@ def caution(notable: bool) -> Tone:
 def compared(evaluation: Evaluation) -> str:
     used = evaluation.attributes
     return names(used) if len(used) <= 3 else counted(len(used), "attribute")
-
-
-def unit_of(guarantee: Guarantee) -> str:
-    return "metre" if guarantee.parameters.get("coordinates") == "degrees" else "map unit"

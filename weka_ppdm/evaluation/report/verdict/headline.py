@@ -1,13 +1,19 @@
 """The one sentence that a reader is sure to see."""
 
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.evaluation.report.facts import Facts, Promise
+from weka_ppdm.data.models import (
+    DifferentialPrivacy,
+    GeoIndistinguishability,
+    Heuristic,
+    KAnonymity,
+    TrajectoryAnonymity,
+)
+from weka_ppdm.evaluation.report.facts import Facts
 from weka_ppdm.evaluation.report.verdict.finding import (
     LARGE_EPSILON,
     Finding,
     caution,
     say,
-    unit_of,
 )
 from weka_ppdm.support.errors import counted
 
@@ -21,36 +27,34 @@ def headline(facts: Facts) -> tuple[Finding, str]:
         return seeded, "Run it again without a seed."
     if not facts.guarantees:
         return say("This file has no Guarantee, so nothing is promised.", tone="caution"), ""
-    for one in reversed(facts.promising(Promise.EPSILON)):
-        epsilon, but = one.parameters["epsilon"], _not_covered(facts, one)
+    for one, noise in facts.promising(DifferentialPrivacy):
+        epsilon, but = noise.epsilon, _not_covered(facts, one)
         subject = counted(len(one.protected), "attribute") if but else "the release"
         if epsilon > LARGE_EPSILON:
             but += "That epsilon is large, so the limit is weak."
         sentence = "What {} can tell about any one row is limited, with epsilon&nbsp;=&nbsp;{:g}."
         return say(sentence, subject, epsilon, tone=caution(bool(but))), but
-    for one in reversed(facts.promising(Promise.TRAJECTORIES)):
+    for one, users in facts.promising(TrajectoryAnonymity):
         but = _not_covered(facts, one)
         if facts.trajectories is None:
             but += "That could not be counted in this file."
         sentence = "Every released user shares their whole trajectory with at least {}."
-        others = counted(one.parameters["k"] - 1, "other")
+        others = counted(users.k - 1, "other")
         return say(sentence, others, tone=caution(bool(but))), but
-    for one in reversed(facts.promising(Promise.GROUPS)):
+    for one, classes in facts.promising(KAnonymity):
         but = _not_covered(facts, one)
         if exposes := facts.audit is not None and facts.audit.l == 1:
             but += "At least one group gives its sensitive value away."
-        others = counted(one.parameters["k"] - 1, "other")
+        others = counted(classes.k - 1, "other")
         sentence = "Every row looks like at least {} on {}."
         covered = counted(len(one.protected), "attribute")
         return say(sentence, others, covered, tone=caution(exposes)), but
-    for one in reversed(facts.promising(Promise.BLURRED)):
+    for one, blur in facts.promising(GeoIndistinguishability):
         sentence = "Each position is blurred, with epsilon&nbsp;=&nbsp;{:g} for each {}."
         but = _not_covered(facts, one) + "Several positions of one person tell more than one."
-        return say(sentence, one.parameters["epsilon"], unit_of(one), tone="caution"), but
+        return say(sentence, blur.epsilon, blur.length, tone="caution"), but
     but = f"Left unchanged: {counted(len(facts.unchanged), 'attribute')}." * bool(facts.unchanged)
-    if facts.promising(Promise.OTHER):
-        return say("Only what the Guarantee states is promised."), but
-    if facts.promising(Promise.HEURISTIC):
+    if facts.promising(Heuristic):
         sentence = "Values were disguised, but no level of privacy is promised."
         return say(sentence, tone="caution"), but
     return say("No level of privacy is promised for this file.", tone="caution"), but

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from weka_ppdm.evaluation.report.facts import Facts, Promise
+from weka_ppdm.data.models import (
+    DifferentialPrivacy,
+    GeoIndistinguishability,
+    Heuristic,
+    KAnonymity,
+    TrajectoryAnonymity,
+    Withdrawn,
+)
+from weka_ppdm.evaluation.report.facts import Facts
 from weka_ppdm.evaluation.report.verdict.finding import (
     LARGE_EPSILON,
     Finding,
@@ -31,7 +39,7 @@ def risk(facts: Facts) -> list[Finding]:
 def _groups(facts: Facts) -> Iterator[Finding]:
     if not facts.groups_matter:
         return
-    audit, promises = facts.audit, facts.promising(Promise.GROUPS)
+    audit, promises = facts.audit, facts.promising(KAnonymity)
     if count := audit or facts.evaluation.reidentification:
         if count.k > 1:
             sentence = (
@@ -63,7 +71,7 @@ def _groups(facts: Facts) -> Iterator[Finding]:
                 secret,
                 tone="caution",
             )
-    elif promises and facts.unchanged and all(x.parameters.get("l", 1) < 2 for x in promises):
+    elif promises and facts.unchanged and all(model.l is None for _, model in promises):
         yield say(
             "A whole group may share a sensitive value, which is then known of each person in "
             "it. This was not checked.",
@@ -75,14 +83,14 @@ def _whereabouts(facts: Facts) -> Iterator[Finding]:
     if users := facts.trajectories:
         sentence = "Looking a user up by their path alone leaves at least <b>{}</b> to choose from."
         yield say(sentence, counted(users.k, "user"), tone=caution(users.k == 1))
-    if facts.promising(Promise.TRAJECTORIES):
+    if facts.promising(TrajectoryAnonymity):
         yield say(
             "The promise hides which of a group a user is, not where the group went. Whoever can "
             "place a person in one box may follow that group's boxes at all other times. A "
             "further release about the same people can undo the promise.",
             tone="caution",
         )
-    for one in facts.promising(Promise.BLURRED):
+    for one, _ in facts.promising(GeoIndistinguishability):
         yield say(
             "The epsilon of {} is for one position. It adds up over a person's positions, so a "
             "place where they often are, such as their home, can be found by averaging.",
@@ -104,14 +112,14 @@ def _limits(facts: Facts) -> Iterator[Finding]:
     if not facts.guarantees:
         sentence = "With no Guarantee, take it that any attribute may hold real values."
         yield say(sentence, tone="caution")
-    for one in facts.promising(Promise.HEURISTIC):
+    for one, _ in facts.promising(Heuristic):
         sentence = "{} is a heuristic: nothing limits what a reader can learn about a row."
         yield say(sentence, name(one.method), tone="caution")
-    for one in facts.promising(Promise.NOTHING):
+    for one, _ in facts.promising(Withdrawn):
         sentence = "{} promises nothing for this file. Its Guarantee, below, says why."
         yield say(sentence, name(one.method), tone="caution")
-    for one in facts.promising(Promise.EPSILON):
-        if (epsilon := one.parameters["epsilon"]) > LARGE_EPSILON:
+    for _, noise in facts.promising(DifferentialPrivacy):
+        if (epsilon := noise.epsilon) > LARGE_EPSILON:
             sentence = "An epsilon of {:g} is large, so the limit that it sets is weak."
             yield say(sentence, epsilon, tone="caution")
     if facts.unchanged:
@@ -130,7 +138,7 @@ def _limits(facts: Facts) -> Iterator[Finding]:
     if facts.guarantees and all(one.order_kept for one in facts.guarantees):
         sentence = "The rows kept their order: whoever knows a person's place knows their row."
         yield say(sentence, tone="caution")
-    if facts.promising(Promise.GROUPS) or facts.promising(Promise.EPSILON):
+    if any(isinstance(x.privacy_model, KAnonymity | DifferentialPrivacy) for x in facts.steps):
         yield say(
             "The promise is for one row in this one release. It is weaker for a person with "
             "several rows, and with each further release about the same people."

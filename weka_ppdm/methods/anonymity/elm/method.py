@@ -1,6 +1,7 @@
 """The options of elm-anonymity, and the reading of its label column."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import Header, Kind, Selection
@@ -8,10 +9,9 @@ from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.methods.anonymity.aggregation import Aggregates, Aggregation
 from weka_ppdm.methods.anonymity.elm.seeds import STEP, UNLABELLED
-from weka_ppdm.methods.method import Promise
 from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.runner.traits import Citation
+from weka_ppdm.runner.scheme import Citation
 from weka_ppdm.support.errors import DataError, UsageError, quoted
 
 # Moving one row looks at every row of a cluster.
@@ -58,22 +58,22 @@ class ELMAnonymity(Aggregation):
             )
         return found[0]
 
-    def _covered(self, header: Header) -> list[int]:
+    def covered(self, header: Header) -> list[int]:
         self._label_column(header)
-        return super()._covered(header)
+        return super().covered(header)
 
-    def _groups(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
+    def grouping(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
         if self.k > LARGEST_K:
             raise UsageError(
                 f"k is {self.k:,}, but {self.name} takes at most {LARGEST_K:,}. Use microaggregate."
             )
-        labels = self._given_labels(table)
+        labels = self._marks(table)
         from weka_ppdm.methods.anonymity.elm.chain import chain_in_blocks
 
         random = randomness.generator("chain")
         return chain_in_blocks(points, labels, self.k, self.label_rate, random)
 
-    def _given_labels(self, table: Table) -> Integers | None:
+    def _marks(self, table: Table) -> Integers | None:
         if (index := self._label_column(table.header)) is None:
             return None
         labels = ranks(table.columns[index])
@@ -84,13 +84,11 @@ class ELMAnonymity(Aggregation):
             )
         return labels
 
-    def _promise(self, model: Aggregates, header: Header, *, later: bool) -> Promise:
-        promise = super()._promise(model, header, later=later)
+    def caveats(self, fit: Aggregates, header: Header, later: bool) -> Iterator[str]:
+        yield from super().caveats(fit, header, later)
         index = self._label_column(header)
-        if index is None or header.names[index] in promise.protected:
-            return promise
-        caveat = (
-            f"The labels in {quoted(header.names[index])} steered the grouping, and are released "
-            "as they were."
-        )
-        return replace(promise, caveats=(*promise.caveats, caveat))
+        if index is not None and index not in self.covered(header):
+            yield (
+                f"The labels in {quoted(header.names[index])} steered the grouping, and are "
+                "released as they were."
+            )

@@ -1,7 +1,7 @@
 """Mondrian: anonymity by ranges, sets of labels, or the names of a hierarchy."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -21,9 +21,8 @@ from weka_ppdm.methods.anonymity.mondrian.hierarchy_files import (
     files_for,
     hierarchies_text,
 )
-from weka_ppdm.methods.method import Promise
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.traits import Citation
+from weka_ppdm.runner.scheme import Citation
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import listed
 
@@ -59,8 +58,8 @@ class Mondrian(DiverseAnonymity[Regions]):
         title="Mondrian Multidimensional K-Anonymity",
         venue="International Conference on Data Engineering",
     )
-    _model_type = Regions
-    _caveats = (
+    fit_type = Regions
+    exposures = (
         "A label is as narrow as its group allows: both ends of a range and every member of a set "
         "are some row's real value, and the table's extremes show.",
         "Whoever knows the method can learn from where it cut and where it stopped: a wide label "
@@ -78,12 +77,12 @@ class Mondrian(DiverseAnonymity[Regions]):
         per_run=True,
     )
 
-    def _announced_header(self, header: Header) -> None:
-        return None
+    def labels_follow_rows(self, header: Header) -> bool:
+        return True
 
-    def _fit(self, source: Source, randomness: Randomness) -> Regions:
-        table = self._rows(source)
-        quasi = table.keep(self._covered(table.header))
+    def learn(self, source: Source, randomness: Randomness) -> Regions:
+        table = self.all_rows(source)
+        quasi = table.keep(self.covered(table.header))
         trees = self._trees(quasi)
         entries = [
             np.column_stack([np.full(len(tree.values), axis), tree.values, tree.leaves])
@@ -96,7 +95,7 @@ class Mondrian(DiverseAnonymity[Regions]):
             from weka_ppdm.methods.anonymity.mondrian.search import regions
 
             values, ordered = np.zeros(len(table)), False
-            if (sensitive := self._sensitive(table.header)) is not None:
+            if (sensitive := self.sensitive_index(table.header)) is not None:
                 values = table.columns[sensitive]
                 ordered = sensitive in table.header.of_kind(*ORDERED)
             limits = limits_of(self.k, self.l, self.t, values, ordered)
@@ -123,36 +122,31 @@ class Mondrian(DiverseAnonymity[Regions]):
             if attribute.name in files
         }
 
-    def _fitted_header(self, model: Regions, header: Header) -> Header:
+    def fitted_header(self, fit: Regions, header: Header, later: bool) -> Header:
         attributes = list(header.attributes)
-        for index, labels in zip(
-            self._covered(header), _parsed(model.labels.tobytes()), strict=True
-        ):
+        for index, labels in zip(self.covered(header), _parsed(fit.labels.tobytes()), strict=True):
             name, weight = attributes[index].name, attributes[index].weight
             attributes[index] = Attribute(
                 name, Kind.NOMINAL, labels, labels_inferred=True, weight=weight
             )
-        return replace(self._output_header(header), attributes=tuple(attributes))
+        return replace(self.output_header(header), attributes=tuple(attributes))
 
-    def _apply(self, model: Regions, chunk: Chunk, randomness: RowRandomness) -> Table:
-        return self._generalised(model, chunk.table, model.groups[chunk.row_numbers])
-
-    def _apply_later(self, model: Regions, chunk: Chunk, randomness: RowRandomness) -> Table:
-        places = _places(chunk.table.keep(self._covered(chunk.table.header)), model.leaves)
-        return self._generalised(model, chunk.table, descend(model.nodes, model.bounds, places))
-
-    def _generalised(self, model: Regions, table: Table, groups: NDArray[np.integer]) -> Table:
-        columns = model.codes[:, groups].astype(float)
-        return table.with_columns(dict(zip(self._covered(table.header), columns, strict=True)))
-
-    def _promise(self, model: Regions, header: Header, *, later: bool) -> Promise:
-        promise = super()._promise(model, header, later=later)
-        caveats = list(promise.caveats)
+    def apply(self, fit: Regions, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
+        table, covered = chunk.table, self.covered(chunk.table.header)
         if later:
-            caveats.append("A later row takes one group's labels, which need not be true of it.")
-        if named := [promise.protected[int(axis)] for axis in np.unique(model.leaves[:, 0])]:
-            caveats.append(f"The labels of {listed(named)} are names from a hierarchy.")
-        return replace(promise, caveats=tuple(caveats))
+            groups = descend(fit.nodes, fit.bounds, _places(table.keep(covered), fit.leaves))
+        else:
+            groups = fit.groups[chunk.row_numbers].astype(int)
+        columns = fit.codes[:, groups].astype(float)
+        return table.with_columns(dict(zip(covered, columns, strict=True)))
+
+    def caveats(self, fit: Regions, header: Header, later: bool) -> Iterator[str]:
+        yield from super().caveats(fit, header, later)
+        if later:
+            yield "A later row takes one group's labels, which need not be true of it."
+        quasi = header.names_at(self.covered(header))
+        if named := [quasi[int(axis)] for axis in np.unique(fit.leaves[:, 0])]:
+            yield f"The labels of {listed(named)} are names from a hierarchy."
 
 
 def _places(quasi: Table, leaves: Floats) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from weka_ppdm.data.columns import Floats
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import ORDERED, TEXTS, Header, Kind, Selection
+from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.differential.queries import groups, mechanisms
@@ -56,6 +57,10 @@ class Query:
             raise UsageError("count takes no attribute. Ask for its histogram, or group by it.")
         if self.statistic not in ("count", "kmeans") and not self.attributes:
             raise UsageError(f"{self.statistic} needs an attribute.")
+
+    @property
+    def cost(self) -> DifferentialPrivacy:
+        return DifferentialPrivacy(epsilon=self.epsilon)
 
     def planned(self, header: Header) -> "CheckedQuery":
         """Every refusal comes from here."""
@@ -134,11 +139,12 @@ class CheckedQuery:
             caveats.append(f"Values are clipped to the bounds, and a missing one {missing}.")
         return Guarantee(
             method=f"query {query.statistic}",
-            model=f"{query.epsilon!r}-differential privacy (pure), for one added or removed row",
+            privacy_model=query.cost,
             parameters={name: value for name, value in given.items() if value is not None},
             # Not their names: a file without a header has a person's values in their place.
             protected=("(every attribute)",),
             unchanged=(),
+            paired=False,
             order_kept=False,
             caveats=tuple(caveats),
         )

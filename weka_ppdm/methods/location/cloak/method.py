@@ -1,5 +1,6 @@
 """The cloak: its options, its refusals, and the rows that it releases."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -7,6 +8,11 @@ import numpy as np
 
 from weka_ppdm.data.columns import Column, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind, Selection
+from weka_ppdm.data.models import (
+    PrivacyModel,
+    TrajectoryAnonymity,
+    Withdrawn,
+)
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
@@ -18,11 +24,9 @@ from weka_ppdm.methods.location.cloak.grouping import grouped
 from weka_ppdm.methods.location.cloak.interval import canonical_interval, clock_for
 from weka_ppdm.methods.location.cloak.losses import notify_losses
 from weka_ppdm.methods.location.cloak.visits import Visits
-from weka_ppdm.methods.method import Promise
 from weka_ppdm.privacy.anonymity import look_of, ranks_by
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.privacy.trajectories import crowd_sizes
-from weka_ppdm.runner.traits import Citation, Later, RowRelation
+from weka_ppdm.runner.scheme import Citation, Later
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 DEFAULT_EPSILON = 1.0
@@ -45,21 +49,24 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
         "(in Chinese)",
         venue="Journal of Hebei University (Natural Science Edition) 38(3), 315-320",
     )
-    row_relation = RowRelation.CLOAKED
+    reorders_rows = True
+    suppresses_rows = True
     later_rows = Later.GENERALISED
-    _model_type = Cloaks
-    _roles = _needed_roles = ("user", "time", "x", "y")
+    fit_type = Cloaks
+    roles = needed_roles = ("user", "time", "x", "y")
 
     k: int = option("The least number of users who share a trajectory.", default=5, at_least=2)
     user: Selection | None = option(
         "The attribute that tells whose row it is. By default it is found by name.",
         default=None,
         selects=USER_KINDS,
+        stated=True,
     )
     time: Selection | None = option(
         "The attribute with the time, a number or a date. By default it is found by name.",
         default=None,
         selects=ORDERED,
+        stated=True,
     )
     interval: str | None = option(
         "The length of a bin of time. By default each distinct time is a bin.",
@@ -96,8 +103,8 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
         if self.epsilon is not None and self.algorithm == "optimised":
             raise UsageError("epsilon is for the algorithms paper and classic. Leave it out.")
 
-    def _covered(self, header: Header) -> list[int]:
-        covered = list(self._places(header).values())
+    def covered(self, header: Header) -> list[int]:
+        covered = list(self.places(header).values())
         spare = set(header.names) - set(header.names_at(covered[2:]))
         if clashes := [name for name in EDGES if name in spare]:
             raise DataError(
@@ -107,19 +114,19 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
         return covered
 
     def _clock(self, header: Header) -> Ruler | None:
-        time = header.attributes[self._places(header)["time"]]
+        time = header.attributes[self.places(header)["time"]]
         return None if self.interval is None else clock_for(self.interval, time)
 
     def _grid(self, header: Header) -> Grid:
-        return Grid.of(self.grid, self.min_size, degrees=self._in_degrees(header))
+        return Grid.of(self.grid, self.min_size, degrees=self.in_degrees(header))
 
     def _origins(self, header: Header) -> list[int]:
         """For each attribute of the release, the input's that it comes from."""
-        _, _, x, y = self._covered(header)
+        _, _, x, y = self.covered(header)
         return [index for index in range(len(header.names)) for _ in range(1 + (index in (x, y)))]
 
-    def _output_header(self, header: Header) -> Header:
-        (user, _, x, y), origins = self._covered(header), self._origins(header)
+    def output_header(self, header: Header) -> Header:
+        (user, _, x, y), origins = self.covered(header), self._origins(header)
         nameless = self._nameless(header).attributes
         attributes = [nameless[index] for index in origins]
         for index, names in ((x, EDGES[:2]), (y, EDGES[2:])):
@@ -127,23 +134,23 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
                 attributes[place] = replace(attributes[place], name=name)
         target = header.class_index
         class_index = None if target is None or target in (user, x, y) else origins.index(target)
-        return Header(super()._output_header(header).relation, tuple(attributes), class_index)
+        return Header(super().output_header(header).relation, tuple(attributes), class_index)
 
     def _nameless(self, header: Header) -> Header:
-        attributes, user = list(header.attributes), self._places(header)["user"]
+        attributes, user = list(header.attributes), self.places(header)["user"]
         attributes[user] = Attribute(
             header.names[user], Kind.STRING, weight=attributes[user].weight
         )
         return replace(header, attributes=tuple(attributes))
 
-    def _state_header(self, header: Header) -> Header:
+    def state_header(self, header: Header) -> Header:
         """Later rows have other users, so their labels must not matter."""
-        user = header.attributes[self._places(header)["user"]]
+        user = header.attributes[self.places(header)["user"]]
         return self._nameless(header) if user.kind is Kind.NOMINAL else header
 
-    def _fit(self, source: Source, randomness: Randomness) -> Cloaks:
+    def learn(self, source: Source, randomness: Randomness) -> Cloaks:
         table, grid = source.collect("Gathering rows").table, self._grid(source.header)
-        user = self._places(table.header)["user"]
+        user = self.places(table.header)["user"]
         # Or else a name with and without padding would make a group of one person.
         users = ranks_by(look_of, table.header.attributes[user], table.columns[user])
         times, starts, x, y = self._readings(table)
@@ -174,7 +181,7 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
     def _readings(self, table: Table) -> tuple[Floats, Floats, Floats, Floats]:
         """Each row's time, the start of its bin, x and y."""
         clock, grid = self._clock(table.header), self._grid(table.header)
-        _, time, x, y = self._covered(table.header)
+        _, time, x, y = self.covered(table.header)
         if grid.pole is None:
             east = north = grid.ruler.reach
             mend = "Mend it, or widen grid."
@@ -202,69 +209,70 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
         epsilon = self.epsilon or DEFAULT_EPSILON
         return grouped(visits, grid, self.k, self.algorithm, epsilon, randomness)
 
-    def _first_rows(self, model: Cloaks, source: Source, randomness: Randomness) -> Source:
+    def released(self, fit: Cloaks, source: Source, randomness: Randomness, later: bool) -> Source:
+        if later:
+            return super().released(fit, source, randomness, later)
         whole = source.collect("Protecting rows")
-        (words,) = randomness.series(int(model.users.max()) + 1).words("pseudonyms", 1)
+        (words,) = randomness.series(int(fit.users.max()) + 1).words("pseudonyms", 1)
         pseudonyms = np.array([f"u{word:016x}" for word in words.tolist()], object)
         table = self._cloaked(
-            whole.table.take(model.rows),
-            pseudonyms[model.users],
-            model.times[model.boxes],
-            model.edges[:, model.boxes],
+            whole.table.take(fit.rows),
+            pseudonyms[fit.users],
+            fit.times[fit.boxes],
+            fit.edges[:, fit.boxes],
         )
-        return LocalSource.of_chunk(Chunk(table, whole.row_numbers[model.rows]))
+        return LocalSource.of_chunk(Chunk(table, whole.row_numbers[fit.rows]))
 
-    def _apply(self, model: Cloaks, chunk: Chunk, randomness: RowRandomness) -> Table:
+    def apply(self, fit: Cloaks, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
         """A later row gets no user, and the smallest released box of its bin that holds it."""
         _, starts, x, y = self._readings(chunk.table)
-        edges = model.smallest_holding(starts, x, y)
+        edges = fit.smallest_holding(starts, x, y)
         if self.interval is None:
-            starts[~np.isin(starts, model.times)] = np.nan
+            starts[~np.isin(starts, fit.times)] = np.nan
         return self._cloaked(chunk.table, np.full(len(starts), None), starts, edges)
 
     def _cloaked(self, table: Table, users: Column, starts: Floats, edges: Floats) -> Table:
-        header = self._output_header(table.header)
+        header = self.output_header(table.header)
         places = [header.positions[name] for name in self._protected(table.header)]
         columns = dict(zip(places, [users, starts, *edges], strict=True))
         kept = table.columns.keep(self._origins(table.header))
         return Table(header, kept.replaced(columns), table.weights)
 
     def _protected(self, header: Header) -> tuple[str, ...]:
-        return (*header.names_at(self._covered(header)[:2]), *EDGES)
+        return (*header.names_at(self.covered(header)[:2]), *EDGES)
 
-    def _holds(self, rows: Source, header: Header) -> bool:
-        table = rows.collect("Counting trajectories").table
-        user, *shown = (table.header.positions[name] for name in self._protected(header))
-        return bool(crowd_sizes(table, user, shown).min() >= self.k)
+    def protected(self, fit: Cloaks, header: Header, later: bool) -> tuple[str, ...]:
+        return self._protected(header)
 
-    def _promise(self, model: Cloaks, header: Header, *, later: bool) -> Promise:
-        protected = self._protected(header)
+    def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
+        user, *shown = self._protected(header)
+        claim = TrajectoryAnonymity(k=self.k, user=user, shown=tuple(shown))
+        return Withdrawn(was=claim) if later else claim
+
+    def caveats(self, fit: Cloaks, header: Header, later: bool) -> Iterator[str]:
         if later:
-            caveat = (
+            yield (
                 "These are later rows, without their users and in the first rows' boxes. k is not "
                 "promised for them, and their boxes tell of the first rows."
             )
-            return Promise("none", protected, (caveat,))
-        caveats = [
+            return
+        yield (
             "Where a group went is known of each of its users. Unless a side was widened to "
             "min-size, each edge is within a step of the grid of one of them. So a corner of a "
-            "box is often that near a user, most of all at a low k.",
+            "box is often that near a user, most of all at a low k."
+        )
+        yield (
             "k counts user names: a person with several is promised less. Two releases of the same "
-            "people can undo each other.",
-        ]
-        if len(header.names) > len(self._roles):
-            caveats.append(
+            "people can undo each other."
+        )
+        if len(header.names) > len(self.roles):
+            yield (
                 "The attributes that were left as they were can single a user out, and so give "
                 "their trajectory away. A speed or a heading can also place them inside a box. "
                 "Their labels stay in the header, even those of suppressed rows."
             )
         if self.algorithm != "optimised":
-            caveats.append("The noise on the centres does not make this differentially private.")
-        return Promise(
-            f"trajectory {self.k}-anonymous on {listed(protected[1:])}, for this one release",
-            protected,
-            tuple(caveats),
-        )
+            yield "The noise on the centres does not make this differentially private."
 
 
 def _within(table: Table, index: int, limit: float, mend: str) -> Floats:

@@ -1,0 +1,113 @@
+"""A learner, which releases a model in place of rows, and that model."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from weka_ppdm.data.columns import Column, Columns, Floats, Integers
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import TEXTS, Attribute, Header, Kind
+from weka_ppdm.data.state import State
+from weka_ppdm.data.table import Table, codes_among, require_table
+from weka_ppdm.runner import settings, stamps, tables
+from weka_ppdm.runner.run import Runner
+from weka_ppdm.runner.scheme import Fit, Scheme
+from weka_ppdm.support.errors import DataError, quoted
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner(Scheme[Fit]):
+    """Here `header` is the model's own, and `rows` have its attributes but the class."""
+
+    def fit(self, table: "Table | DataFrame") -> "Model":
+        """Learn a model from `table`, which may be a Spark DataFrame."""
+        return self.model_of(tables.fit(Runner(self), table))
+
+    @classmethod
+    def model_of(cls, state: State) -> "Model":
+        learner = settings.from_text(cls, {}, state)
+        settings.check_fit(learner, state)
+        return Model(**vars(state), learner=learner)
+
+    @classmethod
+    def opened(cls, content: bytes, name: str) -> "Model":
+        """The model whose `to_bytes` gave `content`."""
+        return cls.model_of(State.from_bytes(content, name))
+
+    @abstractmethod
+    def chances(self, fit: Fit, rows: Table) -> Floats:
+        """Rows x classes."""
+
+    def likeliest(self, fit: Fit, rows: Table) -> Integers:
+        return np.asarray(self.chances(fit, rows).argmax(axis=1))
+
+    def target(self, fit: Fit, header: Header) -> Attribute:
+        """What is predicted."""
+        assert header.class_index is not None
+        return header.attributes[header.class_index]
+
+    @abstractmethod
+    def described(self, fit: Fit, header: Header) -> str:
+        """The model, for people to read."""
+
+    def graph(self, fit: Fit, header: Header) -> str:
+        """The model as DOT, if it is a tree that the Explorer can draw."""
+        return ""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(State):
+    """A fitted learner. It finds attributes by name, and labels by their text."""
+
+    learner: Learner[Any] = field(kw_only=True)
+
+    @cached_property
+    def fitted(self) -> Any:
+        return self.learner.fit_type(**self.arrays)
+
+    @property
+    def guarantee(self) -> Guarantee:
+        return stamps.of_fit(self.learner, self.fitted, self.header, self.seeded)
+
+    @property
+    def target(self) -> Attribute:
+        return self.learner.target(self.fitted, self.header)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.labels
+
+    def probabilities(self, table: Table) -> Floats:
+        """Rows x `classes`. The table needs no class attribute."""
+        return self.learner.chances(self.fitted, self.aligned(table))
+
+    def likeliest(self, table: Table) -> Integers:
+        """For each row, a place in `classes`."""
+        return self.learner.likeliest(self.fitted, self.aligned(table))
+
+    def predict(self, table: Table) -> list[str]:
+        return list(map(self.classes.__getitem__, self.likeliest(table)))
+
+    def aligned(self, table: Table) -> Table:
+        table, header = require_table(table, "A model"), self.header
+        header = header.keep([at for at in range(len(header.names)) if at != header.class_index])
+        return Table(header, Columns.of([_column_for(one, table) for one in header.attributes]))
+
+    def __str__(self) -> str:
+        return f"{self.learner.described(self.fitted, self.header)}\n\n{self.guarantee}"
+
+
+def _column_for(wanted: Attribute, table: Table) -> Column:
+    """A label that the model does not know is missing."""
+    if (index := table.header.positions.get(wanted.name)) is None:
+        raise DataError(f"The rows lack the attribute {quoted(wanted.name)}.")
+    attribute, column = table.header.attributes[index], table.columns[index]
+    if attribute.kind not in (TEXTS if wanted.kind is Kind.NOMINAL else (wanted.kind,)):
+        raise DataError(f"{quoted(wanted.name)} is {attribute.kind}, not {wanted.kind}.")
+    return codes_among(wanted.labels, attribute, column) if wanted.kind is Kind.NOMINAL else column

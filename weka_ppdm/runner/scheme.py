@@ -1,0 +1,155 @@
+"""What a method or a learner tells the runner: all that is particular to it, and no more."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import ClassVar, Generic, Self, TypeVar
+
+from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel
+from weka_ppdm.data.options import check_options, option
+from weka_ppdm.data.table import Table
+from weka_ppdm.engines.source import Chunk, Engine, Source
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+
+# A scheme's own dataclass of arrays. A State is that, with what is needed to store and check it.
+Fit = TypeVar("Fit")
+
+
+class Later(StrEnum):
+    """What the rows after the first batch get."""
+
+    FRESH_NOISE = "the fitted state and fresh noise"
+    SAME = "the same treatment, since nothing is fitted"
+    GENERALISED = "the fitted generalisation, for which k, l and t are not promised"
+    CLUSTER = "the cluster of their nearest centre, which is not private"
+    REFUSED = "a refusal, unless they are passed through raw for testing"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Citation:
+    authors: str
+    year: int
+    title: str
+    venue: str
+
+    def __str__(self) -> str:
+        return f"{self.authors} ({self.year}). {self.title}. {self.venue}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scheme(ABC, Generic[Fit]):
+    """A frozen set of options, which can be fitted. Its docstring is its help text everywhere.
+
+    `header` is always the input's, less what is dropped. `later` is true of rows that come after
+    the fitted ones.
+    """
+
+    name: ClassVar[str]
+    citation: ClassVar[Citation | None] = None
+    weka_package: ClassVar[str]
+    # The kinds of attribute that a table may have, whether or not they are protected.
+    accepts: ClassVar[tuple[Kind, ...]] = tuple(Kind)
+    engines: ClassVar[tuple[Engine, ...]] = (Engine.LOCAL,)
+    fit_type: ClassVar[type]
+
+    def __post_init__(self) -> None:
+        check_options(self)
+
+    @classmethod
+    def java_name(cls) -> str:
+        return f"{cls.weka_package}.{cls.__name__}"
+
+    @abstractmethod
+    def covered(self, header: Header) -> list[int]:
+        """The attributes that it works on."""
+
+    @abstractmethod
+    def learn(self, source: Source, randomness: Randomness) -> Fit: ...
+
+    @abstractmethod
+    def privacy_model(self, header: Header, later: bool) -> PrivacyModel: ...
+
+    @abstractmethod
+    def caveats(self, fit: Fit, header: Header, later: bool) -> Iterable[str]:
+        """What it gives away all the same."""
+
+    @property
+    def cost(self) -> DifferentialPrivacy | None:
+        """What a run spends, if it is differentially private. It then passes nothing through."""
+        return None
+
+    def completed(self, header: Header) -> Self:
+        """With the options that follow from the header, for a Guarantee and a state to hold."""
+        return self
+
+    def check(self, header: Header) -> None:
+        """Refuse a header that it cannot work on, while a mistake is still free."""
+        self.covered(header)
+
+    def protected(self, fit: Fit, header: Header, later: bool) -> tuple[str, ...]:
+        """The names under which the Guarantee lists what it covers."""
+        return header.names_at(self.covered(header))
+
+    def state_header(self, header: Header) -> Header:
+        """What a state records of its table, and demands of later rows."""
+        return header
+
+    def given_labels(self, header: Header) -> dict[str, tuple[str, ...]]:
+        """The labels that its options give, by attribute."""
+        return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Randomised(Scheme[Fit]):
+    seed: int | None = option(
+        "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.",
+        default=None,
+        secret=True,
+        per_run=True,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mechanism(Randomised[Fit]):
+    """A scheme that releases rows."""
+
+    # Whether each released row stands for one input row.
+    pairs_rows: ClassVar[bool] = True
+    # Whether the rows are shuffled, unless the user keeps their order.
+    reorders_rows: ClassVar[bool] = False
+    # Whether some input rows may get no released row.
+    suppresses_rows: ClassVar[bool] = False
+    later_rows: ClassVar[Later]
+
+    @abstractmethod
+    def apply(self, fit: Fit, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
+        """Protect some rows. Each row's result must not depend on which others are with it."""
+
+    def released(self, fit: Fit, source: Source, randomness: Randomness, later: bool) -> Source:
+        """`apply` on every chunk. One that suppresses or invents rows does more."""
+        covered, header = self.covered(source.header), self.fitted_header(fit, source.header, later)
+
+        def protect_chunk(chunk: Chunk) -> Table:
+            draws = randomness.keyed("apply").for_rows(chunk, covered)
+            return replace(self.apply(fit, chunk, draws, later), header=header)
+
+        return source.map(protect_chunk, header)
+
+    def output_header(self, header: Header) -> Header:
+        """The release's header, as far as it is known before any row is seen."""
+        # WEKA's filters add their options to the name, with any seed or value in them.
+        relation = header.relation.partition("-weka.filters.")[0]
+        return replace(self.state_header(header), relation=f"{relation}-{self.name}")
+
+    def labels_follow_rows(self, header: Header) -> bool:
+        """Whether `fitted_header` may differ from `output_header`."""
+        return False
+
+    def fitted_header(self, fit: Fit, header: Header, later: bool) -> Header:
+        return self.output_header(header)
+
+    def block_rows(self, source: Source) -> int | None:
+        """A block's size, if it protects these rows block by block, in no order and with no fit."""
+        return None

@@ -1,0 +1,53 @@
+"""The Guarantees that the runner gives."""
+
+from dataclasses import replace
+from typing import Any
+
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Header
+from weka_ppdm.engines.source import Source
+from weka_ppdm.runner.scheme import Mechanism, Scheme
+from weka_ppdm.runner.settings import parameters
+
+
+def of_fit(
+    scheme: Scheme[Any], fit: Any, header: Header, seeded: bool, later: bool = False
+) -> Guarantee:
+    """For what is released in place of rows, such as a model."""
+    return Guarantee(
+        method=scheme.name,
+        privacy_model=scheme.privacy_model(header, later),
+        parameters=parameters(scheme),
+        protected=scheme.protected(fit, header, later),
+        unchanged=(),
+        paired=False,
+        order_kept=False,
+        seeded=seeded,
+        caveats=tuple(scheme.caveats(fit, header, later)),
+    )
+
+
+def of_release(
+    method: Mechanism[Any],
+    fit: Any,
+    header: Header,
+    rows: Source,
+    later: bool,
+    order_kept: bool,
+    seeded: bool,
+) -> Guarantee:
+    guarantee = of_fit(method, fit, header, seeded, later)
+    caveats, covered = list(guarantee.caveats), set(guarantee.protected)
+    if rows.weighted and method.cost is None:
+        caveats.append("Row weights are left as they were, and can single a row out.")
+    if order_kept and method.reorders_rows:
+        caveats.append("The rows' order was kept, and it can give people away: shuffle them.")
+    return replace(
+        guarantee,
+        unchanged=tuple(name for name in rows.header.names if name not in covered),
+        rows=rows.row_count,
+        paired=later or method.pairs_rows,
+        order_kept=order_kept,
+        suppressed=method.suppresses_rows and not later,
+        caveats=tuple(caveats),
+    )
