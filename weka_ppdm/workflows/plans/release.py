@@ -81,7 +81,7 @@ def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
     kinds = {name: header.attributes[header.positions[name]].kind.value for name in plain}
     quasi = [name for name in plan.having(Role.QUASI) if name in kinds]
     secret = [name for name in plan.having(Role.SENSITIVE) if name in kinds]
-    written = _Draft(draft, kinds, secret)
+    written = _Rereading(draft, kinds, secret)
     models = [one.privacy_model for one in table.guarantees]
     claims = [model for model in models if isinstance(model, KAnonymity)]
     for claim in claims:
@@ -104,7 +104,7 @@ def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
     return together
 
 
-class _Draft:
+class _Rereading:
     """A draft, which is read again only for an audit that needs other columns typed."""
 
     def __init__(self, draft: Path, kinds: dict[str, str], secret: list[str]) -> None:
