@@ -9,9 +9,9 @@ from scripts.fuzz.target import Target, no_refusal, of_text, saved
 from weka_ppdm.data.options import options_of
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.dates.widening import first_holding
+from weka_ppdm.formats.hierarchies.reader import read_hierarchy
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
-from weka_ppdm.methods.anonymity.mondrian.hierarchy import read_tree
 from weka_ppdm.methods.cooperative.group import Address
 from weka_ppdm.methods.differential.queries import groups
 from weka_ppdm.methods.differential.queries.query import Query
@@ -110,7 +110,9 @@ def _bins(text: str) -> None:
 def _hierarchy(content: bytes) -> None:
     index = sum(content[:1]) % 3
     column = table().columns[index]
-    tree = read_tree(saved("hierarchy.csv", content[1:]), table().header.attributes[index], column)
+    tree = read_hierarchy(
+        saved("hierarchy.csv", content[1:]), table().header.attributes[index], column
+    )
     assert np.isin(column[~np.isnan(column)], tree.values).all()
     assert len(set(tree.names.values())) == len(tree.names)
 

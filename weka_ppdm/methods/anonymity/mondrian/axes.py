@@ -3,15 +3,14 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
-from weka_ppdm.formats.arff.numbers import spell_number
-from weka_ppdm.formats.dates import DatePattern
+from weka_ppdm.data.hierarchy import Hierarchy
+from weka_ppdm.formats.exact import exact_formatter
 
 RANGES, SETS, BRANCHES = range(3)
 MISSING = "?"
@@ -19,21 +18,7 @@ MISSING = "?"
 # The labels in their order, and each group's index among them, or NaN.
 Labelling = tuple[Sequence[str], Floats]
 
-_DAY = 86_400_000
 _NOT_PLAIN_IN_A_SET = re.compile(r'[,{}"]|^\??$|^\s|\s$')
-
-
-@dataclass(frozen=True, eq=False)
-class Hierarchy:
-    """A hierarchy, whose leaves are numbered so that a node is a stretch of them."""
-
-    # The values that it knows, in order, with infinity for missing. And the leaf of each.
-    values: Floats
-    leaves: Integers
-    # Levels x leaves: the stretch of each leaf's ancestor.
-    starts: Integers
-    ends: Integers
-    names: dict[tuple[int, int], str]
 
 
 def places_of(attribute: Attribute, column: Floats, values: Floats, leaves: Floats) -> Floats:
@@ -51,23 +36,15 @@ def places_of(attribute: Attribute, column: Floats, values: Floats, leaves: Floa
     return np.minimum(places, len(attribute.labels)) if attribute.kind is Kind.NOMINAL else places
 
 
-def spelling(attribute: Attribute, values: Floats) -> Callable[[Floats], Sequence[str | None]]:
-    """Exact text for these numbers or dates. Dates are ISO, whatever their pattern leaves out."""
-    if attribute.kind is Kind.NUMERIC:
-        return lambda numbers: [spell_number(number) for number in numbers.tolist()]
-    time = "'T'HH:mm:ss" * bool((values % _DAY).any()) + ".SSS" * bool((values % 1000).any())
-    return DatePattern(f"yyyy-MM-dd{time}").format_all
-
-
 def range_labels(attribute: Attribute, places: Floats, starts: Integers) -> Labelling:
     """`places` stand group by group, and `starts` says where each group does."""
     known = np.where(places < np.inf, places, np.nan)
     ends = [np.fmin.reduceat(known, starts), np.fmax.reduceat(known, starts)]
     keys, codes = _distinct(np.array([*ends, np.maximum.reduceat(places, starts) == np.inf]))
-    spell = spelling(attribute, keys[:2])
+    text = exact_formatter(attribute, keys[:2])
     ranges = [
         f"[{low}]" if low == high else f"[{low}..{high}]"
-        for low, high in zip(spell(keys[0]), spell(keys[1]), strict=True)
+        for low, high in zip(text(keys[0]), text(keys[1]), strict=True)
     ]
     return [
         f"{{{x}, {MISSING}}}" if gap else x for x, gap in zip(ranges, keys[2], strict=True)

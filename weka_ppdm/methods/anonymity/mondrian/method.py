@@ -10,17 +10,18 @@ from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
+from weka_ppdm.data.hierarchy import Hierarchy
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.anonymity.base import DiverseAnonymity
-from weka_ppdm.methods.anonymity.mondrian import axes
-from weka_ppdm.methods.anonymity.mondrian.descent import descend
-from weka_ppdm.methods.anonymity.mondrian.hierarchy_files import (
+from weka_ppdm.formats.hierarchies.files import (
     Hierarchies,
     files_for,
     hierarchies_text,
 )
+from weka_ppdm.methods.anonymity.base import DiverseAnonymity
+from weka_ppdm.methods.anonymity.mondrian import axes
+from weka_ppdm.methods.anonymity.mondrian.descent import descend
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation
 from weka_ppdm.support import progress
@@ -110,14 +111,14 @@ class Mondrian(DiverseAnonymity[Regions]):
             leaves=leaves,
         )
 
-    def _trees(self, quasi: Table) -> dict[int, axes.Hierarchy]:
+    def _trees(self, quasi: Table) -> dict[int, Hierarchy]:
         if self.hierarchies is None:
             return {}
-        from weka_ppdm.methods.anonymity.mondrian.hierarchy import read_tree
+        from weka_ppdm.formats.hierarchies.reader import read_hierarchy
 
         files = files_for(str(self.hierarchies), quasi.header.names)
         return {
-            axis: read_tree(files[attribute.name], attribute, quasi.columns[axis])
+            axis: read_hierarchy(files[attribute.name], attribute, quasi.columns[axis])
             for axis, attribute in enumerate(quasi.header.attributes)
             if attribute.name in files
         }
@@ -160,7 +161,7 @@ def _places(quasi: Table, leaves: Floats) -> Floats:
 def _labelled(
     attributes: Sequence[Attribute],
     places: Floats,
-    trees: dict[int, axes.Hierarchy],
+    trees: dict[int, Hierarchy],
     groups: Integers,
 ) -> list[axes.Labelling]:
     order = np.argsort(groups)

@@ -6,7 +6,8 @@ import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
-from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES, SETS, Hierarchy
+from weka_ppdm.data.hierarchy import Hierarchy
+from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES, SETS
 from weka_ppdm.methods.anonymity.mondrian.cuts import CutSearch, partition
 from weka_ppdm.methods.anonymity.mondrian.gains import Forest
 from weka_ppdm.methods.anonymity.mondrian.limits import Limits

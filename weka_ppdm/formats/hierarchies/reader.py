@@ -3,9 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby, islice, pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,26 +13,24 @@ import polars as pl
 
 from weka_ppdm.data.columns import Floats
 from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.hierarchy import ANYTHING, Hierarchy, Node
 from weka_ppdm.formats.dates import DatePattern
+from weka_ppdm.formats.exact import exact_formatter
 from weka_ppdm.formats.sheets.calendar import look_like_dates, parse_dates
 from weka_ppdm.formats.sheets.csv_reader import read_rows
 from weka_ppdm.formats.sheets.grid import Cells, NamedCells, Row, Sheet
 from weka_ppdm.formats.sheets.numbers import Numbers
 from weka_ppdm.formats.sheets.texts import MISSING, as_labels, unguarded
-from weka_ppdm.methods.anonymity.mondrian.axes import Hierarchy, spelling
 from weka_ppdm.support.errors import DataError, listed, notify, quoted, suggestion
 from weka_ppdm.support.files import read_bytes
 
-ANYTHING = "*"
 MAX_LEVELS = 100
-# A node: its column in the file, and its name there.
-Node = tuple[int, str]
 
 _NUMBER = r"\s*(-?[0-9]+(?:\.[0-9]+)?)\s*"
 _RANGE = re.compile(rf"[\[\](]?{_NUMBER}(?:-|\u2013|\.\.|, |to){_NUMBER}[\[\])]?")
 
 
-def read_tree(path: Path, attribute: Attribute, column: Floats) -> Hierarchy:
+def read_hierarchy(path: Path, attribute: Attribute, column: Floats) -> Hierarchy:
     """Refuses a file that is no tree, or that lacks a value of `column`."""
     lines = _lines(path)
     _check_tree(lines, path)
@@ -50,7 +48,7 @@ def read_tree(path: Path, attribute: Attribute, column: Floats) -> Hierarchy:
     # A label that has no line and no row yet will be treated as a missing value.
     for index in range(len(attribute.labels)):
         paths.setdefault(index, paths[math.inf])
-    return _tree(dict(sorted(paths.items())))
+    return Hierarchy.of(paths)
 
 
 def _lines(path: Path) -> list[Row]:
@@ -138,7 +136,7 @@ def _lacks(path: Path, attribute: Attribute, values: Floats, lines: Sequence[Row
         if (near := suggestion(texts[0], sorted(spare))).endswith("?"):
             hint = f" The file has {near.removeprefix('Did you mean ')[:-1]}."
     else:
-        texts = list(map(str, spelling(attribute, values)(values)))
+        texts = list(map(str, exact_formatter(attribute, values)(values)))
     example = ";".join([texts[0], *[ANYTHING] * (len(lines[0].cells) - 1)])
     return DataError(
         f"{path} has no line for {listed(texts, 5)} of {quoted(attribute.name)}.{hint} Add a line "
@@ -158,38 +156,3 @@ def _notify_untrue_range(path: Path, lines: dict[float, Row]) -> None:
                     "stand: check the file's ranges."
                 )
                 return
-
-
-def _tree(paths: dict[float, list[str]]) -> Hierarchy:
-    """Branches stand in the order of their first values, whatever the order of the lines."""
-    chains = [_chain(cells) for cells in paths.values()]
-    seniority: dict[Hashable, int] = {}
-    for chain in chains:
-        for node in chain:
-            seniority.setdefault(node, len(seniority))
-    ordered = sorted(set(chains), key=lambda chain: [seniority[node] for node in chain[::-1]])
-    starts, ends = np.zeros((2, len(ordered[0]), len(ordered)), np.int64)
-    names: dict[tuple[int, int], str] = {}
-    taken: set[str] = set()
-    for level in range(len(starts)):
-        end = 0
-        for (_, name), run in groupby(chain[level] for chain in ordered):
-            start, end = end, end + len(list(run))
-            starts[level, start:end], ends[level, start:end] = start, end
-            if (start, end) not in names:
-                # One name may stand for more at a higher level than at a lower.
-                while name in taken:
-                    name += f" (level {level})"
-                names[start, end] = name
-                taken.add(name)
-    leaf_of = {chain: leaf for leaf, chain in enumerate(ordered)}
-    leaves = np.array([leaf_of[chain] for chain in chains])
-    return Hierarchy(np.array(list(paths), float), leaves, starts, ends, names)
-
-
-def _chain(cells: Sequence[str]) -> tuple[Node, ...]:
-    """From a value up to one root. A * on the way is that root, and no node of its own."""
-    chain = [(0, cells[0])]
-    for level, name in enumerate(cells[1:], 1):
-        chain.append(chain[-1] if name == ANYTHING else (level, name))
-    return (*chain, (len(cells), ANYTHING))

@@ -1,0 +1,1 @@
+"""Generalisation hierarchies in ARX's CSV format."""
