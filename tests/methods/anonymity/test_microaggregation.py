@@ -10,9 +10,9 @@ from tests.support import assert_same_table
 from tests.tables import blobs
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.methods.anonymity.constraints import Demands, distance
 from weka_ppdm.methods.anonymity.mdav import mdav, mdav_in_blocks
 from weka_ppdm.methods.anonymity.micro import farthest, halving, search
-from weka_ppdm.methods.anonymity.micro.demands import Demands, distance
 from weka_ppdm.methods.anonymity.micro.neighbours import nearest_other, neighbours_of
 from weka_ppdm.methods.blocks import blocks_of, grouped_apart
 from weka_ppdm.privacy.anonymity import EquivalenceClasses, SensitiveDistribution

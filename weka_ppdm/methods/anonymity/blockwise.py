@@ -17,7 +17,7 @@ from weka_ppdm.methods.anonymity.aggregation import (
     recoded,
     typical_values,
 )
-from weka_ppdm.methods.anonymity.micro.demands import Demands
+from weka_ppdm.methods.anonymity.constraints import Demands
 from weka_ppdm.methods.anonymity.micro.layout import in_blocks
 from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census

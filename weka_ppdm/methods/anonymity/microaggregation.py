@@ -6,18 +6,16 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.data.header import ORDERED
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Engine, Source
 from weka_ppdm.methods.anonymity.aggregation import Aggregates, DiverseAggregation
 from weka_ppdm.methods.anonymity.mdav import mdav_in_blocks
-from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.scheme import Citation
 
 if TYPE_CHECKING:
-    from weka_ppdm.methods.anonymity.micro.demands import Demands
+    from weka_ppdm.methods.anonymity.constraints import Demands
 
 BLOCK_ROWS, _WIDE_BLOCK_ROWS = 100_000, 5_000
 _EFFORTS = {"quick": 0.2, "normal": 1.0, "thorough": 12.0}
@@ -50,13 +48,11 @@ class Microaggregation(DiverseAggregation):
     )
 
     def grouping(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
-        from weka_ppdm.methods.anonymity.micro.demands import Demands
+        from weka_ppdm.methods.anonymity.constraints import Demands
 
-        values, ordered = np.zeros(len(table), np.int64), False
-        if (sensitive := self.sensitive_index(table.header)) is not None:
-            values = ranks(table.columns[sensitive]) + 1
-            ordered = table.header.attributes[sensitive].kind in ORDERED
-        demands = Demands.of(self.k, self.l, self.t, np.bincount(values), ordered)
+        values, demands = Demands.on(
+            table, self.sensitive_index(table.header), self.k, self.l, self.t
+        )
         return self._grouped(points, values, demands, randomness)
 
     def _grouped(

@@ -7,7 +7,7 @@ slides from the common plane towards that value's own median, as far as is neede
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.micro.demands import Demands, distance, shortfall, sort
+from weka_ppdm.methods.anonymity.constraints import Demands, distance, shortfall, sort
 from weka_ppdm.methods.compiling import compiled, inner
 
 # A half that only just meets l and t cannot be cut again, so a cut tries to leave this much room,
@@ -30,7 +30,7 @@ def halved(points: Floats, values: Integers, demands: Demands, numbers: Integers
     ends[borders[:-1]] = borders[1:]
     grain = _grain(np.bincount(values), demands)
     scratch = np.empty((5, count + 2), np.int64), np.empty((2, count)), np.empty((3, width))
-    closeness, start = (1 - _RESERVE) * demands.closeness, 0
+    closeness, start = (1 - _RESERVE) * demands.t, 0
     while start < count:
         start = _halve(
             points, values, demands, closeness, grain, rows, ends, start, _STEP_ROWS, *scratch
@@ -44,20 +44,15 @@ def strain_of(values: Integers, demands: Demands) -> float:
     """How far some rows are from what a cut of the whole table would try to leave in a half."""
     if demands.only_size:
         return 0.0
-    closeness, grain = (1 - _RESERVE) * demands.closeness, _grain(demands.whole[:, 0], demands)
-    return _strain_of_sorted(demands, np.sort(values), closeness, grain)
+    closeness, grain = (1 - _RESERVE) * demands.t, _grain(demands.whole[:, 0], demands)
+    return _strain(demands, np.sort(values), closeness, grain)
 
 
 def _grain(amounts: Floats | Integers, demands: Demands) -> float:
     """The rows that a group needs for l values, with room. A common value serves it only once."""
-    total, rest = amounts.sum(), np.cumsum(np.sort(amounts[1:]))[::-1][: demands.diversity]
-    groups = np.min(rest / (demands.diversity - np.arange(len(rest))), initial=total)
+    total, rest = amounts.sum(), np.cumsum(np.sort(amounts[1:]))[::-1][: demands.l]
+    groups = np.min(rest / (demands.l - np.arange(len(rest))), initial=total)
     return float(max(demands.k, total / groups) / _RESERVE**2)
-
-
-@compiled
-def _strain_of_sorted(demands: Demands, values: Integers, closeness: float, grain: float) -> float:
-    return _strain(demands, values, closeness, grain)
 
 
 @compiled
@@ -166,7 +161,7 @@ def _rank(
     A stratum is a sensitive value. Close numbers share one, and stratum 0 has the lone labels.
     """
     size = len(part)
-    least = max(2, size * demands.closeness / 4) if demands.ordered else 1
+    least = max(2, size * demands.t / 4) if demands.ordered else 1
     stratum, sizes[0], passed[0] = 0, 0, 0
     for place in range(size):
         value, before = values[part[place]], values[part[place - 1]] if place else -1
@@ -188,7 +183,7 @@ def _rank(
         passed[strata[place]] += 1
 
 
-@inner
+@compiled
 def _strain(demands: Demands, values: Integers, closeness: float, grain: float) -> float:
     """Infinite if a half fails l or t. Zero if it is within `closeness`, and has the values for
     groups of `grain` rows."""
@@ -198,7 +193,7 @@ def _strain(demands: Demands, values: Integers, closeness: float, grain: float) 
     for place in range(len(values)):
         run = run + 1 if place and values[place] == values[place - 1] else 1
         usable += values[place] > 0 and run <= groups
-    strain = max(1 - usable / groups / demands.diversity, 0.0) if demands.diversity else 0.0
-    if demands.closeness < 1:
+    strain = max(1 - usable / groups / demands.l, 0.0) if demands.l else 0.0
+    if demands.t < 1:
         strain += max(distance(demands, values) - closeness, 0.0)
     return strain

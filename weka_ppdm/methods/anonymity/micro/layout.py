@@ -15,7 +15,7 @@ from weka_ppdm.data.columns import Columns, Floats, Integers
 from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.anonymity.micro.demands import Demands
+from weka_ppdm.methods.anonymity.constraints import Demands
 from weka_ppdm.methods.anonymity.micro.halving import strain_of
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.support.errors import DataError

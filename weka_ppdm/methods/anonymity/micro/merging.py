@@ -3,10 +3,9 @@
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.methods.anonymity.micro.demands import Demands, shortfall
+from weka_ppdm.methods.anonymity.constraints import Demands, judge
 from weka_ppdm.methods.anonymity.micro.neighbours import nearest_other
 from weka_ppdm.methods.anonymity.micro.partition import centres_of
-from weka_ppdm.methods.compiling import compiled
 
 
 def merged(points: Floats, values: Integers, demands: Demands, numbers: Integers) -> Integers:
@@ -23,16 +22,7 @@ def merged(points: Floats, values: Integers, demands: Demands, numbers: Integers
 
 
 def _failing(values: Integers, demands: Demands, numbers: Integers) -> Booleans:
-    """For each group, whether it fails l or t."""
     ends, span = np.cumsum(np.bincount(numbers)), len(demands.whole)
-    fails = np.empty(len(ends), bool)
-    _check(np.sort(numbers * span + values) % span, ends, demands, fails)
-    return fails
-
-
-@compiled
-def _check(values: Integers, ends: Integers, demands: Demands, fails: Booleans) -> None:
-    start = 0
-    for group in range(len(ends)):
-        fails[group] = shortfall(demands, values[start : ends[group]]) > 0
-        start = ends[group]
+    allowed = np.empty(len(ends), bool)
+    judge(demands, np.sort(numbers * span + values) % span, ends, allowed)
+    return ~allowed

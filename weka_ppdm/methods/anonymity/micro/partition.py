@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.micro.demands import Demands, shortfall, sort
+from weka_ppdm.methods.anonymity.constraints import Demands, shortfall, sort
 from weka_ppdm.methods.compiling import inlined, inner
 
 Records = NDArray[Any]

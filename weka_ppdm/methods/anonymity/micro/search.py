@@ -6,9 +6,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.methods.anonymity.constraints import Demands
 from weka_ppdm.methods.anonymity.mdav import mdav_in_blocks
 from weka_ppdm.methods.anonymity.micro.annealing import anneal
-from weka_ppdm.methods.anonymity.micro.demands import Demands
 from weka_ppdm.methods.anonymity.micro.halving import halved
 from weka_ppdm.methods.anonymity.micro.kicks import kick
 from weka_ppdm.methods.anonymity.micro.neighbours import WIDEST_FOR_A_TREE, neighbours_of

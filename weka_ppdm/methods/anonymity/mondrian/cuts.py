@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.methods.anonymity.constraints import Demands, judge
 from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES
 from weka_ppdm.methods.anonymity.mondrian.gains import (
     Forest,
@@ -13,7 +14,6 @@ from weka_ppdm.methods.anonymity.mondrian.gains import (
     range_gains,
     set_gains,
 )
-from weka_ppdm.methods.anonymity.mondrian.limits import Limits, allowed, least_part
 from weka_ppdm.methods.compiling import allocating, allocating_inner
 
 # How many cuts along one attribute are tested against t, each in a stretch of its own.
@@ -23,13 +23,16 @@ TRIES = 16
 class CutSearch(NamedTuple):
     """A region is a stretch of the columns of `rows` and `places`."""
 
-    # For each attribute, the rows in its order and their places. Last come the sensitive ranks.
+    # For each attribute, the rows in its order and their places. Last comes the sensitive one.
     rows: Integers
     places: Floats
     kinds: Integers
     spans: Floats
     forest: Forest
-    limits: Limits
+    demands: Demands
+    # Each row's sensitive value, and room to mark values in, which is all false between uses.
+    values: Integers
+    seen: Booleans
     # Room for each row's part of a cut.
     part_of: Integers
 
@@ -39,7 +42,7 @@ def partition(search: CutSearch) -> tuple[Integers, Integers, Floats]:
     """Each row's group, and the tree that `descend` follows."""
     size = search.rows.shape[1]
     regions, bounds = [(0, size)], [0.0][:0]
-    nodes = np.zeros((2 * (size // search.limits.k), 3), np.int64)
+    nodes = np.zeros((2 * (size // search.demands.k), 3), np.int64)
     groups, group_count, node = np.zeros(size, np.int64), 0, 0
     while node < len(regions):
         start, end = regions[node]
@@ -67,31 +70,33 @@ def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
     Only when no other cut is allowed may one part equal values. A few of them then join the
     rare values in a group, so that the others can keep their own label.
     """
-    size, limits = end - start, search.limits
+    size, demands = end - start, search.demands
     best, best_axis, best_cut = 0.0, -1, 0
     for among_equals in (False, True):
-        if best_axis >= 0 or size < 2 * limits.k:
+        if best_axis >= 0 or size < 2 * demands.k:
             break
         for axis in range(len(search.kinds)):
             if search.places[axis, start] == search.places[axis, end - 1]:
                 continue
             rows = search.rows[axis, start:end]
             line, blocks, gains = _line_up(search, axis, start, end)
-            first = least_part(limits, rows, line, False)
-            last = size - least_part(limits, rows, line, True)
+            first = _least_part(search, rows, line, False)
+            last = size - _least_part(search, rows, line, True)
             for cut in range(size):
                 if first <= cut <= last and (blocks[cut] == blocks[cut - 1]) == among_equals:
                     # 15 rows at k = 5 make three groups after a cut at 5, but two after one at 7.
-                    gains[cut] *= (cut // limits.k + (size - cut) // limits.k) / (size // limits.k)
+                    gains[cut] *= (cut // demands.k + (size - cut) // demands.k) / (
+                        size // demands.k
+                    )
                 else:
                     gains[cut] = 0
             for _ in range(TRIES):
                 cut = int(gains.argmax())
                 if gains[cut] <= best:
                     break
-                if limits.t < 1:
+                if demands.t < 1:
                     _mark(search.part_of, rows, line, cut)
-                    sides = allowed(limits, search.rows[-1, start:end], search.part_of, 2)
+                    sides = _allowed(search, start, end, 2)
                     if not (sides[0] and sides[1]):
                         reach = size // (2 * TRIES)
                         gains[max(cut - reach, 0) : cut + reach + 1] = 0
@@ -111,7 +116,7 @@ def _line_up(
     those that could be a group come first.
     """
     places, size, forest = search.places[axis, start:end], end - start, search.forest
-    kind, limits, level = search.kinds[axis], search.limits, 0
+    kind, demands, level = search.kinds[axis], search.demands, 0
     if kind == BRANCHES:
         level = meeting_level(forest, int(places[0]), int(places[-1]))
     line, blocks = np.arange(size), np.zeros(size, np.int64)
@@ -129,14 +134,14 @@ def _line_up(
     for at in range(size):
         edges[blocks[at] + 1] = at + 1
     able = np.zeros(count, np.bool_)
-    if limits.l or limits.t < 1:
+    if demands.l or demands.t < 1:
         for at in range(size):
             search.part_of[search.rows[axis, start + at]] = blocks[at]
-        able = allowed(limits, search.rows[-1, start:end], search.part_of, count)
+        able = _allowed(search, start, end, count)
     keys = np.zeros(count, np.int64)
     for block in range(count):
         length = edges[block + 1] - edges[block]
-        able[block] |= not limits.l and limits.t == 1 and length >= limits.k
+        able[block] |= not demands.l and demands.t == 1 and length >= demands.k
         keys[block] = -length - size * able[block]
     leaves, at = np.zeros(size), 0
     for number, block in enumerate(np.argsort(keys, kind="mergesort")):
@@ -146,8 +151,38 @@ def _line_up(
             at += 1
     if kind == BRANCHES:
         width = forest.widths[level, int(places[0])]
-        return line, blocks, branch_gains(forest, leaves, blocks, able, width, limits.k)
+        return line, blocks, branch_gains(forest, leaves, blocks, able, width, demands.k)
     return line, blocks, set_gains(blocks, search.spans[axis])
+
+
+@allocating_inner
+def _least_part(search: CutSearch, rows: Integers, line: Integers, backwards: bool) -> int:
+    """How many rows from one end of the line it takes to meet k and l. All, if they never do."""
+    taken = found = 0
+    while found < search.demands.l and taken < len(line):
+        value = search.values[rows[line[-1 - taken if backwards else taken]]]
+        found += value > 0 and not search.seen[value]
+        search.seen[value] = True
+        taken += 1
+    for step in range(taken):
+        search.seen[search.values[rows[line[-1 - step if backwards else step]]]] = False
+    return max(taken, search.demands.k)
+
+
+@allocating_inner
+def _allowed(search: CutSearch, start: int, end: int, count: int) -> Booleans:
+    """Whether each of a region's `count` parts in `part_of` meets k, l and t."""
+    rows, ends = search.rows[-1, start:end], np.zeros(count + 1, np.int64)
+    for row in rows:
+        ends[search.part_of[row] + 1] += 1
+    for part in range(count):
+        ends[part + 1] += ends[part]
+    values, allowed = np.empty(len(rows), np.int64), np.empty(count, np.bool_)
+    for row in rows:
+        values[ends[search.part_of[row]]] = search.values[row]
+        ends[search.part_of[row]] += 1
+    judge(search.demands, values, ends[:count], allowed)
+    return allowed
 
 
 @allocating_inner

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.hierarchy import Hierarchy
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
@@ -92,15 +92,13 @@ class Mondrian(DiverseAnonymity[Regions]):
         leaves = np.vstack([np.empty((0, 3)), *entries])
         places = _places(quasi, leaves)
         with progress.step("Cutting the table"):
-            from weka_ppdm.methods.anonymity.mondrian.limits import limits_of
+            from weka_ppdm.methods.anonymity.constraints import Demands
             from weka_ppdm.methods.anonymity.mondrian.search import regions
 
-            values, ordered = np.zeros(len(table)), False
-            if (sensitive := self.sensitive_index(table.header)) is not None:
-                values = table.columns[sensitive]
-                ordered = sensitive in table.header.of_kind(*ORDERED)
-            limits = limits_of(self.k, self.l, self.t, values, ordered)
-            groups, nodes, bounds = regions(quasi.header.attributes, places, trees, limits)
+            values, demands = Demands.on(
+                table, self.sensitive_index(table.header), self.k, self.l, self.t
+            )
+            groups, nodes, bounds = regions(quasi.header.attributes, places, trees, values, demands)
         labels, codes = zip(*_labelled(quasi.header.attributes, places, trees, groups), strict=True)
         return Regions(
             labels=np.frombuffer(json.dumps(labels).encode(), np.uint8),

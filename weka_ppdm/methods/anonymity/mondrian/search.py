@@ -7,14 +7,18 @@ import numpy as np
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.hierarchy import Hierarchy
+from weka_ppdm.methods.anonymity.constraints import Demands
 from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES, SETS
 from weka_ppdm.methods.anonymity.mondrian.cuts import CutSearch, partition
 from weka_ppdm.methods.anonymity.mondrian.gains import Forest
-from weka_ppdm.methods.anonymity.mondrian.limits import Limits
 
 
 def regions(
-    attributes: Sequence[Attribute], places: Floats, trees: Mapping[int, Hierarchy], limits: Limits
+    attributes: Sequence[Attribute],
+    places: Floats,
+    trees: Mapping[int, Hierarchy],
+    values: Integers,
+    demands: Demands,
 ) -> tuple[Integers, Integers, Floats]:
     """What `partition` gives, for attributes x rows."""
     kinds = np.array([SETS if one.kind is Kind.NOMINAL else RANGES for one in attributes])
@@ -24,12 +28,13 @@ def regions(
 
     # Equal values stand in a fixed, mixed order. The table's own could be by the sensitive value.
     mixed = np.random.RandomState(0).permutation(places.shape[1])
-    lines = np.vstack([places + offsets[:, None], limits.ranks])
+    lines = np.vstack([places + offsets[:, None], values])
     rows = np.empty(lines.shape, np.int64)
     for line, order in zip(lines, rows, strict=True):
         order[:] = mixed[np.argsort(line[mixed], kind="stable")]
         line[:] = line[order]
-    search = CutSearch(rows, lines, kinds, spans, forest, limits, np.zeros(len(mixed), np.int64))
+    scratch = np.zeros(len(demands.whole), bool), np.zeros(len(mixed), np.int64)
+    search = CutSearch(rows, lines, kinds, spans, forest, demands, values, *scratch)
     groups, nodes, bounds = partition(search)
     bounds -= np.repeat(offsets[nodes[:-1, 0]], np.diff(nodes[:, 2]))
     return groups, nodes, bounds

@@ -1,23 +1,26 @@
-"""What l and t demand of a group's sensitive values."""
+"""k, l and t as the searches test them. The final count in privacy/ must share none of this."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.compiling import inner
+from weka_ppdm.data.columns import Booleans, Floats, Integers, is_known
+from weka_ppdm.data.header import ORDERED
+from weka_ppdm.data.table import Table
+from weka_ppdm.methods.compiling import compiled, inner
 
 # Lets a distance equal t in spite of rounding, and is far inside what the final count allows.
-_ROUNDING = 1e-11
+_ROUNDING = 1e-10
 
 
 class Demands(NamedTuple):
     """Sensitive values are numbered in order from 1, with 0 for missing."""
 
     k: int
-    diversity: int
-    closeness: float
+    # 0 and 1 ask for nothing.
+    l: int  # noqa: E741
+    t: float
     ordered: bool
     # The whole table's share of each value. If they are ordered, then for the known values: the
     # share up to each value, and the running sum of that.
@@ -32,9 +35,30 @@ class Demands(NamedTuple):
         whole = np.column_stack([counts / counts.sum(), up_to, np.cumsum(up_to)])
         return cls(k, diversity or 0, float(1 if closeness is None else closeness), ordered, whole)
 
+    @classmethod
+    def on(
+        cls, table: Table, sensitive: int | None, k: int, diversity: int | None, t: float | None
+    ) -> tuple[Integers, "Demands"]:
+        """The number of each row's sensitive value, and what its equivalence class must meet."""
+        values, ordered = np.zeros(len(table), np.int64), False
+        if sensitive is not None:
+            known = is_known(column := table.columns[sensitive])
+            values[known] = np.unique(column[known], return_inverse=True)[1] + 1
+            ordered = table.header.attributes[sensitive].kind in ORDERED
+        return values, cls.of(k, diversity, t, np.bincount(values), ordered)
+
     @property
     def only_size(self) -> bool:
-        return not self.diversity and self.closeness == 1
+        return not self.l and self.t == 1
+
+
+@compiled
+def judge(demands: Demands, values: Integers, ends: Integers, allowed: Booleans) -> None:
+    """Whether each equivalence class meets k, l and t. Its sorted values stop at its end."""
+    start = 0
+    for group in range(len(ends)):
+        own, start = values[start : ends[group]], ends[group]
+        allowed[group] = len(own) >= demands.k and not shortfall(demands, own)
 
 
 @inner
@@ -44,10 +68,10 @@ def shortfall(demands: Demands, values: Integers) -> float:
     for value in values:
         distinct += value != last
         last = value
-    lack = float(max(demands.diversity - distinct, 0))
-    if demands.closeness < 1:
-        lack += max(distance(demands, values) - demands.closeness - _ROUNDING, 0.0)
-    return lack
+    amount = float(max(demands.l - distinct, 0))
+    if demands.t < 1:
+        amount += max(distance(demands, values) - demands.t - _ROUNDING, 0.0)
+    return amount
 
 
 @inner
