@@ -23,7 +23,7 @@ from weka_ppdm.methods.anonymity.elm.chain import chain
 from weka_ppdm.methods.anonymity.elm.kmeans import centroids
 from weka_ppdm.methods.anonymity.elm.learners import bagged, vote
 from weka_ppdm.methods.anonymity.elm.seeds import UNLABELLED, grouped_sample, machine_inputs
-from weka_ppdm.methods.anonymity.mdav import mdav
+from weka_ppdm.methods.mdav import mdav
 
 QUASI = ("age", "fnlwgt", "education-num")
 ROWS = (500, 1000)

@@ -48,8 +48,9 @@ def _cached(function: Function, options: dict[str, Any]) -> Function:
 
 @cache
 def _version(family: str) -> str:
-    here = Path(__file__)
-    sources = [here, *sorted((here.parent / family).rglob("*.py"))]
+    """Of the family's sources, and of the modules that all families share."""
+    folder = Path(__file__).parent
+    sources = sorted([*folder.glob("*.py"), *(folder / family).rglob("*.py")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
 
 

@@ -16,7 +16,7 @@ from weka_ppdm.methods.anonymity.elm.assignment import Seating
 from weka_ppdm.methods.anonymity.elm.kmeans import centroids, constrained_kmeans, seeded_centres
 from weka_ppdm.methods.anonymity.elm.learners import Machine, bagged, vote
 from weka_ppdm.methods.anonymity.elm.seeds import UNLABELLED, commonest, grouped_sample, grown
-from weka_ppdm.methods.anonymity.mdav import mdav
+from weka_ppdm.methods.mdav import mdav
 from weka_ppdm.support.cores import THREAD_LIMIT
 
 rng = np.random.default_rng

@@ -11,10 +11,10 @@ from tests.tables import blobs
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.methods.anonymity.constraints import Demands, distance
-from weka_ppdm.methods.anonymity.mdav import mdav, mdav_in_blocks
-from weka_ppdm.methods.anonymity.micro import farthest, halving, search
+from weka_ppdm.methods.anonymity.micro import halving, search
 from weka_ppdm.methods.anonymity.micro.neighbours import nearest_other, neighbours_of
 from weka_ppdm.methods.blocks import blocks_of, grouped_apart
+from weka_ppdm.methods.mdav import mdav, mdav_in_blocks
 from weka_ppdm.privacy.anonymity import EquivalenceClasses, SensitiveDistribution
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.support.cores import THREAD_LIMIT
@@ -148,7 +148,7 @@ def test_k_may_be_more_than_a_rows_neighbours_or_a_block(monkeypatch, k):
 def test_pauses_for_ctrl_c_change_nothing(monkeypatch):
     table, options = telling(300), {"algorithm": "mdav", "sensitive": "secret", "t": 0.3}
     expected = protected(table, **options)
-    monkeypatch.setattr(farthest, "_STEP_VALUES", 1)
+    monkeypatch.setattr("weka_ppdm.methods.mdav._STEP_VALUES", 1)
     monkeypatch.setattr(halving, "_STEP_ROWS", 1)
     assert_same_table(protected(table, **options), expected)
 

@@ -10,7 +10,6 @@ from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Engine, Source
 from weka_ppdm.methods.anonymity.aggregation import Aggregates, DiverseAggregation
-from weka_ppdm.methods.anonymity.mdav import mdav_in_blocks
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.scheme import Citation
 
@@ -61,6 +60,7 @@ class Microaggregation(DiverseAggregation):
         from weka_ppdm.methods.anonymity.micro.halving import halved
         from weka_ppdm.methods.anonymity.micro.merging import merged
         from weka_ppdm.methods.anonymity.micro.search import searched
+        from weka_ppdm.methods.mdav import mdav_in_blocks
 
         if self.algorithm == "search":
             return searched(points, values, demands, _EFFORTS[self.effort], randomness)

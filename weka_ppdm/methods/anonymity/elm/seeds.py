@@ -6,7 +6,6 @@ import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.elm.learners import bagged, vote
-from weka_ppdm.methods.anonymity.mdav import mdav
 
 UNLABELLED = -1
 # The share of the rows that starts with a label, and that each vote adds.
@@ -15,6 +14,8 @@ STEP = 0.1
 
 def grouped_sample(points: Floats, k: int, random: "np.random.Generator") -> Integers:
     """Labels for a table that has none: MDAV's groups of a random tenth of its rows."""
+    from weka_ppdm.methods.mdav import mdav
+
     sample = random.permutation(len(points))[: _step_rows(points)]
     labels = np.full(len(points), UNLABELLED)
     labels[sample] = mdav(points[sample], min(k, len(sample)))

@@ -96,25 +96,12 @@ def noisy_kmeans(
 
 def cut(paths: ScaledPaths, clusters: Integers, k: int) -> Integers:
     """Cut each cluster into groups of k to 2k - 1. The users of a smaller cluster get -1."""
+    from weka_ppdm.methods.mdav import mdav
+
     # To be absent when another is present costs as much as to be across the map from them.
     points = np.hstack([paths.positions.reshape(len(paths), -1), paths.present])
-    groups, number = np.full(len(paths), -1, np.int64), 0
+    groups = np.full(len(paths), -1, np.int64)
     for cluster in np.flatnonzero(np.bincount(clusters) >= k):
-        members = np.flatnonzero(clusters == cluster)
-        for group in _outermost_first(points[members], k):
-            groups[members[group]] = number
-            number += 1
+        members = clusters == cluster
+        groups[members] = groups.max() + 1 + mdav(points[members], k, fixed_centre=True)
     return groups
-
-
-def _outermost_first(points: Floats, k: int) -> list[Integers]:
-    """Take the point that is farthest from the middle with its k - 1 nearest, and repeat."""
-    points = points - points.mean(axis=0)
-    squares = np.einsum("ij,ij->i", points, points)
-    free, groups = np.full(len(points), True), []
-    for _ in range(len(points) // k - 1):
-        outermost = points[np.where(free, squares, -1).argmax()]
-        nearness = np.where(free, squares - 2 * (points @ outermost), np.inf)
-        groups.append(np.argpartition(nearness, k - 1)[:k].copy())
-        free[groups[-1]] = False
-    return [*groups, np.flatnonzero(free)]

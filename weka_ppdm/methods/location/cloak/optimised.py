@@ -1,4 +1,4 @@
-"""Groups with small boxes and few lost rows: farthest first, and then annealing."""
+"""Groups with small boxes and few lost rows: MDAV, and then annealing."""
 
 import math
 
@@ -17,6 +17,7 @@ from weka_ppdm.methods.location.cloak.annealing import (
     measure_from,
     search_from,
 )
+from weka_ppdm.methods.mdav import mdav
 from weka_ppdm.privacy.randomness import Randomness
 
 BLOCK_USERS = 5_000
@@ -52,7 +53,8 @@ def optimised_groups(boxes: Floats, k: int, least: float, randomness: Randomness
     left_out = np.full(len(tracks), False)
 
     def group(block: int, users: Integers) -> Integers:
-        groups = _grouped(tracks[users], k, prices, randomness.generator(f"block {block}"))
+        random = randomness.generator(f"block {block}")
+        groups = _grouped(tracks[users], sketch[users], k, prices, random)
         left_out[users] = groups < 0
         return np.maximum(groups, 0)
 
@@ -60,7 +62,9 @@ def optimised_groups(boxes: Floats, k: int, least: float, randomness: Randomness
     return np.where(left_out, -1, groups)
 
 
-def _grouped(tracks: Tracks, k: int, prices: Prices, random: "np.random.Generator") -> Integers:
+def _grouped(
+    tracks: Tracks, sketch: Floats, k: int, prices: Prices, random: "np.random.Generator"
+) -> Integers:
     present = tracks[:, 1] < ABSENT
     if len(tracks) < 2 * k:
         groups, neighbours = np.zeros(len(tracks), np.int64), np.zeros((len(tracks), 0), np.int64)
@@ -71,7 +75,7 @@ def _grouped(tracks: Tracks, k: int, prices: Prices, random: "np.random.Generato
         measure_from(tracks, user, distances)
     count = min(NEAR * k + 10, len(tracks))
     neighbours = np.array([_nearest(row, count) for row in distances])
-    groups = _farthest_first(distances, k)
+    groups = mdav(sketch, k)
     if (present != present[0]).any():
         groups = _annealed(tracks, k, prices, neighbours, groups, random, for_rows=True)
         groups = _saving_rows(present, groups, neighbours, k)
@@ -81,21 +85,6 @@ def _grouped(tracks: Tracks, k: int, prices: Prices, random: "np.random.Generato
 def _nearest(distances: NDArray[np.float32], count: int) -> Integers:
     near = np.flatnonzero(distances <= np.partition(distances, count - 1)[count - 1])
     return near[np.argsort(distances[near], kind="stable")[:count]]
-
-
-def _farthest_first(distances: NDArray[np.float32], k: int) -> Integers:
-    """Take the user who is farthest from the others with their k - 1 nearest, and repeat."""
-    groups, remoteness = np.full(len(distances), -1), distances.sum(axis=1, dtype=float)
-    for group in range(len(distances) // k):
-        free = np.flatnonzero(groups < 0)
-        farthest = free[remoteness[free].argmax()]
-        members = free[_nearest(distances[farthest, free], k)]
-        groups[members] = group
-        remoteness -= distances[members].sum(axis=0, dtype=float)
-    placed = np.flatnonzero(groups >= 0)
-    for user in np.flatnonzero(groups < 0):
-        groups[user] = groups[placed[distances[user, placed].argmin()]]
-    return groups
 
 
 def _annealed(

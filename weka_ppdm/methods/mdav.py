@@ -1,17 +1,28 @@
-"""The loop of MDAV."""
+"""MDAV: maximum distance to average vector (Domingo-Ferrer and Torra, 2005)."""
 
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.blocks import stop_if_abandoned
+from weka_ppdm.methods.blocks import blocks_of, grouped_apart, stop_if_abandoned
 from weka_ppdm.methods.compiling import compiled, inner
 
+# MDAV's time grows with the square of the rows.
+MOST_ROWS = 50_000
 # The values read between two looks at whether the user has given up.
 _STEP_VALUES = 200_000_000
 
 
-def peel(points: Floats, k: int) -> Integers:
-    """Group the k nearest to a far point, again and again."""
+def mdav_in_blocks(points: Floats, k: int, most_rows: int = MOST_ROWS) -> Integers:
+    blocks = blocks_of(points, -(-len(points) // most_rows), k)
+    return grouped_apart(blocks, lambda _, rows: mdav(points[rows], k), "Grouping rows")
+
+
+def mdav(points: Floats, k: int, *, fixed_centre: bool = False) -> Integers:
+    """A group's number for each point: the k nearest to the farthest point, again and again.
+
+    The last group has k to 2k - 1 points. With `fixed_centre`, each group starts farthest from the
+    mean of all the points, and not by turns from the mean of the rest and from the last group.
+    """
     count = len(points)
     axes, groups = np.array(points.T, dtype=float, order="C"), np.empty(count, np.int64)
     scratch = np.arange(count), np.empty(count), np.empty(k, np.int64), np.empty(len(axes))
@@ -19,14 +30,15 @@ def peel(points: Floats, k: int) -> Integers:
     groups[:] = last
     for first in range(0, last, step):
         stop_if_abandoned()
-        _peel(first, min(first + step, last), axes, sums, groups, *scratch)
+        _farthest_first(first, min(first + step, last), fixed_centre, axes, sums, groups, *scratch)
     return groups
 
 
 @compiled
-def _peel(
+def _farthest_first(
     first: int,
     end: int,
+    fixed_centre: bool,
     axes: Floats,
     sums: Floats,
     groups: Integers,
@@ -39,14 +51,15 @@ def _peel(
     width, k = len(axes), len(nearest)
     for group in range(first, end):
         left = len(rows) - group * k
+        summed = len(rows) if fixed_centre else left
         # An odd group starts farthest from the last one, whose distances are still at hand.
-        for from_centre in range(1 - group % 2, -1, -1):
+        for from_centre in range(int(fixed_centre or group % 2 == 0), -1, -1):
             far, greatest = 0, -1.0
             for place in range(0 if from_centre else left):
                 if distances[place] > greatest:
                     far, greatest = place, distances[place]
             for axis in range(width):
-                origin[axis] = sums[axis] / left if from_centre else axes[axis, far]
+                origin[axis] = sums[axis] / summed if from_centre else axes[axis, far]
             for place in range(left):
                 distances[place] = 0
             for axis in range(width):
@@ -58,7 +71,7 @@ def _peel(
             distances[place] = -1
         for place in nearest:
             groups[rows[place]] = group
-            for axis in range(width):
+            for axis in range(0 if fixed_centre else width):
                 sums[axis] -= axes[axis, place]
         left -= k
         last = left
