@@ -20,9 +20,9 @@ from scripts.benchmarks.timing import print_table
 from scripts.claims import parse_with_draws, print_verdicts, with_error
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.elm.chain import chain
-from weka_ppdm.methods.anonymity.elm.kmeans import centroids
 from weka_ppdm.methods.anonymity.elm.learners import bagged, vote
 from weka_ppdm.methods.anonymity.elm.seeds import UNLABELLED, grouped_sample, machine_inputs
+from weka_ppdm.methods.blocks import centres_of
 from weka_ppdm.methods.mdav import mdav
 
 QUASI = ("age", "fnlwgt", "education-num")
@@ -36,7 +36,7 @@ Measures = dict[str, Floats]
 
 
 def loss(points: Floats, groups: Integers) -> float:
-    return 100 * float(np.mean((points - centroids(points, groups)[groups]) ** 2))
+    return 100 * float(np.mean((points - centres_of(points, groups)[groups]) ** 2))
 
 
 def one_draw(values: Floats, salary: Integers, k: int, seed: int) -> Iterator[tuple[str, float]]:
@@ -49,7 +49,7 @@ def one_draw(values: Floats, salary: Integers, k: int, seed: int) -> Iterator[tu
     random = np.random.default_rng([seed, 1])
     grouped = grouped_sample(points, k, random)
     seeds, inputs = grouped != UNLABELLED, machine_inputs(points)
-    nearest = cdist(points, centroids(points[seeds], grouped[seeds])).argmin(axis=1)
+    nearest = cdist(points, centres_of(points[seeds], grouped[seeds])).argmin(axis=1)
     for name, truth in zip(
         LABELS, (np.where(seeds, grouped, nearest), salary, groups), strict=True
     ):

@@ -14,11 +14,11 @@ from weka_ppdm.support.cores import thread_count
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
-def blocks_of(points: Floats, count: int, multiple: int = 1, share: float = 0.5) -> list[Integers]:
+def blocks_of(points: Floats, count: int, k: int = 1, share: float = 0.5) -> list[Integers]:
     """The rows of `count` blocks of about one size, by cuts across the axis of most variance.
 
-    Every block but the last has a multiple of `multiple` rows, and none has fewer. A cut leaves
-    `share` of the blocks on its low side, so another share puts the borders elsewhere.
+    No group of k is lost to a cut, and the spare rows are shared out evenly. A cut leaves `share`
+    of the blocks on its low side, so another share puts the borders elsewhere.
     """
 
     def cut(rows: Integers, count: int) -> list[Integers]:
@@ -27,11 +27,16 @@ def blocks_of(points: Floats, count: int, multiple: int = 1, share: float = 0.5)
         widest = np.argsort([axis[rows].var() for axis in points.T], kind="stable")
         # Ties go by the next widest axes, or a plane of them would be thinned out and not cut.
         rows = rows[np.lexsort([points[rows, axis] for axis in widest[-3:]])]
-        low = max(int(count * share), 1)
-        border = len(rows) // multiple * low // count * multiple
+        low, groups = max(int(count * share), 1), len(rows) // k
+        border = len(rows) * (groups * low // count) // groups
         return cut(rows[:border], low) + cut(rows[border:], count - low)
 
-    return cut(np.arange(len(points)), min(count, len(points) // multiple))
+    return cut(np.arange(len(points)), min(count, len(points) // k))
+
+
+def centres_of(points: Floats, numbers: Integers) -> Floats:
+    sums = np.column_stack([np.bincount(numbers, axis) for axis in points.T])
+    return np.asarray(sums / np.bincount(numbers)[:, None])
 
 
 def grouped_apart(

@@ -13,9 +13,10 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.methods.anonymity.elm import chain
 from weka_ppdm.methods.anonymity.elm.assignment import Seating
-from weka_ppdm.methods.anonymity.elm.kmeans import centroids, constrained_kmeans, seeded_centres
+from weka_ppdm.methods.anonymity.elm.kmeans import constrained_kmeans, seeded_centres
 from weka_ppdm.methods.anonymity.elm.learners import Machine, bagged, vote
 from weka_ppdm.methods.anonymity.elm.seeds import UNLABELLED, commonest, grouped_sample, grown
+from weka_ppdm.methods.blocks import centres_of
 from weka_ppdm.methods.mdav import mdav
 from weka_ppdm.support.cores import THREAD_LIMIT
 
@@ -37,7 +38,7 @@ def group_sizes(release):
 
 
 def sse(points, groups):
-    return ((points - centroids(points, groups)[groups]) ** 2).sum()
+    return ((points - centres_of(points, groups)[groups]) ** 2).sum()
 
 
 def cheapest(costs, least, most):
@@ -67,7 +68,7 @@ def test_the_assignment_is_optimal_from_a_cold_or_a_warm_start(seed):
 def test_kmeans_stops_where_no_assignment_is_cheaper():
     points = rng(0).normal(size=(83, 2))
     groups = constrained_kmeans(points, points[:20], 4)
-    costs = cdist(points, centroids(points, groups), "sqeuclidean")
+    costs = cdist(points, centres_of(points, groups), "sqeuclidean")
     assert sse(points, groups) == pytest.approx(cheapest(costs, 4, 5))
 
 

@@ -171,10 +171,10 @@ def test_ctrl_c_ends_an_endless_search(monkeypatch):
     assert len(steps) < 500 and threading.active_count() == threads
 
 
-def test_mdav_in_blocks_has_one_larger_group_and_loses_little():
+def test_mdav_in_blocks_keeps_every_group_and_loses_little():
     points = rng(0).random((1003, 2))
     numbers = mdav_in_blocks(points, 5, most_rows=300)
-    assert sorted(np.bincount(numbers)) == [5] * 199 + [8]
+    assert sorted(np.bincount(numbers)) == [5] * 197 + [6] * 3
     assert search.loss_of(points, numbers) < 1.2 * search.loss_of(points, mdav(points, 5))
 
 

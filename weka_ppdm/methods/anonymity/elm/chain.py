@@ -1,14 +1,12 @@
 """The paper's steps in order, on a table or on each block of a large one."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.elm.kmeans import constrained_kmeans, seeded_centres
 from weka_ppdm.methods.anonymity.elm.seeds import commonest, grouped_sample, grown
-from weka_ppdm.methods.blocks import grouped_apart
+from weka_ppdm.methods.blocks import blocks_of, grouped_apart
 
 # The assignment's time grows at least as the square of the rows.
 BLOCK_ROWS = 2000
@@ -32,7 +30,10 @@ def chain(
 def chain_in_blocks(
     points: Floats, labels: Integers | None, k: int, rate: float, random: "np.random.Generator"
 ) -> Integers:
-    blocks = list(_blocks(points, np.arange(len(points)), k))
+    count = 1
+    while len(points) > count * BLOCK_ROWS and len(points) // k >= count * BLOCK_CLUSTERS:
+        count *= 2
+    blocks = blocks_of(points, count, k)
     streams = random.spawn(len(blocks))
 
     def group(block: int, rows: Integers) -> Integers:
@@ -41,15 +42,3 @@ def chain_in_blocks(
 
     with threadpool_limits(1, "blas"):
         return grouped_apart(blocks, group, "Grouping rows")
-
-
-def _blocks(points: Floats, rows: Integers, k: int) -> Iterator[Integers]:
-    """Halve along the widest axis. Unlike `blocks_of`, this shares the spare rows out evenly."""
-    clusters = len(rows) // k
-    if len(rows) <= BLOCK_ROWS or clusters < BLOCK_CLUSTERS:
-        yield rows
-        return
-    widest = points[rows].var(axis=0).argmax()
-    rows = rows[np.argsort(points[rows, widest], kind="stable")]
-    for half in np.split(rows, [len(rows) * (clusters // 2) // clusters]):
-        yield from _blocks(points, half, k)

@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.elm.assignment import Seating
 from weka_ppdm.methods.anonymity.elm.seeds import UNLABELLED
+from weka_ppdm.methods.blocks import centres_of
 
 MOST_ROUNDS = 100
 
@@ -15,7 +16,7 @@ def seeded_centres(
 ) -> Floats:
     """The mean of each label's rows, and random rows for the clusters that have no label."""
     seeds = labels != UNLABELLED
-    means = centroids(points[seeds], np.unique(labels[seeds], return_inverse=True)[1])
+    means = centres_of(points[seeds], np.unique(labels[seeds], return_inverse=True)[1])
     return np.vstack([means, points[random.permutation(len(points))[: clusters - len(means)]]])
 
 
@@ -24,17 +25,10 @@ def constrained_kmeans(points: Floats, centres: Floats, k: int) -> Integers:
     seating, rows = Seating(len(points), k), np.arange(len(points))
     groups = seating.assign(cdist(points, centres, "sqeuclidean"))
     for _ in range(MOST_ROUNDS):
-        costs = cdist(points, centroids(points, groups), "sqeuclidean")
+        costs = cdist(points, centres_of(points, groups), "sqeuclidean")
         moved = seating.assign(costs)
         # Equal rows could change places for ever, so the test is of the cost.
         if costs[rows, moved].sum() >= costs[rows, groups].sum():
             break
         groups = moved
     return groups
-
-
-def centroids(points: Floats, groups: Integers) -> Floats:
-    sizes = np.bincount(groups)
-    sums = np.zeros((len(sizes), points.shape[1]))
-    np.add.at(sums, groups, points)
-    return sums / sizes[:, None]

@@ -5,7 +5,7 @@ import numpy as np
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.anonymity.constraints import Demands, judge
 from weka_ppdm.methods.anonymity.micro.neighbours import nearest_other
-from weka_ppdm.methods.anonymity.micro.partition import centres_of
+from weka_ppdm.methods.blocks import centres_of
 
 
 def merged(points: Floats, values: Integers, demands: Demands, numbers: Integers) -> Integers:

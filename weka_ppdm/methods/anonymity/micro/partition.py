@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.constraints import Demands, shortfall, sort
+from weka_ppdm.methods.blocks import centres_of
 from weka_ppdm.methods.compiling import inlined, inner
 
 Records = NDArray[Any]
@@ -70,11 +71,6 @@ class Partition(NamedTuple):
         run = np.zeros(1, _RUN)
         run["dice"] = random.integers(2**63)
         return cls(points, neighbours, rows, groups, centres, journal, run, scratch, demands)
-
-
-def centres_of(points: Floats, numbers: Integers) -> Floats:
-    sums = np.column_stack([np.bincount(numbers, axis) for axis in points.T])
-    return np.asarray(sums / np.bincount(numbers)[:, None])
 
 
 def loss_of(points: Floats, numbers: Integers) -> float:

@@ -11,8 +11,8 @@ from weka_ppdm.methods.anonymity.micro.annealing import anneal
 from weka_ppdm.methods.anonymity.micro.halving import halved
 from weka_ppdm.methods.anonymity.micro.kicks import kick
 from weka_ppdm.methods.anonymity.micro.neighbours import WIDEST_FOR_A_TREE, neighbours_of
-from weka_ppdm.methods.anonymity.micro.partition import Partition, centres_of, loss_of, renumbered
-from weka_ppdm.methods.blocks import blocks_of, grouped_apart, stop_if_abandoned
+from weka_ppdm.methods.anonymity.micro.partition import Partition, loss_of, renumbered
+from weka_ppdm.methods.blocks import blocks_of, centres_of, grouped_apart, stop_if_abandoned
 from weka_ppdm.methods.mdav import mdav_in_blocks
 from weka_ppdm.privacy.randomness import Randomness
 
