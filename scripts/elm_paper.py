@@ -19,9 +19,9 @@ import weka_ppdm as ppdm
 from scripts.benchmarks.timing import print_table
 from scripts.claims import parse_with_draws, print_verdicts, with_error
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.elm.chain import chain
 from weka_ppdm.methods.anonymity.elm.learners import bagged, vote
 from weka_ppdm.methods.anonymity.elm.seeds import UNLABELLED, grouped_sample, machine_inputs
+from weka_ppdm.methods.anonymity.elm.steps import elm_groups
 from weka_ppdm.methods.blocks import centres_of
 from weka_ppdm.methods.mdav import mdav
 
@@ -59,7 +59,7 @@ def one_draw(values: Floats, salary: Integers, k: int, seed: int) -> Iterator[tu
         yield f"{name} bagged", 100 * np.mean(vote(machines, inputs[~seeds])[0] == truth[~seeds])
         for rate in RATES:
             labels, start = np.where(seeds, truth, UNLABELLED), time.process_time()
-            found = chain(points, labels, k, rate, np.random.default_rng([seed, 2]))
+            found = elm_groups(points, labels, k, rate, np.random.default_rng([seed, 2]))
             yield f"{name} {rate} ms", 1000 * (time.process_time() - start)
             yield f"{name} {rate} loss", loss(points, found)
 

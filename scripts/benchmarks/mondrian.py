@@ -85,7 +85,7 @@ def main() -> None:
     columns = [
         "Call, s",
         "Command, s",
-        "EquivalenceClasses",
+        "Groups",
         "Mean size",
         "Largest",
         "Rows dropped",

@@ -1,8 +1,8 @@
-"""The rows that look alike, counted on any engine in bounded memory.
+"""Equivalence classes, counted on any engine in bounded memory.
 
-Rows are told apart by a print of 106 bits: the XOR of a keyed pseudorandom function of each value.
-The key is new in each run, so whatever the table, two unlike rows share a print with a chance of
-2^-106. Among a billion rows, the chance of any such pair is below 10^-14.
+Rows are told apart by a fingerprint of 106 bits: the XOR of a keyed hash of each value. The key is
+new in each run, so whatever the table, two unlike rows share a fingerprint with a chance of 2^-106.
+Among a billion rows, the chance of any such pair is below 10^-14.
 """
 
 import hashlib
@@ -25,16 +25,16 @@ from weka_ppdm.support.errors import DataError, quoted
 # The whole table's distribution of a sensitive attribute is held in memory.
 MOST_SENSITIVE_VALUES = 1_000_000
 _DOING = "Counting groups"
-# The columns of a tally. Any others hold values that follow from the print.
+# The columns of a tally. Any others hold values that follow from the fingerprint.
 _HIGH, _LOW, _ROWS, _VALUE, _GROUP = range(5)
 
 
 @dataclass(frozen=True, eq=False)
 class Census:
-    """A table's prints on some parts, which are sets of attributes. Part 0 makes the groups."""
+    """Fingerprints on some parts, which are sets of attributes. Part 0 is the quasi-identifiers."""
 
     # Two columns for each part, then two for each sensitive attribute, then those attributes.
-    prints: Source
+    fingerprints: Source
     sensitive: Sequence[int]
     header: Header
 
@@ -46,10 +46,10 @@ class Census:
         parts = [*parts, *([index] for index in sensitive)]
         header = _header(2 * len(parts), [source.header.attributes[one] for one in sensitive])
 
-        def prints(chunk: Chunk) -> Table:
+        def fingerprints(chunk: Chunk) -> Table:
             @cache
             def of_attribute(index: int) -> Integers:
-                return _prints(chunk.table.columns[index], randomness.keyed(str(index)))
+                return _fingerprints(chunk.table.columns[index], randomness.keyed(str(index)))
 
             halves = [
                 half for part in parts for half in reduce(np.bitwise_xor, map(of_attribute, part))
@@ -57,10 +57,12 @@ class Census:
             values = [chunk.table.columns[index] for index in sensitive]
             return Table(header, Columns.of([*np.array(halves, float), *values]))
 
-        return cls(source.map(prints, header).stored("Reading rows"), sensitive, source.header)
+        return cls(
+            source.map(fingerprints, header).stored("Reading rows"), sensitive, source.header
+        )
 
     def group_sizes(self, part: int, without: int | None = None) -> Counter[int]:
-        """How many groups there are of each size, on a part's attributes but for another's."""
+        """How many equivalence classes have each size, on a part's attributes but for another's."""
         parts = [part] if without is None else [part, without]
 
         def sizes(chunk: Chunk) -> Counter[int]:
@@ -84,7 +86,7 @@ class Census:
         return SensitiveDistribution.of(attribute, values, rows)
 
     def l_and_t(self, sensitive: int, whole: SensitiveDistribution) -> tuple[int, float]:
-        """The least diversity of a group, and the greatest distance."""
+        """The least diversity of an equivalence class, and the greatest distance."""
         part, column = self._place_of(sensitive)
         # Tallied first, a group of any size has at most one row for each value.
         pairs = self._tallied([0, part], [column, _HIGH, _LOW]).keep(range(_ROWS, _GROUP + 2))
@@ -102,17 +104,17 @@ class Census:
         def worse(one: tuple[int, float], other: tuple[int, float]) -> tuple[int, float]:
             return min(one[0], other[0]), max(one[1], other[1])
 
-        return _by_print(pairs, _GROUP - _ROWS).reduce(worst, worse, _DOING)
+        return _by_fingerprint(pairs, _GROUP - _ROWS).reduce(worst, worse, _DOING)
 
     def _place_of(self, sensitive: int) -> tuple[int, int]:
         """Its part, and the column of its values."""
         place, count = self.sensitive.index(sensitive), len(self.sensitive)
-        first = len(self.prints.header.attributes) - count
+        first = len(self.fingerprints.header.attributes) - count
         return first // 2 - count + place, first + place
 
     def _tallied(self, parts: Sequence[int], carried: Sequence[int]) -> Source:
-        """One row for each XOR of the parts' prints."""
-        header = _header(_VALUE, [self.prints.header.attributes[index] for index in carried])
+        """One row for each XOR of the parts' fingerprints."""
+        header = _header(_VALUE, [self.fingerprints.header.attributes[index] for index in carried])
 
         def tally(chunk: Chunk) -> Chunk:
             columns = chunk.table.columns
@@ -127,10 +129,12 @@ class Census:
             return _merged(Chunk(table, chunk.row_numbers))
 
         # Each chunk's rows are merged before they move, so that a huge group travels as a few.
-        return _by_print(self.prints.rework(tally, header), _HIGH).rework(_merged, header)
+        return _by_fingerprint(self.fingerprints.rework(tally, header), _HIGH).rework(
+            _merged, header
+        )
 
 
-def _by_print(source: Source, column: int) -> Source:
+def _by_fingerprint(source: Source, column: int) -> Source:
     count = source.group_count
     return source.regroup(
         lambda chunk: chunk.table.columns[column].astype(np.int64) % count, _DOING
@@ -149,7 +153,7 @@ def _merged(tally: Chunk) -> Chunk:
 
 
 def _runs(high: Column, low: Column) -> tuple[Integers, Column]:
-    """An order that puts equal prints together, and in it, whether each is the first of its run."""
+    """An order that puts equal fingerprints together, and in it, whether each starts its run."""
     order = np.argsort(high)
     new_high, new_low = (np.diff(half[order], prepend=-1) != 0 for half in (high, low))
     if (new_low & ~new_high).any():
@@ -158,7 +162,7 @@ def _runs(high: Column, low: Column) -> tuple[Integers, Column]:
     return order, new_high | new_low
 
 
-def _prints(column: Column, randomness: Randomness) -> Integers:
+def _fingerprints(column: Column, randomness: Randomness) -> Integers:
     """2 x rows, each of which a double holds exactly."""
     if column.dtype == object:
         texts = column.tolist()

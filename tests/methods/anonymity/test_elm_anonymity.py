@@ -11,8 +11,8 @@ from tests.support import assert_refused, assert_same_table, run_cli
 from tests.tables import blobs, people
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
-from weka_ppdm.methods.anonymity.elm import chain
-from weka_ppdm.methods.anonymity.elm.assignment import Seating
+from weka_ppdm.methods.anonymity.elm import steps
+from weka_ppdm.methods.anonymity.elm.assignment import Assignment
 from weka_ppdm.methods.anonymity.elm.kmeans import constrained_kmeans, seeded_centres
 from weka_ppdm.methods.anonymity.elm.learners import Machine, bagged, vote
 from weka_ppdm.methods.anonymity.elm.seeds import UNLABELLED, commonest, grouped_sample, grown
@@ -54,12 +54,12 @@ def test_the_assignment_is_optimal_from_a_cold_or_a_warm_start(seed):
     random = rng(seed)
     k = int(random.integers(2, 9))
     rows = int(random.integers(k, 60))
-    clusters, seating = rows // k, Seating(rows, k)
+    clusters, assignment = rows // k, Assignment(rows, k)
     most = k + 1 if clusters * (k + 1) >= rows else 2 * k - 1
     for distinct_costs in random.permutation([2, 5, 10**6, 10**6]):
         costs = random.integers(distinct_costs, size=(rows, clusters)) / 7
         costs += random.integers(3, size=clusters) * distinct_costs / 7
-        groups = seating.assign(costs)
+        groups = assignment.assign(costs)
         sizes = np.bincount(groups, minlength=clusters)
         assert k <= sizes.min() <= sizes.max() <= most
         assert costs[np.arange(rows), groups].sum() == pytest.approx(cheapest(costs, k, most))
@@ -160,13 +160,13 @@ def test_the_class_is_not_the_default_label():
 
 def test_it_loses_less_than_mdav_on_a_small_table():
     draws = rng(0).normal(size=(5, 300, 3))
-    ours = sum(sse(points, chain.chain(points, None, 5, 0.5, rng(1))) for points in draws)
+    ours = sum(sse(points, steps.elm_groups(points, None, 5, 0.5, rng(1))) for points in draws)
     assert ours < sum(sse(points, mdav(points, 5)) for points in draws)
 
 
 @pytest.mark.parametrize(("rows", "k"), [(1003, 5), (1019, 20), (401, 2)])
 def test_blocks_keep_the_sizes_and_repeat_on_any_number_of_threads(monkeypatch, rows, k):
-    monkeypatch.setattr(chain, "BLOCK_ROWS", 100)
+    monkeypatch.setattr(steps, "BLOCK_ROWS", 100)
     values = rng(0).normal(size=(rows, 2))
     # Most blocks have no labelled row.
     table = table_of(values, np.where(values[:, 0] > 2, 0, -1))

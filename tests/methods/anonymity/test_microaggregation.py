@@ -175,7 +175,9 @@ def test_mdav_in_blocks_keeps_every_group_and_loses_little():
     points = rng(0).random((1003, 2))
     numbers = mdav_in_blocks(points, 5, most_rows=300)
     assert sorted(np.bincount(numbers)) == [5] * 197 + [6] * 3
-    assert search.loss_of(points, numbers) < 1.2 * search.loss_of(points, mdav(points, 5))
+    assert search.information_loss(points, numbers) < 1.2 * search.information_loss(
+        points, mdav(points, 5)
+    )
 
 
 def test_a_cut_through_ties_follows_the_next_axis():

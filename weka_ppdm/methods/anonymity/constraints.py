@@ -58,11 +58,11 @@ def judge(demands: Demands, values: Integers, ends: Integers, allowed: Booleans)
     start = 0
     for group in range(len(ends)):
         own, start = values[start : ends[group]], ends[group]
-        allowed[group] = len(own) >= demands.k and not shortfall(demands, own)
+        allowed[group] = len(own) >= demands.k and not violation(demands, own)
 
 
 @inner
-def shortfall(demands: Demands, values: Integers) -> float:
+def violation(demands: Demands, values: Integers) -> float:
     """Zero if sorted values meet l and t. Otherwise it grows with what they lack."""
     distinct, last = 0, 0
     for value in values:

@@ -39,7 +39,7 @@ class Outcome:
 
 def learn(network: Network, schema: Schema, settings: Settings, rows: Rows) -> Outcome:
     settings.check_parties(len(network.names))
-    return _Party(Messages(network), schema, settings, rows).run()
+    return _ProtocolRun(Messages(network), schema, settings, rows).run()
 
 
 def shared_out(attributes: int, sizes: Sequence[int]) -> Integers:
@@ -51,7 +51,7 @@ def shared_out(attributes: int, sizes: Sequence[int]) -> Integers:
     return np.repeat(np.arange(len(sizes)), shares)
 
 
-class _Party:
+class _ProtocolRun:
     def __init__(self, messages: Messages, schema: Schema, settings: Settings, rows: Rows) -> None:
         self._messages, self._schema, self._settings, self._rows = messages, schema, settings, rows
         self._branches = np.array([feature.branches for feature in schema.features])
@@ -170,25 +170,28 @@ class _Party:
         self, pooled: dict[int, Integers], winners: Integers, splits: list[bool]
     ) -> list[list[list[int]]]:
         """For each node, the classes in each branch, or in the node itself if it is a leaf."""
-        heights, speakers = np.where(splits, self._branches[winners], 1), self._owners[winners]
+        heights, owners = np.where(splits, self._branches[winners], 1), self._owners[winners]
         classes, least = self._schema.classes, self._settings.min_leaf
-        said = []
-        for node in np.flatnonzero(speakers == self._messages.me).tolist():
+        announced = []
+        for node in np.flatnonzero(owners == self._messages.me).tolist():
             table = pooled[winners[node]][node]
             table = table if splits[node] else table.sum(axis=0, keepdims=True)
-            said.append(table * (table.sum(axis=1, keepdims=True) >= least))
+            announced.append(table * (table.sum(axis=1, keepdims=True) >= least))
         received = self._messages.broadcast(
-            "branches", WORD, _joined(said), lambda x: classes * int(heights[speakers == x].sum())
+            "branches",
+            WORD,
+            _joined(announced),
+            lambda x: classes * int(heights[owners == x].sum()),
         )
         lines = {
             party: iter(words.reshape(-1, classes).tolist()) for party, words in received.items()
         }
         tables = []
-        for node, speaker in enumerate(speakers.tolist()):
-            tables.append([next(lines[speaker]) for _ in range(heights[node])])
+        for node, owner in enumerate(owners.tolist()):
+            tables.append([next(lines[owner]) for _ in range(heights[node])])
             sizes = [size for size in map(sum, tables[-1]) if size]
             if min(sizes, default=least) < least or (splits[node] and len(sizes) < 2):
-                raise self._messages.blame(speaker, MALFORMED)
+                raise self._messages.blame(owner, MALFORMED)
         return tables
 
 

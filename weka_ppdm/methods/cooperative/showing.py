@@ -13,7 +13,7 @@ def as_text(tree: Tree) -> str:
     def below(number: int | None, depth: int) -> Iterator[str]:
         node = None if number is None else tree.nodes[number]
         if not isinstance(node, Split):
-            yield f": {printable(_verdict(tree, node))}"
+            yield f": {printable(_predicted(tree, node))}"
             return
         name = tree.schema.features[node.feature].name
         for label, child in _branches(tree, node):
@@ -27,7 +27,7 @@ def as_dot(tree: Tree) -> str:
     lines = ["digraph Tree {"]
     for number, node in enumerate(tree.nodes):
         if isinstance(node, Leaf):
-            text = f"{_verdict(tree, node)} ({max(node.counts)} of {sum(node.counts)})"
+            text = f"{_predicted(tree, node)} ({max(node.counts)} of {sum(node.counts)})"
             lines.append(f"N{number} [label={_dot_text(text)} shape=box]")
             continue
         lines.append(f"N{number} [label={_dot_text(tree.schema.features[node.feature].name)}]")
@@ -46,7 +46,7 @@ def _branches(tree: Tree, node: Split) -> list[tuple[str, int | None]]:
     return labelled if missing[1] is None else [*labelled, missing]
 
 
-def _verdict(tree: Tree, leaf: Leaf | None) -> str:
+def _predicted(tree: Tree, leaf: Leaf | None) -> str:
     return tree.schema.target.labels[leaf.counts.index(max(leaf.counts))] if leaf else "null"
 
 

@@ -99,8 +99,10 @@ def _round(
     sizes = np.maximum(counting.laplace("sizes", exact[:clusters], 1), 0).astype(float)
     noisy = summing.laplace("offsets", exact[clusters:], UNIT) / UNIT
     # The step shrinks where a cluster is small beside its noise.
-    trust = sizes / (sizes**2 + dimensions**2 / (2 * summing.epsilon**2) + 2 / counting.epsilon**2)
-    moves = radius * noisy[:-1].reshape(centres.shape) * trust[:, None]
+    shrinkage = sizes / (
+        sizes**2 + dimensions**2 / (2 * summing.epsilon**2) + 2 / counting.epsilon**2
+    )
+    moves = radius * noisy[:-1].reshape(centres.shape) * shrinkage[:, None]
     return np.clip(centres + moves, -1, 1), sizes, float(noisy[-1])
 
 

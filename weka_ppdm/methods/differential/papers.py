@@ -106,14 +106,14 @@ def _plusplus(cube: Cube, clusters: int, budget: Budget, random: np.random.Gener
         chances = weights * squared_distances
         return int(random.choice(count, p=chances / chances.sum()))
 
-    return Start(_one_by_one(candidates, clusters, draw))
+    return Start(_seeded(candidates, clusters, draw))
 
 
 def _grid(cube: Cube, clusters: int, budget: Budget, random: np.random.Generator) -> Start:
     """Cells that are dense, and far from those already taken."""
     _, cells = _densities(cube, clusters, budget, random)
     weights = np.maximum(cells.counts - budget.scale(1), 1e-3)
-    return Start(_one_by_one(cells.middles, clusters, lambda far: int(np.argmax(weights * far))))
+    return Start(_seeded(cells.middles, clusters, lambda far: int(np.argmax(weights * far))))
 
 
 def _outliers(cube: Cube, clusters: int, budget: Budget, random: np.random.Generator) -> Start:
@@ -135,7 +135,7 @@ def _outliers(cube: Cube, clusters: int, budget: Budget, random: np.random.Gener
         free, apart = squared_distances > 0, squared_distances > neighbouring
         return int(np.lexsort([cells.counts, dense & apart, free])[-1])
 
-    return Start(_one_by_one(cells.middles, clusters, densest), lambda p: kept[grid.cell_of(p)])
+    return Start(_seeded(cells.middles, clusters, densest), lambda p: kept[grid.cell_of(p)])
 
 
 def _densities(
@@ -146,7 +146,7 @@ def _densities(
     return grid, grid.counted(cube, budget)
 
 
-def _one_by_one(candidates: Floats, count: int, pick: Callable[[Floats], int]) -> Floats:
+def _seeded(candidates: Floats, count: int, pick: Callable[[Floats], int]) -> Floats:
     """`pick` sees each candidate's squared distance from the nearest that was picked before."""
     picked, distances = [], np.full(len(candidates), 4.0 * candidates.shape[1])
     for _ in range(count):

@@ -1,9 +1,9 @@
-"""The cheapest way to seat rows in clusters of limited size: a transportation problem.
+"""The cheapest way to assign rows to clusters of limited size: a transportation problem.
 
-It is solved exactly, by successive shortest paths. Each cluster has a price, and a seated row is
-always where its cost plus the price is least. A newcomer sets off the cheapest chain of moves that
-ends at an empty seat, and the prices along the way rise to keep that true. One more node, the
-exchange, lets a full cluster take a seat from any that has more than the least number.
+It is solved exactly, by successive shortest paths. Each cluster has a price, and an assigned row is
+always where its cost plus the price is least. A new row sets off the cheapest chain of moves that
+ends at a free slot, and the prices along the way rise to keep that true. One more node, the
+exchange, lets a full cluster take a slot from any that has more than the least number.
 """
 
 from typing import NamedTuple
@@ -16,10 +16,10 @@ from weka_ppdm.methods.compiling import compiled, inner
 
 class Clusters(NamedTuple):
     least: int
-    # Clusters x the most seats, of which the first `sizes` are taken.
+    # Clusters x the most slots, of which the first `sizes` are taken.
     members: Integers
     sizes: Integers
-    seats: Integers
+    capacities: Integers
     # The exchange's is last.
     prices: Floats
 
@@ -33,40 +33,42 @@ class Paths(NamedTuple):
     movers: Integers
 
 
-class Seating:
-    """Seats for rows // k clusters: k or k + 1 each if that is enough, otherwise up to 2k - 1."""
+class Assignment:
+    """Rows // k clusters: of k or k + 1 rows if that is enough, otherwise up to 2k - 1."""
 
     def __init__(self, rows: int, k: int) -> None:
         count, spare = divmod(rows, k)
         members = np.empty((count, k + (1 if spare <= count else spare)), np.int64)
-        seats, nodes = np.bincount(np.arange(rows) % count), count + 1
-        # Seats and prices outlast a call: k-means changes the costs little, so chains stay short.
-        self._clusters = Clusters(k, members, np.empty(count, np.int64), seats, np.zeros(nodes))
+        capacities, nodes = np.bincount(np.arange(rows) % count), count + 1
+        # Capacities and prices outlast a call: k-means changes costs little, so paths stay short.
+        self._clusters = Clusters(
+            k, members, np.empty(count, np.int64), capacities, np.zeros(nodes)
+        )
         self._paths = Paths(np.empty(nodes), np.empty(nodes, bool), *np.empty((2, nodes), np.int64))
 
     def assign(self, costs: Floats) -> Integers:
         """Each row's cluster. `costs` is rows x clusters."""
         groups, places = np.empty((2, len(costs)), np.int64)
         self._clusters.sizes[:] = 0
-        _seat_all(costs, self._clusters, self._paths, groups, places)
+        _assign_all(costs, self._clusters, self._paths, groups, places)
         return np.asarray(groups)
 
 
 @compiled
-def _seat_all(
+def _assign_all(
     costs: Floats, clusters: Clusters, paths: Paths, groups: Integers, places: Integers
 ) -> None:
-    _, members, sizes, seats, _ = clusters
+    _, members, sizes, capacities, _ = clusters
     rows, exchange = costs.shape
-    for newcomer in range(rows):
-        node = _search(newcomer, costs, clusters, paths)
-        # From the empty seat backwards, so that each move frees a seat for the one before it.
+    for new_row in range(rows):
+        node = _search(new_row, costs, clusters, paths)
+        # From the free slot backwards, so that each move frees a slot for the one before it.
         while node >= 0:
             source, row = paths.before[node], paths.movers[node]
             if node == exchange:
-                seats[source] += 1
+                capacities[source] += 1
             elif source == exchange:
-                seats[node] -= 1
+                capacities[node] -= 1
             else:
                 if source >= 0:
                     sizes[source] -= 1
@@ -78,25 +80,25 @@ def _seat_all(
 
 
 @inner
-def _search(newcomer: int, costs: Floats, clusters: Clusters, paths: Paths) -> int:
-    """Dijkstra's search for a cluster with an empty seat, which it returns."""
-    least, members, sizes, seats, prices = clusters
+def _search(new_row: int, costs: Floats, clusters: Clusters, paths: Paths) -> int:
+    """Dijkstra's search for a cluster with a free slot, which it returns."""
+    least, members, sizes, capacities, prices = clusters
     distances, settled, before, movers = paths
     exchange, most = len(members), members.shape[1]
     for other in range(exchange + 1):
         settled[other] = False
     for cluster in range(exchange):
-        distances[cluster] = costs[newcomer, cluster] + prices[cluster]
-        before[cluster], movers[cluster] = -1, newcomer
+        distances[cluster] = costs[new_row, cluster] + prices[cluster]
+        before[cluster], movers[cluster] = -1, new_row
     distances[exchange] = np.inf
     while True:
         node, reach = exchange, np.inf if settled[exchange] else distances[exchange]
         for cluster in range(exchange):
-            # An empty seat wins a tie, or equal rows would visit each other's clusters in turn.
+            # A free slot wins a tie, or equal rows would visit each other's clusters in turn.
             if distances[cluster] <= reach and not settled[cluster]:  # noqa: SIM102
-                if distances[cluster] < reach or sizes[cluster] < seats[cluster]:
+                if distances[cluster] < reach or sizes[cluster] < capacities[cluster]:
                     node, reach = cluster, distances[cluster]
-        if node != exchange and sizes[node] < seats[node]:
+        if node != exchange and sizes[node] < capacities[node]:
             break
         settled[node] = True
         leaving = reach - prices[node]
@@ -104,19 +106,19 @@ def _search(newcomer: int, costs: Floats, clusters: Clusters, paths: Paths) -> i
             for cluster in range(exchange):
                 distance = leaving + prices[cluster]
                 if (
-                    seats[cluster] > least
+                    capacities[cluster] > least
                     and distance < distances[cluster]
                     and not settled[cluster]
                 ):
                     distances[cluster], before[cluster] = distance, node
             continue
         distance = leaving + prices[exchange]
-        if seats[node] < most and distance < distances[exchange] and not settled[exchange]:
+        if capacities[node] < most and distance < distances[exchange] and not settled[exchange]:
             distances[exchange], before[exchange] = distance, node
         for row in members[node, : sizes[node]]:
-            unseated = leaving - costs[row, node]
+            removed = leaving - costs[row, node]
             for cluster in range(exchange):
-                distance = unseated + costs[row, cluster] + prices[cluster]
+                distance = removed + costs[row, cluster] + prices[cluster]
                 if distance < distances[cluster] and not settled[cluster]:
                     distances[cluster], before[cluster], movers[cluster] = distance, node, row
     for other in range(exchange + 1):

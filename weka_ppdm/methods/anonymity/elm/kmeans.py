@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.elm.assignment import Seating
+from weka_ppdm.methods.anonymity.elm.assignment import Assignment
 from weka_ppdm.methods.anonymity.elm.seeds import UNLABELLED
 from weka_ppdm.methods.blocks import centres_of
 
@@ -22,11 +22,11 @@ def seeded_centres(
 
 def constrained_kmeans(points: Floats, centres: Floats, k: int) -> Integers:
     """Each row's cluster. There must be rows // k centres."""
-    seating, rows = Seating(len(points), k), np.arange(len(points))
-    groups = seating.assign(cdist(points, centres, "sqeuclidean"))
+    assignment, rows = Assignment(len(points), k), np.arange(len(points))
+    groups = assignment.assign(cdist(points, centres, "sqeuclidean"))
     for _ in range(MOST_ROUNDS):
         costs = cdist(points, centres_of(points, groups), "sqeuclidean")
-        moved = seating.assign(costs)
+        moved = assignment.assign(costs)
         # Equal rows could change places for ever, so the test is of the cost.
         if costs[rows, moved].sum() >= costs[rows, groups].sum():
             break

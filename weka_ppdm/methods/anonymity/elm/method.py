@@ -68,10 +68,10 @@ class ELMAnonymity(Aggregation):
                 f"k is {self.k:,}, but {self.name} takes at most {LARGEST_K:,}. Use microaggregate."
             )
         labels = self._marks(table)
-        from weka_ppdm.methods.anonymity.elm.chain import chain_in_blocks
+        from weka_ppdm.methods.anonymity.elm.steps import elm_groups_in_blocks
 
         random = randomness.generator("chain")
-        return chain_in_blocks(points, labels, self.k, self.label_rate, random)
+        return elm_groups_in_blocks(points, labels, self.k, self.label_rate, random)
 
     def _marks(self, table: Table) -> Integers | None:
         if (index := self._label_column(table.header)) is None:

@@ -4,7 +4,7 @@ import math
 
 from weka_ppdm.data.columns import Floats
 from weka_ppdm.methods.anonymity.micro.partition import (
-    NOBODY,
+    NO_ROW,
     Partition,
     allowed,
     as_row,
@@ -30,7 +30,7 @@ def anneal(part: Partition, temperatures: Floats) -> None:
             if source == target:
                 continue
             if groups[source].count > part.demands.k and (run.work >> 1) & 1:
-                other = NOBODY
+                other = NO_ROW
                 cost = joining_cost(part, row, target) - leaving_gain(part, row)
             else:
                 if run.work & 1:
@@ -44,5 +44,5 @@ def anneal(part: Partition, temperatures: Floats) -> None:
                 continue
             if allowed(part, row, target, other):
                 move(part, row, target)
-                if other != NOBODY:
+                if other != NO_ROW:
                     move(part, other, source)

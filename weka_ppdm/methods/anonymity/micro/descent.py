@@ -1,7 +1,7 @@
 """Moves that can be undone, and the descent from them to a local optimum."""
 
 from weka_ppdm.methods.anonymity.micro.partition import (
-    NOBODY,
+    NO_ROW,
     Partition,
     allowed,
     leaving_gain,
@@ -21,7 +21,7 @@ _NEGLIGIBLE = 1e-9
 @inner
 def try_move(part: Partition, row: int, target: int) -> None:
     run = part.run[0]
-    entry = part.journal[run.moves]
+    entry = part.undo_log[run.moves]
     entry.row, entry.source = row, part.rows[row].group
     run.moves += 1
     part.rows[row].moved = run.clock
@@ -32,16 +32,16 @@ def try_move(part: Partition, row: int, target: int) -> None:
 @inner
 def undo(part: Partition) -> None:
     for place in range(part.run[0].moves - 1, -1, -1):
-        move(part, part.journal[place].row, part.journal[place].source)
+        move(part, part.undo_log[place].row, part.undo_log[place].source)
 
 
 @pasted
 def descend(part: Partition) -> None:
-    """Improve the rows of each group that the journal has touched, and so on from those."""
+    """Improve the rows of each group that the log has touched, and so on from those."""
     place = 0
-    run, room = part.run[0], len(part.journal) - 2
+    run, room = part.run[0], len(part.undo_log) - 2
     while place < 2 * run.moves < 2 * room and not overdue(part):
-        entry = part.journal[place // 2]
+        entry = part.undo_log[place // 2]
         group = part.groups[entry.source if place % 2 else part.rows[entry.row].group]
         place += 1
         if group.waiting:
@@ -57,7 +57,7 @@ def improve(part: Partition, row: int) -> bool:
     """Make the row's best move or swap, if any lowers the loss."""
     rows, groups, run = part.rows, part.groups, part.run[0]
     source, gain = rows[row].group, leaving_gain(part, row)
-    least, best_target, best_other = -_NEGLIGIBLE * gain - 1e-20, NOBODY, NOBODY
+    least, best_target, best_other = -_NEGLIGIBLE * gain - 1e-20, NO_ROW, NO_ROW
     run.clock += 1
     run.work += part.neighbours.shape[1] // 4
     groups[source].seen = run.clock
@@ -70,16 +70,16 @@ def improve(part: Partition, row: int) -> bool:
         if joining > _REACH * gain:
             continue
         spare = groups[source].count > part.demands.k
-        if spare and joining - gain < least and allowed(part, row, target, NOBODY):
-            least, best_target, best_other = joining - gain, target, NOBODY
+        if spare and joining - gain < least and allowed(part, row, target, NO_ROW):
+            least, best_target, best_other = joining - gain, target, NO_ROW
         other = groups[target].first
         for _ in range(size):
             cost = swapping_cost(part, row, other)
             if cost < least and allowed(part, row, target, other):
                 least, best_target, best_other = cost, target, other
             other = rows[other].next
-    if best_target != NOBODY:
+    if best_target != NO_ROW:
         try_move(part, row, best_target)
-    if best_other != NOBODY:
+    if best_other != NO_ROW:
         try_move(part, best_other, source)
-    return bool(best_target != NOBODY)
+    return bool(best_target != NO_ROW)

@@ -7,13 +7,13 @@ slides from the common plane towards that value's own median, as far as is neede
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Demands, distance, shortfall, sort
+from weka_ppdm.methods.anonymity.constraints import Demands, distance, sort, violation
 from weka_ppdm.methods.compiling import compiled, inner
 
 # A half that only just meets l and t cannot be cut again, so a cut tries to leave this much room,
 # from 0 to 1. More of it gives smaller groups, whose rows come from farther away.
-_RESERVE = 0.65
-_SLIDES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.7, 1])
+_MARGIN = 0.65
+_BLENDS = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.7, 1])
 # Where to cut. The later ones are tried only if the earlier fail.
 _SHARES = np.array([0.5, 0.35, 0.65])
 # A key to sort by has a fraction in its high bits, and a place in these low ones.
@@ -28,31 +28,31 @@ def halved(points: Floats, values: Integers, demands: Demands, numbers: Integers
     rows, ends = np.lexsort([values, numbers]), np.zeros(count, np.int64)
     borders = np.cumsum(np.bincount(numbers + 1))
     ends[borders[:-1]] = borders[1:]
-    grain = _grain(np.bincount(values), demands)
+    class_rows = _class_rows(np.bincount(values), demands)
     scratch = np.empty((5, count + 2), np.int64), np.empty((2, count)), np.empty((3, width))
-    closeness, start = (1 - _RESERVE) * demands.t, 0
+    closeness, start = (1 - _MARGIN) * demands.t, 0
     while start < count:
         start = _halve(
-            points, values, demands, closeness, grain, rows, ends, start, _STEP_ROWS, *scratch
+            points, values, demands, closeness, class_rows, rows, ends, start, _STEP_ROWS, *scratch
         )
     numbers = np.empty(count, np.int64)
     numbers[rows] = np.cumsum(ends > 0) - 1
     return numbers
 
 
-def strain_of(values: Integers, demands: Demands) -> float:
+def penalty_of(values: Integers, demands: Demands) -> float:
     """How far some rows are from what a cut of the whole table would try to leave in a half."""
     if demands.only_size:
         return 0.0
-    closeness, grain = (1 - _RESERVE) * demands.t, _grain(demands.whole[:, 0], demands)
-    return _strain(demands, np.sort(values), closeness, grain)
+    closeness, class_rows = (1 - _MARGIN) * demands.t, _class_rows(demands.whole[:, 0], demands)
+    return _penalty(demands, np.sort(values), closeness, class_rows)
 
 
-def _grain(amounts: Floats | Integers, demands: Demands) -> float:
+def _class_rows(amounts: Floats | Integers, demands: Demands) -> float:
     """The rows that a group needs for l values, with room. A common value serves it only once."""
     total, rest = amounts.sum(), np.cumsum(np.sort(amounts[1:]))[::-1][: demands.l]
     groups = np.min(rest / (demands.l - np.arange(len(rest))), initial=total)
-    return float(max(demands.k, total / groups) / _RESERVE**2)
+    return float(max(demands.k, total / groups) / _MARGIN**2)
 
 
 @compiled
@@ -61,7 +61,7 @@ def _halve(
     values: Integers,
     demands: Demands,
     closeness: float,
-    grain: float,
+    class_rows: float,
     rows: Integers,
     ends: Integers,
     start: int,
@@ -85,13 +85,13 @@ def _halve(
         _project(points, part, vectors, overall)
         _rank(values, part, demands, overall, within, keys, sides, integers[3], integers[4])
         least, best_cut, best = np.inf, 0, integers[3]
-        for attempt in range(len(_SHARES) * len(_SLIDES)):
-            share, slide = _SHARES[attempt // len(_SLIDES)], _SLIDES[attempt % len(_SLIDES)]
-            if least == 0 or (best_cut and slide == 0):
+        for attempt in range(len(_SHARES) * len(_BLENDS)):
+            share, weight = _SHARES[attempt // len(_BLENDS)], _BLENDS[attempt % len(_BLENDS)]
+            if least == 0 or (best_cut and weight == 0):
                 break
             cut = size * min(max(int(share * room), 1), room - 1) // room
             for place in range(size):
-                blend = (1 - slide) * overall[place] + slide * within[place]
+                blend = (1 - weight) * overall[place] + weight * within[place]
                 keys[place] = int(blend * 2**30) << 32 | place
             sort(keys)
             for rank in range(size):
@@ -101,10 +101,10 @@ def _halve(
                 to = right if sides[place] else left
                 arranged[to], keys[to] = part[place], values[part[place]]
                 left, right = left + 1 - sides[place], right + sides[place]
-            strain = _strain(demands, keys[:cut], closeness, grain)
-            strain += _strain(demands, keys[cut:], closeness, grain)
-            if strain < least:
-                least, best_cut = strain, cut
+            penalty = _penalty(demands, keys[:cut], closeness, class_rows)
+            penalty += _penalty(demands, keys[cut:], closeness, class_rows)
+            if penalty < least:
+                least, best_cut = penalty, cut
                 for place in range(size):
                     best[place] = arranged[place]
         if not best_cut:
@@ -184,16 +184,16 @@ def _rank(
 
 
 @compiled
-def _strain(demands: Demands, values: Integers, closeness: float, grain: float) -> float:
+def _penalty(demands: Demands, values: Integers, closeness: float, class_rows: float) -> float:
     """Infinite if a half fails l or t. Zero if it is within `closeness`, and has the values for
-    groups of `grain` rows."""
-    if shortfall(demands, values):
+    groups of `class_rows` rows."""
+    if violation(demands, values):
         return np.inf
-    groups, usable, run = max(int(len(values) / grain), 1), 0, 0
+    groups, usable, run = max(int(len(values) / class_rows), 1), 0, 0
     for place in range(len(values)):
         run = run + 1 if place and values[place] == values[place - 1] else 1
         usable += values[place] > 0 and run <= groups
-    strain = max(1 - usable / groups / demands.l, 0.0) if demands.l else 0.0
+    penalty = max(1 - usable / groups / demands.l, 0.0) if demands.l else 0.0
     if demands.t < 1:
-        strain += max(distance(demands, values) - closeness, 0.0)
-    return strain
+        penalty += max(distance(demands, values) - closeness, 0.0)
+    return penalty

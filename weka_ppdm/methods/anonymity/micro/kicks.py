@@ -1,4 +1,4 @@
-"""Iterated local search: break some groups, mend them, descend, and undo it all if that lost."""
+"""Iterated local search: break some groups, repair them, descend, and undo it all if that lost."""
 
 import math
 
@@ -7,14 +7,14 @@ import numpy as np
 from weka_ppdm.data.columns import Floats
 from weka_ppdm.methods.anonymity.micro.descent import descend, try_move, undo
 from weka_ppdm.methods.anonymity.micro.partition import (
-    NOBODY,
+    NO_ROW,
     Partition,
     as_row,
     joining_cost,
-    lack,
     leaving_gain,
     pick,
     uniform,
+    violation_after,
 )
 from weka_ppdm.methods.compiling import compiled, inner, pasted
 
@@ -48,7 +48,7 @@ def kick(part: Partition, temperatures: Floats) -> None:
             try_move(part, near, empty)
         elif kind > _DISSOLVE and rows[row].group != rows[near].group:
             try_move(part, row, rows[near].group)
-        if done and _mend(part, run.moves + pick(part, _LONGEST_CHAIN)):
+        if done and _repair(part, run.moves + pick(part, _LONGEST_CHAIN)):
             descend(part)
             if run.loss < -temperatures[row] * math.log(uniform(part)):
                 continue
@@ -56,18 +56,18 @@ def kick(part: Partition, temperatures: Floats) -> None:
 
 
 @pasted
-def _mend(part: Partition, free_moves: int) -> bool:
-    """Fill each group that the journal has left short. Until the journal has `free_moves`, a row
+def _repair(part: Partition, free_moves: int) -> bool:
+    """Fill each group that the log has left short. Until the log has `free_moves`, a row
     may come from a group that cannot spare it, which makes a chain."""
     place = 0
     while place < 2 * part.run[0].moves:
-        entry = part.journal[place // 2]
+        entry = part.undo_log[place // 2]
         group = entry.source if place % 2 else part.rows[entry.row].group
         size = part.groups[group].count
-        short = lack(part, group, NOBODY, NOBODY) if size else 0.0
-        if not short and not 0 < size < part.demands.k:
+        violation = violation_after(part, group, NO_ROW, NO_ROW) if size else 0.0
+        if not violation and not 0 < size < part.demands.k:
             place += 1
-        elif not _fill(part, group, short, part.run[0].moves < free_moves) and not _dissolve(
+        elif not _fill(part, group, violation, part.run[0].moves < free_moves) and not _dissolve(
             part, group
         ):
             return False
@@ -75,9 +75,9 @@ def _mend(part: Partition, free_moves: int) -> bool:
 
 
 @inner
-def _fill(part: Partition, group: int, short: float, chained: bool) -> bool:
+def _fill(part: Partition, group: int, violation: float, chained: bool) -> bool:
     rows, groups = part.rows, part.groups
-    least, best, member = np.inf, NOBODY, groups[group].first
+    least, best, member = np.inf, NO_ROW, groups[group].first
     for _ in range(min(groups[group].count, 2)):
         part.run[0].work += part.neighbours.shape[1] // 4
         for neighbour in part.neighbours[member]:
@@ -87,13 +87,15 @@ def _fill(part: Partition, group: int, short: float, chained: bool) -> bool:
             if donor == group or rows[row].moved == part.run[0].clock or not (spare or chained):
                 continue
             cost = joining_cost(part, row, group) - leaving_gain(part, row)
-            if cost >= least or (short and lack(part, group, NOBODY, row) >= short):
+            if cost >= least or (
+                violation and violation_after(part, group, NO_ROW, row) >= violation
+            ):
                 continue
-            if chained or not lack(part, donor, row, NOBODY):
+            if chained or not violation_after(part, donor, row, NO_ROW):
                 least, best = cost, row
         member = rows[member].next
     groups[group].first = member
-    if best == NOBODY or part.run[0].moves == len(part.journal):
+    if best == NO_ROW or part.run[0].moves == len(part.undo_log):
         return False
     try_move(part, best, group)
     return True
@@ -104,14 +106,14 @@ def _dissolve(part: Partition, group: int) -> bool:
     """Send each row to the nearest group that can take it."""
     rows, groups, run = part.rows, part.groups, part.run[0]
     while groups[group].count:
-        row, least, best = groups[group].first, np.inf, NOBODY
+        row, least, best = groups[group].first, np.inf, NO_ROW
         for neighbour in part.neighbours[row]:
             target = rows[neighbour].group
             if target != group and target != best:
                 cost = joining_cost(part, row, target)
-                if cost < least and not lack(part, target, NOBODY, row):
+                if cost < least and not violation_after(part, target, NO_ROW, row):
                     least, best = cost, target
-        if best == NOBODY or run.moves >= len(part.journal) - 1:
+        if best == NO_ROW or run.moves >= len(part.undo_log) - 1:
             return False
         try_move(part, row, best)
     return True

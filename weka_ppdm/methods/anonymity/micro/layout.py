@@ -1,7 +1,7 @@
 """Blocks of nearby rows for a table that no machine holds, each of which can meet k, l and t.
 
 A tree that was grown on a sample cuts the space into leaves. A region is a subtree's leaves, and
-its rows are dealt at random into as many blocks as they fill. So neither identical rows nor merged
+its rows go at random into as many blocks as they fill. So neither identical rows nor merged
 leaves make a block too large.
 """
 
@@ -16,14 +16,14 @@ from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.anonymity.constraints import Demands
-from weka_ppdm.methods.anonymity.micro.halving import strain_of
+from weka_ppdm.methods.anonymity.micro.halving import penalty_of
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.support.errors import DataError
 
 # A leaf is meant to fill this much of a block, since the sample may understate it.
 _FULLNESS = 0.8
 # A cut leaves at least this share of a full leaf on each side.
-_SLIVER = 1 / 8
+_LEAST_SIDE = 1 / 8
 # And at least one point in this many, which bounds the tree's depth.
 _MOST_LOPSIDED = 32
 # If nothing else meets l and t, blocks may be up to this many times their size.
@@ -33,21 +33,24 @@ _DOING = "Laying out blocks"
 
 
 @dataclass(frozen=True)
-class Node:
+class SampleTree:
+    """Unlike `blocks_of`, it places rows that it has not seen, and it keeps equal values together:
+    blocks of one size would lose up to a quarter more on a mix of labels and numbers."""
+
     leaves: range
     axis: int = 0
     # The highest coordinate that goes to the first half.
     border: float = 0.0
-    halves: tuple["Node", ...] = field(default=(), compare=False)
+    halves: tuple["SampleTree", ...] = field(default=(), compare=False)
 
     @classmethod
-    def grown(cls, points: Floats, most: float, first: int = 0) -> "Node":
+    def grown(cls, points: Floats, most: float, first: int = 0) -> "SampleTree":
         """Cut near the median of the widest axis that allows it, but never between equal values."""
         for axis in np.argsort(-points.var(axis=0), kind="stable") if len(points) > most else ():
             values, counts = np.unique(points[:, axis], return_counts=True)
             below = np.cumsum(counts)
             smaller = np.minimum(below, len(points) - below)
-            if smaller.max() >= max(_SLIVER * most, len(points) / _MOST_LOPSIDED):
+            if smaller.max() >= max(_LEAST_SIDE * most, len(points) / _MOST_LOPSIDED):
                 border = values[smaller.argmax()]
                 is_low = points[:, axis] <= border
                 low = cls.grown(points[is_low], most, first)
@@ -66,25 +69,25 @@ class Node:
                 leaves[rows] = node.leaves.start
         return leaves
 
-    def tips(self) -> list["Node"]:
-        return [tip for half in self.halves for tip in half.tips()] or [self]
+    def regions(self) -> list["SampleTree"]:
+        return [one for half in self.halves for one in half.regions()] or [self]
 
-    def pruned(self, failing: set[range]) -> "Node":
-        """The tree in which each failing tip is one with its sibling."""
+    def pruned(self, failing: set[range]) -> "SampleTree":
+        """The tree in which each failing region is one with its sibling."""
         whole = any(half.leaves in failing for half in self.halves)
         halves = () if whole else tuple(half.pruned(failing) for half in self.halves)
-        return Node(self.leaves, self.axis, self.border, halves)
+        return SampleTree(self.leaves, self.axis, self.border, halves)
 
 
 @dataclass(frozen=True, eq=False)
-class _Deal:
+class _BlockMap:
     """For each leaf: its region's first block, and how many blocks that has."""
 
     firsts: Integers
     counts: Integers
 
     @classmethod
-    def of(cls, regions: list[Node], sizes: Integers, most_rows: int) -> "_Deal":
+    def of(cls, regions: list[SampleTree], sizes: Integers, most_rows: int) -> "_BlockMap":
         rows = np.add.reduceat(sizes, [region.leaves.start for region in regions])
         counts, widths = -(-rows // most_rows), [len(region.leaves) for region in regions]
         return cls(np.repeat(np.cumsum(counts) - counts, widths), np.repeat(counts, widths))
@@ -102,7 +105,7 @@ def in_blocks(
     randomness: Randomness,
 ) -> Source:
     """A chunk for each block. `locate` gives rows' points, and their sensitive values."""
-    grown = Node.grown(sample, _FULLNESS * most_rows * len(sample) / source.row_count)
+    grown = SampleTree.grown(sample, _FULLNESS * most_rows * len(sample) / source.row_count)
 
     def marked(chunk: Chunk) -> tuple[Integers, Floats, Integers]:
         points, values = locate(chunk)
@@ -111,12 +114,12 @@ def in_blocks(
     def table(chunk: Chunk) -> Table:
         return Table(_MARKS, Columns.of(list(np.array(marked(chunk), float))))
 
-    deal = _dealt(source.map(table, _MARKS).stored(_DOING), grown, demands, most_rows)
-    return source.regroup(lambda chunk: deal.blocks(*marked(chunk)[:2]), "Gathering blocks")
+    block_map = _block_map(source.map(table, _MARKS).stored(_DOING), grown, demands, most_rows)
+    return source.regroup(lambda chunk: block_map.blocks(*marked(chunk)[:2]), "Gathering blocks")
 
 
-def _dealt(marks: Source, tree: Node, demands: Demands, most_rows: int) -> _Deal:
-    """Merge regions until each block has room to spare, or else deal out the whole table."""
+def _block_map(marks: Source, tree: SampleTree, demands: Demands, most_rows: int) -> _BlockMap:
+    """Merge regions until each block has room to spare, or else make the table one region."""
 
     def count(chunk: Chunk) -> Integers:
         return np.bincount(chunk.table.columns[0].astype(np.int64), minlength=leaves)
@@ -124,31 +127,33 @@ def _dealt(marks: Source, tree: Node, demands: Demands, most_rows: int) -> _Deal
     leaves = len(tree.leaves)
     sizes = marks.total(count, _DOING)
     while tree.halves:
-        regions = tree.tips()
-        deal = _Deal.of(regions, sizes, most_rows)
-        if not (strained := _strained(marks, deal, demands, 0)):
-            return deal
-        tree = tree.pruned({one.leaves for one in regions if not strained.isdisjoint(one.leaves)})
+        regions = tree.regions()
+        block_map = _BlockMap.of(regions, sizes, most_rows)
+        if not (failing := _failing_leaves(marks, block_map, demands, 0)):
+            return block_map
+        tree = tree.pruned({one.leaves for one in regions if not failing.isdisjoint(one.leaves)})
     for stretch in _STRETCHES:
-        deal = _Deal.of([tree], sizes, stretch * most_rows)
-        if not _strained(marks, deal, demands, np.finfo(float).max):
-            return deal
+        block_map = _BlockMap.of([tree], sizes, stretch * most_rows)
+        if not _failing_leaves(marks, block_map, demands, np.finfo(float).max):
+            return block_map
     raise DataError(
         f"l and t cannot be met in blocks of {_STRETCHES[-1] * most_rows:,} rows, since groups "
         "would have to be about that large. Ask for less, or run it on one machine."
     )
 
 
-def _strained(marks: Source, deal: _Deal, demands: Demands, allowed: float) -> set[int]:
-    """A leaf of each block that has fewer than k rows, or more strain than is allowed."""
+def _failing_leaves(
+    marks: Source, block_map: _BlockMap, demands: Demands, allowed: float
+) -> set[int]:
+    """A leaf of each block that has fewer than k rows, or a greater penalty than is allowed."""
 
     def block(chunk: Chunk) -> Integers:
         leaves, draws, _ = chunk.table.columns
-        return deal.blocks(leaves.astype(np.int64), draws)
+        return block_map.blocks(leaves.astype(np.int64), draws)
 
     def check(chunk: Chunk) -> set[int]:
         leaves, _, values = chunk.table.columns
-        fits = len(values) >= demands.k and strain_of(values.astype(np.int64), demands) <= allowed
+        fits = len(values) >= demands.k and penalty_of(values.astype(np.int64), demands) <= allowed
         return set() if fits else {int(leaves[0])}
 
     return marks.regroup(block, _DOING).reduce(check, operator.or_, _DOING)

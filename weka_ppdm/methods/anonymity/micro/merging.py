@@ -13,10 +13,10 @@ def merged(points: Floats, values: Integers, demands: Demands, numbers: Integers
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    while len(short := np.flatnonzero(_failing(values, demands, numbers))) and numbers.any():
+    while len(failing := np.flatnonzero(_failing(values, demands, numbers))) and numbers.any():
         centres = centres_of(points, numbers)
-        pairs = short, nearest_other(centres, short)
-        links = coo_array((np.ones(len(short)), pairs), shape=(len(centres), len(centres)))
+        pairs = failing, nearest_other(centres, failing)
+        links = coo_array((np.ones(len(failing)), pairs), shape=(len(centres), len(centres)))
         numbers = connected_components(links, directed=False)[1][numbers].astype(np.int64)
     return numbers
 

@@ -65,9 +65,9 @@ def _nearest(places: Floats, asking: Integers, count: int) -> Integers:
     found = np.empty((len(asking), count), np.int64)
     for start in range(0, len(asking), step):
         stop_if_abandoned()
-        farness = grid[asking[start : start + step]] @ grid.T
-        np.subtract(halves, farness, out=farness)
-        near = np.argpartition(farness, count - 1)[:, :count]
-        ranking = np.argsort(np.take_along_axis(farness, near, 1), kind="stable")
+        distances = grid[asking[start : start + step]] @ grid.T
+        np.subtract(halves, distances, out=distances)
+        near = np.argpartition(distances, count - 1)[:, :count]
+        ranking = np.argsort(np.take_along_axis(distances, near, 1), kind="stable")
         found[start : start + step] = np.take_along_axis(near, ranking, 1)
     return found

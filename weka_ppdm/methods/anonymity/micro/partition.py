@@ -1,4 +1,4 @@
-"""Rows in groups, with what it costs to move one. The loss is the sum of squares within groups."""
+"""Rows in groups, and what a move costs. Information loss is the sum of squares within groups."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Demands, shortfall, sort
+from weka_ppdm.methods.anonymity.constraints import Demands, sort, violation
 from weka_ppdm.methods.blocks import centres_of
 from weka_ppdm.methods.compiling import inlined, inner
 
@@ -16,16 +16,19 @@ Records = NDArray[Any]
 # numba compiles a function again for each width of integer that it is given.
 as_row = cast(Callable[[Any], int], np.int64)
 # It does so for each constant too, so this is no plain -1.
-NOBODY = as_row(-1)
+NO_ROW = as_row(-1)
 # The work that a step may take beyond its share.
-_GRACE = 5_000_000
+_OVERRUN = 5_000_000
 
 # A group's rows form a ring. `seen` and `moved` hold the clock's time, so they need no clearing.
 _ROW = np.dtype([(name, "i8") for name in ("group", "next", "previous", "value", "moved")])
 _GROUP = np.dtype([(name, "i8") for name in ("count", "first", "seen", "waiting")])
 _MOVE = np.dtype([(name, "i8") for name in ("row", "source")])
 _RUN = np.dtype(
-    [("loss", "f8"), *((name, "i8") for name in ("work", "until", "moves", "clock", "dice"))]
+    [
+        ("loss", "f8"),
+        *((name, "i8") for name in ("work", "until", "moves", "clock", "random_state")),
+    ]
 )
 
 
@@ -36,8 +39,8 @@ class Partition(NamedTuple):
     groups: Records
     centres: Floats
     # The moves that can still be undone.
-    journal: Records
-    # One record: the change in loss, the work done and where to pause, the journal's length, a
+    undo_log: Records
+    # One record: the change in loss, the work done and where to pause, the log's length, a
     # clock, and the state of the random numbers.
     run: Records
     # Room for a group's sensitive values. Without l and t, the code for them is not compiled.
@@ -66,14 +69,14 @@ class Partition(NamedTuple):
         groups["count"][: len(sizes)], groups["first"][: len(sizes)] = sizes, order[ends - sizes]
         centres = np.zeros((room, points.shape[1]))
         centres[: len(sizes)] = centres_of(points, numbers)
-        journal = np.zeros(count + 1000, _MOVE)
+        undo_log = np.zeros(count + 1000, _MOVE)
         scratch = None if demands.only_size else np.zeros(count + 1, np.int64)
         run = np.zeros(1, _RUN)
-        run["dice"] = random.integers(2**63)
-        return cls(points, neighbours, rows, groups, centres, journal, run, scratch, demands)
+        run["random_state"] = random.integers(2**63)
+        return cls(points, neighbours, rows, groups, centres, undo_log, run, scratch, demands)
 
 
-def loss_of(points: Floats, numbers: Integers) -> float:
+def information_loss(points: Floats, numbers: Integers) -> float:
     return float(np.square(points - centres_of(points, numbers)[numbers]).sum())
 
 
@@ -85,15 +88,17 @@ def renumbered(numbers: Integers) -> Integers:
 @inlined
 def overdue(part: Partition) -> bool:
     """In groups of thousands, one kick could otherwise take hours."""
-    return bool(part.run[0].work > part.run[0].until + _GRACE)
+    return bool(part.run[0].work > part.run[0].until + _OVERRUN)
 
 
 @inlined
 def uniform(part: Partition) -> float:
     """Strictly between 0 and 1, from Knuth's MMIX generator. It only steers the search."""
     run = part.run[0]
-    run.dice = np.uint64(run.dice) * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return float((((run.dice >> 32) & 0xFFFFFFFF) + 0.5) * 2.0**-32)
+    run.random_state = np.uint64(run.random_state) * np.uint64(6364136223846793005) + np.uint64(
+        1442695040888963407
+    )
+    return float((((run.random_state >> 32) & 0xFFFFFFFF) + 0.5) * 2.0**-32)
 
 
 @inlined
@@ -163,14 +168,14 @@ def move(part: Partition, row: int, target: int) -> None:
 
 
 @inlined
-def lack(part: Partition, group: int, leaving: int, joining: int) -> float:
+def violation_after(part: Partition, group: int, leaving: int, joining: int) -> float:
     """How far a group would be from l and t, after one row has left and one has joined. When
     the step is overdue, every change is refused."""
-    return _lack(part, part.scratch, group, leaving, joining)
+    return _violation_after(part, part.scratch, group, leaving, joining)
 
 
 @inner
-def _lack(
+def _violation_after(
     part: Partition, scratch: Integers | None, group: int, leaving: int, joining: int
 ) -> float:
     if scratch is None:  # numba drops the rest only if this is an argument
@@ -182,17 +187,19 @@ def _lack(
         scratch[size] = part.rows[row].value
         size += row != leaving
         row = part.rows[row].next
-    if joining != NOBODY:
+    if joining != NO_ROW:
         scratch[size] = part.rows[joining].value
         size += 1
     part.run[0].work += size * (3 if part.demands.ordered else 1)
     sort(scratch[:size])
-    return shortfall(part.demands, scratch[:size]) if size else 0.0
+    return violation(part.demands, scratch[:size]) if size else 0.0
 
 
 @inlined
 def allowed(part: Partition, row: int, target: int, other: int) -> bool:
     """Whether l and t would still hold if a row went to `target`, in exchange for `other`."""
-    if other != NOBODY and part.rows[row].value == part.rows[other].value:
+    if other != NO_ROW and part.rows[row].value == part.rows[other].value:
         return True
-    return not lack(part, part.rows[row].group, row, other) and not lack(part, target, other, row)
+    return not violation_after(part, part.rows[row].group, row, other) and not violation_after(
+        part, target, other, row
+    )

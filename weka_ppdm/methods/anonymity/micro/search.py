@@ -11,7 +11,7 @@ from weka_ppdm.methods.anonymity.micro.annealing import anneal
 from weka_ppdm.methods.anonymity.micro.halving import halved
 from weka_ppdm.methods.anonymity.micro.kicks import kick
 from weka_ppdm.methods.anonymity.micro.neighbours import WIDEST_FOR_A_TREE, neighbours_of
-from weka_ppdm.methods.anonymity.micro.partition import Partition, loss_of, renumbered
+from weka_ppdm.methods.anonymity.micro.partition import Partition, information_loss, renumbered
 from weka_ppdm.methods.blocks import blocks_of, centres_of, grouped_apart, stop_if_abandoned
 from weka_ppdm.methods.mdav import mdav_in_blocks
 from weka_ppdm.privacy.randomness import Randomness
@@ -79,7 +79,7 @@ def _improved(
     work: float,
     random: np.random.Generator,
 ) -> Integers:
-    if len(points) < 2 * demands.k or not loss_of(points, start):
+    if len(points) < 2 * demands.k or not information_loss(points, start):
         return start
     size = len(points) // (int(start.max()) + 1)
     count = min(2 * size + 12, _MOST_NEIGHBOURS)
@@ -90,7 +90,7 @@ def _improved(
         part = Partition.of(points, neighbours, values, start, demands, random)
         _cool(part, scales, work / attempts)
         found.append(renumbered(part.rows["group"]))
-    return min(found, key=partial(loss_of, points))
+    return min(found, key=partial(information_loss, points))
 
 
 def _cool(part: Partition, scales: Floats, work: float) -> None:

@@ -133,25 +133,25 @@ def _line_up(
     edges = np.zeros(count + 1, np.int64)
     for at in range(size):
         edges[blocks[at] + 1] = at + 1
-    able = np.zeros(count, np.bool_)
+    viable = np.zeros(count, np.bool_)
     if demands.l or demands.t < 1:
         for at in range(size):
             search.part_of[search.rows[axis, start + at]] = blocks[at]
-        able = _allowed(search, start, end, count)
+        viable = _allowed(search, start, end, count)
     keys = np.zeros(count, np.int64)
     for block in range(count):
         length = edges[block + 1] - edges[block]
-        able[block] |= not demands.l and demands.t == 1 and length >= demands.k
-        keys[block] = -length - size * able[block]
+        viable[block] |= not demands.l and demands.t == 1 and length >= demands.k
+        keys[block] = -length - size * viable[block]
     leaves, at = np.zeros(size), 0
     for number, block in enumerate(np.argsort(keys, kind="mergesort")):
-        able[number] = keys[block] < -size
+        viable[number] = keys[block] < -size
         for position in range(edges[block], edges[block + 1]):
             line[at], blocks[at], leaves[at] = position, number, places[position]
             at += 1
     if kind == BRANCHES:
         width = forest.widths[level, int(places[0])]
-        return line, blocks, branch_gains(forest, leaves, blocks, able, width, demands.k)
+        return line, blocks, branch_gains(forest, leaves, blocks, viable, width, demands.k)
     return line, blocks, set_gains(blocks, search.spans[axis])
 
 

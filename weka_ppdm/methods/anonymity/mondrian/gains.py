@@ -52,18 +52,18 @@ def set_gains(blocks: Integers, span: float) -> Floats:
 
 @allocating_inner
 def branch_gains(
-    forest: Forest, leaves: Floats, blocks: Integers, able: Booleans, width: float, k: int
+    forest: Forest, leaves: Floats, blocks: Integers, viable: Booleans, width: float, k: int
 ) -> Floats:
-    """Each block is a branch of one node, and those that are `able` to stand alone come first.
+    """Each block is a branch of one node, and those that are `viable` as a group come first.
 
-    A side with several branches keeps the node's label. So a cut between able branches counts
+    A side with several branches keeps the node's label. So a cut between viable branches counts
     what they will all gain once they are apart, and the most even such cut is the best.
     """
     size = len(blocks)
     gains = np.zeros(size)
     start, total, latest = 0, 0.0, 0.0
     for end in range(1, size + 1):
-        if able[blocks[start]] and (end == size or blocks[end] != blocks[start]):
+        if viable[blocks[start]] and (end == size or blocks[end] != blocks[start]):
             first, last = int(leaves[start]), int(leaves[end - 1])
             narrowing = width - forest.widths[meeting_level(forest, first, last), first]
             if start == 0:
@@ -72,7 +72,7 @@ def branch_gains(
             latest = (end - start) * narrowing
             total += latest
             start = end
-    # Too few rows are left over for a group, so the last able branch must stay with them.
+    # Too few rows are left over for a group, so the last viable branch must stay with them.
     if 0 < size - start < k:
         total -= latest
     for cut in range(1, min(start + 1, size)):

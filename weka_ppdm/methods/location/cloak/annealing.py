@@ -16,23 +16,23 @@ Tracks = NDArray[np.int32]
 
 # The longer side of the map.
 SIDE = 2**19
-# An absent user's box is larger than the map, so its group's bin costs `lost`.
+# An absent user's box is larger than the map, so its group's bin costs `suppressed`.
 ABSENT = 4 * SIDE
 _NOTHING = -ABSENT
 # Proposals in a row for one user, whose tracks are then in the processor's cache.
 BURST = 8
 
 
-class Prices(NamedTuple):
+class Scoring(NamedTuple):
     # The least side of a box.
     least: int
     # What a row costs that is not released. It is above any box's area.
-    lost: int
+    suppressed: int
 
 
-class Search(NamedTuple):
+class Annealing(NamedTuple):
     tracks: Tracks
-    prices: Prices
+    scoring: Scoring
     neighbours: Integers
     # Each user's group, or -1.
     groups: Integers
@@ -46,34 +46,38 @@ class Search(NamedTuple):
     rest: Tracks
 
 
-def search_from(tracks: Tracks, prices: Prices, neighbours: Integers, groups: Integers) -> Search:
+def annealing_from(
+    tracks: Tracks, scoring: Scoring, neighbours: Integers, groups: Integers
+) -> Annealing:
     sizes = np.bincount(groups[groups >= 0])
     members = np.zeros((len(sizes), 2 * sizes.max()), np.int64)
     for group, size in enumerate(sizes):
         members[group, :size] = np.flatnonzero(groups == group)
     whole, rest = np.empty((len(sizes), *tracks.shape[1:]), np.int32), np.empty_like(tracks)
     costs = np.empty_like(sizes)
-    search = Search(tracks, prices, neighbours, groups.copy(), members, sizes, whole, costs, rest)
+    search = Annealing(
+        tracks, scoring, neighbours, groups.copy(), members, sizes, whole, costs, rest
+    )
     _refresh_all(search)
     return search
 
 
 @compiled
-def _refresh_all(search: Search) -> None:
+def _refresh_all(search: Annealing) -> None:
     for group in range(len(search.sizes)):
         _refresh(search, group)
 
 
 @compiled
 def anneal(
-    search: Search, k: int, temperatures: Floats, draws: Floats, limits: Floats, allowance: int
+    search: Annealing, k: int, temperatures: Floats, draws: Floats, limits: Floats, allowance: int
 ) -> int:
     """One proposal for each of `draws`, which are uniform. `limits` are exponential.
 
     Returns how many members it refreshed, and stops early once they pass `allowance`.
     """
     refreshed = 0
-    tracks, prices, groups, sizes = search.tracks, search.prices, search.groups, search.sizes
+    tracks, scoring, groups, sizes = search.tracks, search.scoring, search.groups, search.sizes
     for step in range(len(draws)):
         user = step // BURST % len(groups)
         draw = draws[step] * search.neighbours.shape[1]
@@ -86,16 +90,18 @@ def anneal(
         # What is left of the draw chooses among a move, the neighbour, and one of their group.
         draw = draw % 1 * 4
         if draw >= 3 and k < here and there < search.members.shape[1]:
-            left = _cost(search.rest, user, search.rest, user, prices)
-            joined = _cost(search.whole, target, tracks, user, prices)
+            left = _cost(search.rest, user, search.rest, user, scoring)
+            joined = _cost(search.whole, target, tracks, user, scoring)
             change = (here - 1) * (left - search.costs[source]) + joined - search.costs[source]
             if change + there * (joined - search.costs[target]) >= limit:
                 continue
         else:
             if draw >= 2:
                 other = search.members[target, int(draw % 1 * there)]
-            change = here * (_cost(search.rest, user, tracks, other, prices) - search.costs[source])
-            joined = _cost(search.rest, other, tracks, user, prices)
+            change = here * (
+                _cost(search.rest, user, tracks, other, scoring) - search.costs[source]
+            )
+            joined = _cost(search.rest, other, tracks, user, scoring)
             if change + there * (joined - search.costs[target]) >= limit:
                 continue
             _move(search, other, source, user)
@@ -114,28 +120,28 @@ def anneal(
 
 
 @inner
-def _move(search: Search, user: int, group: int, replaced: int) -> None:
-    """Put a user in another's seat."""
-    seat = 0
-    while search.members[group, seat] != replaced:
-        seat += 1
-    search.members[group, seat], search.groups[user] = user, group
+def _move(search: Annealing, user: int, group: int, replaced: int) -> None:
+    """Put a user in another's slot."""
+    slot = 0
+    while search.members[group, slot] != replaced:
+        slot += 1
+    search.members[group, slot], search.groups[user] = user, group
 
 
 @inlined
-def _cost(ours: Tracks, one: int, theirs: Tracks, other: int, prices: Prices) -> int:
+def _cost(ours: Tracks, one: int, theirs: Tracks, other: int, scoring: Scoring) -> int:
     """The area of the boxes around two tracks."""
     total, a, b = 0, ours[one], theirs[other]
     for at in range(a.shape[1]):
-        width = max(max(a[0, at], b[0, at]) + max(a[1, at], b[1, at]), prices.least)
-        height = max(max(a[2, at], b[2, at]) + max(a[3, at], b[3, at]), prices.least)
+        width = max(max(a[0, at], b[0, at]) + max(a[1, at], b[1, at]), scoring.least)
+        height = max(max(a[2, at], b[2, at]) + max(a[3, at], b[3, at]), scoring.least)
         # Factors of 32 bits are multiplied several at a time.
-        total += min(int(np.int32(width) * np.int32(height)), prices.lost)
+        total += min(int(np.int32(width) * np.int32(height)), scoring.suppressed)
     return total
 
 
 @inner
-def _refresh(search: Search, group: int) -> None:
+def _refresh(search: Annealing, group: int) -> None:
     """The rest of a user's group is those before them with those after them."""
     whole, members = search.whole[group], search.members[group, : search.sizes[group]]
     whole[:] = _NOTHING
@@ -146,7 +152,7 @@ def _refresh(search: Search, group: int) -> None:
     for user in members[::-1]:
         _include(search.rest[user], whole)
         _include(whole, search.tracks[user])
-    search.costs[group] = _cost(search.whole, group, search.whole, group, search.prices)
+    search.costs[group] = _cost(search.whole, group, search.whole, group, search.scoring)
 
 
 @inlined

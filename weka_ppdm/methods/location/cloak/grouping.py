@@ -18,16 +18,16 @@ def grouped(
     visits: Visits, grid: Grid, k: int, algorithm: str, epsilon: float, randomness: Randomness
 ) -> Integers:
     """Each user's group, or -1. Some bin must have k users."""
-    crowded = visits.crowded(k)
-    seen, users = np.unique(visits.users[crowded], return_inverse=True)
-    times, bins = np.unique(visits.bins[crowded], return_inverse=True)
+    releasable = visits.releasable(k)
+    seen, users = np.unique(visits.users[releasable], return_inverse=True)
+    times, bins = np.unique(visits.bins[releasable], return_inverse=True)
     if len(seen) * len(times) > MOST_USER_BINS:
         raise DataError(
             f"{len(seen):,} users x {len(times):,} bins of time is more than the limit of "
             f"{MOST_USER_BINS:,}. Set a longer interval, or cloak a shorter period."
         )
     boxes = np.full((len(seen), 4, len(times)), np.nan)
-    boxes[users, :, bins] = grid.measured(visits.boxes[:, crowded]).T
+    boxes[users, :, bins] = grid.measured(visits.boxes[:, releasable]).T
     groups = np.full(visits.users.max() + 1, -1)
     if algorithm == "optimised":
         from weka_ppdm.methods.location.cloak.optimised import optimised_groups

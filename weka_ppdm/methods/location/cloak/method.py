@@ -200,7 +200,7 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
         return "A longer interval or a lower k keeps more."
 
     def _groups(self, visits: Visits, grid: Grid, randomness: Randomness) -> Integers:
-        crowded = visits.crowded(self.k)
+        crowded = visits.releasable(self.k)
         if not crowded.any() or (self.interval is None and crowded.mean() < 0.5):
             raise DataError(
                 f"{1 - crowded.mean():.0%} of the rows are at times with fewer than {self.k:,} "

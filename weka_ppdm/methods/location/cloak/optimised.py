@@ -1,4 +1,4 @@
-"""Groups with small boxes and few lost rows: MDAV, and then annealing."""
+"""Groups with small boxes and few suppressed rows: MDAV, and then annealing."""
 
 import math
 
@@ -11,11 +11,11 @@ from weka_ppdm.methods.location.cloak.annealing import (
     ABSENT,
     BURST,
     SIDE,
-    Prices,
+    Scoring,
     Tracks,
     anneal,
+    annealing_from,
     measure_from,
-    search_from,
 )
 from weka_ppdm.methods.mdav import mdav
 from weka_ppdm.privacy.randomness import Randomness
@@ -41,8 +41,8 @@ def optimised_groups(boxes: Floats, k: int, least: float, randomness: Randomness
     tracks: Tracks = np.empty(boxes.shape, np.int32)
     for side, sign in enumerate((-scale, scale) * 2):
         tracks[:, side] = np.nan_to_num(boxes[:, side] * sign, nan=ABSENT)
-    lost = 2 * math.ceil(width * scale) * math.ceil(height * scale)
-    prices = Prices(math.ceil(least * scale), lost)
+    suppressed = 2 * math.ceil(width * scale) * math.ceil(height * scale)
+    scoring = Scoring(math.ceil(least * scale), suppressed)
     corners = tracks[:, 1::2, :: math.ceil(tracks.shape[2] / 32)]
     sketch = corners.reshape(len(tracks), -1).astype(float)
     # Users who are near on the map are put near in memory.
@@ -54,7 +54,7 @@ def optimised_groups(boxes: Floats, k: int, least: float, randomness: Randomness
 
     def group(block: int, users: Integers) -> Integers:
         random = randomness.generator(f"block {block}")
-        groups = _grouped(tracks[users], sketch[users], k, prices, random)
+        groups = _grouped(tracks[users], sketch[users], k, scoring, random)
         left_out[users] = groups < 0
         return np.maximum(groups, 0)
 
@@ -63,12 +63,12 @@ def optimised_groups(boxes: Floats, k: int, least: float, randomness: Randomness
 
 
 def _grouped(
-    tracks: Tracks, sketch: Floats, k: int, prices: Prices, random: "np.random.Generator"
+    tracks: Tracks, sketch: Floats, k: int, scoring: Scoring, random: "np.random.Generator"
 ) -> Integers:
     present = tracks[:, 1] < ABSENT
     if len(tracks) < 2 * k:
         groups, neighbours = np.zeros(len(tracks), np.int64), np.zeros((len(tracks), 0), np.int64)
-        return _saving_rows(present, groups, neighbours, k)
+        return _suppressing_less(present, groups, neighbours, k)
     distances = np.zeros((len(tracks), len(tracks)), np.float32)
     for user in range(len(tracks)):
         stop_if_abandoned()
@@ -77,9 +77,9 @@ def _grouped(
     neighbours = np.array([_nearest(row, count) for row in distances])
     groups = mdav(sketch, k)
     if (present != present[0]).any():
-        groups = _annealed(tracks, k, prices, neighbours, groups, random, for_rows=True)
-        groups = _saving_rows(present, groups, neighbours, k)
-    return _annealed(tracks, k, prices, neighbours, groups, random, for_rows=False)
+        groups = _annealed(tracks, k, scoring, neighbours, groups, random, for_rows=True)
+        groups = _suppressing_less(present, groups, neighbours, k)
+    return _annealed(tracks, k, scoring, neighbours, groups, random, for_rows=False)
 
 
 def _nearest(distances: NDArray[np.float32], count: int) -> Integers:
@@ -90,24 +90,24 @@ def _nearest(distances: NDArray[np.float32], count: int) -> Integers:
 def _annealed(
     tracks: Tracks,
     k: int,
-    prices: Prices,
+    scoring: Scoring,
     neighbours: Integers,
     groups: Integers,
     random: "np.random.Generator",
     *,
     for_rows: bool,
 ) -> Integers:
-    """Lost rows cost far more than boxes, so each of the two needs its own temperatures."""
+    """Suppressed rows cost far more than boxes, so each of the two needs its own temperatures."""
     users, _, bins = tracks.shape
     sweeps = min(SWEEPS, 100 * users, WORK / (users * (bins + 20)))
-    # A few large groups freeze in ways that differ much, so they are melted again and again.
+    # A few large groups freeze in ways that differ much, so they are reheated again and again.
     rounds = max(round(sweeps / ROUND_SWEEPS), 1)
     steps = users * BURST * math.ceil(sweeps / rounds / STAGES / BURST)
-    best = search_from(tracks, prices, neighbours, groups)
+    best = annealing_from(tracks, scoring, neighbours, groups)
     for _ in range(rounds):
-        search = search_from(tracks, prices, neighbours, best.groups)
+        search = annealing_from(tracks, scoring, neighbours, best.groups)
         spared = tracks[:, 1] if for_rows else search.whole[best.groups, 1]
-        costs = search.costs[best.groups] - (spared == ABSENT).sum(axis=1) * prices.lost
+        costs = search.costs[best.groups] - (spared == ABSENT).sum(axis=1) * scoring.suppressed
         temperatures = np.mean(costs[neighbours], axis=1) * math.sqrt(k)
         allowance = REFRESHES * STAGES * steps
         for heat in np.geomspace(HOT, COLD, STAGES):
@@ -119,7 +119,9 @@ def _annealed(
     return best.groups
 
 
-def _saving_rows(present: Booleans, groups: Integers, neighbours: Integers, k: int) -> Integers:
+def _suppressing_less(
+    present: Booleans, groups: Integers, neighbours: Integers, k: int
+) -> Integers:
     """Leave users out, and break groups up, wherever that releases more rows."""
     members = {int(one): np.flatnonzero(groups == one).tolist() for one in np.unique(groups)}
     groups = groups.copy()
@@ -127,32 +129,35 @@ def _saving_rows(present: Booleans, groups: Integers, neighbours: Integers, k: i
     def rows(users: list[int]) -> int:
         return len(users) * int(present[users].all(axis=0).sum())
 
-    def rehouse(users: list[int], gain: int) -> bool:
+    def reassign(users: list[int], gain: int) -> bool:
         """Put each user where they add the most rows, if all of them add more than -`gain`."""
         grown: dict[int, list[int]] = {}
         for user in users:
             near = dict.fromkeys(groups[neighbours[user]].tolist())
-            homes = {one: grown.get(one, members[one]) for one in near if one in members}
-            gains = {one: rows([*home, user]) - rows(home) for one, home in homes.items()}
+            candidates = {one: grown.get(one, members[one]) for one in near if one in members}
+            gains = {
+                one: rows([*users_in, user]) - rows(users_in)
+                for one, users_in in candidates.items()
+            }
             if gains and gains[best := max(gains, key=gains.__getitem__)] > 0:
-                grown[best], gain = [*homes[best], user], gain + gains[best]
+                grown[best], gain = [*candidates[best], user], gain + gains[best]
         if gain > 0:
             groups[users] = -1
-            for group, home in grown.items():
-                members[group], groups[home] = home, group
+            for group, users_in in grown.items():
+                members[group], groups[users_in] = users_in, group
         return gain > 0
 
     for group in sorted(members, key=lambda group: rows(members[group])):
         stop_if_abandoned()
         own = members.pop(group)
-        if rows(own) < present[own].sum() and rehouse(own, -rows(own)):
+        if rows(own) < present[own].sum() and reassign(own, -rows(own)):
             continue
         while len(own) > k:
             # A bin that lacks one user alone is won by leaving them out.
             lacking = ~present[own]
             worst = int(lacking[:, lacking.sum(axis=0) == 1].sum(axis=1).argmax())
             rest = own[:worst] + own[worst + 1 :]
-            if not rehouse([own[worst]], rows(rest) - rows(own)):
+            if not reassign([own[worst]], rows(rest) - rows(own)):
                 break
             own = rest
         members[group] = own

@@ -36,7 +36,7 @@ class Visits:
             len(order) - len(_starts(users, times)),
         )
 
-    def crowded(self, k: int) -> Booleans:
+    def releasable(self, k: int) -> Booleans:
         """Which visits are in a bin with k users or more. No other can be released."""
         return np.asarray(np.bincount(self.bins)[self.bins] >= k)
 

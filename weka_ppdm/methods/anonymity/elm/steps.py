@@ -14,7 +14,7 @@ BLOCK_ROWS = 2000
 BLOCK_CLUSTERS = 8
 
 
-def chain(
+def elm_groups(
     points: Floats, labels: Integers | None, k: int, rate: float, random: "np.random.Generator"
 ) -> Integers:
     """Each row's group."""
@@ -27,7 +27,7 @@ def chain(
     return constrained_kmeans(points, seeded_centres(points, labels, clusters, filling), k)
 
 
-def chain_in_blocks(
+def elm_groups_in_blocks(
     points: Floats, labels: Integers | None, k: int, rate: float, random: "np.random.Generator"
 ) -> Integers:
     count = 1
@@ -38,7 +38,7 @@ def chain_in_blocks(
 
     def group(block: int, rows: Integers) -> Integers:
         own = None if labels is None else labels[rows]
-        return chain(points[rows], own, k, rate, streams[block])
+        return elm_groups(points[rows], own, k, rate, streams[block])
 
     with threadpool_limits(1, "blas"):
         return grouped_apart(blocks, group, "Grouping rows")
