@@ -18,7 +18,7 @@ import weka_ppdm as ppdm
 from scripts.benchmarks.timing import WEKA_PPDM, print_table
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.methods.cooperative.threads import learn_together
@@ -52,7 +52,7 @@ def timed(command: Sequence[object], repeats: int) -> tuple[float, list[str]]:
 def megabytes_sent(table: ppdm.Table) -> float:
     """By all the parties, as their accounts give it. TLS adds its own."""
     schema = Schema.of(table.header)
-    shares = [Rows.of(table.take(slice(x, None, PARTIES)), schema) for x in range(PARTIES)]
+    shares = [PartyRows.of(table.take(slice(x, None, PARTIES)), schema) for x in range(PARTIES)]
     outcomes = learn_together(schema, Settings(min_leaf=1, max_depth=DEPTH), shares)
     return sum(sum(one.account.bytes_sent.values()) for one in outcomes) / 1e6
 

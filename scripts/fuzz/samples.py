@@ -10,7 +10,7 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.formats.io import read
 from weka_ppdm.methods.cooperative.group import Address, Card
 from weka_ppdm.methods.cooperative.identity import Identity
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
 
@@ -66,9 +66,9 @@ def table(arff: bytes = PEOPLE) -> Table:
 
 
 @cache
-def tree_rows() -> Rows:
+def tree_rows() -> PartyRows:
     rows = table().drop("note")
-    return Rows.of(rows, Schema.of(rows.header, bins="age=0:50:99,born=2", bounds="0:1e12"))
+    return PartyRows.of(rows, Schema.of(rows.header, bins="age=0:50:99,born=2", bounds="0:1e12"))
 
 
 def identity(name: str) -> Identity:

@@ -10,7 +10,7 @@ from tests.support import assert_same_table
 from tests.tables import blobs
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
-from weka_ppdm.methods.anonymity.constraints import Demands, distance
+from weka_ppdm.methods.anonymity.constraints import Constraints, distance
 from weka_ppdm.methods.anonymity.micro import halving, search
 from weka_ppdm.methods.anonymity.micro.neighbours import nearest_other, neighbours_of
 from weka_ppdm.methods.blocks import blocks_of, grouped_apart
@@ -117,7 +117,7 @@ def test_l_and_t_are_met_with_small_groups(algorithm, kind, demand):
 def test_the_searchs_distance_is_the_final_counts(kind):
     values, numbers = rng(0).integers(0, 7, 200), rng(1).permutation(200) % 50
     table = with_secret(np.zeros((200, 1)), np.where(values, values, np.nan), kind)
-    demands = Demands.of(2, None, 0.1, np.bincount(values), kind is Kind.NUMERIC)
+    demands = Constraints.of(2, None, 0.1, np.bincount(values), kind is Kind.NUMERIC)
     ours = [distance(demands, np.sort(values[numbers == group])) for group in range(50)]
     whole = SensitiveDistribution.of(table.header.attributes[1], table.columns[1], np.ones(200))
     pairs, counts = np.unique([numbers, values], axis=1, return_counts=True)
@@ -155,7 +155,7 @@ def test_pauses_for_ctrl_c_change_nothing(monkeypatch):
 
 def test_ctrl_c_ends_an_endless_search(monkeypatch):
     points, values = blobs(500), np.zeros(500, np.int64)
-    demands, anneal = Demands.of(5, None, None, np.bincount(values), False), search.anneal
+    demands, anneal = Constraints.of(5, None, None, np.bincount(values), False), search.anneal
     steps = []
 
     def counted(*arguments):

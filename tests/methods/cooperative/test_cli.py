@@ -9,7 +9,7 @@ import pytest
 from tests.methods.cooperative.parties import HEADER, NAMES, Processes, ended, free_ports, patients
 from tests.support import ROOT, assert_refused, run_cli
 from weka_ppdm import read
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.methods.cooperative.threads import learn_together
@@ -32,7 +32,7 @@ def tree():
     table = read("codes.arff")
     schema = Schema.of(table.header)
     settings = Settings(protocol="paper", min_leaf=1)
-    return learn_together(schema, settings, [Rows.of(table, schema)] * 2)[0].tree
+    return learn_together(schema, settings, [PartyRows.of(table, schema)] * 2)[0].tree
 
 
 def test_the_guide():
@@ -116,4 +116,4 @@ def test_a_party_refuses_a_label_that_the_header_lacks():
     schema = Schema.of(read("header.arff").header, bounds="0:100")
     Path("rows.csv").write_text("age,smoker,ward,outcome\n30,no,4,home\n")
     with pytest.raises(DataError, match="'ward' has '4'"):
-        Rows.of(read_under(schema, Path("rows.csv"), Reading()), schema)
+        PartyRows.of(read_under(schema, Path("rows.csv"), Reading()), schema)

@@ -12,7 +12,7 @@ from tests.jvm.scripts import run_python
 from tests.support import require
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.methods.cooperative.showing import as_text
@@ -93,7 +93,9 @@ def our_trees(table, protocol, parties, seed):
     chances = random.dirichlet(np.ones(parties))
     chances[random.integers(parties)] *= seed % 2
     holders = random.choice(parties, len(table), p=chances / chances.sum())
-    shares = [Rows.of(table.take(np.flatnonzero(holders == x)), schema) for x in range(parties)]
+    shares = [
+        PartyRows.of(table.take(np.flatnonzero(holders == x)), schema) for x in range(parties)
+    ]
     outcomes = learn_together(schema, Settings(protocol=protocol, min_leaf=1), shares)
     return [as_text(outcome.tree) for outcome in outcomes]
 

@@ -15,7 +15,7 @@ from weka_ppdm.methods.cooperative import gains
 from weka_ppdm.methods.cooperative.account import tables_that_fit
 from weka_ppdm.methods.cooperative.learning import learn, shared_out
 from weka_ppdm.methods.cooperative.network import PartyError
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.methods.cooperative.showing import as_dot, as_text
@@ -39,7 +39,9 @@ def noisy(rows=3000, seed=0):
 
 def shares_of(table, cuts, schema=None):
     schema = schema or Schema.of(table.header)
-    return [Rows.of(table.take(rows), schema) for rows in np.split(np.arange(len(table)), cuts)]
+    return [
+        PartyRows.of(table.take(rows), schema) for rows in np.split(np.arange(len(table)), cuts)
+    ]
 
 
 def learned(table, cuts=(1, 2), schema=None, **settings):
@@ -189,7 +191,7 @@ def test_labels_are_matched_by_text_and_a_strange_one_is_refused():
     assert schema.coded(table_of([0, 2], [0, 0], labels="cba")).tolist() == [[2, 0]]
     strange = table_of([0, 2], [0, 0], labels="abz")
     with pytest.raises(ppdm.DataError, match="'x0' has 'z', which the header lacks"):
-        Rows.of(strange, schema)
+        PartyRows.of(strange, schema)
     with pytest.warns(ppdm.Notice, match="counts as missing"):
         assert schema.coded(strange, strict=False).tolist() == [[0, 3]]
 

@@ -13,6 +13,7 @@ import arff
 import weka_ppdm as ppdm
 from tests.support import assert_refused, run_cli
 from weka_ppdm import TrajectoryCloak
+from weka_ppdm.data.header import Kind
 from weka_ppdm.methods.location.cloak import grouping, optimised
 from weka_ppdm.privacy.trajectories import crowd_sizes
 
@@ -282,7 +283,7 @@ def test_a_phone_trace_on_the_command_line(tmp_path):
 def test_a_bin_can_start_between_two_of_the_inputs_dates(tmp_path, name):
     table = table_of([(user, day * 864e5, 0, 0) for user in (0, 1) for day in range(6)])
     user, time, *position = table.header.attributes
-    time = replace(time, kind=ppdm.header.Kind.DATE, date_pattern="yyyy-MM-dd")
+    time = replace(time, kind=Kind.DATE, date_pattern="yyyy-MM-dd")
     table = replace(table, header=ppdm.Header("days", (user, time, *position)))
     release = TrajectoryCloak(k=2, interval="36h").protect(table)
     ppdm.write(release, tmp_path / name)
@@ -293,8 +294,8 @@ def test_a_bin_can_start_between_two_of_the_inputs_dates(tmp_path, name):
 def test_two_spellings_of_a_name_do_not_make_a_group(nominal):
     names = ("Zo\u00e9", "Zoe\u0301", "Yan", "Yan ", " ")
     table = table_of([(user, 0, 5005 * (user // 2), 5) for user in range(5)])
-    kinds, (_, *others) = ppdm.header.Kind, table.header.attributes
-    user = ppdm.Attribute("user", *((kinds.NOMINAL, names) if nominal else (kinds.STRING,)))
+    _, *others = table.header.attributes
+    user = ppdm.Attribute("user", *((Kind.NOMINAL, names) if nominal else (Kind.STRING,)))
     columns = table.columns if nominal else table.columns.replaced({0: np.array(names, object)})
     table = ppdm.Table(ppdm.Header("spellings", (user, *others)), columns)
     assert boxes_of(TrajectoryCloak(k=2).protect(table)).tolist() == [[-10, 5010, 0, 100]] * 2

@@ -11,7 +11,7 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.figures import BoxAreas, Displacement, Location, Trajectories
 from weka_ppdm.evaluation.location.positions import Positions, column_of
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
-from weka_ppdm.methods.location.cloak.interval import canonical_interval, clock_for
+from weka_ppdm.methods.location.cloak.interval import canonical_interval, time_ruler
 from weka_ppdm.privacy.anonymity import EquivalenceClasses, look_of, ranks, ranks_by
 from weka_ppdm.privacy.trajectories import crowd_sizes
 from weka_ppdm.support.errors import UsageError
@@ -106,8 +106,8 @@ def _bins(original: Table, positions: Positions, time: str) -> Floats | None:
     if (interval := guarantee.parameters.get("interval")) is None:
         return times
     with suppress(UsageError, ValueError):
-        clock = clock_for(canonical_interval(interval), attribute)
-        return np.where(np.isnan(times), np.nan, clock.floor(np.nan_to_num(times)))
+        ruler = time_ruler(canonical_interval(interval), attribute)
+        return np.where(np.isnan(times), np.nan, ruler.floor(np.nan_to_num(times)))
     return None
 
 

@@ -17,7 +17,7 @@ from weka_ppdm.methods.anonymity.aggregation import (
     recoded,
     typical_values,
 )
-from weka_ppdm.methods.anonymity.constraints import Demands
+from weka_ppdm.methods.anonymity.constraints import Constraints
 from weka_ppdm.methods.anonymity.micro.layout import in_blocks
 from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
@@ -31,7 +31,7 @@ def aggregated_in_blocks(
     method: DiverseAggregation,
     source: Source,
     most_rows: int,
-    grouped: Callable[[Floats, Integers, Demands, Randomness], Integers],
+    grouped: Callable[[Floats, Integers, Constraints, Randomness], Integers],
     randomness: Randomness,
 ) -> Source:
     header = source.header
@@ -39,7 +39,7 @@ def aggregated_in_blocks(
     has_missing, counts = _surveyed(method, source)
     for attribute, used in zip(quasi, counts, strict=True):
         method.notify_rare_labels(attribute, used)
-    demands, values_of = _demands(method, source)
+    constraints, values_of = _constraints(method, source)
     unscaled = Space(np.zeros(len(quasi)), np.ones(len(quasi)), has_missing)
     width = unscaled.points(quasi, np.empty((len(quasi), 0))).shape[1]
     sample_rows = min(SAMPLE_ROWS, _SAMPLE_COORDINATES // width)
@@ -51,12 +51,12 @@ def aggregated_in_blocks(
 
     def aggregated(block: Chunk) -> Table:
         own = randomness.keyed(f"block with row {block.row_numbers[0]}")
-        numbers = grouped(*locate(block), demands, own)
+        numbers = grouped(*locate(block), constraints, own)
         typical, groups = typical_values(quasi, block.table.stack(covered), numbers)
         return block.table.with_columns(dict(zip(covered, typical[:, groups], strict=True)))
 
     points = space.points(quasi, sample)
-    blocks = in_blocks(source, points, locate, demands, most_rows, randomness)
+    blocks = in_blocks(source, points, locate, constraints, most_rows, randomness)
     return _without_unused_labels(method, blocks.map(aggregated, header).stored("Grouping rows"))
 
 
@@ -74,18 +74,18 @@ def _surveyed(method: DiverseAggregation, source: Source) -> tuple[Booleans, Seq
     return missing > 0, counts
 
 
-def _demands(
+def _constraints(
     method: DiverseAggregation, source: Source
-) -> tuple[Demands, Callable[[Table], Integers]]:
+) -> tuple[Constraints, Callable[[Table], Integers]]:
     """The whole table's, and what numbers the sensitive values of any of its rows."""
     sensitive = method.sensitive_index(source.header)
     if sensitive is None or (method.l is None and method.t is None):
-        demands = Demands.of(method.k, None, None, np.array([source.row_count]), False)
-        return demands, lambda table: np.zeros(len(table), np.int64)
+        constraints = Constraints.of(method.k, None, None, np.array([source.row_count]), False)
+        return constraints, lambda table: np.zeros(len(table), np.int64)
     whole = Census.of(source, [], [sensitive]).distribution(sensitive, MOST_SENSITIVE_VALUES)
     method.check_diversity(whole.attribute, whole.values)
-    demands = Demands.of(method.k, method.l, method.t, whole.counts, whole.ordered)
-    return demands, lambda table: whole.places(table.columns[sensitive])
+    constraints = Constraints.of(method.k, method.l, method.t, whole.counts, whole.ordered)
+    return constraints, lambda table: whole.places(table.columns[sensitive])
 
 
 def _without_unused_labels(method: DiverseAggregation, rows: Source) -> Source:

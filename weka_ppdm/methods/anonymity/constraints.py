@@ -14,7 +14,7 @@ from weka_ppdm.methods.compiling import compiled, inner
 _ROUNDING = 1e-10
 
 
-class Demands(NamedTuple):
+class Constraints(NamedTuple):
     """Sensitive values are numbered in order from 1, with 0 for missing."""
 
     k: int
@@ -29,7 +29,7 @@ class Demands(NamedTuple):
     @classmethod
     def of(
         cls, k: int, diversity: int | None, closeness: float | None, counts: Integers, ordered: bool
-    ) -> "Demands":
+    ) -> "Constraints":
         """`counts` are the whole table's rows with each value."""
         up_to = (np.cumsum(counts) - counts[0]) / max(counts[1:].sum(), 1)
         whole = np.column_stack([counts / counts.sum(), up_to, np.cumsum(up_to)])
@@ -38,7 +38,7 @@ class Demands(NamedTuple):
     @classmethod
     def on(
         cls, table: Table, sensitive: int | None, k: int, diversity: int | None, t: float | None
-    ) -> tuple[Integers, "Demands"]:
+    ) -> tuple[Integers, "Constraints"]:
         """The number of each row's sensitive value, and what its equivalence class must meet."""
         values, ordered = np.zeros(len(table), np.int64), False
         if sensitive is not None:
@@ -48,36 +48,36 @@ class Demands(NamedTuple):
         return values, cls.of(k, diversity, t, np.bincount(values), ordered)
 
     @property
-    def only_size(self) -> bool:
+    def only_k(self) -> bool:
         return not self.l and self.t == 1
 
 
 @compiled
-def judge(demands: Demands, values: Integers, ends: Integers, allowed: Booleans) -> None:
+def judge(constraints: Constraints, values: Integers, ends: Integers, allowed: Booleans) -> None:
     """Whether each equivalence class meets k, l and t. Its sorted values stop at its end."""
     start = 0
     for group in range(len(ends)):
         own, start = values[start : ends[group]], ends[group]
-        allowed[group] = len(own) >= demands.k and not violation(demands, own)
+        allowed[group] = len(own) >= constraints.k and not violation(constraints, own)
 
 
 @inner
-def violation(demands: Demands, values: Integers) -> float:
+def violation(constraints: Constraints, values: Integers) -> float:
     """Zero if sorted values meet l and t. Otherwise it grows with what they lack."""
     distinct, last = 0, 0
     for value in values:
         distinct += value != last
         last = value
-    amount = float(max(demands.l - distinct, 0))
-    if demands.t < 1:
-        amount += max(distance(demands, values) - demands.t - _ROUNDING, 0.0)
+    amount = float(max(constraints.l - distinct, 0))
+    if constraints.t < 1:
+        amount += max(distance(constraints, values) - constraints.t - _ROUNDING, 0.0)
     return amount
 
 
 @inner
-def distance(demands: Demands, values: Integers) -> float:
+def distance(constraints: Constraints, values: Integers) -> float:
     """The earth mover's distance of sorted values from the whole table's."""
-    whole, size = demands.whole, len(values)
+    whole, size = constraints.whole, len(values)
     top = len(whole) - 1
     missing, start, surplus, area = 0, 0, 0.0, 0.0
     for end in range(1, size + 1):
@@ -87,7 +87,7 @@ def distance(demands: Demands, values: Integers) -> float:
         surplus += max((end - start) / size - whole[value, 0], 0.0)
         if value == 0:
             missing = end
-        elif demands.ordered:
+        elif constraints.ordered:
             if start == missing:
                 area += whole[value - 1, 2]
             # The group's cumulative share is level up to `last`, and the table's rises through it.
@@ -99,7 +99,7 @@ def distance(demands: Demands, values: Integers) -> float:
             area += level * (2 * low - value + 1 - last)
             area += whole[last, 2] + whole[value - 1, 2] - 2 * whole[low, 2]
         start = end
-    if demands.ordered:
+    if constraints.ordered:
         return float(max(area / max(top - 1, 1), abs(missing / size - whole[0, 0])))
     return surplus
 

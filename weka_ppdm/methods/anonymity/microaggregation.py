@@ -14,7 +14,7 @@ from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.scheme import Citation
 
 if TYPE_CHECKING:
-    from weka_ppdm.methods.anonymity.constraints import Demands
+    from weka_ppdm.methods.anonymity.constraints import Constraints
 
 BLOCK_ROWS, _WIDE_BLOCK_ROWS = 100_000, 5_000
 _EFFORTS = {"quick": 0.2, "normal": 1.0, "thorough": 12.0}
@@ -47,15 +47,15 @@ class Microaggregation(DiverseAggregation):
     )
 
     def grouping(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
-        from weka_ppdm.methods.anonymity.constraints import Demands
+        from weka_ppdm.methods.anonymity.constraints import Constraints
 
-        values, demands = Demands.on(
+        values, constraints = Constraints.on(
             table, self.sensitive_index(table.header), self.k, self.l, self.t
         )
-        return self._grouped(points, values, demands, randomness)
+        return self._grouped(points, values, constraints, randomness)
 
     def _grouped(
-        self, points: Floats, values: Integers, demands: "Demands", randomness: Randomness
+        self, points: Floats, values: Integers, constraints: "Constraints", randomness: Randomness
     ) -> Integers:
         from weka_ppdm.methods.anonymity.micro.halving import halved
         from weka_ppdm.methods.anonymity.micro.merging import merged
@@ -63,12 +63,12 @@ class Microaggregation(DiverseAggregation):
         from weka_ppdm.methods.mdav import mdav_in_blocks
 
         if self.algorithm == "search":
-            return searched(points, values, demands, _EFFORTS[self.effort], randomness)
+            return searched(points, values, constraints, _EFFORTS[self.effort], randomness)
         numbers = mdav_in_blocks(points, self.k)
-        if demands.only_size:
+        if constraints.only_k:
             return numbers
         # Merging alone can snowball until the table is one group.
-        return halved(points, values, demands, merged(points, values, demands, numbers))
+        return halved(points, values, constraints, merged(points, values, constraints, numbers))
 
     def block_rows(self, source: Source) -> int | None:
         """On a cluster, a table of several blocks is never in one place, nor are its groups."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.methods.cooperative.messages import Messages
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.methods.cooperative.tree import Leaf, Split, Tree
@@ -77,7 +77,9 @@ class Account:
 class Observer:
     """Keeps what one party's account needs."""
 
-    def __init__(self, schema: Schema, settings: Settings, own: Sequence[int], rows: Rows) -> None:
+    def __init__(
+        self, schema: Schema, settings: Settings, own: Sequence[int], rows: PartyRows
+    ) -> None:
         self._schema, self._settings, self._own = schema, settings, own
         self._own_classes = np.bincount(rows.classes, minlength=schema.classes)
         self._all_classes: Integers | None = None

@@ -18,7 +18,7 @@ from weka_ppdm.data.models import (
 from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.source import Source
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import MOST_PARTIES, Settings
 from weka_ppdm.methods.cooperative.showing import as_dot, as_text
@@ -148,7 +148,7 @@ class CooperativeID3(Settings, Learner[TreeFile]):
     def _simulated(self, table: Table) -> Tree:
         from weka_ppdm.methods.cooperative.threads import learn_together
 
-        rows = Rows.of(table, self._schema(table.header))
+        rows = PartyRows.of(table, self._schema(table.header))
         shares = [rows.take(slice(party, None, self.parties)) for party in range(self.parties)]
         settings = Settings(**{name: getattr(self, name) for name in options_of(Settings)})
         return learn_together(rows.schema, settings, shares)[0].tree

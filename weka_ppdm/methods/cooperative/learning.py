@@ -20,7 +20,7 @@ from weka_ppdm.methods.cooperative.account import Account, Observer
 from weka_ppdm.methods.cooperative.masks import KEY_BYTES, WORD, Masks
 from weka_ppdm.methods.cooperative.messages import MALFORMED, Messages
 from weka_ppdm.methods.cooperative.network import Network
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import MOST_DEPTH, Settings
 from weka_ppdm.methods.cooperative.tree import Leaf, Split, Tree
@@ -37,7 +37,7 @@ class Outcome:
     account: Account
 
 
-def learn(network: Network, schema: Schema, settings: Settings, rows: Rows) -> Outcome:
+def learn(network: Network, schema: Schema, settings: Settings, rows: PartyRows) -> Outcome:
     settings.check_parties(len(network.names))
     return _ProtocolRun(Messages(network), schema, settings, rows).run()
 
@@ -52,7 +52,9 @@ def shared_out(attributes: int, sizes: Sequence[int]) -> Integers:
 
 
 class _ProtocolRun:
-    def __init__(self, messages: Messages, schema: Schema, settings: Settings, rows: Rows) -> None:
+    def __init__(
+        self, messages: Messages, schema: Schema, settings: Settings, rows: PartyRows
+    ) -> None:
         self._messages, self._schema, self._settings, self._rows = messages, schema, settings, rows
         self._branches = np.array([feature.branches for feature in schema.features])
         self._parties = range(len(messages.names))

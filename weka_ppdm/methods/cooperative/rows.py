@@ -11,7 +11,7 @@ from weka_ppdm.support.errors import notify
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class PartyRows:
     schema: Schema
     # Features x rows.
     codes: Codes
@@ -20,7 +20,7 @@ class Rows:
     nodes: Integers
 
     @classmethod
-    def of(cls, table: Table, schema: Schema) -> "Rows":
+    def of(cls, table: Table, schema: Schema) -> "PartyRows":
         """Do this before meeting the others: an error here quotes the rows."""
         codes, classes = schema.coded(table), schema.classes_of(table)
         known = classes < schema.classes
@@ -33,8 +33,8 @@ class Rows:
     def __len__(self) -> int:
         return len(self.nodes)
 
-    def take(self, rows: slice) -> "Rows":
-        return Rows(self.schema, self.codes[:, rows], self.classes[rows], self.nodes[rows])
+    def take(self, rows: slice) -> "PartyRows":
+        return PartyRows(self.schema, self.codes[:, rows], self.classes[rows], self.nodes[rows])
 
     def counts(self, feature: int, nodes: int) -> Integers:
         """Nodes x branches x classes."""
@@ -42,13 +42,13 @@ class Rows:
         cells = (self.nodes * shape[1] + self.codes[feature]) * shape[2] + self.classes
         return np.bincount(cells, minlength=int(np.prod(shape))).reshape(shape)
 
-    def descended(self, features: Integers, routes: Integers) -> "Rows":
+    def descended(self, features: Integers, routes: Integers) -> "PartyRows":
         """`routes` is nodes x branches: a place in the next level, or -1 where the rows stop."""
         nodes = routes[self.nodes, self.codes[features[self.nodes], np.arange(len(self))]]
         return replace(self, nodes=nodes)._kept(nodes >= 0)
 
-    def _kept(self, kept: Booleans) -> "Rows":
+    def _kept(self, kept: Booleans) -> "PartyRows":
         if kept.all():
             return self
         codes = np.compress(kept, self.codes, axis=1)
-        return Rows(self.schema, codes, self.classes[kept], self.nodes[kept])
+        return PartyRows(self.schema, codes, self.classes[kept], self.nodes[kept])

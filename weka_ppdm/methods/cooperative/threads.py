@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from weka_ppdm.methods.cooperative.learning import Outcome, learn
 from weka_ppdm.methods.cooperative.network import PartyError
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.support import progress
@@ -43,10 +43,12 @@ class Queues:
             self.links[self.me, party].put(None)
 
 
-def learn_together(schema: Schema, settings: Settings, shares: Sequence[Rows]) -> list[Outcome]:
+def learn_together(
+    schema: Schema, settings: Settings, shares: Sequence[PartyRows]
+) -> list[Outcome]:
     settings.check_parties(len(shares))
 
-    def run(network: Queues, rows: Rows) -> Outcome:
+    def run(network: Queues, rows: PartyRows) -> Outcome:
         try:
             with progress.reported_to(None):
                 return learn(network, schema, settings, rows)

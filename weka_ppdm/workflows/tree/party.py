@@ -7,7 +7,7 @@ from weka_ppdm.methods.cooperative import links, tls
 from weka_ppdm.methods.cooperative.group import Address, Card, Group, checked_name
 from weka_ppdm.methods.cooperative.identity import Identity
 from weka_ppdm.methods.cooperative.learning import Outcome, learn
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError
@@ -50,7 +50,7 @@ class Party:
         self.card = cards[self._identity.certificate]
         table = read_under(self.group.schema, source, reading)
         with naming(source):
-            self._rows = Rows.of(table, self.group.schema)
+            self._rows = PartyRows.of(table, self.group.schema)
 
     def run(self, address: Address, timeout: float) -> Outcome:
         with links.joined(self.group, self._identity, tls.listen(address), timeout) as network:

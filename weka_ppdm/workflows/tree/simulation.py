@@ -13,7 +13,7 @@ from weka_ppdm.methods.cooperative import links, tls
 from weka_ppdm.methods.cooperative.group import Address, Card, Group
 from weka_ppdm.methods.cooperative.identity import Identity
 from weka_ppdm.methods.cooperative.learning import Outcome, learn
-from weka_ppdm.methods.cooperative.rows import Rows
+from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
@@ -40,10 +40,10 @@ def shares_of(parties: int | None, shares: str | None, settings: Settings) -> li
     return list(map(int, texts))
 
 
-def rows_in(source: Path, shaping: Shaping, reading: Reading) -> Rows:
+def rows_in(source: Path, shaping: Shaping, reading: Reading) -> PartyRows:
     table = shaping.read(source, reading)
     with naming(source):
-        return Rows.of(table, shaping.schema(shaping.trusting_rows(table.header)))
+        return PartyRows.of(table, shaping.schema(shaping.trusting_rows(table.header)))
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,12 @@ class _Part:
     group: Group
     identity: Identity
     number: int
-    rows: Rows
+    rows: PartyRows
     timeout: float
 
 
 def simulate(
-    rows: Rows, shares: Sequence[int], settings: Settings, timeout: float
+    rows: PartyRows, shares: Sequence[int], settings: Settings, timeout: float
 ) -> list[Outcome]:
     notify("A simulation protects nothing: this machine has all the rows.")
     outcomes: dict[Identity, Outcome] = {}
@@ -87,7 +87,7 @@ def simulate(
     return [outcomes[identity] for identity in identities]
 
 
-def _split(rows: Rows, shares: Sequence[int]) -> list[Rows]:
+def _split(rows: PartyRows, shares: Sequence[int]) -> list[PartyRows]:
     """Runs of neighbouring rows, in proportion to `shares`."""
     ends = [len(rows) * share // sum(shares) for share in accumulate(shares, initial=0)]
     return [rows.take(slice(*pair)) for pair in pairwise(ends)]

@@ -29,7 +29,7 @@ def anneal(part: Partition, temperatures: Floats) -> None:
             source, target = rows[row].group, rows[other].group
             if source == target:
                 continue
-            if groups[source].count > part.demands.k and (run.work >> 1) & 1:
+            if groups[source].count > part.constraints.k and (run.work >> 1) & 1:
                 other = NO_ROW
                 cost = joining_cost(part, row, target) - leaving_gain(part, row)
             else:

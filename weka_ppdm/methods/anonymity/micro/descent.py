@@ -69,7 +69,7 @@ def improve(part: Partition, row: int) -> bool:
         joining = squared_distance(part, row, target) * size / (size + 1)
         if joining > _REACH * gain:
             continue
-        spare = groups[source].count > part.demands.k
+        spare = groups[source].count > part.constraints.k
         if spare and joining - gain < least and allowed(part, row, target, NO_ROW):
             least, best_target, best_other = joining - gain, target, NO_ROW
         other = groups[target].first

@@ -7,7 +7,7 @@ slides from the common plane towards that value's own median, as far as is neede
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Demands, distance, sort, violation
+from weka_ppdm.methods.anonymity.constraints import Constraints, distance, sort, violation
 from weka_ppdm.methods.compiling import compiled, inner
 
 # A half that only just meets l and t cannot be cut again, so a cut tries to leave this much room,
@@ -22,44 +22,58 @@ _PLACE = 2**32 - 1
 _STEP_ROWS = 100_000
 
 
-def halved(points: Floats, values: Integers, demands: Demands, numbers: Integers) -> Integers:
+def halved(
+    points: Floats, values: Integers, constraints: Constraints, numbers: Integers
+) -> Integers:
     """A group's number for each row, once the groups in `numbers` are cut up."""
     count, width = points.shape
     rows, ends = np.lexsort([values, numbers]), np.zeros(count, np.int64)
     borders = np.cumsum(np.bincount(numbers + 1))
     ends[borders[:-1]] = borders[1:]
-    class_rows = _class_rows(np.bincount(values), demands)
+    class_rows = _class_rows(np.bincount(values), constraints)
     scratch = np.empty((5, count + 2), np.int64), np.empty((2, count)), np.empty((3, width))
-    closeness, start = (1 - _MARGIN) * demands.t, 0
+    closeness, start = (1 - _MARGIN) * constraints.t, 0
     while start < count:
         start = _halve(
-            points, values, demands, closeness, class_rows, rows, ends, start, _STEP_ROWS, *scratch
+            points,
+            values,
+            constraints,
+            closeness,
+            class_rows,
+            rows,
+            ends,
+            start,
+            _STEP_ROWS,
+            *scratch,
         )
     numbers = np.empty(count, np.int64)
     numbers[rows] = np.cumsum(ends > 0) - 1
     return numbers
 
 
-def penalty_of(values: Integers, demands: Demands) -> float:
+def penalty_of(values: Integers, constraints: Constraints) -> float:
     """How far some rows are from what a cut of the whole table would try to leave in a half."""
-    if demands.only_size:
+    if constraints.only_k:
         return 0.0
-    closeness, class_rows = (1 - _MARGIN) * demands.t, _class_rows(demands.whole[:, 0], demands)
-    return _penalty(demands, np.sort(values), closeness, class_rows)
+    closeness, class_rows = (
+        (1 - _MARGIN) * constraints.t,
+        _class_rows(constraints.whole[:, 0], constraints),
+    )
+    return _penalty(constraints, np.sort(values), closeness, class_rows)
 
 
-def _class_rows(amounts: Floats | Integers, demands: Demands) -> float:
+def _class_rows(amounts: Floats | Integers, constraints: Constraints) -> float:
     """The rows that a group needs for l values, with room. A common value serves it only once."""
-    total, rest = amounts.sum(), np.cumsum(np.sort(amounts[1:]))[::-1][: demands.l]
-    groups = np.min(rest / (demands.l - np.arange(len(rest))), initial=total)
-    return float(max(demands.k, total / groups) / _MARGIN**2)
+    total, rest = amounts.sum(), np.cumsum(np.sort(amounts[1:]))[::-1][: constraints.l]
+    groups = np.min(rest / (constraints.l - np.arange(len(rest))), initial=total)
+    return float(max(constraints.k, total / groups) / _MARGIN**2)
 
 
 @compiled
 def _halve(
     points: Floats,
     values: Integers,
-    demands: Demands,
+    constraints: Constraints,
     closeness: float,
     class_rows: float,
     rows: Integers,
@@ -75,7 +89,7 @@ def _halve(
     seen = 0
     while start < len(rows) and seen < most_rows:
         part = rows[start : ends[start]]
-        size, room = len(part), len(part) // demands.k
+        size, room = len(part), len(part) // constraints.k
         if room < 2:
             start += size
             continue
@@ -83,7 +97,7 @@ def _halve(
         keys, sides, arranged = integers[0][:size], integers[1][:size], integers[2][:size]
         overall, within = floats[0][:size], floats[1][:size]
         _project(points, part, vectors, overall)
-        _rank(values, part, demands, overall, within, keys, sides, integers[3], integers[4])
+        _rank(values, part, constraints, overall, within, keys, sides, integers[3], integers[4])
         least, best_cut, best = np.inf, 0, integers[3]
         for attempt in range(len(_SHARES) * len(_BLENDS)):
             share, weight = _SHARES[attempt // len(_BLENDS)], _BLENDS[attempt % len(_BLENDS)]
@@ -101,8 +115,8 @@ def _halve(
                 to = right if sides[place] else left
                 arranged[to], keys[to] = part[place], values[part[place]]
                 left, right = left + 1 - sides[place], right + sides[place]
-            penalty = _penalty(demands, keys[:cut], closeness, class_rows)
-            penalty += _penalty(demands, keys[cut:], closeness, class_rows)
+            penalty = _penalty(constraints, keys[:cut], closeness, class_rows)
+            penalty += _penalty(constraints, keys[cut:], closeness, class_rows)
             if penalty < least:
                 least, best_cut = penalty, cut
                 for place in range(size):
@@ -148,7 +162,7 @@ def _project(points: Floats, part: Integers, vectors: Floats, along: Floats) -> 
 def _rank(
     values: Integers,
     part: Integers,
-    demands: Demands,
+    constraints: Constraints,
     overall: Floats,
     within: Floats,
     keys: Integers,
@@ -161,7 +175,7 @@ def _rank(
     A stratum is a sensitive value. Close numbers share one, and stratum 0 has the lone labels.
     """
     size = len(part)
-    least = max(2, size * demands.t / 4) if demands.ordered else 1
+    least = max(2, size * constraints.t / 4) if constraints.ordered else 1
     stratum, sizes[0], passed[0] = 0, 0, 0
     for place in range(size):
         value, before = values[part[place]], values[part[place - 1]] if place else -1
@@ -184,16 +198,18 @@ def _rank(
 
 
 @compiled
-def _penalty(demands: Demands, values: Integers, closeness: float, class_rows: float) -> float:
+def _penalty(
+    constraints: Constraints, values: Integers, closeness: float, class_rows: float
+) -> float:
     """Infinite if a half fails l or t. Zero if it is within `closeness`, and has the values for
     groups of `class_rows` rows."""
-    if violation(demands, values):
+    if violation(constraints, values):
         return np.inf
     groups, usable, run = max(int(len(values) / class_rows), 1), 0, 0
     for place in range(len(values)):
         run = run + 1 if place and values[place] == values[place - 1] else 1
         usable += values[place] > 0 and run <= groups
-    penalty = max(1 - usable / groups / demands.l, 0.0) if demands.l else 0.0
-    if demands.t < 1:
-        penalty += max(distance(demands, values) - closeness, 0.0)
+    penalty = max(1 - usable / groups / constraints.l, 0.0) if constraints.l else 0.0
+    if constraints.t < 1:
+        penalty += max(distance(constraints, values) - closeness, 0.0)
     return penalty

@@ -65,7 +65,7 @@ def _repair(part: Partition, free_moves: int) -> bool:
         group = entry.source if place % 2 else part.rows[entry.row].group
         size = part.groups[group].count
         violation = violation_after(part, group, NO_ROW, NO_ROW) if size else 0.0
-        if not violation and not 0 < size < part.demands.k:
+        if not violation and not 0 < size < part.constraints.k:
             place += 1
         elif not _fill(part, group, violation, part.run[0].moves < free_moves) and not _dissolve(
             part, group
@@ -83,7 +83,7 @@ def _fill(part: Partition, group: int, violation: float, chained: bool) -> bool:
         for neighbour in part.neighbours[member]:
             row = as_row(neighbour)
             donor = rows[row].group
-            spare = groups[donor].count > part.demands.k
+            spare = groups[donor].count > part.constraints.k
             if donor == group or rows[row].moved == part.run[0].clock or not (spare or chained):
                 continue
             cost = joining_cost(part, row, group) - leaving_gain(part, row)

@@ -15,7 +15,7 @@ from weka_ppdm.data.columns import Columns, Floats, Integers
 from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.anonymity.constraints import Demands
+from weka_ppdm.methods.anonymity.constraints import Constraints
 from weka_ppdm.methods.anonymity.micro.halving import penalty_of
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.support.errors import DataError
@@ -100,7 +100,7 @@ def in_blocks(
     source: Source,
     sample: Floats,
     locate: Callable[[Chunk], tuple[Floats, Integers]],
-    demands: Demands,
+    constraints: Constraints,
     most_rows: int,
     randomness: Randomness,
 ) -> Source:
@@ -114,11 +114,13 @@ def in_blocks(
     def table(chunk: Chunk) -> Table:
         return Table(_MARKS, Columns.of(list(np.array(marked(chunk), float))))
 
-    block_map = _block_map(source.map(table, _MARKS).stored(_DOING), grown, demands, most_rows)
+    block_map = _block_map(source.map(table, _MARKS).stored(_DOING), grown, constraints, most_rows)
     return source.regroup(lambda chunk: block_map.blocks(*marked(chunk)[:2]), "Gathering blocks")
 
 
-def _block_map(marks: Source, tree: SampleTree, demands: Demands, most_rows: int) -> _BlockMap:
+def _block_map(
+    marks: Source, tree: SampleTree, constraints: Constraints, most_rows: int
+) -> _BlockMap:
     """Merge regions until each block has room to spare, or else make the table one region."""
 
     def count(chunk: Chunk) -> Integers:
@@ -129,12 +131,12 @@ def _block_map(marks: Source, tree: SampleTree, demands: Demands, most_rows: int
     while tree.halves:
         regions = tree.regions()
         block_map = _BlockMap.of(regions, sizes, most_rows)
-        if not (failing := _failing_leaves(marks, block_map, demands, 0)):
+        if not (failing := _failing_leaves(marks, block_map, constraints, 0)):
             return block_map
         tree = tree.pruned({one.leaves for one in regions if not failing.isdisjoint(one.leaves)})
     for stretch in _STRETCHES:
         block_map = _BlockMap.of([tree], sizes, stretch * most_rows)
-        if not _failing_leaves(marks, block_map, demands, np.finfo(float).max):
+        if not _failing_leaves(marks, block_map, constraints, np.finfo(float).max):
             return block_map
     raise DataError(
         f"l and t cannot be met in blocks of {_STRETCHES[-1] * most_rows:,} rows, since groups "
@@ -143,7 +145,7 @@ def _block_map(marks: Source, tree: SampleTree, demands: Demands, most_rows: int
 
 
 def _failing_leaves(
-    marks: Source, block_map: _BlockMap, demands: Demands, allowed: float
+    marks: Source, block_map: _BlockMap, constraints: Constraints, allowed: float
 ) -> set[int]:
     """A leaf of each block that has fewer than k rows, or a greater penalty than is allowed."""
 
@@ -153,7 +155,10 @@ def _failing_leaves(
 
     def check(chunk: Chunk) -> set[int]:
         leaves, _, values = chunk.table.columns
-        fits = len(values) >= demands.k and penalty_of(values.astype(np.int64), demands) <= allowed
+        fits = (
+            len(values) >= constraints.k
+            and penalty_of(values.astype(np.int64), constraints) <= allowed
+        )
         return set() if fits else {int(leaves[0])}
 
     return marks.regroup(block, _DOING).reduce(check, operator.or_, _DOING)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Demands, sort, violation
+from weka_ppdm.methods.anonymity.constraints import Constraints, sort, violation
 from weka_ppdm.methods.blocks import centres_of
 from weka_ppdm.methods.compiling import inlined, inner
 
@@ -45,7 +45,7 @@ class Partition(NamedTuple):
     run: Records
     # Room for a group's sensitive values. Without l and t, the code for them is not compiled.
     scratch: Integers | None
-    demands: Demands
+    constraints: Constraints
 
     @classmethod
     def of(
@@ -54,11 +54,11 @@ class Partition(NamedTuple):
         neighbours: NDArray[np.int32],
         values: Integers,
         numbers: Integers,
-        demands: Demands,
+        constraints: Constraints,
         random: np.random.Generator,
     ) -> "Partition":
         """`numbers` are the groups to start from. There is room for as many as k allows."""
-        count, room = len(points), len(points) // demands.k + 2
+        count, room = len(points), len(points) // constraints.k + 2
         rows, groups = np.zeros(count, _ROW), np.zeros(room, _GROUP)
         order, sizes = np.argsort(numbers, kind="stable"), np.bincount(numbers)
         ends = np.cumsum(sizes)
@@ -70,10 +70,10 @@ class Partition(NamedTuple):
         centres = np.zeros((room, points.shape[1]))
         centres[: len(sizes)] = centres_of(points, numbers)
         undo_log = np.zeros(count + 1000, _MOVE)
-        scratch = None if demands.only_size else np.zeros(count + 1, np.int64)
+        scratch = None if constraints.only_k else np.zeros(count + 1, np.int64)
         run = np.zeros(1, _RUN)
         run["random_state"] = random.integers(2**63)
-        return cls(points, neighbours, rows, groups, centres, undo_log, run, scratch, demands)
+        return cls(points, neighbours, rows, groups, centres, undo_log, run, scratch, constraints)
 
 
 def information_loss(points: Floats, numbers: Integers) -> float:
@@ -190,9 +190,9 @@ def _violation_after(
     if joining != NO_ROW:
         scratch[size] = part.rows[joining].value
         size += 1
-    part.run[0].work += size * (3 if part.demands.ordered else 1)
+    part.run[0].work += size * (3 if part.constraints.ordered else 1)
     sort(scratch[:size])
-    return violation(part.demands, scratch[:size]) if size else 0.0
+    return violation(part.constraints, scratch[:size]) if size else 0.0
 
 
 @inlined

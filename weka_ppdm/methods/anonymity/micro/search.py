@@ -6,7 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Demands
+from weka_ppdm.methods.anonymity.constraints import Constraints
 from weka_ppdm.methods.anonymity.micro.annealing import anneal
 from weka_ppdm.methods.anonymity.micro.halving import halved
 from weka_ppdm.methods.anonymity.micro.kicks import kick
@@ -35,7 +35,11 @@ _STEP_WORK, _FEWEST_STEPS = 2e6, 20
 
 
 def searched(
-    points: Floats, values: Integers, demands: Demands, effort: float, randomness: Randomness
+    points: Floats,
+    values: Integers,
+    constraints: Constraints,
+    effort: float,
+    randomness: Randomness,
 ) -> Integers:
     """A group's number for each row. `effort` is a multiple of the normal work."""
     count, width = points.shape
@@ -47,12 +51,12 @@ def searched(
     def improve(numbers: Integers, border: float, block: int, rows: Integers) -> Integers:
         random = randomness.generator(f"border {border}, block {block}")
         start, work = renumbered(numbers[rows]), row_work * len(rows)
-        return _improved(points[rows], values[rows], demands, start, work, random)
+        return _improved(points[rows], values[rows], constraints, start, work, random)
 
-    if demands.only_size:
-        numbers = mdav_in_blocks(points, demands.k, block_rows)
+    if constraints.only_k:
+        numbers = mdav_in_blocks(points, constraints.k, block_rows)
     else:
-        numbers = halved(points, values, demands, np.zeros(count, np.int64))
+        numbers = halved(points, values, constraints, np.zeros(count, np.int64))
     with threadpool_limits(1, "blas"):  # the blocks already fill the cores
         for border in borders:
             blocks = _blocks(points, numbers, block_rows, border)
@@ -74,12 +78,12 @@ def _blocks(points: Floats, numbers: Integers, most_rows: int, border: float) ->
 def _improved(
     points: Floats,
     values: Integers,
-    demands: Demands,
+    constraints: Constraints,
     start: Integers,
     work: float,
     random: np.random.Generator,
 ) -> Integers:
-    if len(points) < 2 * demands.k or not information_loss(points, start):
+    if len(points) < 2 * constraints.k or not information_loss(points, start):
         return start
     size = len(points) // (int(start.max()) + 1)
     count = min(2 * size + 12, _MOST_NEIGHBOURS)
@@ -87,7 +91,7 @@ def _improved(
     attempts = max(int(work / len(points) / _ATTEMPT_ROW_WORK), 1)
     found = [start]
     for _ in range(attempts):
-        part = Partition.of(points, neighbours, values, start, demands, random)
+        part = Partition.of(points, neighbours, values, start, constraints, random)
         _cool(part, scales, work / attempts)
         found.append(renumbered(part.rows["group"]))
     return min(found, key=partial(information_loss, points))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Demands, judge
+from weka_ppdm.methods.anonymity.constraints import Constraints, judge
 from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES
 from weka_ppdm.methods.anonymity.mondrian.gains import (
     Forest,
@@ -29,7 +29,7 @@ class CutSearch(NamedTuple):
     kinds: Integers
     spans: Floats
     forest: Forest
-    demands: Demands
+    constraints: Constraints
     # Each row's sensitive value, and room to mark values in, which is all false between uses.
     values: Integers
     seen: Booleans
@@ -42,7 +42,7 @@ def partition(search: CutSearch) -> tuple[Integers, Integers, Floats]:
     """Each row's group, and the tree that `descend` follows."""
     size = search.rows.shape[1]
     regions, bounds = [(0, size)], [0.0][:0]
-    nodes = np.zeros((2 * (size // search.demands.k), 3), np.int64)
+    nodes = np.zeros((2 * (size // search.constraints.k), 3), np.int64)
     groups, group_count, node = np.zeros(size, np.int64), 0, 0
     while node < len(regions):
         start, end = regions[node]
@@ -70,10 +70,10 @@ def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
     Only when no other cut is allowed may one part equal values. A few of them then join the
     rare values in a group, so that the others can keep their own label.
     """
-    size, demands = end - start, search.demands
+    size, constraints = end - start, search.constraints
     best, best_axis, best_cut = 0.0, -1, 0
     for among_equals in (False, True):
-        if best_axis >= 0 or size < 2 * demands.k:
+        if best_axis >= 0 or size < 2 * constraints.k:
             break
         for axis in range(len(search.kinds)):
             if search.places[axis, start] == search.places[axis, end - 1]:
@@ -85,8 +85,8 @@ def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
             for cut in range(size):
                 if first <= cut <= last and (blocks[cut] == blocks[cut - 1]) == among_equals:
                     # 15 rows at k = 5 make three groups after a cut at 5, but two after one at 7.
-                    gains[cut] *= (cut // demands.k + (size - cut) // demands.k) / (
-                        size // demands.k
+                    gains[cut] *= (cut // constraints.k + (size - cut) // constraints.k) / (
+                        size // constraints.k
                     )
                 else:
                     gains[cut] = 0
@@ -94,7 +94,7 @@ def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
                 cut = int(gains.argmax())
                 if gains[cut] <= best:
                     break
-                if demands.t < 1:
+                if constraints.t < 1:
                     _mark(search.part_of, rows, line, cut)
                     sides = _allowed(search, start, end, 2)
                     if not (sides[0] and sides[1]):
@@ -116,7 +116,7 @@ def _line_up(
     those that could be a group come first.
     """
     places, size, forest = search.places[axis, start:end], end - start, search.forest
-    kind, demands, level = search.kinds[axis], search.demands, 0
+    kind, constraints, level = search.kinds[axis], search.constraints, 0
     if kind == BRANCHES:
         level = meeting_level(forest, int(places[0]), int(places[-1]))
     line, blocks = np.arange(size), np.zeros(size, np.int64)
@@ -134,14 +134,14 @@ def _line_up(
     for at in range(size):
         edges[blocks[at] + 1] = at + 1
     viable = np.zeros(count, np.bool_)
-    if demands.l or demands.t < 1:
+    if constraints.l or constraints.t < 1:
         for at in range(size):
             search.part_of[search.rows[axis, start + at]] = blocks[at]
         viable = _allowed(search, start, end, count)
     keys = np.zeros(count, np.int64)
     for block in range(count):
         length = edges[block + 1] - edges[block]
-        viable[block] |= not demands.l and demands.t == 1 and length >= demands.k
+        viable[block] |= not constraints.l and constraints.t == 1 and length >= constraints.k
         keys[block] = -length - size * viable[block]
     leaves, at = np.zeros(size), 0
     for number, block in enumerate(np.argsort(keys, kind="mergesort")):
@@ -151,7 +151,7 @@ def _line_up(
             at += 1
     if kind == BRANCHES:
         width = forest.widths[level, int(places[0])]
-        return line, blocks, branch_gains(forest, leaves, blocks, viable, width, demands.k)
+        return line, blocks, branch_gains(forest, leaves, blocks, viable, width, constraints.k)
     return line, blocks, set_gains(blocks, search.spans[axis])
 
 
@@ -159,14 +159,14 @@ def _line_up(
 def _least_part(search: CutSearch, rows: Integers, line: Integers, backwards: bool) -> int:
     """How many rows from one end of the line it takes to meet k and l. All, if they never do."""
     taken = found = 0
-    while found < search.demands.l and taken < len(line):
+    while found < search.constraints.l and taken < len(line):
         value = search.values[rows[line[-1 - taken if backwards else taken]]]
         found += value > 0 and not search.seen[value]
         search.seen[value] = True
         taken += 1
     for step in range(taken):
         search.seen[search.values[rows[line[-1 - step if backwards else step]]]] = False
-    return max(taken, search.demands.k)
+    return max(taken, search.constraints.k)
 
 
 @allocating_inner
@@ -181,7 +181,7 @@ def _allowed(search: CutSearch, start: int, end: int, count: int) -> Booleans:
     for row in rows:
         values[ends[search.part_of[row]]] = search.values[row]
         ends[search.part_of[row]] += 1
-    judge(search.demands, values, ends[:count], allowed)
+    judge(search.constraints, values, ends[:count], allowed)
     return allowed
 
 

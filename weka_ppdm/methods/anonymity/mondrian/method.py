@@ -92,13 +92,15 @@ class Mondrian(DiverseAnonymity[Regions]):
         leaves = np.vstack([np.empty((0, 3)), *entries])
         places = _places(quasi, leaves)
         with progress.step("Cutting the table"):
-            from weka_ppdm.methods.anonymity.constraints import Demands
+            from weka_ppdm.methods.anonymity.constraints import Constraints
             from weka_ppdm.methods.anonymity.mondrian.search import regions
 
-            values, demands = Demands.on(
+            values, constraints = Constraints.on(
                 table, self.sensitive_index(table.header), self.k, self.l, self.t
             )
-            groups, nodes, bounds = regions(quasi.header.attributes, places, trees, values, demands)
+            groups, nodes, bounds = regions(
+                quasi.header.attributes, places, trees, values, constraints
+            )
         labels, codes = zip(*_labelled(quasi.header.attributes, places, trees, groups), strict=True)
         return Regions(
             labels=np.frombuffer(json.dumps(labels).encode(), np.uint8),

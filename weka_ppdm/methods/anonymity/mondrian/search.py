@@ -7,7 +7,7 @@ import numpy as np
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.hierarchy import Hierarchy
-from weka_ppdm.methods.anonymity.constraints import Demands
+from weka_ppdm.methods.anonymity.constraints import Constraints
 from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES, SETS
 from weka_ppdm.methods.anonymity.mondrian.cuts import CutSearch, partition
 from weka_ppdm.methods.anonymity.mondrian.gains import Forest
@@ -18,7 +18,7 @@ def regions(
     places: Floats,
     trees: Mapping[int, Hierarchy],
     values: Integers,
-    demands: Demands,
+    constraints: Constraints,
 ) -> tuple[Integers, Integers, Floats]:
     """What `partition` gives, for attributes x rows."""
     kinds = np.array([SETS if one.kind is Kind.NOMINAL else RANGES for one in attributes])
@@ -33,8 +33,8 @@ def regions(
     for line, order in zip(lines, rows, strict=True):
         order[:] = mixed[np.argsort(line[mixed], kind="stable")]
         line[:] = line[order]
-    scratch = np.zeros(len(demands.whole), bool), np.zeros(len(mixed), np.int64)
-    search = CutSearch(rows, lines, kinds, spans, forest, demands, values, *scratch)
+    scratch = np.zeros(len(constraints.whole), bool), np.zeros(len(mixed), np.int64)
+    search = CutSearch(rows, lines, kinds, spans, forest, constraints, values, *scratch)
     groups, nodes, bounds = partition(search)
     bounds -= np.repeat(offsets[nodes[:-1, 0]], np.diff(nodes[:, 2]))
     return groups, nodes, bounds

@@ -22,7 +22,7 @@ def _parsed(text: str) -> tuple[Fraction, str]:
     return Fraction(match[1]), match[2]
 
 
-def clock_for(interval: str, time: Attribute) -> Ruler:
+def time_ruler(interval: str, time: Attribute) -> Ruler:
     """The lines at which bins start, in the units of the attribute's column."""
     length, unit = _parsed(interval)
     if time.kind is not Kind.DATE:

@@ -21,7 +21,7 @@ from weka_ppdm.methods.location.base import USER_KINDS, LocationMethod
 from weka_ppdm.methods.location.cloak.cloaks import EDGES, Cloaks
 from weka_ppdm.methods.location.cloak.grid import Grid, Ruler
 from weka_ppdm.methods.location.cloak.grouping import grouped
-from weka_ppdm.methods.location.cloak.interval import canonical_interval, clock_for
+from weka_ppdm.methods.location.cloak.interval import canonical_interval, time_ruler
 from weka_ppdm.methods.location.cloak.losses import notify_losses
 from weka_ppdm.methods.location.cloak.visits import Visits
 from weka_ppdm.privacy.anonymity import look_of, ranks_by
@@ -110,12 +110,12 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
             raise DataError(
                 f"cloak names its boxes' edges {listed(clashes)}. Rename or drop yours."
             )
-        self._clock(header)
+        self._time_ruler(header)
         return covered
 
-    def _clock(self, header: Header) -> Ruler | None:
+    def _time_ruler(self, header: Header) -> Ruler | None:
         time = header.attributes[self.places(header)["time"]]
-        return None if self.interval is None else clock_for(self.interval, time)
+        return None if self.interval is None else time_ruler(self.interval, time)
 
     def _grid(self, header: Header) -> Grid:
         return Grid.of(self.grid, self.min_size, degrees=self.in_degrees(header))
@@ -180,7 +180,7 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
 
     def _readings(self, table: Table) -> tuple[Floats, Floats, Floats, Floats]:
         """Each row's time, the start of its bin, x and y."""
-        clock, grid = self._clock(table.header), self._grid(table.header)
+        ruler, grid = self._time_ruler(table.header), self._grid(table.header)
         _, time, x, y = self.covered(table.header)
         if grid.pole is None:
             east = north = grid.ruler.reach
@@ -188,8 +188,8 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
         else:
             east, north = 180, 90
             mend = "Mend it or, if these are not degrees, set coordinates to plane."
-        times = _within(table, time, clock.reach if clock else 1e300, "Mend it, or widen interval.")
-        starts = clock.at(clock.floor(np.nan_to_num(times))) if clock else times + 0.0
+        times = _within(table, time, ruler.reach if ruler else 1e300, "Mend it, or widen interval.")
+        starts = ruler.at(ruler.floor(np.nan_to_num(times))) if ruler else times + 0.0
         starts[np.isnan(times)] = np.nan
         return times, starts, _within(table, x, east, mend), _within(table, y, north, mend)
 
