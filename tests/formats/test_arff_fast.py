@@ -11,7 +11,7 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.formats.arff.blocks import Block, FilePosition
 from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.fast_rows import parse_fast
-from weka_ppdm.formats.arff.row_text import RowSpeller
+from weka_ppdm.formats.arff.row_text import format_rows
 from weka_ppdm.formats.arff.rows import RowParser
 from weka_ppdm.support.errors import DataError
 
@@ -69,7 +69,7 @@ def test_both_parsers_agree_on_damaged_rows():
 
 @given(tables_of_every_kind(depth=0, sparse=False))
 def test_what_we_write_takes_the_fast_path(table):
-    assert takes_fast_path(RowSpeller(table.header).rows(table), table.header)
+    assert takes_fast_path(format_rows(table.header, table), table.header)
 
 
 def test_both_parsers_agree_on_public_files(public_data):

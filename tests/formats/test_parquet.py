@@ -24,8 +24,8 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.panics import hidden_panics
 from weka_ppdm.formats.parquet import read_parquet, write_parquet
+from weka_ppdm.formats.parquet.panics import hidden_panics
 from weka_ppdm.formats.room import IN_MEMORY
 
 

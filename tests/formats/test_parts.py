@@ -26,10 +26,11 @@ from weka_ppdm import Attribute, DataError, Header, Table
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.parts import Parts
-from weka_ppdm.formats import parquet, parquet_slices
+from weka_ppdm.formats import parquet
 from weka_ppdm.formats.io import read_parts, read_with, write_parts
 from weka_ppdm.formats.labels import count_distinct
 from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.formats.parquet import slices
 from weka_ppdm.formats.room import Room
 from weka_ppdm.support import spool
 from weka_ppdm.support.errors import FileError, PPDMError
@@ -197,7 +198,7 @@ def test_other_programs_parquet_is_typed_over_all_its_slices(tmp_path, group_row
 
 
 def test_a_parquet_file_that_changes_while_it_is_read_is_refused(tmp_path, monkeypatch):
-    path, metadata = tmp_path / "a.parquet", parquet_slices.Slices.metadata
+    path, metadata = tmp_path / "a.parquet", slices.Slices.metadata
     ppdm.write(people(9), path)
 
     def after_saving_again(slices):
@@ -205,7 +206,7 @@ def test_a_parquet_file_that_changes_while_it_is_read_is_refused(tmp_path, monke
         return metadata(slices)
 
     os.utime(path, (0, 0))
-    monkeypatch.setattr(parquet_slices.Slices, "metadata", after_saving_again)
+    monkeypatch.setattr(slices.Slices, "metadata", after_saving_again)
     with pytest.raises(DataError, match="changed while it was read"):
         ppdm.read(path)
 

@@ -17,6 +17,9 @@ Booleans = NDArray[np.bool_]
 Column = NDArray[Any]
 Rows = slice | Integers | Booleans
 
+# A date is held as milliseconds since 1970.
+DAY = 86_400_000
+
 
 @dataclass(frozen=True, eq=False)
 class Columns:

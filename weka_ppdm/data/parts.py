@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.table import Table, concatenate
 from weka_ppdm.support.spool import Store
+
+Piece = TypeVar("Piece")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,41 @@ class Parts:
         header = change(Table.empty(self.header)).header
         return replace(self, header=header, tables=lambda: map(change, self))
 
+    def slices(self, values: int) -> Iterator[Table]:
+        """The rows in tables of about this many values each, none of which is empty."""
+        for part in filter(len, self):
+            # polars pays for each column of each slice, so a wide table's must not be too short.
+            yield from cut([part], max(values * len(part) // part.value_count, 256))
+
     def whole(self) -> Table:
         tables = list(self)
         table = tables[0] if len(tables) == 1 else concatenate(tables)
         return replace(table, header=self.header, guarantees=self.guarantees)
+
+
+def batched(
+    pieces: Iterable[Piece], size_of: Callable[[Piece], int], least: int
+) -> Iterator[list[Piece]]:
+    """Runs of pieces, each of which but the last has a size of `least` or more."""
+    waiting: list[Piece] = []
+    size = 0
+    for piece in pieces:
+        waiting.append(piece)
+        size += size_of(piece)
+        if size >= least:
+            yield waiting
+            waiting, size = [], 0
+    if waiting:
+        yield waiting
+
+
+def cut(tables: Iterable[Table], chunk_rows: int) -> Iterator[Table]:
+    for table in tables:
+        for span in spans(len(table), chunk_rows):
+            yield table.take(slice(span.start, span.stop))
+
+
+def spans(row_count: int, chunk_rows: int) -> list[range]:
+    """The rows' numbers in runs, of which there is at least one."""
+    starts = range(0, row_count or 1, chunk_rows)
+    return [range(start, min(start + chunk_rows, row_count)) for start in starts]

@@ -53,6 +53,12 @@ class Table:
     def __repr__(self) -> str:
         return f"<Table {self.header.relation!r}: {len(self)} rows x {len(self.columns)}>"
 
+    @property
+    def value_count(self) -> int:
+        """The values that it holds, among which the zeros of a sparse table are not."""
+        sparse = 0 if self.columns.sparse is None else int(self.columns.sparse.nnz)
+        return len(self) * max(len(self.columns.dense), 1) + sparse
+
     @classmethod
     def empty(cls, header: Header) -> "Table":
         columns = [np.empty(0, object if one.holds_objects else float) for one in header.attributes]

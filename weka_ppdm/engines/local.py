@@ -9,19 +9,9 @@ from typing import Any
 
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.data.header import Header
-from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.parts import Parts, batched, cut, spans
 from weka_ppdm.data.table import Table
-from weka_ppdm.engines.source import (
-    VALUES_IN_A_GROUP,
-    Chunk,
-    Engine,
-    Source,
-    Summary,
-    cut,
-    gathered,
-    rows_by_key,
-    spans,
-)
+from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Chunk, Engine, Source, Summary, rows_by_key
 from weka_ppdm.support import progress
 from weka_ppdm.support.parallel import map_ahead
 from weka_ppdm.support.spool import Spool, Store
@@ -122,5 +112,5 @@ def _chunks(tables: Iterable[Table], chunk_rows: int, first_row: int) -> Iterato
 
 def _batches(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
     """Small chunks, split among many groups, would leave a few rows in each piece."""
-    runs = gathered(chunks, lambda chunk: chunk.value_count, 2 * VALUES_IN_A_GROUP)
+    runs = batched(chunks, lambda chunk: chunk.table.value_count, 2 * VALUES_IN_A_GROUP)
     return map(Chunk.joined, runs)

@@ -2,7 +2,7 @@
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar, TypeVar
@@ -16,7 +16,6 @@ from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table, concatenate
 
 Summary = TypeVar("Summary")
-Piece = TypeVar("Piece")
 
 # A chunk that `regroup` makes should hold about this many values.
 VALUES_IN_A_GROUP = 2_000_000
@@ -46,13 +45,6 @@ class Chunk:
             return chunks[0]
         numbers = np.concatenate([chunk.row_numbers for chunk in chunks])
         return cls(concatenate([chunk.table for chunk in chunks]), numbers)
-
-    @property
-    def value_count(self) -> int:
-        """The values that it holds, among which the zeros of a sparse table are not."""
-        columns = self.table.columns
-        sparse = 0 if columns.sparse is None else int(columns.sparse.nnz)
-        return len(self.table) * max(len(columns.dense), 1) + sparse
 
     def take(self, rows: Rows) -> "Chunk":
         return Chunk(self.table.take(rows), self.row_numbers[rows])
@@ -115,7 +107,7 @@ class Source(ABC):
         """How many keys of equal shares `regroup` needs, for each group to fit in memory."""
         values = self.row_count * len(self.header.attributes)
         if values > VALUES_IN_A_GROUP and len(self.header.attributes) > _SURELY_NARROW:
-            values = self.reduce(lambda chunk: chunk.value_count, operator.add, "Counting values")
+            values = self.reduce(lambda one: one.table.value_count, operator.add, "Counting values")
         return max(1, -(-values // VALUES_IN_A_GROUP))
 
     @abstractmethod
@@ -145,36 +137,8 @@ class Source(ABC):
         return Parts(self.header, self.row_count, tables, guarantees)
 
 
-def gathered(
-    pieces: Iterable[Piece], size_of: Callable[[Piece], int], least: int
-) -> Iterator[list[Piece]]:
-    """Runs of pieces, each of which but the last has a size of `least` or more."""
-    waiting: list[Piece] = []
-    size = 0
-    for piece in pieces:
-        waiting.append(piece)
-        size += size_of(piece)
-        if size >= least:
-            yield waiting
-            waiting, size = [], 0
-    if waiting:
-        yield waiting
-
-
 def rows_by_key(keys: Integers, order: Integers | None = None) -> dict[int, Integers]:
     """Each key's rows, from the least key up. They keep their order, unless `order` sorts them."""
     order = np.argsort(keys, kind="stable") if order is None else order
     distinct, starts = np.unique(keys[order], return_index=True)
     return dict(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
-
-
-def cut(tables: Iterable[Table], chunk_rows: int) -> Iterator[Table]:
-    for table in tables:
-        for span in spans(len(table), chunk_rows):
-            yield table.take(slice(span.start, span.stop))
-
-
-def spans(row_count: int, chunk_rows: int) -> list[range]:
-    """The rows' numbers in runs, of which there is at least one."""
-    starts = range(0, row_count or 1, chunk_rows)
-    return [range(start, min(start + chunk_rows, row_count)) for start in starts]

@@ -6,14 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from weka_ppdm.data.columns import Column, Floats, is_known
-from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.header import TEXTS, Attribute, Header, Kind
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.dates.widening import widest
 from weka_ppdm.support.errors import DataError, listed, notify, quoted, suggestion
-
-_TEXTS = {Kind.NOMINAL, Kind.STRING}
 
 
 def shared_header(headers: Sequence[Header]) -> Header:
@@ -66,7 +64,7 @@ def conformed(parts: Parts, header: Header) -> Iterator[Table]:
 
 def _widened(versions: Sequence[Attribute]) -> Attribute:
     first, kinds = versions[0], {version.kind for version in versions}
-    if kinds == _TEXTS:
+    if kinds == set(TEXTS):
         return Attribute(first.name, Kind.STRING, weight=first.weight)
     if len(kinds) > 1:
         raise DataError(
@@ -105,7 +103,7 @@ class _Change:
         if old.nested is not None and new.nested is not None:
             bags = (None if bag is None else conform(bag, new.nested) for bag in column)
             return np.fromiter(bags, object, len(column))
-        if not {old.kind, new.kind} <= _TEXTS:
+        if not {old.kind, new.kind} <= set(TEXTS):
             raise DataError(
                 f"Attribute {quoted(old.name)} is {old.kind}, but the header says {new.kind}. "
                 "Give it one type."

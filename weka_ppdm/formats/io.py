@@ -48,10 +48,6 @@ class _RowsFailed(BaseException):
     """Carries an error past the handlers that would take it for a failure to write."""
 
 
-def _read_xrff(stream: BinaryIO, file: str, _options: ReadOptions, room: Room) -> Parts:
-    return Parts.frozen(read_xrff(stream, file), room.store())
-
-
 def _separated(name: str, separator: str) -> _Format:
     return _Format(
         name,
@@ -66,7 +62,7 @@ def _separated(name: str, separator: str) -> _Format:
 
 _FORMATS = {
     ".arff": _Format("ARFF", read_arff, write_arff, text=True),
-    ".xrff": _Format("XRFF", _read_xrff, write_xrff, lacks={Capability.GUARANTEES}, text=True),
+    ".xrff": _Format("XRFF", read_xrff, write_xrff, lacks={Capability.GUARANTEES}, text=True),
     ".csv": _separated("CSV", ","),
     ".tsv": _separated("TSV", "\t"),
     ".xlsx": _Format(

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import UTC, date, datetime
+from datetime import date
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats
-from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.columns import Column, Floats, Integers
+from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header, Kind
+from weka_ppdm.data.option_text import by_attribute, entries, milliseconds
 from weka_ppdm.data.options import option
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
@@ -20,8 +21,9 @@ BOUNDS_FORM = "LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2
 LABELS_FORM = "NAME=LABEL|LABEL...,NAME=..."
 
 _LARGEST_BOUND = 1e100
-_ONE_BOUND = re.compile(r"(?:([^=]*[^=\s])\s*=)?([^=:,]+):([^=:,]+)(?:,\s*|$)")
-_NEXT_NAME = re.compile(r",(?=[^,|=]+=)")
+_SPAN = "[^=:,]+:[^=:,]+"
+# A label may hold a comma, unless a name and = follow it.
+_LABELS = r".*?(?=,[^,|=]+=|\Z)"
 
 
 def bounds_option(help: str) -> Any:
@@ -56,17 +58,16 @@ def bounds_for(bounds: Bounds | None, header: Header, columns: Sequence[int]) ->
     """Low and high x columns, with NaN where none was given."""
     given = {} if bounds is None else _parsed_bounds(bounds_text(bounds))
     for name in filter(None, given):
-        _check_named(name, header, "bounds", Kind.NUMERIC, Kind.DATE)
+        find_named(name, header, "give bounds for", ORDERED)
     unknown = given.get("", (np.nan, np.nan))
-    return (
-        np.array([given.get(name, unknown) for name in header.names_at(columns)]).reshape(-1, 2).T
-    )
+    pairs = [given.get(name, unknown) for name in header.names_at(columns)]
+    return np.array(pairs).reshape(-1, 2).T
 
 
 def labels_text(labels: Any) -> str:
     named = parsed_labels(labels) if isinstance(labels, str) else dict(labels)
     text = ",".join(f"{name}={'|'.join(values)}" for name, values in named.items())
-    if parsed_labels(text) != {name: tuple(values) for name, values in named.items()}:
+    if not text or parsed_labels(text) != {name: tuple(values) for name, values in named.items()}:
         raise ValueError(labels)
     return text
 
@@ -74,40 +75,41 @@ def labels_text(labels: Any) -> str:
 def labels_for(labels: Labels | None, header: Header) -> dict[str, tuple[str, ...]]:
     given = {} if labels is None else parsed_labels(labels_text(labels))
     for name in given:
-        _check_named(name, header, "labels", Kind.NOMINAL, Kind.STRING)
+        find_named(name, header, "give labels for", TEXTS)
     return given
 
 
 def parsed_labels(text: str) -> dict[str, tuple[str, ...]]:
-    entries = [entry.split("=", 1) for entry in _NEXT_NAME.split(text)]
-    return {name.strip(): tuple(values.split("|")) for name, values in entries}
+    return {name.strip(): tuple(labels.split("|")) for name, labels in entries(text, _LABELS)}
 
 
-def _parsed_bounds(text: str) -> dict[str, tuple[float, float]]:
-    """By name, with "" for the attributes that are not named."""
-    pairs, position = {}, 0
-    while position < len(text):
-        # Bounds for all come first in "0:1,age=0:120", and must not be read as part of a name.
-        unnamed = _ONE_BOUND.fullmatch(text[position:].partition(",")[0] + ",")
-        match = unnamed or _ONE_BOUND.match(text[position:])
-        if not match or (name := (match[1] or "").strip()) in pairs:
-            raise ValueError(text)
-        pairs[name] = _bound(match[2]), _bound(match[3])
-        position += match.end()
-    return pairs
+def has_public_labels(attribute: Attribute) -> bool:
+    return attribute.kind is Kind.NOMINAL and not attribute.labels_inferred
+
+
+def places_among(labels: Sequence[str], attribute: Attribute, column: Column) -> Integers:
+    """Each row's index in `labels`, or their number for a missing value or any other."""
+    places, other = {label: place for place, label in enumerate(labels)}, len(labels)
+    if attribute.kind is Kind.STRING:
+        return np.array([places.get(text, other) for text in column], dtype=np.int64)
+    by_code = np.array([*(places.get(label, other) for label in attribute.labels), other])
+    return by_code[np.nan_to_num(column, nan=-1).astype(np.int64)]
+
+
+def find_named(name: str, header: Header, purpose: str, kinds: Sequence[Kind]) -> int:
+    """By its name alone: a position or a range will not do."""
+    if name not in header.positions:
+        hint = suggestion(name, header.names)
+        raise UsageError(f"There is no attribute {quoted(name)} to {purpose}. {hint}")
+    return header.find_one(name, kinds)
+
+
+def _parsed_bounds(text: str) -> dict[str, list[float]]:
+    return {name: [*map(_bound, x.split(":"))] for name, x in by_attribute(text, _SPAN).items()}
 
 
 def _bound(value: Any) -> float:
     if isinstance(value, Real):
         return float(value)
-    if isinstance(value, date) or re.fullmatch(r"\s*\d{4}-\d\d-\d\d\s*", value):
-        moment = datetime.fromisoformat(str(value).strip())
-        return 1000 * moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    return float(value)
-
-
-def _check_named(name: str, header: Header, what: str, *kinds: Kind) -> None:
-    if name not in header.positions:
-        hint = suggestion(name, header.names)
-        raise UsageError(f"There is no attribute {quoted(name)} to give {what} for. {hint}")
-    header.find([name], kinds)
+    is_date = isinstance(value, date) or re.match(r"\s*\d{4}-\d\d-\d\d", value)
+    return milliseconds(value) if is_date else float(value)

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -81,3 +82,14 @@ def whole_file(path: PathLike, *, force: bool = False, secret: bool = False) -> 
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def remove_drafts(outputs: Iterable[Path]) -> None:
+    """What `whole_file` would have removed, had its process not been killed."""
+    starts = defaultdict(list)
+    for output in map(Path, map(os.path.realpath, outputs)):
+        starts[output.parent].append(f".{output.name[:40]}")
+    for folder, names in starts.items():
+        for draft in folder.glob(f".*.{'[0-9a-f]' * 12}.part"):
+            if draft.name.startswith(tuple(names)):
+                draft.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.data.columns import Column, Columns, Floats
+from weka_ppdm.data.columns import DAY, Column, Columns, Floats
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.support.errors import DataError, notify, quoted
 
@@ -18,7 +18,7 @@ MOST_DENSE_VALUES = 2**26
 # Text is a string attribute from this many different values, if they are this share of all.
 STRING_FROM_VALUES = 10
 STRING_FROM_SHARE = 0.9
-_DAY = 86_400_000
+FULL_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 
 
 def from_booleans(name: str, values: Floats) -> Typed:
@@ -64,15 +64,18 @@ def from_instants(
     name: str, instants: NDArray[np.datetime64], *, zoned: bool, whole: bool = False
 ) -> Typed:
     """A date with the `whole` pattern, or the shortest that shows it all. `zoned` means UTC."""
-    present, cut = ~np.isnat(instants), instants.astype("datetime64[ms]")
-    if (cut != instants)[present].any():
+    if (instants.astype("datetime64[ms]") != instants)[~np.isnat(instants)].any():
         notify(f"The times in {quoted(name)} are cut to milliseconds, as WEKA keeps them.")
-    milliseconds = cut.astype(np.int64)
-    pattern = "yyyy-MM-dd"
-    if whole or zoned or (milliseconds[present] % _DAY).any():
-        fraction = ".SSS" if whole or (milliseconds[present] % 1000).any() else ""
-        pattern += f"'T'HH:mm:ss{fraction}{'XXX' if zoned else ''}"
-    return Attribute(name, Kind.DATE, date_pattern=pattern), milliseconds_of(cut)
+    milliseconds = milliseconds_of(instants)
+    pattern = FULL_PATTERN if whole else iso_pattern(milliseconds, timed=zoned)
+    return Attribute(name, Kind.DATE, date_pattern=pattern + "XXX" * zoned), milliseconds
+
+
+def iso_pattern(milliseconds: Floats, *, timed: bool = False) -> str:
+    """The shortest of the ISO patterns that loses nothing."""
+    if not timed and not (milliseconds % DAY > 0).any():
+        return "yyyy-MM-dd"
+    return FULL_PATTERN if (milliseconds % 1000 > 0).any() else FULL_PATTERN.removesuffix(".SSS")
 
 
 def milliseconds_of(instants: NDArray[np.datetime64]) -> Floats:

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from zipimport import zipimporter
@@ -15,6 +14,7 @@ from py4j.protocol import Py4JError
 from pyspark import RDD, TaskContext
 from pyspark.sql import SparkSession
 
+from weka_ppdm.data.parts import batched
 from weka_ppdm.engines.spark.failures import accepted, plain_errors, with_refusal
 from weka_ppdm.engines.spark.folder import Folder
 from weka_ppdm.engines.spark.session import WORK_FOLDER, is_local
@@ -55,7 +55,7 @@ class Cluster:
 
     def spread(self, pieces: Sequence[Any], task: Task) -> "RDD[Any]":
         """One task for each core, since starting a task costs as much as a good deal of work."""
-        shares = runs(pieces, math.ceil(len(pieces) / self.cores))
+        shares = list(batched(pieces, lambda _: 1, math.ceil(len(pieces) / self.cores)))
         tasks = self.session.sparkContext.parallelize(shares, len(shares))
         return tasks.flatMap(lambda share: _outcomes(task, iter(share)))
 
@@ -101,11 +101,6 @@ def task_number() -> int:
     context = TaskContext.get()
     assert context is not None
     return context.partitionId()
-
-
-def runs(pieces: Sequence[Any], length: int) -> list[Sequence[Any]]:
-    starts = [*range(0, len(pieces), length), len(pieces)]
-    return [pieces[start:end] for start, end in pairwise(starts)]
 
 
 def _outcomes(task: Task, items: Iterator[Any]) -> Iterator[Any]:

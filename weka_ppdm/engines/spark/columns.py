@@ -7,13 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import types
 
-from weka_ppdm.data.columns import Column, Floats
+from weka_ppdm.data.columns import DAY, Column, Floats
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.interchange.values import FULL_PATTERN, LARGEST_EXACT_INTEGER
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.support.errors import DataError, quoted, suggestion
 
-_DAY = 86_400_000
-_TIME = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 _BOOLEAN = ("false", "true")
 _WRITTEN_TYPES: dict[type, pa.DataType] = {
     types.DoubleType: pa.float64(),
@@ -36,9 +35,9 @@ def attribute_of(field: types.StructField) -> Attribute:
         case types.DateType():
             return Attribute(field.name, Kind.DATE, date_pattern="yyyy-MM-dd")
         case types.TimestampNTZType():
-            return Attribute(field.name, Kind.DATE, date_pattern=_TIME)
+            return Attribute(field.name, Kind.DATE, date_pattern=FULL_PATTERN)
         case types.TimestampType():
-            return Attribute(field.name, Kind.DATE, date_pattern=f"{_TIME}XXX")
+            return Attribute(field.name, Kind.DATE, date_pattern=f"{FULL_PATTERN}XXX")
     # No method looks inside a relational attribute, so arrays and the like can only ride along.
     return Attribute(field.name, Kind.RELATIONAL, nested=Header(field.name, ()))
 
@@ -71,7 +70,7 @@ def column_of(attribute: Attribute, array: pa.ChunkedArray) -> Column:
         case Kind.NOMINAL if not pa.types.is_boolean(array.type):
             return label_indices(attribute, array)
         case Kind.DATE if pa.types.is_date(array.type):
-            return _doubles(array.cast(pa.int32())) * _DAY
+            return _doubles(array.cast(pa.int32())) * DAY
         case Kind.DATE:
             return _doubles(_floored(array).cast(pa.timestamp("ms")))
     # Arrow's own cast of a decimal can miss the nearest double.
@@ -104,7 +103,7 @@ def array_of(attribute: Attribute, column: Column, kind: types.DataType) -> pa.A
     if attribute.kind is Kind.NOMINAL:
         return pa.array(attribute.labels, wanted).take(numbers.cast(pa.int32()))
     if pa.types.is_date(wanted):
-        return pa.array(column // _DAY, from_pandas=True).cast(pa.int32()).cast(wanted)
+        return pa.array(column // DAY, from_pandas=True).cast(pa.int32()).cast(wanted)
     milliseconds = pc.round(numbers).cast(pa.int64())
     return milliseconds.cast(pa.timestamp("ms", wanted.tz)).cast(wanted)
 
@@ -116,7 +115,7 @@ def fits_a_table(attribute: Attribute, column: Column, original: pa.ChunkedArray
     if pa.types.is_timestamp(original.type):
         return bool(_floored(original).cast(original.type).equals(original))
     if pa.types.is_int64(original.type):
-        return not (np.abs(column) >= 2**53).any()
+        return not (np.abs(column) >= LARGEST_EXACT_INTEGER).any()
     if pa.types.is_decimal(original.type) and original.type.precision > 15:
         pairs = zip(column.tolist(), original.to_pylist(), strict=True)
         return all(exact is None or type(exact)(repr(near)) == exact for near, exact in pairs)

@@ -7,14 +7,15 @@ from dataclasses import replace
 import pyarrow as pa
 from pyspark.sql import DataFrame, types
 
+from weka_ppdm.data.parts import batched
 from weka_ppdm.engines.source import Source
 from weka_ppdm.engines.spark import columns
-from weka_ppdm.engines.spark.cluster import Cluster, runs
+from weka_ppdm.engines.spark.cluster import Cluster
 from weka_ppdm.engines.spark.folder import Folder
 from weka_ppdm.engines.spark.frame import Batches, mapped
 from weka_ppdm.engines.spark.load import Load
 from weka_ppdm.engines.spark.source import SparkSource
-from weka_ppdm.formats.parquet_columns import weight_name
+from weka_ppdm.formats.parquet.columns import weight_name
 from weka_ppdm.support.errors import DataError, quoted
 
 # A partition of the DataFrame, and so a Parquet file, has up to this many chunks.
@@ -57,7 +58,8 @@ def committed(
     if blocks and folder.read(blocks[0]).num_columns > len(names):
         fields.append(types.StructField(str(len(names)), types.DoubleType()))
         names.append(weight_name(rows.header))
-    shares = runs(blocks, min(CHUNKS_IN_A_PARTITION, math.ceil(len(blocks) / cluster.cores) or 1))
+    each = min(CHUNKS_IN_A_PARTITION, math.ceil(len(blocks) / cluster.cores))
+    shares = list(batched(blocks, lambda _: 1, each))
 
     def read(batches: Batches) -> Batches:
         for batch in batches:

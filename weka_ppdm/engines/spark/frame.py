@@ -11,9 +11,10 @@ from pyspark.sql import DataFrame, functions, types
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.parts import batched, spans
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import CHUNK_ROWS
-from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Chunk, Source, gathered, spans
+from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Chunk, Source
 from weka_ppdm.engines.spark import columns
 from weka_ppdm.engines.spark.cluster import Cluster
 from weka_ppdm.engines.spark.failures import accepted, plain_errors, with_refusal
@@ -84,11 +85,11 @@ class Frame:
                 else columns.missing(attribute, len(rows))
                 for index, attribute in enumerate(header.attributes)
             ]
-            heavy = columns.column_of(Attribute(""), rows[str(weights)]) if weighted else None
+            row_weights = columns.column_of(Attribute(""), rows[str(weights)]) if weighted else None
             originals = {header.names[index]: rows[str(index)] for index in carried}
             # A slice would be pickled with all the rows that it was cut from.
             copies = {name: pa.concat_arrays(array.chunks) for name, array in originals.items()}
-            table = Table(header, Columns.of(values), heavy)
+            table = Table(header, Columns.of(values), row_weights)
             return Load(Chunk.starting_at(0, table), pa.table(copies) if copies else None)
 
         def freeze(batches: Batches) -> Batches:
@@ -152,6 +153,6 @@ def _by_position(dataframe: DataFrame) -> DataFrame:
 
 
 def _cut(batches: Batches, chunk_rows: int) -> Iterator[pa.Table]:
-    for rows in map(pa.Table.from_batches, gathered(filter(len, batches), len, chunk_rows)):
+    for rows in map(pa.Table.from_batches, batched(filter(len, batches), len, chunk_rows)):
         for span in spans(len(rows), 2 * chunk_rows):
             yield rows.slice(span.start, len(span))

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from weka_ppdm.data.columns import Integers
-from weka_ppdm.engines.source import VALUES_IN_A_GROUP, gathered, rows_by_key
+from weka_ppdm.data.parts import batched
+from weka_ppdm.engines.source import VALUES_IN_A_GROUP, rows_by_key
 from weka_ppdm.engines.spark.cluster import Cluster, task_number
 from weka_ppdm.engines.spark.folder import StoredChunk
 from weka_ppdm.engines.spark.load import Load
@@ -59,7 +60,7 @@ def _split(load: Load, keys: Integers, targets: Integers) -> Iterator[tuple[int,
 
 
 def _batches(pieces: Iterable[Keyed]) -> Iterator[Keyed]:
-    runs = gathered(pieces, lambda piece: piece[0].chunk.value_count, VALUES_IN_A_GROUP)
+    runs = batched(pieces, lambda one: one[0].chunk.table.value_count, VALUES_IN_A_GROUP)
     return map(_joined, runs)
 
 

@@ -47,15 +47,11 @@ def is_local(master: str) -> bool:
     return master.startswith("local")
 
 
-def _check_installed() -> None:
-    if not all(map(find_spec, ("pyspark", "pyarrow", "pandas"))):
-        raise PPDMError('Spark is not installed. In your clone, run: pip install ".[spark]"')
-
-
 @contextmanager
 def started(master: str, settings: Mapping[str, str]) -> Iterator["SparkSession"]:
     """A session whose Java prints nothing, and which leaves Ctrl-C to the caller."""
-    _check_installed()
+    if not all(map(find_spec, ("pyspark", "pyarrow", "pandas"))):
+        raise PPDMError('Spark is not installed. In your clone, run: pip install ".[spark]"')
     _check_java()
     warnings.filterwarnings("ignore", PANDAS_WARNING)
     from pyspark import SparkConf, SparkContext

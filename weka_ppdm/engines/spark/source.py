@@ -8,10 +8,10 @@ from typing import Any
 
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.data.header import Header
-from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.parts import Parts, cut, spans
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import CHUNK_ROWS
-from weka_ppdm.engines.source import Chunk, Engine, Source, Summary, cut, spans
+from weka_ppdm.engines.source import Chunk, Engine, Source, Summary
 from weka_ppdm.engines.spark.cluster import Cluster, task_number
 from weka_ppdm.engines.spark.folder import Folder, StoredChunk, numbered
 from weka_ppdm.engines.spark.load import Load

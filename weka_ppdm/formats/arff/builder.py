@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,16 @@ from weka_ppdm.data.columns import Column, Columns
 from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.values import RowError
+from weka_ppdm.formats.limits import ExpansionLimit
 from weka_ppdm.support.errors import notify, quoted
 
 # Strings and nested tables have no sparse form, so even an omitted one takes memory.
 MAX_OMITTED_OBJECTS = 10_000_000
+_TOO_MANY_OMITTED = (
+    "Sparse rows omit more strings and relational values than the limit of "
+    f"{MAX_OMITTED_OBJECTS:,}. Remove some of those attributes."
+)
 _OMITTED = object()
-
-
-@dataclass
-class Allowance:
-    """What is left of the limit for one file."""
-
-    omitted_objects: int = MAX_OMITTED_OBJECTS
 
 
 class TableBuilder:
@@ -33,9 +31,11 @@ class TableBuilder:
     may lie ahead, so a flushed table is complete only once `completed` has given it.
     """
 
-    def __init__(self, header: Header, allowance: Allowance) -> None:
+    def __init__(self, header: Header, outer: "TableBuilder | None" = None) -> None:
         self.header = header
-        self._allowance = allowance
+        # Nested tables share their file's limit.
+        own = ExpansionLimit(MAX_OMITTED_OBJECTS, RowError, _TOO_MANY_OMITTED)
+        self._limit: ExpansionLimit = own if outer is None else outer._limit
         self._objects = frozenset(header.of_kind(Kind.STRING, Kind.RELATIONAL))
         # An attribute without labels has no first label to stand for an omitted value.
         self._unlabelled = [
@@ -56,12 +56,7 @@ class TableBuilder:
         if indices is not None and (self._objects or self._unlabelled):
             omitted = len(self._objects) - len(self._objects.intersection(indices))
             self._omits |= omitted > 0
-            self._allowance.omitted_objects -= omitted + len(self._unlabelled)
-            if self._allowance.omitted_objects < 0:
-                raise RowError(
-                    "Sparse rows omit more strings and relational values than the limit of "
-                    f"{MAX_OMITTED_OBJECTS:,}. Remove some of those attributes."
-                )
+            self._limit.spend(omitted + len(self._unlabelled))
         self._rows.append((indices, values))
         self._weights.append(weight)
 

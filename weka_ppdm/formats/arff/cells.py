@@ -23,15 +23,6 @@ date_pattern = cache(DatePattern)
 _Dates = dict[tuple[int, ...], Floats]
 
 
-def chunks_of(table: Table) -> Iterator[Table]:
-    width = len(table.columns.dense)
-    if table.columns.sparse is not None:
-        width += table.columns.sparse.nnz // max(len(table), 1) + 1
-    # polars pays for each column of each chunk, so a wide table's chunks must not be too short.
-    step = max(CHUNK_VALUES // width, 256)
-    return (table.take(slice(start, start + step)) for start in range(0, len(table), step))
-
-
 def writable_header(header: Header, tables: Iterable[Table]) -> Header:
     """The header under which every value of `tables` will be read back."""
     _check_shape(header)

@@ -9,9 +9,9 @@ the scan can cost time but never change a value.
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Booleans, Column, Columns, Floats
@@ -20,9 +20,6 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.blocks import BLOCK_BYTES, LF, Block, count_byte, count_lone_returns
 from weka_ppdm.formats.arff.tokens import single_value, spell
 from weka_ppdm.formats.arff.values import ValueReader
-
-if TYPE_CHECKING:
-    import polars as pl
 
 Codes = NDArray[np.uint8]
 
@@ -76,8 +73,6 @@ def _read_cells(
     weighted: bool = False,
     rows: int | None = None,
 ) -> Table | None:
-    import polars as pl
-
     numeric = [attribute.kind is Kind.NUMERIC for attribute in header.attributes]
     schema = {str(i): pl.Float64 if is_number else pl.String for i, is_number in enumerate(numeric)}
     if weighted:
@@ -110,7 +105,7 @@ def _read_cells(
     return Table(header, Columns.of(columns), weights)
 
 
-def _read_weights(series: "pl.Series") -> Floats:
+def _read_weights(series: pl.Series) -> Floats:
     if series.has_nulls() or not series.str.contains(r"^\{[-+.0-9eE]+\}$").all():
         raise ValueError("not weights")
     return series.str.strip_chars("{}").cast(float).to_numpy()
@@ -150,10 +145,8 @@ def _collapse(codes: Codes, gaps: Booleans) -> Codes:
     return result
 
 
-def _nulls_are_question_marks(frame: "pl.DataFrame", cells: bytes) -> bool:
+def _nulls_are_question_marks(frame: pl.DataFrame, cells: bytes) -> bool:
     """polars also gives null for the cells that a short row lacks."""
-    import polars as pl
-
     nulls = sum(series.null_count() for series in frame)
     if not nulls:
         return True
@@ -162,9 +155,7 @@ def _nulls_are_question_marks(frame: "pl.DataFrame", cells: bytes) -> bool:
     return nulls == count_byte(cells, _QUESTION_MARK) - in_texts
 
 
-def _read_spellings(series: "pl.Series", reader: ValueReader) -> Column:
-    import polars as pl
-
+def _read_spellings(series: pl.Series, reader: ValueReader) -> Column:
     if 0 < len(labels := reader.attribute.labels) <= _FEW_LABELS:
         # Most files spell labels as we do, which saves the search for their spellings.
         known = _indices_among(series, [*map(spell, labels)])
@@ -179,10 +170,8 @@ def _read_spellings(series: "pl.Series", reader: ValueReader) -> Column:
     return values.take(indices.to_numpy())
 
 
-def _indices_among(series: "pl.Series", spellings: Sequence[str]) -> Floats:
+def _indices_among(series: pl.Series, spellings: Sequence[str]) -> Floats:
     """NaN for a cell that is none of them."""
-    import polars as pl
-
     if len(spellings) > _COMPARED_LABELS or series.has_nulls():
         indices = series.cast(pl.Enum(spellings), strict=False).to_physical()
         return indices.to_numpy().astype(np.float64)

@@ -11,7 +11,6 @@ from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.blocks import BLOCK_BYTES, Block, read_blocks
 from weka_ppdm.formats.arff.declarations import parse_preamble
-from weka_ppdm.formats.arff.fast_rows import parse_fast
 from weka_ppdm.formats.arff.rows import RowParser
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.room import Room
@@ -31,8 +30,11 @@ def read_arff(stream: BinaryIO, file: str, _options: ReadOptions, room: Room) ->
         parser = RowParser(header)
 
         def try_fast(block: Block) -> tuple[Block, Table | None]:
-            large = max(size, len(block.data)) >= FAST_FROM_BYTES
-            return block, parse_fast(block, header, parser.readers) if large else None
+            if max(size, len(block.data)) < FAST_FROM_BYTES:
+                return block, None
+            from weka_ppdm.formats.arff.fast_rows import parse_fast
+
+            return block, parse_fast(block, header, parser.readers)
 
         def chunks() -> Iterator[Table]:
             for block, fast in map_ahead(try_fast, chain([preamble.rest], blocks)):

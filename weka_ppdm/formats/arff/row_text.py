@@ -15,12 +15,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class RowSpeller:
-    def __init__(self, header: Header) -> None:
-        self._header = header
-
-    def rows(self, chunk: Table) -> bytes:
-        return "".join(f"{line}\n" for line in _lines(chunk, self._header)).encode()
+def format_rows(header: Header, chunk: Table) -> bytes:
+    return "".join(f"{line}\n" for line in _lines(chunk, header)).encode()
 
 
 def _lines(table: Table, header: Header) -> list[str]:

@@ -7,21 +7,20 @@ from typing import Any
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.blocks import Block, FilePosition
-from weka_ppdm.formats.arff.builder import Allowance, TableBuilder
+from weka_ppdm.formats.arff.builder import TableBuilder
 from weka_ppdm.formats.arff.tokens import Brace, Line, Token, place_of, scan_lines, text_of
 from weka_ppdm.formats.arff.values import RowError, ValueReader, parse_indices, parse_weight
 from weka_ppdm.support.errors import DataError, quoted
 
 
 class RowParser:
-    def __init__(self, header: Header, allowance: Allowance | None = None) -> None:
-        allowance = allowance or Allowance()
-        self.builder = TableBuilder(header, allowance)
+    def __init__(self, header: Header, outer: TableBuilder | None = None) -> None:
+        self.builder = TableBuilder(header, outer)
         self.readers = [ValueReader(attribute) for attribute in header.attributes]
         self._header = header
         self._reads: list[Callable[[Any], Any]] = [
-            RowParser(attribute.nested, allowance)._nested_table if attribute.nested else reader
-            for attribute, reader in zip(header.attributes, self.readers, strict=True)
+            RowParser(one.nested, self.builder)._nested_table if one.nested else reader
+            for one, reader in zip(header.attributes, self.readers, strict=True)
         ]
 
     def parse(self, block: Block) -> Table:

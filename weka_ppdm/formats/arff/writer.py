@@ -7,10 +7,10 @@ from typing import BinaryIO
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
-from weka_ppdm.formats.arff.cells import chunks_of, writable_header
+from weka_ppdm.formats.arff.cells import CHUNK_VALUES, writable_header
 from weka_ppdm.formats.arff.declarations import spell_header
 from weka_ppdm.formats.arff.guarantees import spell_guarantees
-from weka_ppdm.formats.arff.row_text import FastRowSpeller, RowSpeller
+from weka_ppdm.formats.arff.row_text import FastRowSpeller, format_rows
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, quoted
 from weka_ppdm.support.parallel import map_ahead
@@ -32,14 +32,14 @@ def write_arff(parts: Parts, stream: BinaryIO, file: str) -> None:
 
 def _write_rows(parts: Parts, header: Header, stream: BinaryIO, file: str) -> None:
     large = parts.row_count * len(header.attributes) >= FAST_FROM_VALUES
-    speller = cache(lambda fast: (FastRowSpeller if fast else RowSpeller)(header))
+    fast = cache(lambda: FastRowSpeller(header))
 
     def spelled(chunk: Table) -> tuple[bytes, int]:
-        return speller(large and chunk.columns.sparse is None).rows(chunk), len(chunk)
+        dense = chunk.columns.sparse is None
+        return fast().rows(chunk) if large and dense else format_rows(header, chunk), len(chunk)
 
-    chunks = (chunk for part in parts for chunk in chunks_of(part))
     with progress.step(f"Writing {Path(file).name}", parts.row_count) as advance:
         # polars never gets the stream: it would wrap a full disk or Ctrl-C in its own errors.
-        for text, rows in map_ahead(spelled, chunks):
+        for text, rows in map_ahead(spelled, parts.slices(CHUNK_VALUES)):
             stream.write(text)
             advance(rows)

@@ -5,7 +5,8 @@ Fields are keyed by their pattern letters. Days count from 1 January 1970, and y
 
 from collections.abc import Iterable, Mapping
 
-DAY_MS = 86_400_000
+from weka_ppdm.data.columns import DAY
+
 GREGORIAN_FROM = -141_427
 
 _MARCH_OF_YEAR_0 = -719_468
@@ -37,7 +38,7 @@ def _week_start(number: int) -> int:
 
 
 def fields_at(ms: int) -> dict[str, int]:
-    number, time = divmod(ms, DAY_MS)
+    number, time = divmod(ms, DAY)
     year, month, day = _civil(number)
     week_year, hour = _civil(_week_start(number) + 6)[0], time // 3_600_000
     return {
@@ -68,7 +69,7 @@ def instant_of(fields: Mapping[str, int]) -> int:
     hour = get("H", get("k", get("K", get("h", 0) % 12) + 12 * get("a", 0)) % 24)
     time = ((hour * 60 + get("m", 0)) * 60 + get("s", 0)) * 1000 + get("S", 0)
     for number in _candidate_days(fields):
-        ms = number * DAY_MS + time
+        ms = number * DAY + time
         if abs(ms) < 2**63 and fields.items() <= fields_at(ms).items():
             return ms
     raise ValueError("There is no such date.")

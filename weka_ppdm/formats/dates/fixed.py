@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.formats.dates.calendar import DAY_MS
+from weka_ppdm.data.columns import DAY, Booleans, Floats, Integers
 from weka_ppdm.formats.dates.fields import Field
 
 _WIDTHS = {"y": 4, "M": 2, "d": 2, "H": 2, "m": 2, "s": 2, "S": 3}
@@ -48,7 +47,7 @@ class FixedLayout:
         months = np.zeros(len(texts), np.int64) + (get("y", 1970) - 1970) * 12 + get("M", 1) - 1
         days = _cast(months, "M", "D") + get("d", 1) - 1
         seconds = (get("H", 0) * 60 + get("m", 0)) * 60 + get("s", 0)
-        ms = days * DAY_MS + seconds * 1000 + get("S", 0)
+        ms = days * DAY + seconds * 1000 + get("S", 0)
         actual = _fields_at(ms)
         for letter, values in fields.items():
             good &= actual[letter] == values
@@ -71,7 +70,7 @@ def _cast(counts: Integers, unit: str, to: str) -> Integers:
 
 
 def _fields_at(ms: Integers) -> dict[str, Integers]:
-    days, time = np.divmod(ms, DAY_MS)
+    days, time = np.divmod(ms, DAY)
     months = _cast(days, "D", "M")
     return {
         "y": months // 12 + 1970,

@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.columns import DAY, Floats
 from weka_ppdm.formats.sheets.grid import Cell, Cells, NamedCells
 from weka_ppdm.support.spool import Shelf, Store
 
-DAY = 86_400_000
 EXCEL_DAYS_TO_1970 = 25_569
-FULL_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 # In the Julian calendar, which Java has for those years.
 _YEAR_1, _YEAR_100 = -719_164 * DAY, -683_005 * DAY
 # Each may stand for a pattern, as in --types born=date:day-first.
@@ -137,13 +135,6 @@ def cut_years(texts: pl.Series, milliseconds: Floats) -> pl.Series:
     """Where a pattern with yyyy has taken 24 for the year 24, as Java does."""
     early = pl.Series((milliseconds >= _YEAR_1) & (milliseconds < _YEAR_100))
     return early & ~texts.str.contains("00[0-9]{2}").fill_null(False)
-
-
-def iso_pattern(milliseconds: Floats) -> str:
-    """The shortest of the ISO patterns that loses nothing."""
-    if not (milliseconds % DAY > 0).any():
-        return "yyyy-MM-dd"
-    return FULL_PATTERN if (milliseconds % 1000 > 0).any() else FULL_PATTERN.removesuffix(".SSS")
 
 
 def _days(parts: pl.DataFrame, order: str, *, given: bool = False) -> Floats:

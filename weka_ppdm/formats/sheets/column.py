@@ -10,16 +10,15 @@ import polars as pl
 
 from weka_ppdm.data.columns import Column, Floats
 from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.interchange.values import FULL_PATTERN, iso_pattern
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.labels import are_nearly_unique, count_distinct, indices_among, sorted_labels
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.room import Room
 from weka_ppdm.formats.sheets.calendar import (
-    FULL_PATTERN,
     ORDERS,
     cut_years,
     have_date_shape,
-    iso_pattern,
     look_like_dates,
     parse_dates,
 )

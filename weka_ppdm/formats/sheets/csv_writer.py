@@ -9,9 +9,9 @@ import polars as pl
 
 from weka_ppdm.data.columns import Floats
 from weka_ppdm.data.header import Attribute, Kind
-from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.interchange.values import iso_pattern
+from weka_ppdm.data.parts import Parts, cut
 from weka_ppdm.data.table import Table
-from weka_ppdm.formats.sheets.calendar import iso_pattern
 from weka_ppdm.formats.sheets.texts import MisleadingText, guarded, text_series
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, listed, notify, quoted
@@ -23,12 +23,10 @@ _FIRST_DATE, _LAST_DATE = -62_135_596_800_000, 253_402_300_799_999
 def write_rows(parts: Parts, stream: BinaryIO, file: str, separator: str, guard: bool) -> None:
     header, speller = parts.header, _Speller(parts, guard)
     stream.write(f"{separator.join(speller.names())}\n".encode())
-    step = max(CHUNK_VALUES // len(header.attributes), 256)
     misleading = MisleadingText(header)
     with progress.step(f"Writing {Path(file).name}", parts.row_count) as advance:
-        for part in parts:
-            for start in range(0, len(part), step):
-                chunk = part.take(slice(start, start + step))
+        for part in filter(len, parts):
+            for chunk in cut([part], max(CHUNK_VALUES // len(header.attributes), 256)):
                 stream.write(_lines(speller.columns(chunk), separator))
                 advance(len(chunk))
             misleading.note(part)

@@ -1,15 +1,15 @@
 """The types that the user gives to columns, by `types` or by a header."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.option_text import entries
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
 _KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.STRING, Kind.DATE)
 # A comma may be part of a list of names, or of a date's pattern.
-_ENTRY = re.compile(r"([^=]+)=(\s*date:[^=]*|[^=,]*)(?:,|$)")
+_TYPE = r"\s*date:[^=]*|[^=,]*"
 
 
 def declared_types(names: Sequence[str], options: ReadOptions) -> dict[str, Attribute]:
@@ -25,13 +25,8 @@ def declared_types(names: Sequence[str], options: ReadOptions) -> dict[str, Attr
 
 
 def type_entries(types: str | Mapping[str, str]) -> list[tuple[str, str]]:
-    if not isinstance(types, str):
-        return list(types.items())
-    entries, end = [], 0
-    # A search would try again from each letter of a text that does not fit.
-    while entry := _ENTRY.match(types, end):
-        entries.append((entry[1], entry[2]))
-        end = entry.end()
-    if types[end:].strip():
-        raise UsageError(f"--types {quoted(types)} is not like zip=nominal,born=date:dd/MM/yyyy.")
-    return entries
+    try:
+        return entries(types, _TYPE) if isinstance(types, str) else list(types.items())
+    except ValueError:
+        example = "zip=nominal,born=date:dd/MM/yyyy"
+        raise UsageError(f"--types {quoted(str(types))} is not like {example}.") from None

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import BinaryIO
 
+from weka_ppdm.data.parts import batched
 from weka_ppdm.formats.arff.blocks import Block, FilePosition, count_byte, count_line_ends
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.room import Room
@@ -59,8 +60,7 @@ def from_line(blocks: Iterable[Block], number: int) -> Iterator[Block]:
 
 
 def joined(blocks: Iterable[Block], count: int) -> Iterator[Block]:
-    blocks = iter(blocks)
-    while some := list(islice(blocks, count)):
+    for some in batched(blocks, lambda _: 1, count):
         yield Block(b"".join(block.data for block in some), some[0].start)
 
 

@@ -8,10 +8,11 @@ from typing import Any, BinaryIO
 
 import xlsxwriter
 
-from weka_ppdm.data.columns import Column
+from weka_ppdm.data.columns import DAY, Column
 from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.interchange.values import iso_pattern
 from weka_ppdm.data.parts import Parts
-from weka_ppdm.formats.sheets.calendar import DAY, EXCEL_DAYS_TO_1970, iso_pattern
+from weka_ppdm.formats.sheets.calendar import EXCEL_DAYS_TO_1970
 from weka_ppdm.formats.sheets.csv_writer import date_cells
 from weka_ppdm.formats.sheets.texts import MisleadingText, text_series
 from weka_ppdm.support import progress

@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.blocks import FilePosition
-from weka_ppdm.formats.arff.builder import Allowance, TableBuilder
+from weka_ppdm.formats.arff.builder import TableBuilder
 from weka_ppdm.formats.arff.cells import CHUNK_VALUES, MAX_NESTING, date_pattern
 from weka_ppdm.formats.arff.values import RowError, ValueReader, parse_indices, parse_weight
+from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.formats.room import Room
 from weka_ppdm.formats.xrff.elements import INFERRED, Element, ElementReader
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, quoted, suggestion
@@ -18,8 +21,7 @@ from weka_ppdm.support.errors import DataError, quoted, suggestion
 _MISSING = '<value missing="yes"/>'
 
 
-def read_xrff(stream: BinaryIO, file: str) -> Iterator[Table]:
-    """At least one chunk, which may be empty."""
+def read_xrff(stream: BinaryIO, file: str, _options: ReadOptions, room: Room) -> Parts:
     size = os.fstat(stream.fileno()).st_size
     with progress.step(f"Reading {Path(file).name}", size or None) as advance:
         elements = ElementReader(file).elements(stream, advance)
@@ -28,8 +30,8 @@ def read_xrff(stream: BinaryIO, file: str) -> Iterator[Table]:
             raise FilePosition(file, dataset.line).error(
                 "The dataset must start with a header. Add one."
             )
-        rows = _Rows(_header(dataset.settings.get("name", ""), head, file), file, Allowance())
-        yield from rows.builder.completed(rows.chunks(elements))
+        rows = _Rows(_header(dataset.settings.get("name", ""), head, file), file)
+        return Parts.frozen(rows.builder.completed(rows.chunks(elements)), room.store())
 
 
 def _header(relation: str, parent: Element, file: str, depth: int = 0) -> Header:
@@ -75,12 +77,12 @@ def _attribute(element: Element, file: str, depth: int) -> Attribute:
 
 
 class _Rows:
-    def __init__(self, header: Header, file: str, allowance: Allowance) -> None:
-        self.builder = TableBuilder(header, allowance)
+    def __init__(self, header: Header, file: str, outer: TableBuilder | None = None) -> None:
+        self.builder = TableBuilder(header, outer)
         self._file = file
         self._readers = [ValueReader(attribute, _MISSING) for attribute in header.attributes]
         self._nested = {
-            index: _Rows(attribute.nested, file, allowance)
+            index: _Rows(attribute.nested, file, self.builder)
             for index, attribute in enumerate(header.attributes)
             if attribute.nested
         }

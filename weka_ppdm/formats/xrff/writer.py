@@ -10,7 +10,7 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.cells import (
-    chunks_of,
+    CHUNK_VALUES,
     sparse_rows,
     texts_of,
     weight_text,
@@ -78,7 +78,7 @@ def _pieces(parts: Parts, header: Header, file: str) -> Iterator[str]:
     yield f'<dataset name="{_escaped(header.relation)}">\n<header>\n'
     yield f"{_attributes(header, outermost=True)}\n</header>\n<body>\n<instances>\n"
     with progress.step(f"Writing {Path(file).name}", parts.row_count) as advance:
-        for chunk in (chunk for part in parts for chunk in chunks_of(part)):
+        for chunk in parts.slices(CHUNK_VALUES):
             yield _instances(chunk, header)
             advance(len(chunk))
     yield "</instances>\n</body>\n</dataset>\n"

@@ -23,11 +23,11 @@ from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import MOST_PARTIES, Settings
 from weka_ppdm.methods.cooperative.showing import as_dot, as_text
 from weka_ppdm.methods.cooperative.tree import Tree
-from weka_ppdm.methods.differential.queries import groups
 from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.support.files import PathLike
+from weka_ppdm.privacy.bins import USUAL_BINS, Bins, bins_option
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -81,8 +81,8 @@ class CooperativeID3(Settings, Learner[TreeFile]):
     parties: int = option(
         "The number of owners to simulate.", default=3, at_least=2, at_most=MOST_PARTIES
     )
-    bins: groups.Bins | None = groups.bins_option(
-        f"The agreed bins of numbers and dates. Unset, bounds are cut into {groups.USUAL_BINS}."
+    bins: Bins | None = bins_option(
+        f"The agreed bins of numbers and dates. Unset, bounds are cut into {USUAL_BINS}."
     )
     bounds: public.Bounds | None = public.bounds_option(
         "The agreed bounds that are cut into equal bins. The outer bins take what lies beyond."

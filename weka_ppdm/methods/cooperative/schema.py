@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from weka_ppdm.data.columns import Column
 from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header, Kind
 from weka_ppdm.data.table import Table
-from weka_ppdm.methods.differential.queries import groups, values
 from weka_ppdm.privacy import public
+from weka_ppdm.privacy.bins import Bins, keys_for
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 Codes = NDArray[np.int32]
@@ -37,7 +37,7 @@ class Feature:
         if self.kind is not Kind.NOMINAL:
             bins = np.searchsorted(self.cuts, column, side="right")
             return np.where(np.isnan(column), len(self.labels), bins).astype(np.int32)
-        codes = values.places_among(self.labels, attribute, column).astype(np.int32)
+        codes = public.places_among(self.labels, attribute, column).astype(np.int32)
         rest = column[codes == len(self.labels)]
         if attribute.kind is Kind.NOMINAL:
             rest = [attribute.labels[int(code)] for code in np.unique(rest[~np.isnan(rest)])]
@@ -77,7 +77,7 @@ class Schema:
         cls,
         header: Header,
         *,
-        bins: groups.Bins | None = None,
+        bins: Bins | None = None,
         bounds: public.Bounds | None = None,
         labels: public.Labels | None = None,
     ) -> "Schema":
@@ -92,7 +92,7 @@ class Schema:
         header.find(header.names, (*ORDERED, *TEXTS))
         indices = range(len(header.attributes))
         features = []
-        for key in groups.keys_for(header, indices, labels=labels, bins=bins, bounds=bounds):
+        for key in keys_for(header, indices, labels=labels, bins=bins, bounds=bounds):
             kind = header.attributes[key.index].kind if key.edges else Kind.NOMINAL
             if not key.labels:
                 raise DataError(f"{quoted(key.name)} has no label. Drop it.")

@@ -11,7 +11,7 @@ from pathlib import Path
 from weka_ppdm.formats.io import SUFFIXES, stem_of, suffix_of
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
-from weka_ppdm.support.files import check_folder, naming_failures
+from weka_ppdm.support.files import check_folder, naming_failures, remove_drafts
 from weka_ppdm.support.processes import Attempt, attempt_each
 from weka_ppdm.workflows.batches.inputs import Input, find_inputs
 from weka_ppdm.workflows.batches.shared_header import agree_on_header
@@ -48,16 +48,19 @@ class Batch:
     ) -> BatchTally:
         """`report` hears of each file as it is written or fails."""
         tasks = self._tasks(arguments)
-        refusals = _clashes(tasks, job.reading.other_files)
+        inputs = {*map(_identity, [*(task.source for task in tasks), *job.reading.other_files])}
         tasks = _without_earlier_outputs(tasks)
-        wanted = [task for task in tasks if not self._skips(task, refusals)]
+        # Where several inputs have one output, nobody can tell whose an existing file is.
+        clashes = _clashes(tasks)
+        existing = {task for task in tasks if self.skip_existing and _exists(task.output)}
+        wanted = [task for task in tasks if task not in existing or task.source in clashes]
         summary = BatchTally(skipped=len(tasks) - len(wanted))
         with naming_failures("create", self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
         if any(task.output.parent == self.folder for task in wanted):
             check_folder(self.folder)
         problems = {} if job.force else _already_written(wanted)
-        problems |= {source: refusal.message for source, refusal in refusals.items()}
+        problems |= _over_inputs(wanted, inputs) | clashes
         if self.shared_header and wanted:
             # Skipped files count too, or new outputs would lack the old ones' labels.
             header, unfit = agree_on_header([task.source for task in tasks], job.reading, self.jobs)
@@ -81,7 +84,7 @@ class Batch:
                 attempt_each(partial(_perform, job), sound, done, jobs=self.jobs)
             finally:
                 if summary.written < len(sound):
-                    _remove_drafts([task.output for task in sound])
+                    remove_drafts([task.output for task in sound])
         return summary
 
     def _tasks(self, arguments: Sequence[Path]) -> list[Task]:
@@ -96,36 +99,26 @@ class Batch:
 
         return list(map(task, find_inputs(arguments, outputs=self.folder)))
 
-    def _skips(self, task: Task, refusals: "dict[Path, _Refusal]") -> bool:
-        contested = task.source in refusals and refusals[task.source].contested
-        return self.skip_existing and not contested and _exists(task.output)
 
-
-@dataclass(frozen=True)
-class _Refusal:
-    message: str
-    # Several inputs have this output, so nobody can tell whose an existing file is.
-    contested: bool = False
-
-
-def _clashes(tasks: Sequence[Task], other_files: Sequence[Path]) -> dict[Path, _Refusal]:
-    inputs = {_identity(path) for path in (*(task.source for task in tasks), *other_files)}
+def _clashes(tasks: Sequence[Task]) -> dict[Path, str]:
     writers = defaultdict(list)
-    for task in _without_earlier_outputs(tasks):
+    for task in tasks:
         writers[_folded(task.output)].append(task)
-    refusals = {}
+    problems = {}
     for rivals in writers.values():
-        for task in rivals:
-            if len(rivals) > 1:
-                rival = next(one.source for one in rivals if one is not task)
-                message = f"{task.source} and {rival} would both be {task.output}. Rename one."
-                refusals[task.source] = _Refusal(message, contested=True)
-            elif _identity(task.output) in inputs:
-                refusals[task.source] = _Refusal(
-                    f"{task.source} would replace {task.output}, which is among the inputs. "
-                    "Choose another --out-dir, or use --skip-existing."
-                )
-    return refusals
+        for task in rivals if len(rivals) > 1 else ():
+            both = f"{task.source} and {next(one.source for one in rivals if one is not task)}"
+            problems[task.source] = f"{both} would both be {task.output}. Rename one."
+    return problems
+
+
+def _over_inputs(tasks: Sequence[Task], inputs: set[Hashable]) -> dict[Path, str]:
+    return {
+        task.source: f"{task.source} would replace {task.output}, which is among the inputs. "
+        "Choose another --out-dir, or use --skip-existing."
+        for task in tasks
+        if _identity(task.output) in inputs
+    }
 
 
 def _already_written(tasks: Sequence[Task]) -> dict[Path, str]:
@@ -163,14 +156,3 @@ def _perform(job: Conversion, task: Task) -> Written:
     with naming_failures("create", task.output.parent):
         task.output.parent.mkdir(parents=True, exist_ok=True)
     return job(task.source, task.output)
-
-
-def _remove_drafts(outputs: Sequence[Path]) -> None:
-    """What `whole_file` would have removed, had its process not been killed."""
-    starts = defaultdict(list)
-    for output in map(Path, map(os.path.realpath, outputs)):
-        starts[output.parent].append(f".{output.name[:40]}")
-    for folder, names in starts.items():
-        for draft in folder.glob(f".*.{'[0-9a-f]' * 12}.part"):
-            if draft.name.startswith(tuple(names)):
-                draft.unlink(missing_ok=True)

@@ -8,10 +8,10 @@ from weka_ppdm.data.release import Release
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.local import LocalSource
-from weka_ppdm.methods.differential.queries.groups import Bins
 from weka_ppdm.methods.differential.queries.query import Query, Statistic
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
+from weka_ppdm.privacy.bins import Bins
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.ledger import LedgerFile, amount_text
 from weka_ppdm.privacy.randomness import Randomness

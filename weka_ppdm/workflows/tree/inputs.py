@@ -8,10 +8,10 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.options import check_options, option
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.io import infers_types
-from weka_ppdm.formats.sheets.declared import type_entries
+from weka_ppdm.formats.sheets.declared import declared_types, type_entries
 from weka_ppdm.methods.cooperative.schema import Schema
-from weka_ppdm.methods.differential.queries import groups
 from weka_ppdm.privacy import public
+from weka_ppdm.privacy.bins import bins_option
 from weka_ppdm.support.errors import Notice, listed, notify
 from weka_ppdm.workflows.reading import Reading, naming
 
@@ -23,7 +23,7 @@ class Shaping:
     """From a file's attributes to the public header of a tree."""
 
     labels: str | None = public.labels_option("Public labels. By default, those that are declared.")
-    bins: str | None = groups.bins_option()
+    bins: str | None = bins_option()
     bounds: str | None = public.bounds_option("Public bounds. Values outside join the nearest bin.")
     drop: str | None = option("Attributes to leave out.", default=None, selects=tuple(Kind))
 
@@ -72,12 +72,7 @@ def read_under(schema: Schema, path: Path, reading: Reading) -> Table:
     with warnings.catch_warnings(action="ignore", category=Notice):
         seen = reading.typed({"first-last": "nominal"}).read(path).header
     features = {one.name: one for one in (*schema.features, schema.target)}
-    given = {
-        name: Kind(text.strip().partition(":")[0].lower())
-        for selection, text in type_entries(reading.options.types or {})
-        for name in seen.names_at(seen.find(selection))
-        if text.strip().partition(":")[0].lower() in list(Kind)
-    }
+    given = {name: one.kind for name, one in declared_types(seen.names, reading.options).items()}
     attributes = []
     for name, column in zip(as_declared(seen.names, list(features)), seen.attributes, strict=True):
         feature = features.get(name)

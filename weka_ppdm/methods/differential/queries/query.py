@@ -12,10 +12,11 @@ from weka_ppdm.data.header import ORDERED, TEXTS, Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.engines.source import Source
-from weka_ppdm.methods.differential.queries import groups, mechanisms
-from weka_ppdm.methods.differential.queries.groups import Groups
+from weka_ppdm.methods.differential.queries import mechanisms
+from weka_ppdm.methods.differential.queries.mechanisms import Groups
 from weka_ppdm.methods.differential.queries.where import row_filter
 from weka_ppdm.privacy import public
+from weka_ppdm.privacy.bins import MOST_GROUPS, Bins, bins_option, keys_for
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.support.errors import UsageError, listed
 
@@ -44,7 +45,7 @@ class Query:
     labels: public.Labels | None = public.labels_option(
         "Public labels of groups. By default, those that are declared."
     )
-    bins: groups.Bins | None = groups.bins_option()
+    bins: Bins | None = bins_option()
     clusters: int | None = option(
         "The number of centres of kmeans.", default=None, at_least=1, at_most=1000
     )
@@ -83,10 +84,10 @@ class Query:
                 "looking at the data. Give LOW:HIGH for all attributes, or NAME=LOW:HIGH,..."
             )
         grouped = Groups(
-            groups.keys_for(header, by, labels=self.labels, bins=self.bins, bounds=self.bounds),
+            keys_for(header, by, labels=self.labels, bins=self.bins, bounds=self.bounds),
             None if self.where is None else row_filter(self.where, header),
         )
-        most = MOST_CLUSTERED_GROUPS if self.statistic == "kmeans" else groups.MOST_GROUPS
+        most = MOST_CLUSTERED_GROUPS if self.statistic == "kmeans" else MOST_GROUPS
         if grouped.count > most:
             raise UsageError(
                 f"{self.statistic} answers for at most {most:,} groups. Group by fewer values."

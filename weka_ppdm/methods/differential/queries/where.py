@@ -12,10 +12,11 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.data.columns import Booleans, Column
+from weka_ppdm.data.columns import Booleans, Column, is_known
 from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header
+from weka_ppdm.data.option_text import number_for
 from weka_ppdm.data.table import Table
-from weka_ppdm.methods.differential.queries import values
+from weka_ppdm.privacy import public
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
 DEEPEST = 50
@@ -68,15 +69,12 @@ class _Parser:
 
     def _comparison(self) -> _Test:
         name = self._word("an attribute")
-        if name not in self.header.positions:
-            hint = suggestion(name, self.header.names)
-            raise UsageError(f"There is no attribute {quoted(name)} to filter on. {hint}")
-        index = self.header.find_one(name, (*ORDERED, *TEXTS))
+        index = public.find_named(name, self.header, "filter on", (*ORDERED, *TEXTS))
         attribute = self.header.attributes[index]
         if sign := self._took(*_ORDERS):
             if attribute.kind in TEXTS:
                 raise UsageError(f"{quoted(name)} has no order, so {sign} cannot be used on it.")
-            limit = values.number_for(attribute, self._word("a value"))
+            limit = number_for(attribute, self._word("a value"))
             return _test(index, lambda column: _ORDERS[sign](column, limit), or_missing=False)
         if sign := self._took("=", "==", "!=", "<>"):
             negated, wanted = sign in ("!=", "<>"), [self._value()]
@@ -120,21 +118,21 @@ class _Parser:
 
 def _is_among(texts: list[str], attribute: Attribute) -> Callable[[Column], Booleans]:
     if attribute.kind in ORDERED:
-        numbers = [values.number_for(attribute, text) for text in texts]
+        numbers = [number_for(attribute, text) for text in texts]
         return lambda column: np.isin(column, numbers)
     # Labels that were read from the rows are secret: to refuse one would say that no row has it.
-    for text in texts if values.has_public_labels(attribute) else ():
+    for text in texts if public.has_public_labels(attribute) else ():
         if text not in attribute.labels:
             hint = suggestion(text, attribute.labels)
             raise UsageError(f"{quoted(attribute.name)} has no label {quoted(text)}. {hint}")
-    return lambda column: values.places_among(texts, attribute, column) < len(texts)
+    return lambda column: public.places_among(texts, attribute, column) < len(texts)
 
 
 def _test(index: int, holds: Callable[[Column], Booleans], or_missing: bool) -> _Test:
     def test(table: Table) -> _Verdicts:
         column = table.columns[index]
         verdicts = np.where(holds(column), np.int8(1), np.int8(-1))
-        verdicts[values.is_missing(table.header.attributes[index], column)] = or_missing
+        verdicts[~is_known(column)] = or_missing
         return verdicts
 
     return test

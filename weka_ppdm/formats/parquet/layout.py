@@ -6,16 +6,20 @@ the counts that it finds, and ends the process on a wrong one.
 
 import io
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple
 
-from weka_ppdm.formats import thrift
+from weka_ppdm.formats.limits import ExpansionLimit
+from weka_ppdm.formats.parquet import thrift
 from weka_ppdm.support.errors import DataError
 
 MAGIC = b"PAR1"
 FREE_BYTES = 2**29
 MOST_EXPANSION = 1000
 DEEPEST_SCHEMA = 64
+_TOO_LARGE = (
+    f"It expands to over {FREE_BYTES >> 20} MB and over {MOST_EXPANSION:,} times its size. If it "
+    "is real data, split it."
+)
 
 _FILE_SCHEMA, _FILE_ROWS, _FILE_ROW_GROUPS = 2, 3, 4
 _ELEMENT_REPETITION, _ELEMENT_CHILDREN = 3, 5
@@ -26,21 +30,6 @@ _DETAILS_VALUES, _DETAILS_SIZE, _DETAILS_FIRST_DATA, _DETAILS_DICTIONARY = 5, 7,
 _DETAILS_OFFSETS = (9, 10, 11, 14)
 _PAGE_PLAIN_SIZE, _PAGE_STORED_SIZE, _PAGE_DATA, _PAGE_DICTIONARY, _PAGE_DATA_V2 = 2, 3, 5, 7, 8
 _KIND_VALUES = 1
-
-
-@dataclass
-class ExpansionLimit:
-    """The bytes that a file may still expand to."""
-
-    remaining: int
-
-    def spend(self, size: int) -> None:
-        self.remaining -= size
-        if self.remaining < 0:
-            raise DataError(
-                f"It expands to over {FREE_BYTES >> 20} MB and over {MOST_EXPANSION:,} times its "
-                "size. If it is real data, split it."
-            )
 
 
 class RowGroup(NamedTuple):
@@ -66,14 +55,15 @@ def check_layout(stream: BinaryIO) -> tuple[list[RowGroup], ExpansionLimit]:
     chunks = [chunk[_CHUNK_DETAILS] for group in groups for chunk in group[_GROUP_CHUNKS]]
     _expect(sum(abs(chunk[_DETAILS_SIZE]) for chunk in chunks) <= size)
     _expect(sum(group[_GROUP_ROWS] for group in groups) == footer[_FILE_ROWS])
-    allowance, checked = ExpansionLimit(max(FREE_BYTES, MOST_EXPANSION * size)), []
+    limit = ExpansionLimit(max(FREE_BYTES, MOST_EXPANSION * size), DataError, _TOO_LARGE)
+    checked = []
     for group in groups:
-        rows, before = group[_GROUP_ROWS], allowance.remaining
+        rows, before = group[_GROUP_ROWS], limit.remaining
         for chunk, repeated in zip(group[_GROUP_CHUNKS], repeats, strict=True):
-            count = _count_values(reader, chunk[_CHUNK_DETAILS], allowance)
+            count = _count_values(reader, chunk[_CHUNK_DETAILS], limit)
             _expect(count >= rows >= 0 if repeated else count == rows)
-        checked.append(RowGroup(rows, before - allowance.remaining))
-    return checked, allowance
+        checked.append(RowGroup(rows, before - limit.remaining))
+    return checked, limit
 
 
 def joined(files: Iterable[io.BytesIO]) -> Iterator[bytes | memoryview]:
@@ -118,9 +108,7 @@ def _footer_start(stream: BinaryIO) -> int:
     return stream.seek(-8, io.SEEK_END) - int.from_bytes(stream.read(4), "little")
 
 
-def _count_values(
-    pages: thrift.ThriftReader, chunk: dict[int, Any], allowance: ExpansionLimit
-) -> int:
+def _count_values(pages: thrift.ThriftReader, chunk: dict[int, Any], limit: ExpansionLimit) -> int:
     """Walk the pages of one column in one group of rows."""
     start = pages.stream.seek(chunk.get(_DETAILS_DICTIONARY) or chunk[_DETAILS_FIRST_DATA])
     total = 0
@@ -129,7 +117,7 @@ def _count_values(
         kind = page.get(_PAGE_DICTIONARY) or page.get(_PAGE_DATA) or page[_PAGE_DATA_V2]
         count, plain_size = kind[_KIND_VALUES], page[_PAGE_PLAIN_SIZE]
         _expect(min(count, plain_size, page[_PAGE_STORED_SIZE]) >= 0)
-        allowance.spend(max(plain_size, 8 * count))
+        limit.spend(max(plain_size, 8 * count))
         pages.stream.seek(page[_PAGE_STORED_SIZE], io.SEEK_CUR)
         total += 0 if _PAGE_DICTIONARY in page else count
     _expect(total == chunk[_DETAILS_VALUES])

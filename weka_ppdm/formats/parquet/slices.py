@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 import polars as pl
 
-from weka_ppdm.formats.panics import hidden_panics
-from weka_ppdm.formats.parquet_columns import items
-from weka_ppdm.formats.parquet_layout import check_layout
+from weka_ppdm.formats.parquet.columns import items
+from weka_ppdm.formats.parquet.layout import check_layout
+from weka_ppdm.formats.parquet.panics import hidden_panics
 from weka_ppdm.formats.room import Room
 from weka_ppdm.support.spool import Shelf
 
@@ -37,14 +37,14 @@ class SlicedColumn:
 class Slices:
     def __init__(self, stream: BinaryIO, room: Room) -> None:
         self._stream, self._room = stream, room
-        self._groups, self._allowance = check_layout(stream)
+        self._groups, self._limit = check_layout(stream)
 
     def metadata(self) -> dict[str, str]:
         with hidden_panics():
             return pl.read_parquet_metadata(self._rewound())
 
     def each(self, types: Mapping[str, pl.DataType] | None = None) -> Iterator[list[pl.Series]]:
-        allowance = replace(self._allowance)
+        limit = replace(self._limit)
         with hidden_panics():
             schema = pl.read_parquet_schema(self._rewound())
             scan = pl.scan_parquet(self._rewound(), schema={**schema, **types} if types else None)
@@ -54,7 +54,7 @@ class Slices:
             with hidden_panics():
                 columns = scan.slice(start, rows).collect().get_columns()
             # One long text in a dictionary can stand in every row.
-            allowance.spend(sum(_text_bytes(one.alias("values")) for one in columns))
+            limit.spend(sum(_text_bytes(one.alias("values")) for one in columns))
             yield columns
 
     def by_column(self) -> list[SlicedColumn]:

@@ -13,10 +13,10 @@ from typing import BinaryIO
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.interchange.values import check_can_be_dense
-from weka_ppdm.data.parts import Parts
+from weka_ppdm.data.parts import Parts, batched
 from weka_ppdm.data.table import Table, concatenate
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.parquet_layout import joined
+from weka_ppdm.formats.parquet.layout import joined
 from weka_ppdm.formats.room import Room
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, FileError, notify
@@ -51,7 +51,7 @@ def read_parquet(stream: BinaryIO, file: str, options: ReadOptions, room: Room) 
 
 
 def write_parquet(parts: Parts, stream: BinaryIO, file: str) -> None:
-    from weka_ppdm.formats.parquet_columns import frame_of
+    from weka_ppdm.formats.parquet.columns import frame_of
 
     description = {
         "version": FORMAT_VERSION,
@@ -78,20 +78,15 @@ def _groups(parts: Parts, advance: progress.Advance) -> Iterator[Table]:
     # Weights in any nested table would change the schema of all the groups.
     if parts.header.of_kind(Kind.RELATIONAL):
         rows = parts.row_count + 1
-    waiting: list[Table] = []
-    for part in parts:
-        advice = "Parquet would store them all, so write ARFF."
+    advice, empty = "Parquet would store them all, so write ARFF.", not parts.row_count
+
+    def checked(part: Table) -> Table:
         check_can_be_dense(part.columns, advice, parts.row_count)
-        if sum(map(len, waiting)) >= rows and len(part):
-            yield _together(waiting)
-            waiting = []
-        waiting.append(part)
-        advance(len(part))
-    yield _together(waiting)
+        return part
 
-
-def _together(tables: list[Table]) -> Table:
-    return tables[0] if len(tables) == 1 else concatenate(tables)
+    for tables in batched((checked(part) for part in parts if len(part) or empty), len, rows):
+        yield tables[0] if len(tables) == 1 else concatenate(tables)
+        advance(sum(map(len, tables)))
 
 
 def _version_of(stream: BinaryIO) -> tuple[int, int] | None:
@@ -102,9 +97,9 @@ def _version_of(stream: BinaryIO) -> tuple[int, int] | None:
 
 
 def _parts_in(stream: BinaryIO, file: str, options: ReadOptions, room: Room) -> Parts:
-    from weka_ppdm.formats.parquet_columns import UnfitError, declared
-    from weka_ppdm.formats.parquet_slices import Slices
-    from weka_ppdm.formats.parquet_types import Typing
+    from weka_ppdm.formats.parquet.columns import UnfitError, declared
+    from weka_ppdm.formats.parquet.slices import Slices
+    from weka_ppdm.formats.parquet.types import Typing
 
     slices = Slices(stream, room)
     if stored := slices.metadata().get(METADATA_KEY):

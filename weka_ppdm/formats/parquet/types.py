@@ -13,8 +13,8 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.interchange import values
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.labels import are_nearly_unique, indices_among, sorted_labels
-from weka_ppdm.formats.parquet_columns import bags, doubles, items, strings
-from weka_ppdm.formats.parquet_slices import SlicedColumn, as_list, overflowed
+from weka_ppdm.formats.parquet.columns import bags, doubles, items, strings
+from weka_ppdm.formats.parquet.slices import SlicedColumn, as_list, overflowed
 from weka_ppdm.formats.room import Room
 from weka_ppdm.support.errors import DataError, quoted
 

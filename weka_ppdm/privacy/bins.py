@@ -1,8 +1,7 @@
-"""Public groups of rows. Their keys never come from the rows, and a row is in one at most."""
+"""Public keys to group rows by: labels, and bins of numbers. None comes from the rows."""
 
 import itertools
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,13 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Column, Integers
+from weka_ppdm.data.columns import Column, Integers
 from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header
+from weka_ppdm.data.option_text import by_attribute, number_for, text_for
 from weka_ppdm.data.options import option
-from weka_ppdm.data.table import Table
-from weka_ppdm.methods.differential.queries import values
 from weka_ppdm.privacy import public
-from weka_ppdm.support.errors import UsageError, quoted, suggestion
+from weka_ppdm.support.errors import UsageError, quoted
 
 Bins = str | int | Sequence[Any] | Mapping[str, int | Sequence[Any]]
 
@@ -28,7 +26,7 @@ _BINS_HELP = (
     "Public bins of numbers, as age=0:18:65:120, or how many to cut the bounds into. By "
     f"default, {USUAL_BINS}."
 )
-_ENTRY = re.compile(r"(?:([^=]*[^=\s])\s*=)?([^=,]+)")
+_COUNT_OR_EDGES = r"[\s\d_+]+|[^=:,]*:[^=,]*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,29 +38,6 @@ class Key:
     places: Callable[[Column], Integers]
     # Of bins: one more than `labels`.
     edges: tuple[float, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Groups:
-    keys: Sequence[Key]
-    where: Callable[[Table], Booleans] | None
-
-    @property
-    def count(self) -> int:
-        return math.prod(len(key.labels) + 1 for key in self.keys)
-
-    def labels(self) -> list[dict[str, str | None]]:
-        """For each group, its label of each key. None is the rest: missing, or in no other."""
-        names = [key.name for key in self.keys]
-        combinations = itertools.product(*((*key.labels, None) for key in self.keys))
-        return [dict(zip(names, labels, strict=True)) for labels in combinations]
-
-    def members(self, table: Table) -> Integers:
-        """Each row's group, or -1 if the filter leaves it out."""
-        members = np.zeros(len(table), np.int64)
-        for key in self.keys:
-            members = members * (len(key.labels) + 1) + key.places(table.columns[key.index])
-        return members if self.where is None else np.where(self.where(table), members, -1)
 
 
 def bins_option(help: str = _BINS_HELP) -> Any:
@@ -80,10 +55,7 @@ def keys_for(
     given_labels = public.labels_for(labels, header)
     given_bins = {} if bins is None else _parsed_bins(bins_text(bins))
     for name in filter(None, given_bins):
-        if name not in header.positions:
-            hint = suggestion(name, header.names)
-            raise UsageError(f"There is no attribute {quoted(name)} to give bins for. {hint}")
-        header.find([name], ORDERED)
+        public.find_named(name, header, "give bins for", ORDERED)
     binned = header.names_at(set(indices) & set(header.of_kind(*ORDERED)))
     if "" in given_bins and given_bins.keys() >= set(binned):
         raise UsageError(f"No group would use the bins that have no name. Give {BINS_FORM}.")
@@ -95,7 +67,7 @@ def keys_for(
             continue
         texts = given_bins.get(attribute.name, given_bins.get("", [str(USUAL_BINS)]))
         if len(texts) > 1:
-            edges = [values.number_for(attribute, text) for text in texts]
+            edges = [number_for(attribute, text) for text in texts]
         else:
             low, high = public.bounds_for(bounds, header, [index])[:, 0].tolist()
             edges = _equal_edges(attribute, low, high, int(texts[0]))
@@ -117,19 +89,15 @@ def bins_text(bins: Any) -> str:
 
 def _parsed_bins(text: str) -> dict[str, list[str]]:
     """By name, with "" for the attributes that are not named: the edges, or else their number."""
-    parsed = {}
-    for entry in text.split(","):
-        if not (match := _ENTRY.fullmatch(entry.strip())) or (name := match[1] or "") in parsed:
-            raise ValueError(text)
-        parsed[name] = match[2].split(":")
-        if len(parsed[name]) == 1 and not 1 <= int(match[2]) < MOST_GROUPS:
-            raise ValueError(text)
+    parsed = {name: one.split(":") for name, one in by_attribute(text, _COUNT_OR_EDGES).items()}
+    if not all(len(texts) > 1 or 1 <= int(texts[0]) < MOST_GROUPS for texts in parsed.values()):
+        raise ValueError(text)
     return parsed
 
 
 def _labelled(index: int, attribute: Attribute, given: tuple[str, ...] | None) -> Key:
     name = quoted(attribute.name)
-    if given is None and not values.has_public_labels(attribute):
+    if given is None and not public.has_public_labels(attribute):
         raise UsageError(
             f"The values of {name} come from the rows, so they are not public and cannot name "
             f"groups. Give them with labels ({public.LABELS_FORM})."
@@ -138,7 +106,7 @@ def _labelled(index: int, attribute: Attribute, given: tuple[str, ...] | None) -
     if len(set(labels)) < len(labels):
         raise UsageError(f"A label of {name} is given twice.")
     return Key(
-        index, attribute.name, labels, lambda column: values.places_among(labels, attribute, column)
+        index, attribute.name, labels, lambda column: public.places_among(labels, attribute, column)
     )
 
 
@@ -156,7 +124,7 @@ def _equal_edges(attribute: Attribute, low: float, high: float, bins: int) -> li
 def _binned(index: int, attribute: Attribute, edges: list[float]) -> Key:
     if not all(low < high for low, high in itertools.pairwise(edges)):
         raise UsageError(f"The edges of the bins of {quoted(attribute.name)} must rise.")
-    texts = [values.text_for(attribute, edge) for edge in edges]
+    texts = [text_for(attribute, edge) for edge in edges]
     labels = [f"[{low}, {high})" for low, high in itertools.pairwise(texts)]
     labels[-1] = f"{labels[-1][:-1]}]"
     inner = np.array(edges[1:-1])
