@@ -18,9 +18,9 @@ from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.fast_rows import parse_fast
 from weka_ppdm.formats.arff.rows import RowParser
 from weka_ppdm.formats.arff.writer import write_arff
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.io import read, read_parts, write
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.room import Room
 from weka_ppdm.support.errors import DataError
 
 _SHEET = "xl/worksheets/sheet1.xml"
@@ -42,7 +42,7 @@ def _check_arff_holds(rows: Table) -> None:
 
 
 def _read_in_any_blocks(path: Path) -> Table:
-    small_blocks = Room(list, path.stat().st_size // 3 + 1)
+    small_blocks = Buffering(list, path.stat().st_size // 3 + 1)
     try:
         rows = read(path)
     except DataError:

@@ -8,7 +8,7 @@ from scripts.fuzz.samples import table
 from scripts.fuzz.target import Target, no_refusal, of_text, saved
 from weka_ppdm.data.options import options_of
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.formats.dates.widening import first_holding
+from weka_ppdm.formats.dates.widening import first_lossless
 from weka_ppdm.formats.hierarchies.reader import read_hierarchy
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
@@ -66,7 +66,7 @@ def _dates(text: str) -> None:
     spelled = pattern.format_all(_INSTANTS)
     assert spelled == [pattern.format(ms) for ms in _INSTANTS]
     with no_refusal():
-        holding = first_holding([pattern], _INSTANTS)
+        holding = first_lossless([pattern], _INSTANTS)
         assert (holding.parse_all(holding.format_all(_INSTANTS)) == _INSTANTS).all()
     for one in filter(None, [*spelled, date]):
         with suppress(DataError):

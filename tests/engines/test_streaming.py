@@ -11,8 +11,8 @@ import pytest
 import weka_ppdm as ppdm
 from tests.support import assert_same_table
 from tests.tables import people
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.io import read_parts
-from weka_ppdm.formats.room import Room
 from weka_ppdm.support import spool
 from weka_ppdm.workflows import reading
 from weka_ppdm.workflows.protect import Protection
@@ -30,7 +30,7 @@ import sys
 from weka_ppdm.support import spool
 from weka_ppdm.formats.io import read_parts
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.room import BOUNDED
+from weka_ppdm.formats.buffering import BOUNDED
 spool.BYTES_IN_MEMORY = 1
 parts = read_parts(sys.argv[1], ReadOptions(), BOUNDED)
 print(parts.row_count, flush=True)
@@ -41,7 +41,9 @@ sys.stdin.read()
 @pytest.fixture
 def in_small_parts(monkeypatch):
     monkeypatch.setattr(spool, "BYTES_IN_MEMORY", 1)
-    monkeypatch.setattr(reading, "read_parts", partial(read_parts, room=Room(spool.Spool, 1000)))
+    monkeypatch.setattr(
+        reading, "read_parts", partial(read_parts, buffering=Buffering(spool.Spool, 1000))
+    )
 
 
 @pytest.mark.parametrize("method", METHODS, ids=lambda method: type(method).__name__)

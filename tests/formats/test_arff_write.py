@@ -12,7 +12,7 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.models import Heuristic
-from weka_ppdm.formats.arff.row_text import FastRowSpeller, format_rows
+from weka_ppdm.formats.arff.row_text import FastRowFormatter, format_rows
 from weka_ppdm.support.errors import DataError, Notice
 
 TABLE = ppdm.Table.from_numpy([[1.5]])
@@ -37,7 +37,7 @@ def one_column(attribute, values, dtype=float):
 
 def spelled_by_both(table):
     text = format_rows(table.header, table)
-    assert FastRowSpeller(table.header).rows(table) == text
+    assert FastRowFormatter(table.header).rows(table) == text
     return text.decode().split()
 
 

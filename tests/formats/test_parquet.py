@@ -23,10 +23,10 @@ from weka_ppdm import Attribute, DataError, Header, Notice, Table
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.parts import Parts
+from weka_ppdm.formats.buffering import IN_MEMORY
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.parquet import read_parquet, write_parquet
 from weka_ppdm.formats.parquet.panics import hidden_panics
-from weka_ppdm.formats.room import IN_MEMORY
 
 
 def ours(table):

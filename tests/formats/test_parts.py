@@ -27,11 +27,11 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.formats import parquet
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.io import read_parts, read_with, write_parts
 from weka_ppdm.formats.labels import count_distinct
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.parquet import slices
-from weka_ppdm.formats.room import Room
 from weka_ppdm.support import spool
 from weka_ppdm.support.errors import FileError, PPDMError
 from weka_ppdm.support.spool import Spool
@@ -108,7 +108,7 @@ def outcome(call):
 def assert_read_alike(path, block_bytes, **options):
     options = ReadOptions(**options)
     whole, notices = outcome(lambda: read_with(path, options))
-    parts, said = outcome(lambda: read_parts(path, options, Room(Spool, block_bytes)))
+    parts, said = outcome(lambda: read_parts(path, options, Buffering(Spool, block_bytes)))
     assert said == notices
     if isinstance(whole, str) or isinstance(parts, str):
         assert parts == whole
@@ -166,10 +166,10 @@ def test_messy_arff(tmp_path):
 def test_a_guarantee_is_checked_against_all_the_rows(tmp_path):
     path = tmp_path / "out.arff"
     ppdm.write(ppdm.AdditiveNoise().protect(people(9)), path)
-    assert read_parts(path, ReadOptions(), Room(Spool, 50)).guarantees
+    assert read_parts(path, ReadOptions(), Buffering(Spool, 50)).guarantees
     path.write_bytes(path.read_bytes() + path.read_bytes().splitlines(keepends=True)[-1])
     with pytest.warns(ppdm.Notice, match="10 rows.*given for 9"):
-        assert not read_parts(path, ReadOptions(), Room(Spool, 50)).guarantees
+        assert not read_parts(path, ReadOptions(), Buffering(Spool, 50)).guarantees
 
 
 @pytest.mark.parametrize("group_rows", [3, 100])
@@ -198,7 +198,7 @@ def test_other_programs_parquet_is_typed_over_all_its_slices(tmp_path, group_row
 
 
 def test_a_parquet_file_that_changes_while_it_is_read_is_refused(tmp_path, monkeypatch):
-    path, metadata = tmp_path / "a.parquet", slices.Slices.metadata
+    path, metadata = tmp_path / "a.parquet", slices.SliceReader.metadata
     ppdm.write(people(9), path)
 
     def after_saving_again(slices):
@@ -206,7 +206,7 @@ def test_a_parquet_file_that_changes_while_it_is_read_is_refused(tmp_path, monke
         return metadata(slices)
 
     os.utime(path, (0, 0))
-    monkeypatch.setattr(slices.Slices, "metadata", after_saving_again)
+    monkeypatch.setattr(slices.SliceReader, "metadata", after_saving_again)
     with pytest.raises(DataError, match="changed while it was read"):
         ppdm.read(path)
 
@@ -214,7 +214,7 @@ def test_a_parquet_file_that_changes_while_it_is_read_is_refused(tmp_path, monke
 def test_distinct_texts_are_counted_exactly_in_piles():
     values = np.random.default_rng(0).integers(0, 700, 1000).astype(str)
     blocks = [pl.Series([*block, None]) for block in np.split(values, 10)]
-    assert count_distinct(blocks, 1000, Room(Spool, 1000)) == len(set(values))
+    assert count_distinct(blocks, 1000, Buffering(Spool, 1000)) == len(set(values))
 
 
 def cut(table, rows):

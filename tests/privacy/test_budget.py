@@ -25,6 +25,18 @@ def test_shares_add_up_exactly():
     assert sum(share.exact for share in shares) == Fraction(1, 10)
 
 
+def test_delta_goes_only_to_the_shares_that_ask_for_it():
+    def whole():
+        return Budget.of(1, Randomness.create(1), delta=1e-6)
+
+    assert [share.delta for share in whole().split(1, 1)] == [0, 0]
+    shares = (parent := whole()).split(1, 1, 2, deltas=(1, 0, 2))
+    assert [share.delta * 3_000_000 for share in shares] == [1, 0, 2]
+    assert [share.exact * 4 for share in shares] == [1, 1, 2]
+    with pytest.raises(RuntimeError, match="used twice"):
+        parent.split(1, deltas=[1])
+
+
 @pytest.mark.parametrize(
     "use",
     [

@@ -15,7 +15,7 @@ from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import UsageError, counted, printable
 from weka_ppdm.workflows.reading import Reading
-from weka_ppdm.workflows.tree.inputs import DEFAULT_TIMEOUT, Shaping
+from weka_ppdm.workflows.tree.inputs import DEFAULT_TIMEOUT, SchemaOptions
 
 if TYPE_CHECKING:
     from weka_ppdm.methods.cooperative.group import Card, Group
@@ -42,12 +42,12 @@ def _with_options(name: str, declaration: type) -> Callable[[flags.Command], fla
 
 
 _with_settings = _with_options("settings", Settings)
-_with_shaping = _with_options("shaping", Shaping)
+_with_schema_options = _with_options("schema_options", SchemaOptions)
 
 
 @app.command()
 @flags.with_reading
-@_with_shaping
+@_with_schema_options
 @_with_settings
 def simulate(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="All the rows.")],
@@ -64,7 +64,7 @@ def simulate(
     ] = None,
     settings: Settings,
     class_attribute: flags.Class = None,
-    shaping: Shaping,
+    schema_options: SchemaOptions,
     timeout: Timeout = DEFAULT_TIMEOUT,
     force: flags.Force = False,
     reading: Reading,
@@ -79,7 +79,7 @@ def simulate(
     proportions = simulation.shares_of(parties, shares, settings)
     if output:
         files.check_writable(output, force=force, inputs=[file, *reading.other_files])
-    rows = simulation.rows_in(file, shaping, reading.with_class(class_attribute))
+    rows = simulation.rows_in(file, schema_options, reading.with_class(class_attribute))
     outcomes = simulation.simulate(rows, proportions, settings, timeout)
     for outcome in outcomes:
         print(outcome.account, end="\n\n", file=sys.stderr)
@@ -90,7 +90,7 @@ def simulate(
 
 @app.command()
 @flags.with_reading
-@_with_shaping
+@_with_schema_options
 @_with_settings
 def init(
     header: Annotated[
@@ -112,7 +112,7 @@ def init(
     ] = None,
     settings: Settings,
     class_attribute: flags.Class = None,
-    shaping: Shaping,
+    schema_options: SchemaOptions,
     force: flags.Force = False,
     reading: Reading,
 ) -> None:
@@ -125,14 +125,14 @@ def init(
     from weka_ppdm.workflows.tree import party
 
     reading = reading.with_class(class_attribute)
-    shapes_a_group = (settings, shaping, reading) != (Settings(), Shaping(), Reading())
+    shapes_a_group = (settings, schema_options, reading) != (Settings(), SchemaOptions(), Reading())
     if name is not None and address is not None and not (header or output or shapes_a_group):
         card, key_file, card_file = party.make_party(name, address, force=force)
         console.say(f"Wrote {key_file}, which must stay here, and {card_file}, for the others.")
         _print_cards([card])
     elif header and cards and output and name is None and address is None:
         files.check_writable(output, force=force, inputs=[header, *cards, *reading.other_files])
-        group = party.make_group(header, cards, settings, shaping, reading)
+        group = party.make_group(header, cards, settings, schema_options, reading)
         _save("the group", group.to_bytes(), output, force)
         _print_group(group)
     else:
@@ -160,11 +160,11 @@ def party(
 ) -> None:
     """Run one party, save the tree, and print what the party sent and could learn."""
     from weka_ppdm.methods.cooperative.group import Address
-    from weka_ppdm.workflows.tree.party import Party
+    from weka_ppdm.workflows.tree.party import LocalParty
 
     address = None if listen is None else Address.parse(listen)
     files.check_writable(output, force=force, inputs=[group, file, key, *reading.other_files])
-    own = Party(group, key, file, reading)
+    own = LocalParty(group, key, file, reading)
     address = address or own.card.address
     console.say(f"Group fingerprint: {own.group.fingerprint}")
     console.say(f"{own.card.name} waits on {address} for up to {timeout:,} s.")

@@ -41,7 +41,7 @@ def conformed(parts: Parts, header: Header) -> Iterator[Table]:
         notify(f"Dropped {listed(extra)}, which the header does not have.")
     order = [own.positions[name] for name in header.names]
     changes = {
-        index: _Change(own.attributes[at], new)
+        index: _ColumnConverter(own.attributes[at], new)
         for index, (at, new) in enumerate(zip(order, header.attributes, strict=True))
         if not _stored_alike(own.attributes[at], new)
     }
@@ -87,7 +87,7 @@ def _stored_alike(old: Attribute, new: Attribute) -> bool:
     return old.kind is new.kind and same_indices and old.nested == new.nested
 
 
-class _Change:
+class _ColumnConverter:
     """From one attribute's values to another's."""
 
     def __init__(self, old: Attribute, new: Attribute) -> None:

@@ -1,6 +1,6 @@
 """Reading and writing a table, in the format that its file's extension names."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,11 +14,17 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.formats import compression, sheets, sidecar
 from weka_ppdm.formats.arff.reader import read_arff
 from weka_ppdm.formats.arff.writer import write_arff
+from weka_ppdm.formats.buffering import (
+    BOUNDED,
+    FOR_SMALL_TEXT,
+    IN_MEMORY,
+    SMALL_TEXT_BYTES,
+    Buffering,
+)
 from weka_ppdm.formats.headers import conformed
-from weka_ppdm.formats.losses import Capability, Losses
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.parquet import read_parquet, write_parquet
-from weka_ppdm.formats.room import BOUNDED, FOR_SMALL_TEXT, IN_MEMORY, SMALL_TEXT_BYTES, Room
+from weka_ppdm.formats.sheets.losses import SheetLosses
 from weka_ppdm.formats.xrff.reader import read_xrff
 from weka_ppdm.formats.xrff.writer import write_xrff
 from weka_ppdm.support import files
@@ -27,7 +33,7 @@ from weka_ppdm.support.files import PathLike
 
 _GZIP = ".gz"
 # Each takes the file's name for its messages. A reader's parts no longer need the file.
-_Reader = Callable[[BinaryIO, str, ReadOptions, Room], Parts]
+_Reader = Callable[[BinaryIO, str, ReadOptions, Buffering], Parts]
 _Writer = Callable[[Parts, BinaryIO, str], None]
 
 
@@ -36,10 +42,12 @@ class _Format:
     name: str
     read: _Reader
     write: _Writer
-    lacks: Collection[Capability] = ()
+    # A format with no place for Guarantees gets them in a file beside it.
+    holds_guarantees: bool = False
     # A text format may be packed with gzip.
     text: bool = False
-    infers_types: bool = False
+    # A sheet is a grid of plain values, whose types are inferred.
+    sheet: bool = False
     # Takes the place of `write` where a spreadsheet would run text as a formula.
     write_guarded: _Writer | None = None
 
@@ -53,22 +61,19 @@ def _separated(name: str, separator: str) -> _Format:
         name,
         partial(sheets.read_csv, usual=separator),
         partial(sheets.write_csv, separator=separator, guard=False),
-        lacks=set(Capability),
         text=True,
-        infers_types=True,
+        sheet=True,
         write_guarded=partial(sheets.write_csv, separator=separator, guard=True),
     )
 
 
 _FORMATS = {
-    ".arff": _Format("ARFF", read_arff, write_arff, text=True),
-    ".xrff": _Format("XRFF", read_xrff, write_xrff, lacks={Capability.GUARANTEES}, text=True),
+    ".arff": _Format("ARFF", read_arff, write_arff, holds_guarantees=True, text=True),
+    ".xrff": _Format("XRFF", read_xrff, write_xrff, text=True),
     ".csv": _separated("CSV", ","),
     ".tsv": _separated("TSV", "\t"),
-    ".xlsx": _Format(
-        "xlsx", sheets.read_xlsx, sheets.write_xlsx, lacks=set(Capability), infers_types=True
-    ),
-    ".parquet": _Format("Parquet", read_parquet, write_parquet),
+    ".xlsx": _Format("xlsx", sheets.read_xlsx, sheets.write_xlsx, sheet=True),
+    ".parquet": _Format("Parquet", read_parquet, write_parquet, holds_guarantees=True),
 }
 SUFFIXES = (*_FORMATS, *(suffix + _GZIP for suffix, one in _FORMATS.items() if one.text))
 
@@ -107,24 +112,23 @@ def read(
 
 
 def infers_types(path: PathLike) -> bool:
-    return _format_of(path, "read").infers_types
+    return _format_of(path, "read").sheet
 
 
 def read_with(path: PathLike, options: ReadOptions) -> Table:
     return read_parts(path, options, IN_MEMORY).whole()
 
 
-def read_parts(path: PathLike, options: ReadOptions, room: Room | None = None) -> Parts:
+def read_parts(path: PathLike, options: ReadOptions, buffering: Buffering | None = None) -> Parts:
     """The rows as they are now, set aside. Every error and notice comes from this call."""
     with files.naming_failures("read", path), Path(path).open("rb") as raw:
         format_ = _format_of(path, "read")
-        if options.types and not format_.infers_types:
+        if options.types and not format_.sheet:
             notify(f"{path}: --types is ignored, since {format_.name} declares its own.")
         stream = compression.unpacking(raw, str(path)) if _is_packed(path) else raw
-        room = room or _room_for(path, format_)
-        parts = format_.read(stream, str(path), options, room)
-        beside = Capability.GUARANTEES in format_.lacks
-        guarantees = sidecar.read_guarantees(path) if beside else parts.guarantees
+        buffering = buffering or _buffering_for(path, format_)
+        parts = format_.read(stream, str(path), options, buffering)
+        guarantees = parts.guarantees if format_.holds_guarantees else sidecar.read_guarantees(path)
     if guarantees and guarantees[-1].rows not in (None, parts.row_count):
         notify(
             f"{path} has {parts.row_count:,} rows, but its Guarantee was given for "
@@ -133,7 +137,7 @@ def read_parts(path: PathLike, options: ReadOptions, room: Room | None = None) -
         guarantees = ()
     if options.header is not None:
         try:
-            parts = Parts.frozen(conformed(parts, options.header), room.store())
+            parts = Parts.frozen(conformed(parts, options.header), buffering.store())
         except DataError as error:
             raise DataError(f"{path}: {error}") from error
     return replace(parts, guarantees=guarantees)
@@ -157,13 +161,14 @@ def write_parts(parts: Parts, path: PathLike, *, force: bool, formula_guard: boo
     check_output(path, force=force)
     format_ = _format_of(path, "write")
     writer = format_.write_guarded if formula_guard and format_.write_guarded else format_.write
-    if Capability.GUARANTEES in format_.lacks:
+    if not format_.holds_guarantees:
         output = sidecar.whole_file(path, parts.guarantees, force=force)
     else:
         output = files.whole_file(path, force=force)
     try:
-        losses = Losses(parts, format_.lacks, format_.name)
-        watched = replace(parts, tables=lambda: map(losses.noted, _carrying_failures(parts)))
+        losses = SheetLosses(parts, format_.name) if format_.sheet else None
+        noted = losses.noted if losses else lambda table: table
+        watched = replace(parts, tables=lambda: map(noted, _carrying_failures(parts)))
         with output as raw, (compression.packing if _is_packed(path) else nullcontext)(raw) as out:
             writer(watched, out, str(path))
     except DataError as error:
@@ -171,7 +176,8 @@ def write_parts(parts: Parts, path: PathLike, *, force: bool, formula_guard: boo
     except _RowsFailed as failed:
         (cause,) = failed.args
         raise cause from cause.__cause__
-    losses.report(str(path))
+    if losses:
+        losses.report(str(path))
 
 
 def _carrying_failures(parts: Parts) -> Iterator[Table]:
@@ -185,7 +191,7 @@ def check_output(path: PathLike, *, force: bool, inputs: Iterable[PathLike] = ()
     """Refuse an output early, before any work is spent on it."""
     inputs = list(inputs)
     files.check_writable(path, force=force, inputs=inputs)
-    if Capability.GUARANTEES in _format_of(path, "write").lacks:
+    if not _format_of(path, "write").holds_guarantees:
         files.check_writable(sidecar.path_beside(path), force=force, inputs=inputs)
 
 
@@ -200,7 +206,7 @@ def stem_of(path: PathLike) -> str:
     return Path(path).name[: -len(suffix)] if suffix else Path(path).stem
 
 
-def _room_for(path: PathLike, format_: _Format) -> Room:
+def _buffering_for(path: PathLike, format_: _Format) -> Buffering:
     plain = format_.text and not _is_packed(path) and Path(path).is_file()
     return FOR_SMALL_TEXT if plain and Path(path).stat().st_size <= SMALL_TEXT_BYTES else BOUNDED
 

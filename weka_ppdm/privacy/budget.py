@@ -6,7 +6,7 @@ nothing, draws the same distributions from its own stream.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -24,25 +24,29 @@ class Budget:
     randomness: Randomness
     # What this budget and all its shares have gone on.
     spent: list[tuple[str, Fraction]] = field(default_factory=list)
+    # The chance that epsilon may fail, which is split and spent once too.
+    delta: Fraction = Fraction(0)
     _used: bool = False
 
     @classmethod
-    def of(cls, epsilon: float, randomness: Randomness) -> "Budget":
-        # The double nearest to 0.1 is above the 0.1 that was promised.
-        return cls(Fraction(repr(float(epsilon))), randomness)
+    def of(cls, epsilon: float, randomness: Randomness, delta: float = 0) -> "Budget":
+        return cls(as_typed(epsilon), randomness, delta=as_typed(delta))
 
     @property
     def epsilon(self) -> float:
         return float(self.exact)
 
-    def split(self, *weights: float) -> list["Budget"]:
-        """Shares in proportion to `weights`, which may depend on noisy answers but not on rows."""
+    def split(self, *weights: float, deltas: Sequence[float] | None = None) -> list["Budget"]:
+        """Shares in proportion to `weights`, which may depend on noisy answers but not on rows.
+
+        They get no delta, unless `deltas` gives a weight for each share's part of it.
+        """
         self._use()
-        exact = [Fraction(weight) for weight in weights]
-        each = self.exact / sum(exact)
+        epsilons = _parts(self.exact, weights)
+        chances = [Fraction(0)] * len(weights) if deltas is None else _parts(self.delta, deltas)
         return [
-            Budget(each * weight, self.randomness.keyed(f"share {number}"), self.spent)
-            for number, weight in enumerate(exact)
+            Budget(epsilon, self.randomness.keyed(f"share {number}"), self.spent, delta)
+            for number, (epsilon, delta) in enumerate(zip(epsilons, chances, strict=True))
         ]
 
     def scale(self, sensitivity: int) -> float:
@@ -95,6 +99,16 @@ class Budget:
         if self._used:
             raise RuntimeError("This share of the privacy budget was used twice.")
         self._used = True
+
+
+def as_typed(amount: float) -> Fraction:
+    """The double nearest to 0.1 is above the 0.1 that was promised."""
+    return Fraction(repr(float(amount)))
+
+
+def _parts(whole: Fraction, weights: Sequence[float]) -> list[Fraction]:
+    each = whole / sum(map(Fraction, weights))
+    return [each * Fraction(weight) for weight in weights]
 
 
 def _opendp() -> Any:

@@ -50,7 +50,7 @@ class Store(Protocol[Item]):
     def __iter__(self) -> Iterator[Item]: ...
 
 
-class Shelf(Generic[Item]):
+class Substore(Generic[Item]):
     """A list of its own inside a store that many share, so that they share one budget too."""
 
     def __init__(self, store: Store[Any]) -> None:

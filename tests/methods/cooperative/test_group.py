@@ -11,7 +11,7 @@ from weka_ppdm.methods.cooperative.identity import Identity
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.support.errors import DataError, FileError, Notice, UsageError
 from weka_ppdm.workflows.reading import Reading
-from weka_ppdm.workflows.tree.inputs import Shaping
+from weka_ppdm.workflows.tree.inputs import SchemaOptions
 from weka_ppdm.workflows.tree.party import Party, make_group, make_party
 
 CARDS = [Path(f"{name}.card") for name in NAMES]
@@ -23,7 +23,9 @@ def group(tmp_path, monkeypatch):
     for port, name in enumerate(NAMES, 7401):
         make_party(name, f"127.0.0.1:{port}", force=False)
     Path("header.arff").write_text(HEADER)
-    made = make_group(Path("header.arff"), CARDS, Settings(), Shaping(bounds="0:100"), Reading())
+    made = make_group(
+        Path("header.arff"), CARDS, Settings(), SchemaOptions(bounds="0:100"), Reading()
+    )
     Path("group.json").write_bytes(made.to_bytes())
     return made
 
@@ -65,7 +67,7 @@ def test_the_fingerprint_follows_the_meaning(group):
 
 def test_a_sheet_gives_a_header_only_with_public_labels(group):
     Path("rows.csv").write_text("id,age,smoker,ward,outcome\n7,30,no,1,home\n8,41,no,2,home\n")
-    shaping = Shaping(bounds="0:100", drop="id")
+    shaping = SchemaOptions(bounds="0:100", drop="id")
     with pytest.raises(UsageError, match="'smoker' come from the rows"):
         make_group(Path("rows.csv"), CARDS, Settings(), shaping, Reading())
     shaping = replace(shaping, labels="smoker=no|yes,ward=1|2|3,outcome=home|readmitted")

@@ -10,10 +10,10 @@ from pyspark.sql import DataFrame, types
 from weka_ppdm.data.parts import batched
 from weka_ppdm.engines.source import Source
 from weka_ppdm.engines.spark import columns
+from weka_ppdm.engines.spark.chunk import SparkChunk
 from weka_ppdm.engines.spark.cluster import Cluster
 from weka_ppdm.engines.spark.folder import Folder
 from weka_ppdm.engines.spark.frame import Batches, mapped
-from weka_ppdm.engines.spark.load import Load
 from weka_ppdm.engines.spark.source import SparkSource
 from weka_ppdm.formats.parquet.columns import weight_name
 from weka_ppdm.support.errors import DataError, quoted
@@ -42,7 +42,7 @@ def committed(
     ]
     fields = [types.StructField(str(index), kind) for index, kind in enumerate(kinds)]
 
-    def arrays(load: Load) -> pa.Table:
+    def arrays(load: SparkChunk) -> pa.Table:
         table = load.chunk.table
         values = [
             load.original(one.name)
@@ -77,7 +77,7 @@ def for_a_file(rows: Source, unchanged: Collection[str]) -> Source:
         return rows
     prepare, header = rows.prepare, rows.header
 
-    def checked(piece: object) -> Load:
+    def checked(piece: object) -> SparkChunk:
         load = prepare(piece)
         for name in unchanged if len(load) else ():
             index = header.positions[name]
@@ -87,6 +87,6 @@ def for_a_file(rows: Source, unchanged: Collection[str]) -> Source:
                     f"Column {quoted(name)} has nested values, or more digits than WEKA's numbers "
                     "and dates keep. Leave it out, or write a Parquet folder, as with -o OUT/."
                 )
-        return Load(load.chunk)
+        return SparkChunk(load.chunk)
 
     return replace(rows, prepare=checked).stored("Protecting rows")

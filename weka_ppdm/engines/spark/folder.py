@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from cryptography.exceptions import InvalidTag
 
-from weka_ppdm.engines.spark.load import Load
+from weka_ppdm.engines.spark.chunk import SparkChunk
 from weka_ppdm.support.errors import FileError
 from weka_ppdm.support.files import naming_failures
 from weka_ppdm.support.spool import Seal
@@ -70,8 +70,8 @@ class Folder:
                 return self.seal.opened(content, _place(block.file, block.start))
         raise FileError(f"A file in the work folder {self.path.parent} was changed. Try again.")
 
-    def load(self, block: StoredChunk) -> Load:
-        load: Load = self.read(block)
+    def load(self, block: StoredChunk) -> SparkChunk:
+        load: SparkChunk = self.read(block)
         chunk = replace(load.chunk, row_numbers=load.chunk.row_numbers + block.first_row)
         return replace(load, chunk=chunk)
 

@@ -16,10 +16,10 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import CHUNK_ROWS
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Chunk, Source
 from weka_ppdm.engines.spark import columns
+from weka_ppdm.engines.spark.chunk import SparkChunk
 from weka_ppdm.engines.spark.cluster import Cluster
 from weka_ppdm.engines.spark.failures import accepted, plain_errors, with_refusal
 from weka_ppdm.engines.spark.folder import StoredChunk
-from weka_ppdm.engines.spark.load import Load
 from weka_ppdm.engines.spark.session import PANDAS_WARNING
 from weka_ppdm.engines.spark.source import SparkSource
 from weka_ppdm.support.errors import DataError, quoted
@@ -78,7 +78,7 @@ class Frame:
         chunk_rows = max(1, min(2 * CHUNK_ROWS, VALUES_IN_A_GROUP // len(header.attributes)))
         wanted = sorted({*used, *carried, *([weights] if weighted else [])})
 
-        def load(rows: pa.Table) -> Load:
+        def load(rows: pa.Table) -> SparkChunk:
             values = [
                 columns.column_of(attribute, rows[str(index)])
                 if index in used
@@ -90,7 +90,7 @@ class Frame:
             # A slice would be pickled with all the rows that it was cut from.
             copies = {name: pa.concat_arrays(array.chunks) for name, array in originals.items()}
             table = Table(header, Columns.of(values), row_weights)
-            return Load(Chunk.starting_at(0, table), pa.table(copies) if copies else None)
+            return SparkChunk(Chunk.starting_at(0, table), pa.table(copies) if copies else None)
 
         def freeze(batches: Batches) -> Batches:
             for outcome in with_refusal(

@@ -9,14 +9,14 @@ import numpy as np
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.data.parts import batched
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, rows_by_key
+from weka_ppdm.engines.spark.chunk import SparkChunk
 from weka_ppdm.engines.spark.cluster import Cluster, task_number
 from weka_ppdm.engines.spark.folder import StoredChunk
-from weka_ppdm.engines.spark.load import Load
 
 # A task that cut its rows for more partitions than this would leave a few rows in each piece.
 MOST_WAYS = 64
 
-Keyed = tuple[Load, Integers]
+Keyed = tuple[SparkChunk, Integers]
 
 
 def regrouped(
@@ -54,7 +54,7 @@ def regrouped(
     return [block for _, block in sorted(stored)]
 
 
-def _split(load: Load, keys: Integers, targets: Integers) -> Iterator[tuple[int, Keyed]]:
+def _split(load: SparkChunk, keys: Integers, targets: Integers) -> Iterator[tuple[int, Keyed]]:
     for target, rows in rows_by_key(targets).items():
         yield target, (load.take(rows), keys[rows])
 
@@ -66,4 +66,4 @@ def _batches(pieces: Iterable[Keyed]) -> Iterator[Keyed]:
 
 def _joined(pieces: Sequence[Keyed]) -> Keyed:
     loads, keys = zip(*pieces, strict=True)
-    return Load.joined(loads), np.concatenate(keys)
+    return SparkChunk.joined(loads), np.concatenate(keys)

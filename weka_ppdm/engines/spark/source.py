@@ -12,9 +12,9 @@ from weka_ppdm.data.parts import Parts, cut, spans
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import CHUNK_ROWS
 from weka_ppdm.engines.source import Chunk, Engine, Source, Summary
+from weka_ppdm.engines.spark.chunk import SparkChunk
 from weka_ppdm.engines.spark.cluster import Cluster, task_number
 from weka_ppdm.engines.spark.folder import Folder, StoredChunk, numbered
-from weka_ppdm.engines.spark.load import Load
 from weka_ppdm.engines.spark.regrouping import MOST_WAYS, Keyed, regrouped
 
 
@@ -31,7 +31,7 @@ class SparkSource(Source):
     cluster: Cluster
     pieces: Sequence[Any]
     # Makes a load of a piece, on an executor.
-    prepare: Callable[[Any], Load]
+    prepare: Callable[[Any], SparkChunk]
 
     @classmethod
     def of_blocks(
@@ -39,7 +39,7 @@ class SparkSource(Source):
     ) -> "SparkSource":
         """Number the rows of blocks that each count from 0."""
         folder = cluster.folder
-        blocks = blocks or folder.write([Load(Chunk.starting_at(0, Table.empty(header)))])
+        blocks = blocks or folder.write([SparkChunk(Chunk.starting_at(0, Table.empty(header)))])
         row_count = sum(block.rows for block in blocks)
         return cls(header, row_count, weighted, cluster, list(numbered(blocks)), folder.load)
 
@@ -49,7 +49,7 @@ class SparkSource(Source):
     ) -> "SparkSource":
         """Rows that the driver reads."""
         tables = cut(parts, chunk_rows)
-        blocks = cluster.folder.write(Load(Chunk.starting_at(0, table)) for table in tables)
+        blocks = cluster.folder.write(SparkChunk(Chunk.starting_at(0, table)) for table in tables)
         weighted = cluster.folder.load(blocks[0]).chunk.table.weights is not None
         return cls.of_blocks(cluster, blocks, parts.header, weighted=weighted)
 
@@ -108,8 +108,8 @@ class SparkSource(Source):
     def made(
         self, make: Callable[[range], Table], header: Header, row_count: int, chunk_rows: int
     ) -> Source:
-        def load(span: range) -> Load:
-            return Load(Chunk.starting_at(span.start, make(span)))
+        def load(span: range) -> SparkChunk:
+            return SparkChunk(Chunk.starting_at(span.start, make(span)))
 
         pieces = spans(row_count, chunk_rows)
         return SparkSource(header, row_count, False, self.cluster, pieces, load)
@@ -119,7 +119,7 @@ class SparkSource(Source):
         return (stored.prepare(block).chunk for block in stored.pieces)
 
     def written_to(
-        self, folder: Folder, doing: str, finish: Callable[[Load], Sized] = lambda load: load
+        self, folder: Folder, doing: str, finish: Callable[[SparkChunk], Sized] = lambda load: load
     ) -> list[StoredChunk]:
         prepare = self.prepare
         blocks = self.cluster.spread(

@@ -8,7 +8,7 @@ import numpy as np
 from weka_ppdm.data.columns import Booleans, Column, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Kind
 from weka_ppdm.data.table import Table
-from weka_ppdm.formats.arff.numbers import spell_number
+from weka_ppdm.formats.arff.numbers import format_number
 from weka_ppdm.privacy.anonymity import ranks, texts_in
 
 LARGEST_VALUE = 1e100  # Sums of squares of such values still fit a double.
@@ -98,7 +98,7 @@ def as_labels(attribute: Attribute, column: Column) -> tuple[tuple[str, ...], Fl
     if attribute.kind is Kind.STRING:
         texts = texts_in(attribute, column)
     else:
-        texts = [str(spell_number(number)) for number in np.unique(column[places >= 0]).tolist()]
+        texts = [str(format_number(number)) for number in np.unique(column[places >= 0]).tolist()]
     return tuple(texts), np.where(places < 0, np.nan, places)
 
 

@@ -17,7 +17,7 @@ LF, CR = b"\n\r"
 
 # Counting is fastest in pieces that stay in the processor's cache.
 _CACHE_BYTES = 128 << 10
-_NOT_OURS = {
+_OTHER_ENCODINGS = {
     b"\x1f\x8b": "The file is compressed with gzip. Rename it to end in .arff.gz.",
     codecs.BOM_UTF16_LE: "The file is UTF-16. Save it as UTF-8.",
     codecs.BOM_UTF16_BE: "The file is UTF-16. Save it as UTF-8.",
@@ -47,9 +47,9 @@ class Block:
 def read_blocks(stream: BinaryIO, file: str, size: int = BLOCK_BYTES) -> Iterator[Block]:
     place = FilePosition(file, 1)
     pending = bytearray(stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8))
-    if problem := _NOT_OURS.get(bytes(pending[:2])):
+    if problem := _OTHER_ENCODINGS.get(bytes(pending[:2])):
         raise place.error(problem)
-    for fresh in _fillings(stream, size):
+    for fresh in _buffers(stream, size):
         if cut := _after_last_line(fresh):
             data, pending = b"".join([pending, memoryview(fresh)[:cut]]), fresh[cut:]
             lines = count_line_ends(data)
@@ -63,7 +63,7 @@ def read_blocks(stream: BinaryIO, file: str, size: int = BLOCK_BYTES) -> Iterato
         yield Block(bytes(pending), place)
 
 
-def _fillings(stream: BinaryIO, size: int) -> Iterator[bytearray]:
+def _buffers(stream: BinaryIO, size: int) -> Iterator[bytearray]:
     """Each is overwritten by the next, since fresh memory costs more than the reading does."""
     # The first is short, because what follows the header in it is copied again.
     buffer = bytearray(min(size, _CACHE_BYTES))

@@ -11,9 +11,9 @@ import numpy as np
 from weka_ppdm.data.columns import Column, Floats, Integers
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
-from weka_ppdm.formats.arff.numbers import spell_number
+from weka_ppdm.formats.arff.numbers import format_number
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.formats.dates.widening import first_holding, hardest
+from weka_ppdm.formats.dates.widening import first_lossless, worst_cases
 from weka_ppdm.support.errors import DataError, notify, quoted
 
 MAX_NESTING = 10
@@ -30,7 +30,7 @@ def writable_header(header: Header, tables: Iterable[Table]) -> Header:
     if header.of_kind(Kind.DATE, Kind.RELATIONAL):
         for table in tables:
             _gather_dates(header, [table], dates)
-    return _holding_all(header, dates)
+    return _with_lossless_patterns(header, dates)
 
 
 def _check_shape(header: Header, depth: int = 0) -> None:
@@ -56,17 +56,19 @@ def _gather_dates(
             _gather_dates(nested, bags, dates, (*path, index))
         else:
             ms = np.concatenate([dates.get((*path, index), []), *columns])
-            dates[*path, index] = hardest(date_pattern(attribute.date_pattern), ms)
+            dates[*path, index] = worst_cases(date_pattern(attribute.date_pattern), ms)
 
 
-def _holding_all(header: Header, dates: _Dates, path: tuple[int, ...] = ()) -> Header:
+def _with_lossless_patterns(header: Header, dates: _Dates, path: tuple[int, ...] = ()) -> Header:
     attributes = list(header.attributes)
     for index in header.of_kind(Kind.DATE, Kind.RELATIONAL):
         one, place = attributes[index], (*path, index)
         if one.nested:
-            attributes[index] = replace(one, nested=_holding_all(one.nested, dates, place))
+            attributes[index] = replace(
+                one, nested=_with_lossless_patterns(one.nested, dates, place)
+            )
         else:
-            attributes[index] = _holding_dates(one, dates[place])
+            attributes[index] = _with_lossless_pattern(one, dates[place])
     return replace(header, attributes=tuple(attributes))
 
 
@@ -74,24 +76,24 @@ def _unlike_header(attribute: Attribute) -> DataError:
     return DataError(f"Attribute {quoted(attribute.name)} holds a value unlike its header.")
 
 
-def _holding_dates(attribute: Attribute, ms: Floats) -> Attribute:
+def _with_lossless_pattern(attribute: Attribute, ms: Floats) -> Attribute:
     if (np.abs(ms) >= 2.0**63).any():
         raise DataError(f"Attribute {quoted(attribute.name)} holds a number too large for a date.")
     own = date_pattern(attribute.date_pattern)
-    if (holding := first_holding([own], ms)) is own:
+    if (lossless := first_lossless([own], ms)) is own:
         return attribute
     notify(
         f"The date pattern {quoted(own.pattern)} cannot hold every value of "
-        f"{quoted(attribute.name)}, so they are written as {holding.pattern}."
+        f"{quoted(attribute.name)}, so they are written as {lossless.pattern}."
     )
-    return replace(attribute, date_pattern=holding.pattern)
+    return replace(attribute, date_pattern=lossless.pattern)
 
 
 def texts_of(attribute: Attribute, column: Column) -> list[str | None]:
     """The values of any attribute but a relational one, without quotes. None is missing."""
     if attribute.kind is Kind.NUMERIC:
         numbers = column.astype(np.float64).tolist()
-        return [None if math.isnan(number) else spell_number(number) for number in numbers]
+        return [None if math.isnan(number) else format_number(number) for number in numbers]
     if attribute.kind is Kind.NOMINAL:
         labels = attribute.labels
         indices = label_indices(attribute, column).tolist()
@@ -129,27 +131,29 @@ def weight_texts(table: Table) -> list[str | None]:
 def weight_text(weight: float) -> str | None:
     if math.isnan(weight):
         raise DataError("A weight is NaN, which WEKA would not read back. Make it a number.")
-    return None if weight == 1 else spell_number(float(weight))
+    return None if weight == 1 else format_number(float(weight))
 
 
 def sparse_rows(
-    table: Table, header: Header, spell: Callable[[Attribute, Column], list[str]]
+    table: Table, header: Header, format_cells: Callable[[Attribute, Column], list[str]]
 ) -> Iterator[list[tuple[int, str]]]:
-    """Each row's indices and spelled values. Strings and nested tables are never omitted."""
+    """Each row's indices and values as text. Strings and nested tables are never omitted."""
     objects = [index for index in table.columns.dense if header.attributes[index].holds_objects]
     matrix = table.columns.as_sparse(objects).sparse
     assert matrix is not None
-    plain = spell(Attribute(""), matrix.data)
+    plain = format_cells(Attribute(""), matrix.data)
     by_column = np.argsort(matrix.indices, kind="stable")
     used, starts = np.unique(matrix.indices[by_column], return_index=True)
     spans = pairwise([*starts.tolist(), len(by_column)])
     for index, (start, end) in zip(used.tolist(), spans, strict=True):
         if header.attributes[index].kind is not Kind.NUMERIC:
             places = by_column[start:end]
-            texts = spell(header.attributes[index], matrix.data[places])
+            texts = format_cells(header.attributes[index], matrix.data[places])
             for place, text in zip(places.tolist(), texts, strict=True):
                 plain[place] = text
     pairs = list(zip(matrix.indices.tolist(), plain, strict=True))
-    always = {index: spell(header.attributes[index], table.columns[index]) for index in objects}
+    always = {
+        index: format_cells(header.attributes[index], table.columns[index]) for index in objects
+    }
     for row, (start, end) in enumerate(pairwise(matrix.indptr.tolist())):
         yield sorted(pairs[start:end] + [(index, cells[row]) for index, cells in always.items()])

@@ -14,9 +14,9 @@ from weka_ppdm.formats.arff.tokens import (
     Brace,
     Line,
     Token,
+    as_token,
     place_of,
     scan_lines,
-    spell,
     text_of,
 )
 from weka_ppdm.formats.arff.values import RowError, parse_weight
@@ -111,9 +111,9 @@ def _relation(line: Line, place: FilePosition) -> str:
         raise place.error(f"ARFF starts with @relation, not {quoted(words[0])}. Is this file ARFF?")
     if len(words) != 2:
         raise place.error("@relation takes one name. Quote a name that has spaces.")
-    if line.flaw and line.flaw.position:
+    if line.bad_token and line.bad_token.position:
         # No result depends on the relation's name.
-        notify(f"{place}: {line.flaw.problem}")
+        notify(f"{place}: {line.bad_token.problem}")
     return words[1]
 
 
@@ -127,8 +127,8 @@ def _attribute(line: Line, place: FilePosition) -> Attribute:
     last = 2
     if nominal:
         last = tokens.index(Brace.CLOSE, 3) if Brace.CLOSE in tokens[3:] else len(tokens)
-    if line.flaw and 0 < line.flaw.position < last:
-        raise place.error(line.flaw.problem)
+    if line.bad_token and 0 < line.bad_token.position < last:
+        raise place.error(line.bad_token.problem)
     if len(tokens) < 3 or isinstance(tokens[1], Brace):
         raise place.error("@attribute takes a name and a type, as in: @attribute age numeric")
     name = text_of(tokens[1])
@@ -159,8 +159,8 @@ def _kind(name: str, word: str, place: FilePosition) -> Kind:
 
 
 def _date_pattern(name: str, line: Line, place: FilePosition) -> str:
-    if line.flaw and line.flaw.position <= 3:
-        raise place.error(f"The date pattern of {quoted(name)}: {line.flaw.problem}")
+    if line.bad_token and line.bad_token.position <= 3:
+        raise place.error(f"The date pattern of {quoted(name)}: {line.bad_token.problem}")
     pattern = text_of(line.tokens[3])
     try:
         date_pattern(pattern)
@@ -182,24 +182,24 @@ def _weight(name: str, tokens: list[Token], place: FilePosition) -> float:
         raise place.error(f"Attribute {quoted(name)}: {error}") from None
 
 
-def spell_header(header: Header) -> Iterator[str]:
-    yield from (f"@relation {spell(header.relation)}", "")
-    yield from _spell_attributes(header)
+def format_header(header: Header) -> Iterator[str]:
+    yield from (f"@relation {as_token(header.relation)}", "")
+    yield from _format_attributes(header)
     yield from ("", "@data")
 
 
-def _spell_attributes(header: Header) -> Iterator[str]:
+def _format_attributes(header: Header) -> Iterator[str]:
     for attribute in header.attributes:
-        words = ["@attribute", spell(attribute.name), attribute.kind]
+        words = ["@attribute", as_token(attribute.name), attribute.kind]
         if attribute.kind is Kind.NOMINAL:
-            words[-1] = f"{{{','.join(map(spell, attribute.labels))}}}"
+            words[-1] = f"{{{','.join(map(as_token, attribute.labels))}}}"
             if attribute.labels_inferred:
                 yield f"{_INFERRED} 1: the next labels come from the rows, and are not public"
         elif attribute.kind is Kind.DATE and attribute.date_pattern is not None:
-            words.append(spell(attribute.date_pattern))
+            words.append(as_token(attribute.date_pattern))
         if weight := weight_text(attribute.weight):
             words.append(f"{{{weight}}}")
         yield " ".join(words)
         if attribute.nested:
-            yield from _spell_attributes(attribute.nested)
-            yield f"@end {spell(attribute.name)}"
+            yield from _format_attributes(attribute.nested)
+            yield f"@end {as_token(attribute.name)}"

@@ -2,8 +2,8 @@
 
 A CSV engine misreads ARFF's quotes and escapes, so it is never asked to read them. A scan of the
 bytes decides whether a block must first be rewritten with one comma between values. polars then
-parses the numbers, and hands over other cells as they are spelled, for the tokeniser to read once
-per spelling. A row whose every cell is one whole value can mean nothing else, so a wrong guess by
+parses the numbers, and hands over other cells as they are written, for the tokeniser to read once
+per token. A row whose every cell is one whole value can mean nothing else, so a wrong guess by
 the scan can cost time but never change a value.
 """
 
@@ -18,7 +18,7 @@ from weka_ppdm.data.columns import Booleans, Column, Columns, Floats
 from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.blocks import BLOCK_BYTES, LF, Block, count_byte, count_lone_returns
-from weka_ppdm.formats.arff.tokens import single_value, spell
+from weka_ppdm.formats.arff.tokens import as_token, single_value
 from weka_ppdm.formats.arff.values import ValueReader
 
 Codes = NDArray[np.uint8]
@@ -27,7 +27,7 @@ _COMMA, _SPACE, _QUESTION_MARK = b", ?"
 # Stands in for a comma inside quotes.
 _HIDDEN_COMMA = b"\x1f"
 # Stands in for the line end after a weight.
-_WEIGHED = b"\x1e"
+_END_AFTER_WEIGHT = b"\x1e"
 _SAMPLE_BYTES = 4096
 _FEW_LABELS = 100
 # Comparing a column with this many labels is quicker than hashing it.
@@ -53,10 +53,10 @@ def parse_fast(block: Block, header: Header, readers: Sequence[ValueReader]) -> 
     if not data:
         return Table.empty(header)
     if b"}" in data and _WEIGHT_END.search(data):
-        if _WEIGHED in data or _SPARSE_ROW.search(data):
+        if _END_AFTER_WEIGHT in data or _SPARSE_ROW.search(data):
             return None
-        cells = _as_cells(data).replace(b"}\n", b"}" + _WEIGHED).replace(b"\n", b",{1}\n")
-        return _read_cells(cells.replace(_WEIGHED, b"\n"), header, readers, weighted=True)
+        cells = _as_cells(data).replace(b"}\n", b"}" + _END_AFTER_WEIGHT).replace(b"\n", b",{1}\n")
+        return _read_cells(cells.replace(_END_AFTER_WEIGHT, b"\n"), header, readers, weighted=True)
     sample = data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None].replace(b"\r\n", b"\n")
     if _as_cells(sample).strip() == sample.strip():
         table = _read_cells(data, header, readers, rows=block.most_lines)
@@ -97,7 +97,7 @@ def _read_cells(
             return None
         weights = _read_weights(frame.drop_in_place("weight")) if weighted else None
         columns = [
-            series.to_numpy() if is_number else _read_spellings(series, reader)
+            series.to_numpy() if is_number else _read_tokens(series, reader)
             for series, is_number, reader in zip(frame, numeric, readers, strict=True)
         ]
     except (pl.exceptions.PolarsError, ValueError):
@@ -155,27 +155,27 @@ def _nulls_are_question_marks(frame: pl.DataFrame, cells: bytes) -> bool:
     return nulls == count_byte(cells, _QUESTION_MARK) - in_texts
 
 
-def _read_spellings(series: pl.Series, reader: ValueReader) -> Column:
+def _read_tokens(series: pl.Series, reader: ValueReader) -> Column:
     if 0 < len(labels := reader.attribute.labels) <= _FEW_LABELS:
-        # Most files spell labels as we do, which saves the search for their spellings.
-        known = _indices_among(series, [*map(spell, labels)])
+        # Most files quote labels as we do, which saves the search for their tokens.
+        known = _indices_among(series, [*map(as_token, labels)])
         if np.count_nonzero(np.isnan(known)) == series.null_count():
             return known
-    spellings = series.unique().drop_nulls()
-    raw = (spelling.encode().replace(_HIDDEN_COMMA, b",") for spelling in spellings.to_list())
+    tokens = series.unique().drop_nulls()
+    raw = (token.encode().replace(_HIDDEN_COMMA, b",") for token in tokens.to_list())
     values = reader.column([*map(single_value, raw), None])
-    indices = series.cast(pl.Enum(spellings)).to_physical()
+    indices = series.cast(pl.Enum(tokens)).to_physical()
     if series.has_nulls():
         indices = indices.cast(pl.Int64).fill_null(-1)
     return values.take(indices.to_numpy())
 
 
-def _indices_among(series: pl.Series, spellings: Sequence[str]) -> Floats:
+def _indices_among(series: pl.Series, tokens: Sequence[str]) -> Floats:
     """NaN for a cell that is none of them."""
-    if len(spellings) > _COMPARED_LABELS or series.has_nulls():
-        indices = series.cast(pl.Enum(spellings), strict=False).to_physical()
+    if len(tokens) > _COMPARED_LABELS or series.has_nulls():
+        indices = series.cast(pl.Enum(tokens), strict=False).to_physical()
         return indices.to_numpy().astype(np.float64)
     numbers = np.zeros(len(series), np.uint8)
-    for number, spelling in enumerate(spellings, 1):
-        numbers += (series == spelling).to_numpy() * np.uint8(number)
+    for number, token in enumerate(tokens, 1):
+        numbers += (series == token).to_numpy() * np.uint8(number)
     return np.where(numbers, numbers - 1.0, np.nan)

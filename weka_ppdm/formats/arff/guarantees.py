@@ -12,7 +12,7 @@ from weka_ppdm.support.errors import DataError
 _MARKER = "% weka-ppdm-guarantee:"
 
 
-def spell_guarantees(guarantees: Iterable[Guarantee]) -> Iterator[str]:
+def format_guarantees(guarantees: Iterable[Guarantee]) -> Iterator[str]:
     for guarantee in guarantees:
         yield from (f"% {line}" for line in str(guarantee).split("\n"))
         yield f"{_MARKER} {json.dumps(guarantee.to_dict())}"

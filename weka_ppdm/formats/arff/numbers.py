@@ -27,7 +27,7 @@ def parse_number(text: str) -> float:
     raise ValueError(text)
 
 
-def spell_number(value: float) -> str:
+def format_number(value: float) -> str:
     """The fewest digits that read back as `value`, laid out as polars does it."""
     if not math.isfinite(value):
         return "?" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"

@@ -12,8 +12,8 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.blocks import BLOCK_BYTES, Block, read_blocks
 from weka_ppdm.formats.arff.declarations import parse_preamble
 from weka_ppdm.formats.arff.rows import RowParser
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.room import Room
 from weka_ppdm.support import progress
 from weka_ppdm.support.parallel import map_ahead
 
@@ -21,10 +21,10 @@ from weka_ppdm.support.parallel import map_ahead
 FAST_FROM_BYTES = 256 << 10
 
 
-def read_arff(stream: BinaryIO, file: str, _options: ReadOptions, room: Room) -> Parts:
+def read_arff(stream: BinaryIO, file: str, _options: ReadOptions, buffering: Buffering) -> Parts:
     size = os.fstat(stream.fileno()).st_size
     with progress.step(f"Reading {Path(file).name}", size or None) as advance:
-        blocks = read_blocks(stream, file, min(room.block_bytes, BLOCK_BYTES))
+        blocks = read_blocks(stream, file, min(buffering.block_bytes, BLOCK_BYTES))
         preamble = parse_preamble(blocks, file)
         header = preamble.header
         parser = RowParser(header)
@@ -42,5 +42,5 @@ def read_arff(stream: BinaryIO, file: str, _options: ReadOptions, room: Room) ->
                 yield parser.parse(block) if fast is None else fast
                 advance(len(block.data))
 
-        parts = Parts.frozen(parser.builder.completed(chunks()), room.store())
+        parts = Parts.frozen(parser.builder.completed(chunks()), buffering.store())
     return replace(parts, guarantees=preamble.guarantees)

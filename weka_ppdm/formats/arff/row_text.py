@@ -9,7 +9,7 @@ from weka_ppdm.data.columns import Column, Floats
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.cells import label_indices, sparse_rows, texts_of, weight_texts
-from weka_ppdm.formats.arff.tokens import spell
+from weka_ppdm.formats.arff.tokens import as_token
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,10 +21,10 @@ def format_rows(header: Header, chunk: Table) -> bytes:
 
 def _lines(table: Table, header: Header) -> list[str]:
     if table.columns.sparse is None:
-        cells = map(_spellings, header.attributes, table.columns)
+        cells = map(_tokens, header.attributes, table.columns)
         rows = [",".join(row) for row in zip(*cells, strict=True)]
     else:
-        rows = [_sparse_line(pairs) for pairs in sparse_rows(table, header, _spellings)]
+        rows = [_sparse_line(pairs) for pairs in sparse_rows(table, header, _tokens)]
     weighted = zip(rows, weight_texts(table), strict=True)
     return [row if weight is None else f"{row},{{{weight}}}" for row, weight in weighted]
 
@@ -33,22 +33,22 @@ def _sparse_line(pairs: list[tuple[int, str]]) -> str:
     return "{" + ",".join(f"{index} {text}" for index, text in pairs) + "}"
 
 
-def _spellings(attribute: Attribute, column: Column) -> list[str]:
+def _tokens(attribute: Attribute, column: Column) -> list[str]:
     if nested := attribute.nested:
         texts = [None if bag is None else "\n".join(_lines(bag, nested)) for bag in column]
     else:
         texts = texts_of(attribute, column)
-    quote = str if attribute.kind is Kind.NUMERIC else spell
+    quote = str if attribute.kind is Kind.NUMERIC else as_token
     return ["?" if text is None else quote(text) for text in texts]
 
 
-class FastRowSpeller:
+class FastRowFormatter:
     """For dense tables."""
 
     def __init__(self, header: Header) -> None:
         self._header = header
         self._labels = {
-            attribute.name: _text_series([*map(spell, attribute.labels), "?"])
+            attribute.name: _text_series([*map(as_token, attribute.labels), "?"])
             for attribute in header.attributes
             if attribute.kind is Kind.NOMINAL
         }
@@ -72,11 +72,11 @@ class FastRowSpeller:
             return _number_series(np.ascontiguousarray(column, np.float64))
         if attribute.kind is Kind.NOMINAL:
             return self._labels[attribute.name].gather(label_indices(attribute, column))
-        return _text_series(_spellings(attribute, column))
+        return _text_series(_tokens(attribute, column))
 
 
 def _number_series(column: Floats) -> "pl.Series":
-    """A series that polars writes as `spell_number` would, but for a final .0."""
+    """A series that polars writes as `format_number` would, but for a final .0."""
     import polars as pl
 
     series = pl.Series(column, nan_to_null=True)
@@ -91,11 +91,11 @@ def _are_whole(column: Floats) -> bool:
     return np.array_equal(column, np.trunc(column), equal_nan=True)
 
 
-def _text_series(spellings: list[str]) -> "pl.Series":
-    """No spelling has a NUL, so one can shield a label like 1.0 from `_without_point_zeros`."""
+def _text_series(tokens: list[str]) -> "pl.Series":
+    """No token has a NUL, so one can shield a label like 1.0 from `_without_point_zeros`."""
     import polars as pl
 
-    return pl.Series([spelling.replace(".0", ".\x000") for spelling in spellings])
+    return pl.Series([token.replace(".0", ".\x000") for token in tokens])
 
 
 def _without_point_zeros(text: io.BytesIO) -> bytes:

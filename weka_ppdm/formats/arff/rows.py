@@ -50,7 +50,7 @@ class RowParser:
             indices = self._sparse_indices(line, tokens)
             pairs = zip(indices, tokens[2:-1:2], strict=True)
             values = [self._reads[index](token) for index, token in pairs]
-        elif problem := _misshapen(line, tokens, self._header.names):
+        elif problem := _shape_problem(line, tokens, self._header.names):
             raise RowError(problem)
         else:
             indices = None
@@ -58,8 +58,8 @@ class RowParser:
         self.builder.add(values, weight, indices)
 
     def _sparse_indices(self, line: Line, tokens: list[Token]) -> list[int]:
-        if line.flaw:
-            raise RowError(line.flaw.problem)
+        if line.bad_token:
+            raise RowError(line.bad_token.problem)
         inside = tokens[1:-1]
         if tokens[-1] is not Brace.CLOSE or Brace.OPEN in inside or Brace.CLOSE in inside:
             raise RowError(
@@ -84,9 +84,9 @@ def _without_weight(tokens: list[Token]) -> tuple[list[Token], float]:
     return tokens, 1.0
 
 
-def _misshapen(line: Line, tokens: list[Token], names: Sequence[str]) -> str | None:
-    if line.flaw:
-        position, problem = line.flaw
+def _shape_problem(line: Line, tokens: list[Token], names: Sequence[str]) -> str | None:
+    if line.bad_token:
+        position, problem = line.bad_token
         return f"Attribute {quoted(names[position])}: {problem}" if names[position:] else problem
     if Brace.OPEN in tokens or Brace.CLOSE in tokens:
         position = next(i for i, token in enumerate(tokens) if isinstance(token, Brace))

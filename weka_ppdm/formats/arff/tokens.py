@@ -19,7 +19,7 @@ class Brace(Enum):
 Token = str | Brace | None
 
 
-class Flaw(NamedTuple):
+class BadToken(NamedTuple):
     """A token that WEKA would misread in silence. It matters only where the token is used."""
 
     position: int
@@ -31,7 +31,7 @@ class Line(NamedTuple):
     offset: int
     tokens: list[Token]
     comment: bytes = b""
-    flaw: Flaw | None = None
+    bad_token: BadToken | None = None
 
 
 MAX_LINE_TOKENS = 2_000_000
@@ -78,13 +78,13 @@ def scan_lines(block: Block) -> Iterator[Line]:
 
 def _scan_line(data: bytes, offset: int, number: int) -> tuple[Line, int]:
     tokens: list[Token] = []
-    flaw = None
+    bad_token = None
     for match in islice(_TOKEN.finditer(data, offset), MAX_LINE_TOKENS + 1):
         problem = None
         if value := match["value"]:
             try:
-                tokens.append(_meaning(value))
-                problem = None if flaw else _cut_short(value, data, match.end())
+                tokens.append(_unquoted(value))
+                problem = None if bad_token else _cut_short(value, data, match.end())
             except UnicodeDecodeError:
                 tokens.append(value.decode(errors="replace"))
                 problem = f"{_shown(value)} is not UTF-8. Save the file as UTF-8."
@@ -95,9 +95,9 @@ def _scan_line(data: bytes, offset: int, number: int) -> tuple[Line, int]:
             problem = f"The quote before {_shown(rest[1:])} is never closed. Close it."
         else:
             break
-        if problem and not flaw:
-            flaw = Flaw(len(tokens) - 1, problem)
-    return Line(number, offset, tokens, match["comment"] or b"", flaw), match.end()
+        if problem and not bad_token:
+            bad_token = BadToken(len(tokens) - 1, problem)
+    return Line(number, offset, tokens, match["comment"] or b"", bad_token), match.end()
 
 
 def _cut_short(value: bytes, data: bytes, end: int) -> str | None:
@@ -119,10 +119,10 @@ def single_value(raw: bytes) -> str | None:
     """What `raw` means. It is a ValueError unless that is exactly one value."""
     if not _VALUE.fullmatch(raw):
         raise ValueError(raw)
-    return _meaning(raw)
+    return _unquoted(raw)
 
 
-def _meaning(value: bytes) -> str | None:
+def _unquoted(value: bytes) -> str | None:
     text = value.decode()
     if text[0] not in "'\"":
         return None if text == "?" else text
@@ -143,6 +143,6 @@ def place_of(line: Line, block: Block) -> FilePosition:
     return FilePosition(block.start.file, line.number)
 
 
-def spell(text: str) -> str:
+def as_token(text: str) -> str:
     """The token that reads back as `text`."""
     return f"'{text.translate(_ESCAPED)}'" if _NEEDS_QUOTES.search(text) else text

@@ -1,4 +1,4 @@
-"""Single values, from their text. XRFF spells them as ARFF does, once the quotes are gone."""
+"""Single values, from their text. XRFF writes them as ARFF does, once the quotes are gone."""
 
 import math
 from collections.abc import Callable, Sequence

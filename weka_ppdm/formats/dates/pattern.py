@@ -104,9 +104,9 @@ class DatePattern:
         if self._layout:
             done = self._layout.covers(ms)
             texts = self._layout.format(np.where(done, ms, 0).astype(np.int64))
-        spell = cache(self.format)
+        format_one = cache(self.format)
         for row, value in zip(np.flatnonzero(~done).tolist(), ms[~done].tolist(), strict=True):
-            texts[row] = None if math.isnan(value) else spell(value)
+            texts[row] = None if math.isnan(value) else format_one(value)
         return texts
 
 

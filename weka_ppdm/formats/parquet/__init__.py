@@ -15,9 +15,9 @@ from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.interchange.values import check_can_be_dense
 from weka_ppdm.data.parts import Parts, batched
 from weka_ppdm.data.table import Table, concatenate
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.parquet.layout import joined
-from weka_ppdm.formats.room import Room
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, FileError, notify
 from weka_ppdm.support.files import name_as_text
@@ -30,14 +30,14 @@ LEAST_GROUP_ROWS = 4096
 _UNNAMED_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
-def read_parquet(stream: BinaryIO, file: str, options: ReadOptions, room: Room) -> Parts:
+def read_parquet(stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering) -> Parts:
     from polars.exceptions import PanicException
 
     stream = stream if stream.seekable() else io.BytesIO(stream.read())
     before = _version_of(stream)
     try:
         with progress.step(f"Reading {Path(file).name}"):
-            parts = _parts_in(stream, file, options, room)
+            parts = _parts_in(stream, file, options, buffering)
     except DataError as error:
         raise DataError(f"{file}: {error}") from error
     except (MemoryError, FileError):
@@ -96,24 +96,28 @@ def _version_of(stream: BinaryIO) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
-def _parts_in(stream: BinaryIO, file: str, options: ReadOptions, room: Room) -> Parts:
-    from weka_ppdm.formats.parquet.columns import UnfitError, declared
-    from weka_ppdm.formats.parquet.slices import Slices
-    from weka_ppdm.formats.parquet.types import Typing
+def _parts_in(stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering) -> Parts:
+    from weka_ppdm.formats.parquet.columns import HeaderMismatchError, declared
+    from weka_ppdm.formats.parquet.slices import SliceReader
+    from weka_ppdm.formats.parquet.types import TypeInference
 
-    slices = Slices(stream, room)
+    slices = SliceReader(stream, buffering)
     if stored := slices.metadata().get(METADATA_KEY):
         header, guarantees = _parse_description(stored)
-        with suppress(UnfitError):
-            parts = Parts.frozen((declared(one, header) for one in slices.each()), room.store())
+        with suppress(HeaderMismatchError):
+            parts = Parts.frozen(
+                (declared(one, header) for one in slices.each()), buffering.store()
+            )
             return replace(parts, guarantees=guarantees)
         notify(f"{file} was changed elsewhere, so its stored header and Guarantees are ignored.")
     found = slices.by_column()
     columns = [one for one in found if not _UNNAMED_PANDAS_INDEX.fullmatch(one.name)]
     if len(columns) < len(found):
         notify(f"The unnamed pandas index in {file} is left out. Name it to keep it.")
-    tables = Typing(options.rows_apart, room).tables(columns, Path(name_as_text(file)).stem)
-    return Parts.frozen(tables, room.store())
+    tables = TypeInference(options.rows_apart, buffering).tables(
+        columns, Path(name_as_text(file)).stem
+    )
+    return Parts.frozen(tables, buffering.store())
 
 
 def _parse_description(text: str) -> tuple[Header, tuple[Guarantee, ...]]:

@@ -15,7 +15,7 @@ from weka_ppdm.data.table import Table, concatenate
 from weka_ppdm.formats.dates import DatePattern
 
 
-class UnfitError(Exception):
+class HeaderMismatchError(Exception):
     """The columns no longer fit the header that was stored with them."""
 
 
@@ -60,7 +60,7 @@ def declared(series: Sequence[pl.Series], header: Header) -> Table:
     if series[-1].name == weight_name(header) and series[-1].dtype == pl.Float64:
         series, weights = series[:-1], doubles(series[-1])
     if tuple(one.name for one in series) != header.names:
-        raise UnfitError
+        raise HeaderMismatchError
     columns = map(_declared_column, header.attributes, (one.alias("values") for one in series))
     return Table(header, Columns.of(list(columns)), weights)
 
@@ -80,7 +80,7 @@ def _declared_column(attribute: Attribute, series: pl.Series) -> Column:
         case Kind.RELATIONAL, pl.List(inner=pl.Struct()) if attribute.nested:
             fields = items(series).struct.unnest().get_columns()
             return bags(series, declared(fields, attribute.nested))
-    raise UnfitError
+    raise HeaderMismatchError
 
 
 def strings(texts: pl.Series) -> Column:

@@ -87,7 +87,7 @@ def joined(files: Iterable[io.BytesIO]) -> Iterator[bytes | memoryview]:
         yield content[len(MAGIC) : end]
         shift += end - len(MAGIC)
     assert footer is not None
-    ending = thrift.spelled(footer)
+    ending = thrift.encode(footer)
     yield ending + len(ending).to_bytes(4, "little") + MAGIC
 
 

@@ -8,11 +8,11 @@ from typing import BinaryIO
 
 import polars as pl
 
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.parquet.columns import items
 from weka_ppdm.formats.parquet.layout import check_layout
 from weka_ppdm.formats.parquet.panics import hidden_panics
-from weka_ppdm.formats.room import Room
-from weka_ppdm.support.spool import Shelf
+from weka_ppdm.support.spool import Substore
 
 # A slice holds plain values, which need less work and memory than the same bytes of text.
 _BLOCKS_IN_A_SLICE = 4
@@ -34,9 +34,9 @@ class SlicedColumn:
         return SlicedColumn(self.name, dtype, lambda: map(change, self))
 
 
-class Slices:
-    def __init__(self, stream: BinaryIO, room: Room) -> None:
-        self._stream, self._room = stream, room
+class SliceReader:
+    def __init__(self, stream: BinaryIO, buffering: Buffering) -> None:
+        self._stream, self._buffering = stream, buffering
         self._groups, self._limit = check_layout(stream)
 
     def metadata(self) -> dict[str, str]:
@@ -49,7 +49,7 @@ class Slices:
             schema = pl.read_parquet_schema(self._rewound())
             scan = pl.scan_parquet(self._rewound(), schema={**schema, **types} if types else None)
         for start, rows in self._spans(
-            _BLOCKS_IN_A_SLICE * self._room.block_bytes_for(len(schema))
+            _BLOCKS_IN_A_SLICE * self._buffering.block_bytes_for(len(schema))
         ):
             with hidden_panics():
                 columns = scan.slice(start, rows).collect().get_columns()
@@ -65,12 +65,12 @@ class Slices:
         return columns
 
     def _set_aside(self, slices: Iterator[list[pl.Series]]) -> list[SlicedColumn]:
-        store = self._room.store()
-        shelves = defaultdict[int, Shelf[pl.Series]](lambda: Shelf(store))
+        store = self._buffering.store()
+        substores = defaultdict[int, Substore[pl.Series]](lambda: Substore(store))
         for columns in slices:
             for index, one in enumerate(columns):
-                shelves[index].append(one.alias("values"))
-        return [SlicedColumn(x.name, x.dtype, shelves[i].__iter__) for i, x in enumerate(columns)]
+                substores[index].append(one.alias("values"))
+        return [SlicedColumn(x.name, x.dtype, substores[i].__iter__) for i, x in enumerate(columns)]
 
     def _spans(self, most_bytes: int) -> Iterator[tuple[int, int]]:
         """The first row and the length of each slice. Small groups are joined, and large cut."""

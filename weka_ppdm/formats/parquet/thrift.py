@@ -9,7 +9,7 @@ _LONG_LIST = 15
 
 
 class Struct(dict[int, Any]):
-    """Values by their fields' numbers. It can be spelled again with some changed or removed."""
+    """Values by their fields' numbers. It can be encoded again with some changed or removed."""
 
     def __init__(self) -> None:
         self.kinds: dict[int, int] = {}
@@ -70,27 +70,27 @@ class ThriftReader:
         return self.stream.read(1)[0]
 
 
-def spelled(fields: Struct) -> bytes:
+def encode(fields: Struct) -> bytes:
     pieces, last = [], 0
     for number, value in fields.items():
         kind = fields.kinds[number]
         near = 0 < number - last <= 15
         pieces.append(bytes([number - last << 4 | kind]) if near else bytes([kind]))
-        pieces.append(b"" if near else _spelled_value(number, _I16))
-        pieces.append(b"" if value is None else _spelled_value(value, kind))
+        pieces.append(b"" if near else _encode_value(number, _I16))
+        pieces.append(b"" if value is None else _encode_value(value, kind))
         last = number
     return b"".join([*pieces, b"\0"])
 
 
-def _spelled_value(value: Any, kind: int) -> bytes:
+def _encode_value(value: Any, kind: int) -> bytes:
     if _I16 <= kind <= _I64:
         return _varint(value << 1 ^ value >> 63)
     if kind == _STRUCT:
-        return spelled(value)
+        return encode(value)
     if kind in (_LIST, _SET):
         head = bytes([min(len(value), _LONG_LIST) << 4 | value.kind])
         count = _varint(len(value)) if len(value) >= _LONG_LIST else b""
-        return b"".join([head, count, *(_spelled_value(item, value.kind) for item in value)])
+        return b"".join([head, count, *(_encode_value(item, value.kind) for item in value)])
     return (_varint(len(value)) if kind == _BINARY else b"") + bytes(value)
 
 

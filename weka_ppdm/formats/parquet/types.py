@@ -12,20 +12,20 @@ from weka_ppdm.data.columns import Column, Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.interchange import values
 from weka_ppdm.data.table import Table
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.labels import are_nearly_unique, indices_among, sorted_labels
 from weka_ppdm.formats.parquet.columns import bags, doubles, items, strings
 from weka_ppdm.formats.parquet.slices import SlicedColumn, as_list, overflowed
-from weka_ppdm.formats.room import Room
 from weka_ppdm.support.errors import DataError, quoted
 
 _Typed = tuple[Attribute, Iterator[Column]]
 
 
 @dataclass(frozen=True)
-class Typing:
+class TypeInference:
     # Take types from the schema alone: see ReadOptions.
     rows_apart: bool
-    room: Room
+    buffering: Buffering
 
     def tables(self, columns: Sequence[SlicedColumn], relation: str) -> Iterator[Table]:
         """One for each slice."""
@@ -82,7 +82,7 @@ class Typing:
 
     def _texts(self, column: SlicedColumn) -> _Typed:
         present = sum(texts.count() for texts in column)
-        if not self.rows_apart and are_nearly_unique(column, present, self.room):
+        if not self.rows_apart and are_nearly_unique(column, present, self.buffering):
             return Attribute(column.name, Kind.STRING), map(strings, column)
         return _labelled(column)
 

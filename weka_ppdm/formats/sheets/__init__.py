@@ -7,23 +7,25 @@ from pathlib import Path
 from typing import BinaryIO
 
 from weka_ppdm.data.parts import Parts
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.room import Room
 from weka_ppdm.support import progress
 
 
-def read_csv(stream: BinaryIO, file: str, options: ReadOptions, room: Room, usual: str) -> Parts:
+def read_csv(
+    stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering, usual: str
+) -> Parts:
     from weka_ppdm.formats.sheets import csv_reader, inference
 
     with progress.step(f"Reading {Path(file).name}"):
-        grid = csv_reader.read_grid(stream, file, options, room, usual)
-        return inference.parts_of(grid, options, room)
+        grid = csv_reader.read_grid(stream, file, options, buffering, usual)
+        return inference.parts_of(grid, options, buffering)
 
 
-def read_xlsx(stream: BinaryIO, file: str, options: ReadOptions, room: Room) -> Parts:
+def read_xlsx(stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering) -> Parts:
     from weka_ppdm.formats.sheets import inference, xlsx_reader
 
-    return inference.parts_of(xlsx_reader.read_grid(stream, file, options), options, room)
+    return inference.parts_of(xlsx_reader.read_grid(stream, file, options), options, buffering)
 
 
 def write_csv(parts: Parts, stream: BinaryIO, file: str, separator: str, guard: bool) -> None:

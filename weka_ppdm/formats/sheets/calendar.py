@@ -11,7 +11,7 @@ import polars as pl
 
 from weka_ppdm.data.columns import DAY, Floats
 from weka_ppdm.formats.sheets.grid import Cell, Cells, NamedCells
-from weka_ppdm.support.spool import Shelf, Store
+from weka_ppdm.support.spool import Store, Substore
 
 EXCEL_DAYS_TO_1970 = 25_569
 # In the Julian calendar, which Java has for those years.
@@ -65,19 +65,19 @@ def parse_dates(
         column.notify("the numbers are read as Excel's, which count days from 1900.")
         days = (cells.by_row(cells.texts.cast(pl.Float64)) for cells in column)
         return (((one - EXCEL_DAYS_TO_1970) * DAY).round().to_numpy() for one in days)
-    evidence = _Evidence(order)
-    shelves = {one: Shelf[Floats](store) for one in ORDERS}
+    evidence = _DateOrderEvidence(order)
+    substores = {one: Substore[Floats](store) for one in ORDERS}
     for cells in column:
         for one, values in evidence.readings(cells).items():
-            shelves[one].append(values)
+            substores[one].append(values)
     order = evidence.order(column, apart)
     for notice in evidence.notices():
         column.notify(notice)
-    pairs = zip(column, shelves[order], strict=True)
+    pairs = zip(column, substores[order], strict=True)
     return (cells.by_row(pl.Series(values)).to_numpy() for cells, values in pairs)
 
 
-class _Evidence:
+class _DateOrderEvidence:
     """What the runs of a column have shown of its order, and of what reading it will change."""
 
     def __init__(self, given: str | None) -> None:

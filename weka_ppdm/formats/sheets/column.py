@@ -11,10 +11,10 @@ import polars as pl
 from weka_ppdm.data.columns import Column, Floats
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.interchange.values import FULL_PATTERN, iso_pattern
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.labels import are_nearly_unique, count_distinct, indices_among, sorted_labels
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.room import Room
 from weka_ppdm.formats.sheets.calendar import (
     ORDERS,
     cut_years,
@@ -24,10 +24,10 @@ from weka_ppdm.formats.sheets.calendar import (
 )
 from weka_ppdm.formats.sheets.grid import Cell, Cells, NamedCells, Sheet
 from weka_ppdm.formats.sheets.numbers import have_number_shape
-from weka_ppdm.formats.sheets.runs import Runs, markers_in, missing_texts, without
+from weka_ppdm.formats.sheets.runs import CellRuns, markers_in, missing_texts, without
 from weka_ppdm.formats.sheets.texts import MISSING, as_declared, as_labels, unguarded
 from weka_ppdm.support.errors import DataError, listed, quoted
-from weka_ppdm.support.spool import Shelf
+from weka_ppdm.support.spool import Substore
 
 # Up to this many different words among numbers are taken for mistakes.
 FEW_WORDS = 10
@@ -35,9 +35,15 @@ FEW_WORDS = 10
 
 class SheetColumn:
     def __init__(
-        self, grid: Sheet, index: int, name: str, runs: Runs, options: ReadOptions, room: Room
+        self,
+        grid: Sheet,
+        index: int,
+        name: str,
+        runs: CellRuns,
+        options: ReadOptions,
+        buffering: Buffering,
     ) -> None:
-        self.runs, self._options, self._room = runs, options, room
+        self.runs, self._options, self._buffering = runs, options, buffering
         self._stored = grid.numbers.get(index) if options.missing is None else None
         self.cells = NamedCells(name, grid, runs.__iter__)
         self.is_numeric = 0 < runs.present == runs.counts[runs.best_marks[0]]
@@ -54,7 +60,7 @@ class SheetColumn:
             return Attribute(name), self._numeric(marks)
         if kind is not Kind.DATE:
             return self._textual(kind, declared.labels if declared else ())
-        dates, pattern = Shelf[Floats](self.runs.store), ""
+        dates, pattern = Substore[Floats](self.runs.store), ""
         for values in self._dates(declared):
             dates.append(values)
             pattern = max(pattern, iso_pattern(values), key=len)
@@ -103,7 +109,7 @@ class SheetColumn:
 
         def count(*, words: bool) -> int:
             texts = (run.texts.filter(x.is_null() == words) for run, x in runs.under(mark))
-            return count_distinct(texts, runs.present, self._room)
+            return count_distinct(texts, runs.present, self._buffering)
 
         words = count(words=True)
         if runs.present >= 2 * wordy_rows and words <= FEW_WORDS:
@@ -177,8 +183,8 @@ class SheetColumn:
             return parse_dates(self.cells, store, apart=apart)
         return self._among_iso_dates(pattern)
 
-    def _if_all_fit(self, pattern: DatePattern) -> Shelf[Floats] | None:
-        dates = Shelf[Floats](self.runs.store)
+    def _if_all_fit(self, pattern: DatePattern) -> Substore[Floats] | None:
+        dates = Substore[Floats](self.runs.store)
         for run in self.runs:
             try:
                 values = pattern.parse_all(run.texts.to_list())
@@ -218,25 +224,25 @@ class SheetColumn:
     def _textual(
         self, kind: Kind | None, declared: Sequence[str]
     ) -> tuple[Attribute, Iterator[Column]]:
-        name, tidied, present = self.cells.name, Shelf[pl.Series](self.runs.store), 0
+        name, tidied, present = self.cells.name, Substore[pl.Series](self.runs.store), 0
         runs = self._texts(declared)
         for run in () if kind is Kind.STRING else runs:
             tidied.append(as_labels(run.texts))
             present += run.count(run.texts.is_not_null())
         may_be_string = kind is None and not self._options.rows_apart
         if kind is Kind.STRING or (
-            may_be_string and are_nearly_unique(tidied, present, self._room)
+            may_be_string and are_nearly_unique(tidied, present, self._buffering)
         ):
             return Attribute(name, Kind.STRING), (run.by_row(run.texts).to_numpy() for run in runs)
         labels = sorted_labels(tidied)
-        spelled = as_declared(labels.to_list(), declared)
+        as_written = as_declared(labels.to_list(), declared)
         pairs = zip(runs, tidied, strict=True)
         indices = (run.by_row(indices_among(labels, texts)).to_numpy() for run, texts in pairs)
-        return Attribute(name, Kind.NOMINAL, spelled, labels_inferred=True), indices
+        return Attribute(name, Kind.NOMINAL, as_written, labels_inferred=True), indices
 
-    def _texts(self, labels: Collection[str]) -> Shelf[Cells]:
+    def _texts(self, labels: Collection[str]) -> Substore[Cells]:
         missing = [text for text in missing_texts(self._options.missing) if text not in labels]
-        kept, markers, guarded = Shelf[Cells](self.runs.store), set[str](), False
+        kept, markers, guarded = Substore[Cells](self.runs.store), set[str](), False
         for run in self.runs:
             texts = without(run.raw, run.raw.str.strip_chars().is_in(missing))
             markers |= markers_in(run.raw, texts)

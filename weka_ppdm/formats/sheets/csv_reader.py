@@ -15,8 +15,8 @@ import numpy as np
 import polars as pl
 
 from weka_ppdm.formats.arff.blocks import LF, Block, count_byte, count_lone_returns
+from weka_ppdm.formats.buffering import IN_MEMORY, Buffering
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.room import IN_MEMORY, Room
 from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Row, Sheet, find_header, text_columns
 from weka_ppdm.formats.sheets.text_blocks import SEPARATORS, from_line, joined, read_text
 from weka_ppdm.support.errors import DataError, quoted
@@ -34,37 +34,39 @@ _BATCH_ROWS = 50_000
 
 
 @dataclass
-class _Tally:
+class _LimitCounts:
     """What the limits count, over the whole file."""
 
     surplus_empty_rows: int = 0
     omitted_cells: int = 0
 
 
-def read_grid(stream: BinaryIO, file: str, options: ReadOptions, room: Room, usual: str) -> Sheet:
-    text, separator = _text_and_separator(stream, file, options, room, usual)
+def read_grid(
+    stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering, usual: str
+) -> Sheet:
+    text, separator = _text_and_separator(stream, file, options, buffering, usual)
 
     def rows_from(line: int) -> Iterator[Row]:
-        return _rows(from_line(text, line), separator, _Tally())
+        return _rows(from_line(text, line), separator, _LimitCounts())
 
     sample = list(islice(rows_from(options.header_row or 0), SAMPLE_ROWS))
     header = find_header(sample, options.header_row, file)
     start = next((row for row in rows_from(header.number) if row.number > header.number), None)
     # The first row and line of each block, from which a row's own line is sought.
-    landmarks: list[tuple[int, int]] = []
+    block_starts: list[tuple[int, int]] = []
 
     def blocks() -> Iterator[list[pl.Series]]:
         body = from_line(text, start.number) if start else []
-        rows, together = 0, room.block_bytes_for(len(header.cells)) // room.block_bytes
+        rows, together = 0, buffering.block_bytes_for(len(header.cells)) // buffering.block_bytes
         for line, columns in _parse(joined(body, together), separator, header):
-            landmarks.append((rows, line))
+            block_starts.append((rows, line))
             rows += len(columns[0])
             yield columns
-        if not landmarks:
+        if not block_starts:
             yield text_columns([], len(header.cells))
 
     def place(index: int) -> str:
-        row, line = landmarks[bisect_right(landmarks, index, key=lambda one: one[0]) - 1]
+        row, line = block_starts[bisect_right(block_starts, index, key=lambda one: one[0]) - 1]
         return f"{file}, line {next(islice(rows_from(line), index - row, None)).number}"
 
     return Sheet(file, header.cells, blocks(), place, separator)
@@ -73,14 +75,14 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions, room: Room, usu
 def read_rows(data: bytes, file: str, usual: str) -> list[Row]:
     """The rows as they stand, of a file that is no table."""
     text, separator = _text_and_separator(io.BytesIO(data), file, ReadOptions(), IN_MEMORY, usual)
-    return list(_rows(text, separator, _Tally()))
+    return list(_rows(text, separator, _LimitCounts()))
 
 
 def _text_and_separator(
-    stream: BinaryIO, file: str, options: ReadOptions, room: Room, usual: str
+    stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering, usual: str
 ) -> tuple[Iterable[Block], str]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
-    text, separator = read_text(stream, file, options, room)
+    text, separator = read_text(stream, file, options, buffering)
     return text, separator or _find_separator(text, file, usual, options.header_row or 0)
 
 
@@ -88,16 +90,16 @@ def _parse(
     blocks: Iterator[Block], separator: str, header: Row
 ) -> Iterator[tuple[int, list[pl.Series]]]:
     """Runs of rows by column, each with the line that it starts at."""
-    tally = _Tally()
+    counts = _LimitCounts()
     for block in blocks:
         if columns := parse_regular(block.data, separator, len(header.cells)):
             empty = _count_empty_rows(block.data, columns)
-            if tally.surplus_empty_rows + empty <= MAX_EMPTY_ROWS:
-                tally.surplus_empty_rows += empty - len(columns[0])
+            if counts.surplus_empty_rows + empty <= MAX_EMPTY_ROWS:
+                counts.surplus_empty_rows += empty - len(columns[0])
                 yield block.start.line, columns
                 continue
-        rows = _rows(chain([block], blocks), separator, tally, stop_between_blocks=True)
-        rows = _checked(rows, header, tally, block.start.file)
+        rows = _rows(chain([block], blocks), separator, counts, stop_between_blocks=True)
+        rows = _checked(rows, header, counts, block.start.file)
         while batch := list(islice(rows, _BATCH_ROWS)):
             yield batch[0].number, text_columns([row.cells for row in batch], len(header.cells))
 
@@ -110,7 +112,11 @@ def _count_empty_rows(data: bytes, columns: list[pl.Series]) -> int:
 
 
 def _rows(
-    blocks: Iterable[Block], separator: str, tally: _Tally, *, stop_between_blocks: bool = False
+    blocks: Iterable[Block],
+    separator: str,
+    counts: _LimitCounts,
+    *,
+    stop_between_blocks: bool = False,
 ) -> Iterator[Row]:
     """The rows that are not empty. It may stop at the first block that ends where a row does."""
     blocks = iter(blocks)
@@ -128,10 +134,10 @@ def _rows(
     try:
         for cells in reader:
             filled = any(map(str.strip, cells))
-            tally.surplus_empty_rows += -1 if filled else 1
+            counts.surplus_empty_rows += -1 if filled else 1
             if filled:
                 yield Row(number, cells)
-            elif tally.surplus_empty_rows > MAX_EMPTY_ROWS:
+            elif counts.surplus_empty_rows > MAX_EMPTY_ROWS:
                 raise DataError(f"{file} has over {MAX_EMPTY_ROWS:,} empty rows. Remove them.")
             number = first.start.line + reader.line_num
     except csv.Error as error:
@@ -147,7 +153,7 @@ def _find_separator(text: Iterable[Block], file: str, usual: str, first: int) ->
     scores = {}
     for mark, sample in samples.items():
         with suppress(DataError):
-            sample.extend(islice(_rows(from_line(text, first), mark, _Tally()), SAMPLE_ROWS))
+            sample.extend(islice(_rows(from_line(text, first), mark, _LimitCounts()), SAMPLE_ROWS))
         widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
         # A rarer mark inside the text of a single column does not split it.
         if widths and (len(sample[0].cells) > 1 or 2 * widths.total() > len(sample)):
@@ -173,7 +179,7 @@ def _has_only_decimal_commas(sample: list[Row], *, named: bool) -> bool:
     return plain_start and bool(cells) and all(map(_NUMBER_WITH_COMMA.fullmatch, cells))
 
 
-def _checked(rows: Iterable[Row], header: Row, tally: _Tally, file: str) -> Iterator[Row]:
+def _checked(rows: Iterable[Row], header: Row, counts: _LimitCounts, file: str) -> Iterator[Row]:
     width = len(header.cells)
     least = header.extent or width
     for row in rows:
@@ -182,8 +188,8 @@ def _checked(rows: Iterable[Row], header: Row, tally: _Tally, file: str) -> Iter
                 f"{file}, line {row.number}: the table has {least} columns, but this row has "
                 f"{count}. Correct the row, or check --separator and --header-row."
             )
-        tally.omitted_cells += max(width - count, 0)
-        if tally.omitted_cells > MAX_OMITTED_CELLS:
+        counts.omitted_cells += max(width - count, 0)
+        if counts.omitted_cells > MAX_OMITTED_CELLS:
             raise DataError(
                 f"{file}: its rows leave out over {MAX_OMITTED_CELLS:,} cells. "
                 "Remove the separators at the end of the header."

@@ -21,24 +21,24 @@ _FIRST_DATE, _LAST_DATE = -62_135_596_800_000, 253_402_300_799_999
 
 
 def write_rows(parts: Parts, stream: BinaryIO, file: str, separator: str, guard: bool) -> None:
-    header, speller = parts.header, _Speller(parts, guard)
-    stream.write(f"{separator.join(speller.names())}\n".encode())
+    header, formatter = parts.header, _CsvFormatter(parts, guard)
+    stream.write(f"{separator.join(formatter.names())}\n".encode())
     misleading = MisleadingText(header)
     with progress.step(f"Writing {Path(file).name}", parts.row_count) as advance:
         for part in filter(len, parts):
             for chunk in cut([part], max(CHUNK_VALUES // len(header.attributes), 256)):
-                stream.write(_lines(speller.columns(chunk), separator))
+                stream.write(_lines(formatter.columns(chunk), separator))
                 advance(len(chunk))
             misleading.note(part)
     misleading.report(file)
-    if changed := [name for name in header.names if name in speller.guarded_names]:
+    if changed := [name for name in header.names if name in formatter.guarded_names]:
         notify(
             f"{file}: a ' is put before text in {listed(changed)} that a spreadsheet would "
             "run as a formula. Turn that off with --no-formula-guard (formula_guard=False)."
         )
 
 
-class _Speller:
+class _CsvFormatter:
     def __init__(self, parts: Parts, guard: bool) -> None:
         self._header, self._guard = parts.header, guard
         self._patterns = dict.fromkeys(parts.header.of_kind(Kind.DATE), "")
@@ -54,7 +54,7 @@ class _Speller:
         return _with_quotes(safe)
 
     def columns(self, chunk: Table) -> list[pl.Series]:
-        # All numbers are spelled in one call, or a wide table would pay for each column.
+        # All numbers are formatted in one call, or a wide table would pay for each column.
         numeric = self._header.of_kind(Kind.NUMERIC)
         numbers = _number_cells(chunk.stack(numeric).ravel())
         cells = {i: numbers.slice(at * len(chunk), len(chunk)) for at, i in enumerate(numeric)}

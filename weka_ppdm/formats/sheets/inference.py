@@ -12,14 +12,14 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.room import Room
 from weka_ppdm.formats.sheets.calendar import look_like_dates
 from weka_ppdm.formats.sheets.column import SheetColumn
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.formats.sheets.grid import Sheet
 from weka_ppdm.formats.sheets.numbers import Numbers
-from weka_ppdm.formats.sheets.runs import Run, Runs
+from weka_ppdm.formats.sheets.runs import CellRun, CellRuns
 from weka_ppdm.formats.sheets.texts import MISSING, as_declared, as_labels, unguarded
 from weka_ppdm.support.errors import DataError, listed, notify, quoted
 from weka_ppdm.support.files import name_as_text
@@ -28,11 +28,11 @@ from weka_ppdm.support.parallel import map_ahead
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 
 
-def parts_of(grid: Sheet, options: ReadOptions, room: Room) -> Parts:
-    gathered = _gathered(grid, options, room)
+def parts_of(grid: Sheet, options: ReadOptions, buffering: Buffering) -> Parts:
+    gathered = _gathered(grid, options, buffering)
     names = _names(grid, gathered, options)
     declared = declared_types(list(names.values()), options)
-    columns = [SheetColumn(grid, at, names[at], gathered[at], options, room) for at in names]
+    columns = [SheetColumn(grid, at, names[at], gathered[at], options, buffering) for at in names]
     if options.header_row is None and options.header is None:
         _check_header(grid, columns)
     marks = (column.runs.best_marks for column in columns if column.is_numeric)
@@ -42,16 +42,16 @@ def parts_of(grid: Sheet, options: ReadOptions, room: Room) -> Parts:
     )
     header = Header(Path(re.sub(r"(?i)\.gz$", "", name_as_text(grid.file))).stem, attributes)
     tables = (Table(header, Columns.of(run)) for run in zip(*values, strict=True))
-    return Parts.frozen(tables, room.store())
+    return Parts.frozen(tables, buffering.store())
 
 
-def _gathered(grid: Sheet, options: ReadOptions, room: Room) -> list[Runs]:
+def _gathered(grid: Sheet, options: ReadOptions, buffering: Buffering) -> list[CellRuns]:
     """Every column's cells, without a last row of totals."""
-    store = room.store()
-    columns = [Runs(store) for _ in grid.names]
+    store = buffering.store()
+    columns = [CellRuns(store) for _ in grid.names]
 
     def add(block: Sequence[pl.Series]) -> None:
-        read = partial(Run.of, first_row=columns[0].row_count, missing=options.missing)
+        read = partial(CellRun.of, first_row=columns[0].row_count, missing=options.missing)
         for runs, run in zip(columns, map_ahead(read, block), strict=True):
             runs.add(run)
 
@@ -69,7 +69,7 @@ def _gathered(grid: Sheet, options: ReadOptions, room: Room) -> list[Runs]:
     return columns
 
 
-def _names(grid: Sheet, columns: Sequence[Runs], options: ReadOptions) -> dict[int, str]:
+def _names(grid: Sheet, columns: Sequence[CellRuns], options: ReadOptions) -> dict[int, str]:
     """By each column's index. A column with neither a name nor a value is left out."""
     written = pl.Series(grid.names, dtype=pl.String)
     written = as_labels(unguarded(written) if grid.separator else written)
@@ -134,7 +134,7 @@ def _name_of_last_row(block: Sequence[pl.Series]) -> str:
 
 
 def _holds_totals(
-    row: Sequence[pl.Series], columns: Sequence[Runs], file: str, options: ReadOptions
+    row: Sequence[pl.Series], columns: Sequence[CellRuns], file: str, options: ReadOptions
 ) -> bool:
     """A last row called Total is left out if it does hold a column's sum."""
     name = _name_of_last_row(row)
@@ -143,7 +143,7 @@ def _holds_totals(
             f"{file}: the last row is called {quoted(name)}. Remove it if it holds sums, "
             "and otherwise move it up."
         )
-    if not any(map(Runs.add_up_to, columns, row)):
+    if not any(map(CellRuns.add_up_to, columns, row)):
         notify(f"{file}: the last row, {quoted(name)}, is read as data like the others.")
         return False
     notify(f"{file}: the last row, {quoted(name)}, holds sums and is left out.")

@@ -13,18 +13,18 @@ import polars as pl
 from weka_ppdm.formats.sheets.grid import Cell, Cells
 from weka_ppdm.formats.sheets.numbers import MARKS, Numbers, has_identifiers, plain_numbers
 from weka_ppdm.formats.sheets.texts import MISSING, MISSING_AMONG_NUMBERS
-from weka_ppdm.support.spool import Shelf, Store
+from weka_ppdm.support.spool import Store, Substore
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run(Cells):
+class CellRun(Cells):
     # The texts as they were written, with null only for a blank one.
     raw: pl.Series
     numbers: Numbers
     has_identifiers: bool
 
     @classmethod
-    def of(cls, texts: pl.Series, first_row: int, missing: str | None) -> "Run":
+    def of(cls, texts: pl.Series, first_row: int, missing: str | None) -> "CellRun":
         raw, codes = texts, None
         if (plain := _if_all_numbers(texts) if missing is None else None) is None:
             distinct = texts.drop_nulls().unique(maintain_order=True)
@@ -44,10 +44,10 @@ class Run(Cells):
         return len(self.texts if self.codes is None else self.codes)
 
 
-class Runs:
+class CellRuns:
     def __init__(self, store: Store[Any]) -> None:
         self.store = store
-        self._runs = Shelf[Run](store)
+        self._runs = Substore[CellRun](store)
         self.row_count = 0
         # The rows that have a value.
         self.present = 0
@@ -58,7 +58,7 @@ class Runs:
         self._counts = Counter[str]()
         self._comma_was_tried = True
 
-    def add(self, run: Run) -> None:
+    def add(self, run: CellRun) -> None:
         self._runs.append(run)
         self.row_count += run.row_count
         self.present += run.count(run.texts.is_not_null())
@@ -69,7 +69,7 @@ class Runs:
             self._counts[mark] += run.count(values.is_not_null())
         self._comma_was_tried &= "," in run.numbers.by_mark
 
-    def __iter__(self) -> Iterator[Run]:
+    def __iter__(self) -> Iterator[CellRun]:
         return iter(self._runs)
 
     @property
@@ -93,7 +93,7 @@ class Runs:
         most = max(self.counts[mark] for mark in MARKS)
         return [mark for mark in MARKS if self.counts[mark] == most]
 
-    def under(self, mark: str) -> Iterator[tuple[Run, pl.Series]]:
+    def under(self, mark: str) -> Iterator[tuple[CellRun, pl.Series]]:
         """Each run with its texts' numbers."""
         return ((run, self._numbers(run).under(mark, run.texts)) for run in self)
 
@@ -115,7 +115,7 @@ class Runs:
                 return True
         return False
 
-    def _numbers(self, run: Run) -> Numbers:
+    def _numbers(self, run: CellRun) -> Numbers:
         if len(run.numbers.units) == 1 < len(self.units):
             return Numbers.of(run.texts, drop_unit=False)
         return run.numbers

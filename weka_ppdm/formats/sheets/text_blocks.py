@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 from weka_ppdm.data.parts import batched
 from weka_ppdm.formats.arff.blocks import Block, FilePosition, count_byte, count_line_ends
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.room import Room
 from weka_ppdm.support.errors import DataError
 from weka_ppdm.support.spool import Store
 
@@ -29,12 +29,12 @@ _LINES_IN_A_CELL = 1000
 
 
 def read_text(
-    stream: BinaryIO, file: str, options: ReadOptions, room: Room
+    stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering
 ) -> tuple[Store[Block], str | None]:
     """The blocks, and the separator if the user or the file names it."""
-    blocks: Store[Block] = room.store()
+    blocks: Store[Block] = buffering.store()
     separator, nul, too_long = options.separator, None, None
-    for block in _decoded(stream, file, options.encoding, room.block_bytes):
+    for block in _decoded(stream, file, options.encoding, buffering.block_bytes):
         if block.start.line == 1:
             data = block.data.removeprefix(codecs.BOM_UTF8)
             if hint := _EXCEL_HINT.match(data):

@@ -39,7 +39,7 @@ class _Number(str):
     """The text of a cell that holds a number."""
 
 
-class _Reader(ExcelReader):  # type: ignore[misc]
+class _WorkbookReader(ExcelReader):  # type: ignore[misc]
     """openpyxl's own deletes x005F_ from texts, so an escaped escape looks like a real one."""
 
     def read_strings(self) -> None:
@@ -106,7 +106,7 @@ def _unpacked(content: bytes, file: str) -> io.BytesIO:
 
 
 def _read_rows(archive: io.BytesIO, file: str, options: ReadOptions) -> tuple[str, list[Row]]:
-    reader = _Reader(archive, read_only=True, data_only=True, keep_links=False)
+    reader = _WorkbookReader(archive, read_only=True, data_only=True, keep_links=False)
     reader.read()
     sheet = _choose_sheet(reader.wb.worksheets, options.sheet, file)
     rows, valueless = [], set()

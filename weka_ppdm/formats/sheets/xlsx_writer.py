@@ -24,7 +24,7 @@ MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
 _FIRST_TRUE_DAY = 61
 
 
-class _Exact(float):
+class _FullPrecision(float):
     """XlsxWriter asks for 16 digits, and a double may need 17."""
 
     def __format__(self, _spec: str) -> str:
@@ -56,7 +56,7 @@ def write_workbook(parts: Parts, stream: BinaryIO, file: str) -> None:
                 if isinstance(value, str):
                     _write_text(sheet, row, index, value, attribute)
                 elif value is not None:
-                    sheet.write_number(row, index, _Exact(value), style)
+                    sheet.write_number(row, index, _FullPrecision(value), style)
                 if value is not None and str(value).strip():
                     empty_rows.discard(row)
             advance(1)

@@ -12,8 +12,8 @@ from weka_ppdm.formats.arff.blocks import FilePosition
 from weka_ppdm.formats.arff.builder import TableBuilder
 from weka_ppdm.formats.arff.cells import CHUNK_VALUES, MAX_NESTING, date_pattern
 from weka_ppdm.formats.arff.values import RowError, ValueReader, parse_indices, parse_weight
+from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.room import Room
 from weka_ppdm.formats.xrff.elements import INFERRED, Element, ElementReader
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, quoted, suggestion
@@ -21,7 +21,7 @@ from weka_ppdm.support.errors import DataError, quoted, suggestion
 _MISSING = '<value missing="yes"/>'
 
 
-def read_xrff(stream: BinaryIO, file: str, _options: ReadOptions, room: Room) -> Parts:
+def read_xrff(stream: BinaryIO, file: str, _options: ReadOptions, buffering: Buffering) -> Parts:
     size = os.fstat(stream.fileno()).st_size
     with progress.step(f"Reading {Path(file).name}", size or None) as advance:
         elements = ElementReader(file).elements(stream, advance)
@@ -30,8 +30,8 @@ def read_xrff(stream: BinaryIO, file: str, _options: ReadOptions, room: Room) ->
             raise FilePosition(file, dataset.line).error(
                 "The dataset must start with a header. Add one."
             )
-        rows = _Rows(_header(dataset.settings.get("name", ""), head, file), file)
-        return Parts.frozen(rows.builder.completed(rows.chunks(elements)), room.store())
+        rows = _InstanceParser(_header(dataset.settings.get("name", ""), head, file), file)
+        return Parts.frozen(rows.builder.completed(rows.chunks(elements)), buffering.store())
 
 
 def _header(relation: str, parent: Element, file: str, depth: int = 0) -> Header:
@@ -76,13 +76,13 @@ def _attribute(element: Element, file: str, depth: int) -> Attribute:
         raise place.error(f"{error} Remove one.") from error
 
 
-class _Rows:
+class _InstanceParser:
     def __init__(self, header: Header, file: str, outer: TableBuilder | None = None) -> None:
         self.builder = TableBuilder(header, outer)
         self._file = file
         self._readers = [ValueReader(attribute, _MISSING) for attribute in header.attributes]
         self._nested = {
-            index: _Rows(attribute.nested, file, self.builder)
+            index: _InstanceParser(attribute.nested, file, self.builder)
             for index, attribute in enumerate(header.attributes)
             if attribute.nested
         }

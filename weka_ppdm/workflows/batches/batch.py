@@ -105,9 +105,9 @@ def _clashes(tasks: Sequence[Task]) -> dict[Path, str]:
     for task in tasks:
         writers[_folded(task.output)].append(task)
     problems = {}
-    for rivals in writers.values():
-        for task in rivals if len(rivals) > 1 else ():
-            both = f"{task.source} and {next(one.source for one in rivals if one is not task)}"
+    for sharing in writers.values():
+        for task in sharing if len(sharing) > 1 else ():
+            both = f"{task.source} and {next(one.source for one in sharing if one is not task)}"
             problems[task.source] = f"{both} would both be {task.output}. Rename one."
     return problems
 

@@ -18,7 +18,7 @@ from weka_ppdm.workflows.reading import Reading
 
 
 @dataclass(frozen=True)
-class _Survey:
+class _FileHeader:
     header: Header
     rows: int
     # Whether its types were guessed from its rows, so that it can be read again with others.
@@ -44,16 +44,16 @@ def agree_on_header(
             unfit[path] = f"Its attributes differ from the other files' in {listed(unshared)}."
             del surveys[path]
 
-    leaders = {name: _leading(name, list(surveys.values())) for name in names}
+    common = {name: _common_attribute(name, list(surveys.values())) for name in names}
     again = {
         path: reading.typed(types)
         for path, survey in surveys.items()
-        if survey.guessed and (types := _retyped(survey, leaders, reading))
+        if survey.guessed and (types := _retyped(survey, common, reading))
     }
     surveys |= _surveyed(again, unfit, jobs)
 
     first = next(iter(surveys.values())).header
-    header = Header(first.relation, tuple(leaders[name] for name in first.names))
+    header = Header(first.relation, tuple(common[name] for name in first.names))
     for path, survey in surveys.items():
         try:
             if path not in unfit:
@@ -63,7 +63,7 @@ def agree_on_header(
     return header, unfit
 
 
-def _leading(name: str, surveys: Sequence[_Survey]) -> Attribute:
+def _common_attribute(name: str, surveys: Sequence[_FileHeader]) -> Attribute:
     """The attribute whose type all take: a declared one, or else one that holds every value."""
     if declared := [survey.attribute(name) for survey in surveys if not survey.guessed]:
         [(kind, _)] = Counter(attribute.kind for attribute in declared).most_common(1)
@@ -75,26 +75,26 @@ def _leading(name: str, surveys: Sequence[_Survey]) -> Attribute:
     return Attribute(name, Kind.NOMINAL, labels_inferred=True)
 
 
-def _retyped(survey: _Survey, leaders: Mapping[str, Attribute], reading: Reading) -> dict[str, str]:
+def _retyped(
+    survey: _FileHeader, common: Mapping[str, Attribute], reading: Reading
+) -> dict[str, str]:
     """The types to read a file again with, the user's among them, or none if it already agrees."""
-    changed = {
-        x: one.kind for x, one in leaders.items() if survey.attribute(x).kind is not one.kind
-    }
+    changed = {x: one.kind for x, one in common.items() if survey.attribute(x).kind is not one.kind}
     if not changed:
         return {}
     given = declared_types(survey.header.names, reading.options)
-    spelled = {x: ":".join(filter(None, [one.kind, one.date_pattern])) for x, one in given.items()}
-    return {**changed, **spelled}
+    typed = {x: ":".join(filter(None, [one.kind, one.date_pattern])) for x, one in given.items()}
+    return {**changed, **typed}
 
 
 def _surveyed(
     readings: Mapping[Path, Reading], unfit: dict[Path, str], jobs: int | None
-) -> dict[Path, _Survey]:
+) -> dict[Path, _FileHeader]:
     """The files that can be read, in order. The others are added to `unfit`."""
     surveys = {}
     with progress.step("Reading the headers", len(readings)) as advance:
 
-        def done(item: tuple[Path, Reading], attempt: Attempt[_Survey]) -> None:
+        def done(item: tuple[Path, Reading], attempt: Attempt[_FileHeader]) -> None:
             if attempt.value is None:
                 unfit[item[0]] = str(attempt.error)
             else:
@@ -105,7 +105,7 @@ def _surveyed(
     return {path: surveys[path] for path in readings if path in surveys}
 
 
-def _survey(item: tuple[Path, Reading]) -> _Survey:
+def _survey(item: tuple[Path, Reading]) -> _FileHeader:
     path, reading = item
     parts = reading.parts(path)
     blank = frozenset(
@@ -113,4 +113,4 @@ def _survey(item: tuple[Path, Reading]) -> _Survey:
     )
     # Otherwise the writer would widen a pattern in this file alone.
     header = writable_header(parts.header, parts)
-    return _Survey(header, parts.row_count, infers_types(path), blank)
+    return _FileHeader(header, parts.row_count, infers_types(path), blank)

@@ -19,7 +19,7 @@ DEFAULT_TIMEOUT = 300
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shaping:
+class SchemaOptions:
     """From a file's attributes to the public header of a tree."""
 
     labels: str | None = public.labels_option("Public labels. By default, those that are declared.")

@@ -12,7 +12,7 @@ from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError
 from weka_ppdm.workflows.reading import Reading, naming
-from weka_ppdm.workflows.tree.inputs import Shaping, read_under
+from weka_ppdm.workflows.tree.inputs import SchemaOptions, read_under
 
 
 def make_party(name: str, address: str, *, force: bool) -> tuple[Card, Path, Path]:
@@ -26,17 +26,21 @@ def make_party(name: str, address: str, *, force: bool) -> tuple[Card, Path, Pat
 
 
 def make_group(
-    source: Path, cards: Sequence[Path], settings: Settings, shaping: Shaping, reading: Reading
+    source: Path,
+    cards: Sequence[Path],
+    settings: Settings,
+    schema_options: SchemaOptions,
+    reading: Reading,
 ) -> Group:
     # In one order, so that whoever makes the group gets the same fingerprint.
     parties = sorted(map(Card.load, cards), key=lambda card: card.name)
-    header = shaping.read(source, reading).header
+    header = schema_options.read(source, reading).header
     with naming(source):
-        schema = shaping.schema(header)
+        schema = schema_options.schema(header)
     return Group(schema, settings, tuple(parties))
 
 
-class Party:
+class LocalParty:
     """All that can be checked alone is checked before anyone is called."""
 
     def __init__(self, group_file: Path, key_file: Path, source: Path, reading: Reading) -> None:

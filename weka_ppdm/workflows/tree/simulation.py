@@ -19,7 +19,7 @@ from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 from weka_ppdm.support.processes import Attempt, attempt_each
 from weka_ppdm.workflows.reading import Reading, naming
-from weka_ppdm.workflows.tree.inputs import Shaping
+from weka_ppdm.workflows.tree.inputs import SchemaOptions
 
 _LOOPBACK = "127.0.0.1"
 _USUAL_PARTIES = 3
@@ -40,14 +40,16 @@ def shares_of(parties: int | None, shares: str | None, settings: Settings) -> li
     return list(map(int, texts))
 
 
-def rows_in(source: Path, shaping: Shaping, reading: Reading) -> PartyRows:
-    table = shaping.read(source, reading)
+def rows_in(source: Path, schema_options: SchemaOptions, reading: Reading) -> PartyRows:
+    table = schema_options.read(source, reading)
     with naming(source):
-        return PartyRows.of(table, shaping.schema(shaping.trusting_rows(table.header)))
+        return PartyRows.of(
+            table, schema_options.schema(schema_options.trusting_rows(table.header))
+        )
 
 
 @dataclass(frozen=True)
-class _Part:
+class _PartyInput:
     """It goes to our own child through a pipe, so the rows touch no disk."""
 
     group: Group
@@ -63,7 +65,7 @@ def simulate(
     notify("A simulation protects nothing: this machine has all the rows.")
     outcomes: dict[Identity, Outcome] = {}
 
-    def done(part: _Part, attempt: Attempt[Outcome]) -> None:
+    def done(part: _PartyInput, attempt: Attempt[Outcome]) -> None:
         if attempt.value is None:
             raise DataError(attempt.error)
         outcomes[part.identity] = attempt.value
@@ -79,7 +81,7 @@ def simulate(
         )
         group = Group(rows.schema, settings, tuple(cards))
         parts = [
-            _Part(group, *own, timeout)
+            _PartyInput(group, *own, timeout)
             for own in zip(identities, range(len(shares)), _split(rows, shares), strict=True)
         ]
         with progress.step("Learning the tree"):
@@ -93,7 +95,7 @@ def _split(rows: PartyRows, shares: Sequence[int]) -> list[PartyRows]:
     return [rows.take(slice(*pair)) for pair in pairwise(ends)]
 
 
-def _take_part(listeners: Sequence[socket.socket], part: _Part) -> Outcome:
+def _take_part(listeners: Sequence[socket.socket], part: _PartyInput) -> Outcome:
     listener = listeners[part.number]
     with links.joined(part.group, part.identity, listener, part.timeout) as network:
         return learn(network, part.group.schema, part.group.settings, part.rows)

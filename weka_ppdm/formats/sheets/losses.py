@@ -1,7 +1,4 @@
-"""What a table can have, and a format may have no place for."""
-
-from collections.abc import Collection
-from enum import Enum, auto
+"""What a table can have, and a sheet has no place for."""
 
 import numpy as np
 
@@ -14,34 +11,24 @@ from weka_ppdm.support.errors import DataError, listed, notify
 MAX_EXPANDED_VALUES = 200_000_000
 
 
-class Capability(Enum):
-    ROW_WEIGHTS = auto()
-    ATTRIBUTE_WEIGHTS = auto()
-    RELATIONAL = auto()
-    UNUSED_LABELS = auto()
-    SPARSITY = auto()
-    # A format that lacks these gets them in a file beside it.
-    GUARANTEES = auto()
-
-
-class Losses:
+class SheetLosses:
     """Refuses to lose values, and gathers what else is lost as the parts go by."""
 
-    def __init__(self, parts: Parts, lacks: Collection[Capability], format_name: str) -> None:
+    def __init__(self, parts: Parts, format_name: str) -> None:
         self._header = header = parts.header
-        self._lacks, self._format = lacks, format_name
+        self._format = format_name
         self._values = parts.row_count * len(header.attributes)
         self._weighted = self._expanded = False
-        labelled = header.of_kind(Kind.NOMINAL) if Capability.UNUSED_LABELS in lacks else []
+        labelled = header.of_kind(Kind.NOMINAL)
         self._used = {i: np.zeros(len(header.attributes[i].labels), bool) for i in labelled}
-        if Capability.RELATIONAL in lacks and (nested := header.of_kind(Kind.RELATIONAL)):
+        if nested := header.of_kind(Kind.RELATIONAL):
             raise DataError(
                 f"{format_name} cannot hold the relational values of "
                 f"{listed(header.names_at(nested))}. Drop them, or write ARFF."
             )
 
     def noted(self, part: Table) -> Table:
-        self._expanded |= Capability.SPARSITY in self._lacks and part.columns.sparse is not None
+        self._expanded |= part.columns.sparse is not None
         if self._expanded and self._values > MAX_EXPANDED_VALUES:
             raise DataError(
                 f"{self._format} has no sparse rows, and the table's {self._values:,} values are "
@@ -54,11 +41,8 @@ class Losses:
         return part
 
     def report(self, file: str) -> None:
-        lost = []
-        if Capability.ROW_WEIGHTS in self._lacks and self._weighted:
-            lost.append("the row weights")
-        weighted = [one.name for one in self._header.attributes if one.weight != 1]
-        if Capability.ATTRIBUTE_WEIGHTS in self._lacks and weighted:
+        lost = ["the row weights"] if self._weighted else []
+        if weighted := [one.name for one in self._header.attributes if one.weight != 1]:
             lost.append(f"the attribute weights of {listed(weighted)}")
         if names := self._header.names_at(i for i, used in self._used.items() if not used.all()):
             lost.append(f"the labels of {listed(names)} that no row has")

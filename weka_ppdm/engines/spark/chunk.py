@@ -11,7 +11,7 @@ from weka_ppdm.engines.source import Chunk
 
 
 @dataclass(frozen=True, eq=False)
-class Load:
+class SparkChunk:
     """A chunk, with the columns that its method leaves alone, row for row as Spark gave them.
 
     A Table would round their longs, decimals and microseconds, and take NaN for null.
@@ -24,7 +24,7 @@ class Load:
         return len(self.chunk.table)
 
     @classmethod
-    def joined(cls, loads: Sequence["Load"]) -> "Load":
+    def joined(cls, loads: Sequence["SparkChunk"]) -> "SparkChunk":
         chunk = Chunk.joined([load.chunk for load in loads])
         if any(load.originals is None for load in loads):
             return cls(chunk)
@@ -34,17 +34,17 @@ class Load:
         assert self.originals is not None
         return self.originals[name]
 
-    def take(self, rows: Integers) -> "Load":
+    def take(self, rows: Integers) -> "SparkChunk":
         originals = None if self.originals is None else self.originals.take(rows)
-        return Load(self.chunk.take(rows), originals)
+        return SparkChunk(self.chunk.take(rows), originals)
 
-    def reworked(self, change: Callable[[Chunk], Chunk]) -> "Load":
+    def reworked(self, change: Callable[[Chunk], Chunk]) -> "SparkChunk":
         changed, before = change(self.chunk), self.chunk.row_numbers
         if self.originals is None or np.array_equal(changed.row_numbers, before):
-            return Load(changed, self.originals)
+            return SparkChunk(changed, self.originals)
         # Rows that were merged or made up are counted, and never released.
         if not np.isin(changed.row_numbers, before).all():
-            return Load(changed)
+            return SparkChunk(changed)
         order = np.argsort(before)
         places = order[np.searchsorted(before, changed.row_numbers, sorter=order)]
-        return Load(changed, self.originals.take(places))
+        return SparkChunk(changed, self.originals.take(places))

@@ -10,7 +10,7 @@ NewStore = Callable[[], Store[Any]]
 
 
 @dataclass(frozen=True)
-class Room:
+class Buffering:
     """It never shows in what is read, nor in a notice or an error."""
 
     store: NewStore
@@ -21,8 +21,8 @@ class Room:
         return self.block_bytes * (1 + columns // 500)
 
 
-IN_MEMORY = Room(list, 256 << 20)
-BOUNDED = Room(Spool, 8 << 20)
+IN_MEMORY = Buffering(list, 256 << 20)
+BOUNDED = Buffering(Spool, 8 << 20)
 # Plain text of up to this size grows to a few hundred MB at most, and is quicker without a spool.
 SMALL_TEXT_BYTES = 64 << 20
-FOR_SMALL_TEXT = Room(list, BOUNDED.block_bytes)
+FOR_SMALL_TEXT = Buffering(list, BOUNDED.block_bytes)
