@@ -19,7 +19,8 @@ def entries(text: str, value: str, *, unnamed: bool = False) -> list[tuple[str, 
     Names and values may both hold commas, so the pattern `value` says where a value ends. An
     `unnamed` value has the name "", and is tried first: 0:1,age=0:120 is two entries.
     """
-    entry = re.compile(rf"(?:([^=]+)=){'??' if unnamed else ''}({value})(?:,|\Z)", re.DOTALL)
+    name = "(?:([^=]+)=)??" if unnamed else "([^=]*)="
+    entry = re.compile(rf"{name}({value})(?:,|\Z)", re.DOTALL)
     pairs, end = [], 0
     # A search would try again from each letter of a text that does not fit.
     while match := entry.match(text, end):

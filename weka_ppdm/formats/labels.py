@@ -38,7 +38,7 @@ def are_nearly_unique(blocks: Iterable[pl.Series], present: int, buffering: Buff
 
 
 def count_distinct(blocks: Iterable[pl.Series], most: int, buffering: Buffering) -> int:
-    """Exactly, among `most` texts or fewer. Equal texts meet in one bucket, which fits in memory."""
+    """Exactly, among `most` texts or fewer. Equal texts share a bucket, which fits in memory."""
     count = 1 + most * _BYTES_OF_A_TEXT // buffering.block_bytes
     if count == 1:
         return pl.concat(texts.drop_nulls() for texts in blocks).n_unique()
