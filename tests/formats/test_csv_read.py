@@ -242,7 +242,7 @@ ENDS = st.sampled_from(["\n"] * 9 + ["\r\n", "\r", "", ",\n", '"\n', "\n\n", "\n
 def test_polars_and_the_csv_module_agree(lines):
     body = "".join(lines).encode()
     if (fast := csv_reader.parse_regular(body, ",", 2)) is not None:
-        tally = csv_reader._Tally()
+        tally = csv_reader._LimitCounts()
         rows = csv_reader._rows([Block(body, FilePosition("file", 1))], ",", tally)
         checked = csv_reader._checked(rows, Row(0, ["a", "b"]), tally, "file")
         general = text_columns([row.cells for row in checked], 2)
