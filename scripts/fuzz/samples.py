@@ -13,6 +13,7 @@ from weka_ppdm.methods.cooperative.identity import Identity
 from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
+from weka_ppdm.privacy.bins import Binning
 
 PEOPLE = b"""% A remark
 @relation 'some people'
@@ -68,7 +69,9 @@ def table(arff: bytes = PEOPLE) -> Table:
 @cache
 def tree_rows() -> PartyRows:
     rows = table().drop("note")
-    return PartyRows.of(rows, Schema.of(rows.header, bins="age=0:50:99,born=2", bounds="0:1e12"))
+    return PartyRows.of(
+        rows, Schema.of(rows.header, Binning(bins="age=0:50:99,born=2", bounds="0:1e12"))
+    )
 
 
 def identity(name: str) -> Identity:

@@ -16,7 +16,7 @@ from weka_ppdm.methods.cooperative.group import Address
 from weka_ppdm.methods.differential.queries.query import Query
 from weka_ppdm.methods.differential.queries.where import row_filter
 from weka_ppdm.privacy import public
-from weka_ppdm.privacy.bins import keys_for
+from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.support.errors import DataError
 from weka_ppdm.workflows.plans.parsing import read_plan
 
@@ -98,12 +98,12 @@ def _bounds(text: str) -> None:
 
 
 def _labels(text: str) -> None:
-    keys_for(table().header, [1, 3], labels=_checked("labels", text), bins=None, bounds=None)
+    Binning().keys_for(table().header, [1, 3], _checked("labels", text))
 
 
 def _bins(text: str) -> None:
     bins = _checked("bins", text)
-    for key in keys_for(table().header, [0, 2], labels=None, bins=bins, bounds="0:1e12"):
+    for key in Binning(bins=bins, bounds="0:1e12").keys_for(table().header, [0, 2], None):
         assert key.places(table().columns[key.index]).max() <= len(key.labels)
 
 

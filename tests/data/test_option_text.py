@@ -9,7 +9,7 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.option_text import number_for
 from weka_ppdm.formats.sheets.declared import type_entries
 from weka_ppdm.privacy import public
-from weka_ppdm.privacy.bins import keys_for
+from weka_ppdm.privacy.bins import Binning
 
 
 def test_names_and_values_may_hold_commas():
@@ -21,7 +21,7 @@ def test_names_and_values_may_hold_commas():
     assert public.parsed_labels("a=x,y|<=5, b=z,") == {"a": ("x,y", "<=5"), "b": ("z,",)}
     assert public.bounds_text("0:1, kg, net = 2:3") == "0:1,kg, net=2:3"
     header = Header("", (Attribute("a"), Attribute("kg, net")))
-    keys = keys_for(header, [0, 1], labels=None, bins="2,kg, net=0:1:5", bounds=(0, 8))
+    keys = Binning(bins="2,kg, net=0:1:5", bounds=(0, 8)).keys_for(header, [0, 1], None)
     assert [key.edges for key in keys] == [(0, 4, 8), (0, 1, 5)]
 
 

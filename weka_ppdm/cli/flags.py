@@ -1,7 +1,7 @@
 """Flags that several commands share, and those that come from a method's declaration."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -62,6 +62,18 @@ def gathered(name: str, build: Callable[..., Any]) -> Callable[[Command], Comman
         )
 
     return decorate
+
+
+def with_options(
+    name: str, options: Iterable[Option], make: Callable[..., Any]
+) -> Callable[[Command], Command]:
+    """Like `gathered`, with a flag for each option. `make` gets the values that were given."""
+    named = {option.name: option for option in options}
+
+    def build(**texts: str | None) -> Any:
+        return make(**{x: named[x].parse(text) for x, text in texts.items() if text is not None})
+
+    return gathered(name, declare(build, [*map(parameter_for, named.values())]))
 
 
 def declare(command: Command, parameters: list[inspect.Parameter]) -> Command:

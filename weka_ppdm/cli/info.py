@@ -5,11 +5,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from weka_ppdm.cli import console, flags
 from weka_ppdm.data.header import Kind
+from weka_ppdm.data.option_text import number_text, text_for
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.support.errors import DataError, FileError, counted, listed, printable, quoted
 from weka_ppdm.workflows.batches.inputs import find_inputs
@@ -54,7 +54,7 @@ def _show(path: Path, parts: Parts, limit: int | None) -> None:
     if summary.sparse:
         facts.append("sparse")
     if summary.total_weight is not None:
-        facts.append(f"row weights that sum to {_number(summary.total_weight)}")
+        facts.append(f"row weights that sum to {number_text(summary.total_weight)}")
     print(printable(f"{path}: relation {quoted(parts.header.relation)}, {', '.join(facts)}"))
     rows = [
         [
@@ -76,7 +76,7 @@ def _show(path: Path, parts: Parts, limit: int | None) -> None:
 def _type(contents: Contents, *, is_class: bool) -> str:
     attribute = contents.attribute
     text = " ".join(filter(None, [attribute.kind, attribute.date_pattern]))
-    weight = "" if attribute.weight == 1 else f", weight {_number(attribute.weight)}"
+    weight = "" if attribute.weight == 1 else f", weight {number_text(attribute.weight)}"
     return text + weight + (", class" if is_class else "")
 
 
@@ -88,15 +88,7 @@ def _values(contents: Contents) -> str:
         return f"{count}{origin}: {listed(attribute.labels, 6)}"
     if math.isnan(contents.least):
         return "-"
-    span = " to ".join(map(_instant if attribute.kind is Kind.DATE else _number, ends))
+    span = " to ".join(text_for(attribute, end) for end in ends)
     if attribute.nested is not None:
         return f"{span} rows of {listed(attribute.nested.names, 6)}"
     return f"{span} characters" if attribute.kind is Kind.STRING else span
-
-
-def _number(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")
-
-
-def _instant(milliseconds: float) -> str:
-    return str(np.datetime_as_string(np.datetime64(round(milliseconds), "ms"), unit="auto"))

@@ -15,25 +15,11 @@ from weka_ppdm.support.errors import Notice, UsageError, notify
 from weka_ppdm.workflows.queries.ledger import Ledger, receipt
 from weka_ppdm.workflows.reading import Reading
 
-_OPTIONS = options_of(Query)
-
-
-def _question(**texts: str | None) -> dict[str, Any]:
-    return {name: _OPTIONS[name].parse(text) for name, text in texts.items() if text is not None}
-
-
-flags.declare(
-    _question,
-    [
-        flags.parameter_for(option)
-        for name, option in _OPTIONS.items()
-        if name not in ("statistic", "attributes")
-    ],
-)
+_FLAGS = [one for name, one in options_of(Query).items() if name not in ("statistic", "attributes")]
 
 
 @flags.with_reading
-@flags.gathered("question", _question)
+@flags.with_options("question", _FLAGS, dict)
 def query(
     file: Annotated[Path | None, typer.Argument(metavar="FILE", help="The raw file.")] = None,
     statistic: Annotated[
@@ -62,6 +48,8 @@ def query(
     reading: Reading,
 ) -> None:
     """Answer a question with differential privacy, and charge it to a ledger.
+
+    Sums, means and centres clip values to --bounds.
 
     Without FILE, show what the ledger has left and its history, or start it with --budget.
     """

@@ -1,10 +1,9 @@
 """`weka-ppdm tree`: a decision tree from several owners' rows. TLS is loaded on use."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -30,24 +29,13 @@ Timeout = Annotated[
 ]
 
 
-def _with_options(name: str, declaration: type) -> Callable[[flags.Command], flags.Command]:
-    options = options_of(declaration)
-
-    def build(**texts: str | None) -> Any:
-        given = {key: options[key].parse(text) for key, text in texts.items() if text is not None}
-        return declaration(**given)
-
-    flags.declare(build, list(map(flags.parameter_for, options.values())))
-    return flags.gathered(name, build)
-
-
-_with_settings = _with_options("settings", Settings)
-_with_schema_options = _with_options("schema_options", SchemaOptions)
+_with_settings = flags.with_options("settings", options_of(Settings).values(), Settings)
+_with_schema = flags.with_options("schema", options_of(SchemaOptions).values(), SchemaOptions)
 
 
 @app.command()
 @flags.with_reading
-@_with_schema_options
+@_with_schema
 @_with_settings
 def simulate(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="All the rows.")],
@@ -64,7 +52,7 @@ def simulate(
     ] = None,
     settings: Settings,
     class_attribute: flags.Class = None,
-    schema_options: SchemaOptions,
+    schema: SchemaOptions,
     timeout: Timeout = DEFAULT_TIMEOUT,
     force: flags.Force = False,
     reading: Reading,
@@ -79,7 +67,7 @@ def simulate(
     proportions = simulation.shares_of(parties, shares, settings)
     if output:
         files.check_writable(output, force=force, inputs=[file, *reading.other_files])
-    rows = simulation.rows_in(file, schema_options, reading.with_class(class_attribute))
+    rows = simulation.rows_in(file, schema, reading.with_class(class_attribute))
     outcomes = simulation.simulate(rows, proportions, settings, timeout)
     for outcome in outcomes:
         print(outcome.account, end="\n\n", file=sys.stderr)
@@ -90,7 +78,7 @@ def simulate(
 
 @app.command()
 @flags.with_reading
-@_with_schema_options
+@_with_schema
 @_with_settings
 def init(
     header: Annotated[
@@ -112,7 +100,7 @@ def init(
     ] = None,
     settings: Settings,
     class_attribute: flags.Class = None,
-    schema_options: SchemaOptions,
+    schema: SchemaOptions,
     force: flags.Force = False,
     reading: Reading,
 ) -> None:
@@ -125,14 +113,14 @@ def init(
     from weka_ppdm.workflows.tree import party
 
     reading = reading.with_class(class_attribute)
-    shapes_a_group = (settings, schema_options, reading) != (Settings(), SchemaOptions(), Reading())
+    shapes_a_group = (settings, schema, reading) != (Settings(), SchemaOptions(), Reading())
     if name is not None and address is not None and not (header or output or shapes_a_group):
         card, key_file, card_file = party.make_party(name, address, force=force)
         console.say(f"Wrote {key_file}, which must stay here, and {card_file}, for the others.")
         _print_cards([card])
     elif header and cards and output and name is None and address is None:
         files.check_writable(output, force=force, inputs=[header, *cards, *reading.other_files])
-        group = party.make_group(header, cards, settings, schema_options, reading)
+        group = party.make_group(header, cards, settings, schema, reading)
         _save("the group", group.to_bytes(), output, force)
         _print_group(group)
     else:

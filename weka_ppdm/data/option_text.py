@@ -60,4 +60,8 @@ def number_for(attribute: Attribute, text: str) -> float:
 def text_for(attribute: Attribute, number: float) -> str:
     if attribute.kind is Kind.DATE and abs(number) < 2**62:
         return str(np.datetime_as_string(np.datetime64(round(number), "ms"), unit="auto"))
+    return number_text(number)
+
+
+def number_text(number: float) -> str:
     return repr(float(number)).removesuffix(".0")

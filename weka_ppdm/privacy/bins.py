@@ -13,7 +13,7 @@ import numpy as np
 from weka_ppdm.data.columns import Column, Integers
 from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header
 from weka_ppdm.data.option_text import by_attribute, number_for, text_for
-from weka_ppdm.data.options import option
+from weka_ppdm.data.options import check_options, option
 from weka_ppdm.privacy import public
 from weka_ppdm.support.errors import UsageError, quoted
 
@@ -22,10 +22,6 @@ Bins = str | int | Sequence[Any] | Mapping[str, int | Sequence[Any]]
 BINS_FORM = "EDGE:EDGE:... or a number of equal bins, for all attributes or as NAME=...,NAME=..."
 USUAL_BINS = 10
 MOST_GROUPS = 100_000
-_BINS_HELP = (
-    "Public bins of numbers, as age=0:18:65:120, or how many to cut the bounds into. By "
-    f"default, {USUAL_BINS}."
-)
 _COUNT_OR_EDGES = r"[\s\d_+]+|[^=:,]*:[^=,]*"
 
 
@@ -40,41 +36,6 @@ class Key:
     edges: tuple[float, ...] = ()
 
 
-def bins_option(help: str = _BINS_HELP) -> Any:
-    return option(help, default=None, canonical=bins_text, takes=BINS_FORM)
-
-
-def keys_for(
-    header: Header,
-    indices: Sequence[int],
-    *,
-    labels: public.Labels | None,
-    bins: Bins | None,
-    bounds: public.Bounds | None,
-) -> list[Key]:
-    given_labels = public.labels_for(labels, header)
-    given_bins = {} if bins is None else _parsed_bins(bins_text(bins))
-    for name in filter(None, given_bins):
-        public.find_named(name, header, "give bins for", ORDERED)
-    binned = header.names_at(set(indices) & set(header.of_kind(*ORDERED)))
-    if "" in given_bins and given_bins.keys() >= set(binned):
-        raise UsageError(f"No group would use the bins that have no name. Give {BINS_FORM}.")
-    keys = []
-    for index in indices:
-        attribute = header.attributes[index]
-        if attribute.kind in TEXTS:
-            keys.append(_labelled(index, attribute, given_labels.get(attribute.name)))
-            continue
-        texts = given_bins.get(attribute.name, given_bins.get("", [str(USUAL_BINS)]))
-        if len(texts) > 1:
-            edges = [number_for(attribute, text) for text in texts]
-        else:
-            low, high = public.bounds_for(bounds, header, [index])[:, 0].tolist()
-            edges = _equal_edges(attribute, low, high, int(texts[0]))
-        keys.append(_binned(index, attribute, edges))
-    return keys
-
-
 def bins_text(bins: Any) -> str:
     """The one text for bins in any of their forms."""
     if not isinstance(bins, str):
@@ -85,6 +46,48 @@ def bins_text(bins: Any) -> str:
         bins = ",".join(parts)
     _parsed_bins(bins)
     return str(bins)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Binning:
+    """The options of whatever groups rows by their numbers and dates."""
+
+    bins: Bins | None = option(
+        "Public bins of numbers and dates, as age=0:18:65:120, or how many to cut the bounds "
+        f"into. By default, {USUAL_BINS}.",
+        default=None,
+        canonical=bins_text,
+        takes=BINS_FORM,
+    )
+    bounds: public.Bounds | None = public.bounds_option("Public bounds of numbers and dates.")
+
+    def __post_init__(self) -> None:
+        check_options(self)
+
+    def keys_for(
+        self, header: Header, indices: Sequence[int], labels: public.Labels | None
+    ) -> list[Key]:
+        given_labels = public.labels_for(labels, header)
+        given_bins = {} if self.bins is None else _parsed_bins(str(self.bins))
+        for name in filter(None, given_bins):
+            public.find_named(name, header, "give bins for", ORDERED)
+        binned = header.names_at(set(indices) & set(header.of_kind(*ORDERED)))
+        if "" in given_bins and given_bins.keys() >= set(binned):
+            raise UsageError(f"No group would use the bins that have no name. Give {BINS_FORM}.")
+        keys = []
+        for index in indices:
+            attribute = header.attributes[index]
+            if attribute.kind in TEXTS:
+                keys.append(_labelled(index, attribute, given_labels.get(attribute.name)))
+                continue
+            texts = given_bins.get(attribute.name, given_bins.get("", [str(USUAL_BINS)]))
+            if len(texts) > 1:
+                edges = [number_for(attribute, text) for text in texts]
+            else:
+                low, high = public.bounds_for(self.bounds, header, [index])[:, 0].tolist()
+                edges = _equal_edges(attribute, low, high, int(texts[0]))
+            keys.append(_binned(index, attribute, edges))
+        return keys
 
 
 def _parsed_bins(text: str) -> dict[str, list[str]]:

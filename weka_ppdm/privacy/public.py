@@ -10,7 +10,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Column, Floats, Integers
 from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header, Kind
-from weka_ppdm.data.option_text import by_attribute, entries, milliseconds
+from weka_ppdm.data.option_text import by_attribute, entries, milliseconds, number_text
 from weka_ppdm.data.options import option
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
@@ -47,7 +47,7 @@ def bounds_text(bounds: Any) -> str:
         low, high = map(_bound, pair)
         if not -_LARGEST_BOUND <= low < high <= _LARGEST_BOUND:
             raise UsageError(f"The low bound must be below the high, and finite, not {low}:{high}.")
-        span = ":".join(repr(end).removesuffix(".0") for end in (low, high))
+        span = f"{number_text(low)}:{number_text(high)}"
         parts.append(f"{name}={span}" if name else span)
     if not parts:
         raise ValueError(bounds)

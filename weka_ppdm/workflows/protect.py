@@ -9,7 +9,6 @@ from typing import Any
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Attribute, Header, Kind
-from weka_ppdm.data.option_text import text_for
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table

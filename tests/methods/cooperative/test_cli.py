@@ -13,6 +13,7 @@ from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.methods.cooperative.threads import learn_together
+from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.support.errors import DataError, Notice
 from weka_ppdm.workflows.reading import Reading
 from weka_ppdm.workflows.tree.inputs import read_under
@@ -113,7 +114,7 @@ def test_predicting_without_the_class_and_with_a_new_label(tree):
 
 def test_a_party_refuses_a_label_that_the_header_lacks():
     Path("header.arff").write_text(HEADER)
-    schema = Schema.of(read("header.arff").header, bounds="0:100")
+    schema = Schema.of(read("header.arff").header, Binning(bounds="0:100"))
     Path("rows.csv").write_text("age,smoker,ward,outcome\n30,no,4,home\n")
     with pytest.raises(DataError, match="'ward' has '4'"):
         PartyRows.of(read_under(schema, Path("rows.csv"), Reading()), schema)

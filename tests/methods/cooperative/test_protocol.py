@@ -21,6 +21,7 @@ from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.methods.cooperative.showing import as_dot, as_text
 from weka_ppdm.methods.cooperative.threads import Queues, learn_together
 from weka_ppdm.methods.cooperative.tree import Leaf, Tree
+from weka_ppdm.privacy.bins import Binning
 
 
 def table_of(*columns, labels="abc"):
@@ -177,7 +178,9 @@ def test_bins_have_open_ends_and_missing_is_a_branch():
     table = replace(table, header=header)
     with pytest.raises(ppdm.UsageError, match="'age' needs public bins"):
         Schema.of(header)
-    tree = learned(table, schema=Schema.of(header, bins="age=0:18:120"), min_leaf=1)[0].tree
+    tree = learned(table, schema=Schema.of(header, Binning(bins="age=0:18:120")), min_leaf=1)[
+        0
+    ].tree
     assert as_text(tree).splitlines()[3:] == [
         "age = [0, 18): yes",
         "age = [18, 120]: no",

@@ -22,6 +22,7 @@ from weka_ppdm.methods.cooperative.identity import Identity
 from weka_ppdm.methods.cooperative.network import PartyError
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
+from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.support.errors import DataError
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -39,7 +40,7 @@ class Run:
             name: Card(name, Address("127.0.0.1", port), self.keys[name].certificate)
             for name, port in zip(NAMES, free_ports(3), strict=True)
         }
-        schema = Schema.of(read("header.arff").header, bins="0:65:120")
+        schema = Schema.of(read("header.arff").header, Binning(bins="0:65:120"))
         self.group = Group(schema, Settings(), tuple(self.cards.values()))
 
     def start(self, name, *more, group=None, timeout=LONG):
@@ -144,7 +145,9 @@ def test_an_unknown_certificate_is_named_even_to_a_latecomer(run):
 
 
 def test_a_differing_header(run):
-    other = replace(run.group, schema=Schema.of(read("header.arff").header, bins="0:60:120"))
+    other = replace(
+        run.group, schema=Schema.of(read("header.arff").header, Binning(bins="0:60:120"))
+    )
     parties = [run.start("east", group=other), run.start("north"), run.start("south")]
     assert_all_blame(parties, "east", "and 'north' differ in their header")
 

@@ -24,10 +24,9 @@ from weka_ppdm.methods.cooperative.settings import MOST_PARTIES, Settings
 from weka_ppdm.methods.cooperative.showing import as_dot, as_text
 from weka_ppdm.methods.cooperative.tree import Tree
 from weka_ppdm.methods.learner import Learner, Model
-from weka_ppdm.privacy import public
+from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.support.files import PathLike
-from weka_ppdm.privacy.bins import USUAL_BINS, Bins, bins_option
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -65,12 +64,13 @@ class TreeModel(Model):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CooperativeID3(Settings, Learner[TreeFile]):
+class CooperativeID3(Binning, Settings, Learner[TreeFile]):
     """Simulate owners who learn one ID3 tree from their counts, or load a tree that real ones made.
 
     A simulation is for experiments. It protects nothing, since it has all the rows. It deals them
     out to the parties, who follow the real protocol (Liu, 2009) inside one process. The tree is
-    that of the pooled rows, whatever the parties and the protocol.
+    that of the pooled rows, whatever the parties and the protocol. The outer bins take the values
+    that lie beyond them.
     """
 
     name = "tree"
@@ -80,12 +80,6 @@ class CooperativeID3(Settings, Learner[TreeFile]):
 
     parties: int = option(
         "The number of owners to simulate.", default=3, at_least=2, at_most=MOST_PARTIES
-    )
-    bins: Bins | None = bins_option(
-        f"The agreed bins of numbers and dates. Unset, bounds are cut into {USUAL_BINS}."
-    )
-    bounds: public.Bounds | None = public.bounds_option(
-        "The agreed bounds that are cut into equal bins. The outer bins take what lies beyond."
     )
     tree: PathLike | None = option(
         "A saved tree, to load in place of learning. The rows and the other options are not used.",
@@ -158,4 +152,4 @@ class CooperativeID3(Settings, Learner[TreeFile]):
         agreed = tuple(replace(one, labels_inferred=False) for one in header.attributes)
         # An experiment gives one set of options to files with and without numbers.
         bins = self.bins if header.of_kind(*ORDERED) else None
-        return Schema.of(replace(header, attributes=agreed), bins=bins, bounds=self.bounds)
+        return Schema.of(replace(header, attributes=agreed), Binning(bins=bins, bounds=self.bounds))

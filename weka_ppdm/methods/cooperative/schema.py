@@ -11,7 +11,7 @@ from weka_ppdm.data.columns import Column
 from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.privacy import public
-from weka_ppdm.privacy.bins import Bins, keys_for
+from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 Codes = NDArray[np.int32]
@@ -74,12 +74,7 @@ class Schema:
 
     @classmethod
     def of(
-        cls,
-        header: Header,
-        *,
-        bins: Bins | None = None,
-        bounds: public.Bounds | None = None,
-        labels: public.Labels | None = None,
+        cls, header: Header, binning: Binning = Binning(), labels: public.Labels | None = None
     ) -> "Schema":
         """Labels that were read from rows are refused, unless `labels` gives public ones."""
         if (target := header.class_index) is None or target in header.of_kind(*ORDERED):
@@ -92,7 +87,7 @@ class Schema:
         header.find(header.names, (*ORDERED, *TEXTS))
         indices = range(len(header.attributes))
         features = []
-        for key in keys_for(header, indices, labels=labels, bins=bins, bounds=bounds):
+        for key in binning.keys_for(header, indices, labels):
             kind = header.attributes[key.index].kind if key.edges else Kind.NOMINAL
             if not key.labels:
                 raise DataError(f"{quoted(key.name)} has no label. Drop it.")

@@ -8,6 +8,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Columns, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
+from weka_ppdm.data.option_text import text_for
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
@@ -16,7 +17,6 @@ from weka_ppdm.methods.differential.auto import auto
 from weka_ppdm.methods.differential.base import Box, CentralScheme
 from weka_ppdm.methods.differential.cube import Cube, into_cube
 from weka_ppdm.methods.differential.papers import from_paper
-from weka_ppdm.methods.differential.queries.values import text_for
 from weka_ppdm.methods.learner import Learner
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.rowwise import nearest

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from weka_ppdm.data.header import Attribute, Header, Kind
-from weka_ppdm.data.options import check_options, option
+from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import declared_types, type_entries
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.privacy import public
-from weka_ppdm.privacy.bins import bins_option
+from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.support.errors import Notice, listed, notify
 from weka_ppdm.workflows.reading import Reading, naming
 
@@ -19,16 +19,11 @@ DEFAULT_TIMEOUT = 300
 
 
 @dataclass(frozen=True, kw_only=True)
-class SchemaOptions:
+class SchemaOptions(Binning):
     """From a file's attributes to the public header of a tree."""
 
     labels: str | None = public.labels_option("Public labels. By default, those that are declared.")
-    bins: str | None = bins_option()
-    bounds: str | None = public.bounds_option("Public bounds. Values outside join the nearest bin.")
     drop: str | None = option("Attributes to leave out.", default=None, selects=tuple(Kind))
-
-    def __post_init__(self) -> None:
-        check_options(self)
 
     def read(self, path: Path, reading: Reading) -> Table:
         if self._labels and infers_types(path) and reading.options.header is None:
@@ -45,7 +40,7 @@ class SchemaOptions:
         return kept
 
     def schema(self, header: Header) -> Schema:
-        return Schema.of(header, bins=self.bins, bounds=self.bounds, labels=self.labels)
+        return Schema.of(header, self, self.labels)
 
     def trusting_rows(self, header: Header) -> Header:
         """For a simulation, where nobody is kept from the labels that the rows have."""

@@ -29,14 +29,14 @@ def make_group(
     source: Path,
     cards: Sequence[Path],
     settings: Settings,
-    schema_options: SchemaOptions,
+    options: SchemaOptions,
     reading: Reading,
 ) -> Group:
     # In one order, so that whoever makes the group gets the same fingerprint.
     parties = sorted(map(Card.load, cards), key=lambda card: card.name)
-    header = schema_options.read(source, reading).header
+    header = options.read(source, reading).header
     with naming(source):
-        schema = schema_options.schema(header)
+        schema = options.schema(header)
     return Group(schema, settings, tuple(parties))
 
 

@@ -40,12 +40,10 @@ def shares_of(parties: int | None, shares: str | None, settings: Settings) -> li
     return list(map(int, texts))
 
 
-def rows_in(source: Path, schema_options: SchemaOptions, reading: Reading) -> PartyRows:
-    table = schema_options.read(source, reading)
+def rows_in(source: Path, options: SchemaOptions, reading: Reading) -> PartyRows:
+    table = options.read(source, reading)
     with naming(source):
-        return PartyRows.of(
-            table, schema_options.schema(schema_options.trusting_rows(table.header))
-        )
+        return PartyRows.of(table, options.schema(options.trusting_rows(table.header)))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from weka_ppdm.methods.differential.queries import mechanisms
 from weka_ppdm.methods.differential.queries.mechanisms import Groups
 from weka_ppdm.methods.differential.queries.where import row_filter
 from weka_ppdm.privacy import public
-from weka_ppdm.privacy.bins import MOST_GROUPS, Bins, bins_option, keys_for
+from weka_ppdm.privacy.bins import MOST_GROUPS, Binning
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.support.errors import UsageError, listed
 
@@ -28,7 +28,7 @@ _KEYS = (*ORDERED, *TEXTS)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Query:
+class Query(Binning):
     statistic: Statistic = option("What to ask for.")
     epsilon: float = option("What this query spends.", at_least=1e-3, at_most=1e6)
     attributes: Selection | None = option("What it is of.", default=None, selects=_KEYS)
@@ -37,15 +37,13 @@ class Query:
         default=None,
     )
     by: Selection | None = option(
-        "Answer for each group of these attributes, for one charge.", default=None, selects=_KEYS
-    )
-    bounds: public.Bounds | None = public.bounds_option(
-        "Public bounds. Values outside them are clipped, but bins count them under ?."
+        "Answer for each group of these, for one charge. Values outside the bins go under ?.",
+        default=None,
+        selects=_KEYS,
     )
     labels: public.Labels | None = public.labels_option(
         "Public labels of groups. By default, those that are declared."
     )
-    bins: Bins | None = bins_option()
     clusters: int | None = option(
         "The number of centres of kmeans.", default=None, at_least=1, at_most=1000
     )
@@ -84,7 +82,7 @@ class Query:
                 "looking at the data. Give LOW:HIGH for all attributes, or NAME=LOW:HIGH,..."
             )
         grouped = Groups(
-            keys_for(header, by, labels=self.labels, bins=self.bins, bounds=self.bounds),
+            self.keys_for(header, by, self.labels),
             None if self.where is None else row_filter(self.where, header),
         )
         most = MOST_CLUSTERED_GROUPS if self.statistic == "kmeans" else MOST_GROUPS
@@ -128,7 +126,8 @@ class CheckedQuery:
 
     def guarantee(self) -> Guarantee:
         query = self.query
-        given = {name: getattr(query, name) for name in options_of(Query) if name != "statistic"}
+        names = ("epsilon", *options_of(Query))
+        given = {name: getattr(query, name) for name in names if name != "statistic"}
         caveats = [
             "Epsilon counts rows: a person with several rows is promised less. Each further "
             "answer adds its own epsilon.",
