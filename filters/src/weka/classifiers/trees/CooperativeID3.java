@@ -12,16 +12,16 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
   private static final Declaration DECLARATION =
       new Declaration(
           "tree",
-          "Simulate owners who learn one ID3 tree from their counts, or load a tree that real ones made.\n\nA simulation is for experiments. It protects nothing, since it has all the rows. It deals them out to the parties, who follow the real protocol (Liu, 2009) inside one process. The tree is that of the pooled rows, whatever the parties and the protocol.",
+          "Simulate owners who learn one ID3 tree from their counts, or load a tree that real ones made.\n\nA simulation is for experiments. It protects nothing, since it has all the rows. It deals them out to the parties, who follow the real protocol (Liu, 2009) inside one process. The tree is that of the pooled rows, whatever the parties and the protocol. The outer bins take the values that lie beyond them.",
           null,
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
           new Parameter("protocol", Type.TEXT, "masked", "masked hides each party's counts inside their sum, and needs three parties. paper sends them in the clear. It takes one of masked, paper."),
           new Parameter("criterion", Type.TEXT, "gain", "How a split is chosen. It takes one of gain, gain-ratio."),
           new Parameter("min-leaf", Type.INT, "5", "The tree holds no count of a branch with fewer rows. 1 gives the tree of Id3. It takes a whole number, at least 1."),
           new Parameter("max-depth", Type.TEXT, "", "The most tests on the way to a leaf. It takes a whole number, at least 1 and at most 200."),
+          new Parameter("bins", Type.TEXT, "", "Public bins of numbers and dates, as age=0:18:65:120, or how many to cut the bounds into. By default, 10. It takes EDGE:EDGE:... or a number of equal bins, for all attributes or as NAME=...,NAME=...."),
+          new Parameter("bounds", Type.TEXT, "", "Public bounds of numbers and dates. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
           new Parameter("parties", Type.INT, "3", "The number of owners to simulate. It takes a whole number, at least 2 and at most 32."),
-          new Parameter("bins", Type.TEXT, "", "The agreed bins of numbers and dates. Unset, bounds are cut into 10. It takes EDGE:EDGE:... or a number of equal bins, for all attributes or as NAME=...,NAME=...."),
-          new Parameter("bounds", Type.TEXT, "", "The agreed bounds that are cut into equal bins. The outer bins take what lies beyond. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
           new Parameter("tree", Type.TEXT, "", "A saved tree, to load in place of learning. The rows and the other options are not used. It takes the path of a file."));
 
   @Override
@@ -77,18 +77,6 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
     return DECLARATION.help("max-depth");
   }
 
-  public int getParties() {
-    return Integer.parseInt(option("parties"));
-  }
-
-  public void setParties(int value) {
-    option("parties", value);
-  }
-
-  public String partiesTipText() {
-    return DECLARATION.help("parties");
-  }
-
   public String getBins() {
     return option("bins");
   }
@@ -111,6 +99,18 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
 
   public String boundsTipText() {
     return DECLARATION.help("bounds");
+  }
+
+  public int getParties() {
+    return Integer.parseInt(option("parties"));
+  }
+
+  public void setParties(int value) {
+    option("parties", value);
+  }
+
+  public String partiesTipText() {
+    return DECLARATION.help("parties");
   }
 
   public String getTree() {
