@@ -76,7 +76,7 @@ def make_plan():
 
 
 def make_ledger():
-    budget, table = ppdm.Ledger.create("people.ledger", budget=3), filters.numbers()
+    budget, table = ppdm.Ledger.create("people.ledger", budget=3, delta=1e-5), filters.numbers()
     budget.query(table, "count", epsilon=0.1)
     budget.protect(ppdm.DPKMeans(epsilon=2, bounds=(-5, 25)), table)
 

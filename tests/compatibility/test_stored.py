@@ -79,6 +79,7 @@ def test_a_ledger_keeps_its_account(path):
     ledger, table = ppdm.Ledger(path), filters.numbers()
     statement = ledger.statement()
     assert statement.budget == 3 and [one.cost * 10 for one in statement.history] == [1, 20]
+    assert statement.delta_left == statement.delta_budget in (0, Fraction(1, 100_000))
     assert ledger.query(table, "count", epsilon=0.5).left == Fraction(4, 10)
     with pytest.raises(ppdm.DataError, match=r"has 0\.4 left"):
         ledger.query(table, "count", epsilon=0.5)

@@ -1,4 +1,6 @@
+import math
 import random
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -9,8 +11,9 @@ from fractions import Fraction
 import pytest
 
 import weka_ppdm as ppdm
-from tests.support import IRIS
+from tests.support import IRIS, ROOT, run_cli
 from tests.tables import people
+from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.privacy import ledger as storage
 
 TABLE = people()
@@ -20,6 +23,16 @@ BOUNDS = (-5, 25)
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "budget #1 %20é.ledger"
+
+
+def pay(ledger, epsilon, delta, neighbours="add-remove"):
+    model = DifferentialPrivacy(epsilon=epsilon, delta=delta, neighbours=neighbours)
+    return ledger.charge(model, "a test", {})
+
+
+def first_version(path):
+    """It has 0.9 left of 3."""
+    return shutil.copy(ROOT / "tests/fixtures/ledger/1/people.ledger", path)
 
 
 def count(ledger, epsilon):
@@ -40,6 +53,84 @@ def test_decimals_add_up_exactly_and_an_overdraft_says_what_is_left(path):
     statement = ppdm.Ledger(path).statement()
     assert statement.left == 0
     assert [one.cost for one in statement.history] == [Fraction(1, 10)] * 3
+
+
+def test_deltas_add_up_exactly_and_an_overdraft_of_either_charges_neither(path):
+    for delta in (-1e-9, 1, float("nan"), "0", True, None):
+        with pytest.raises(ppdm.UsageError, match="delta"):
+            ppdm.Ledger.create(path, 1, delta=delta)
+    ledger = ppdm.Ledger.create(path, 1, delta=3e-6)
+    before = pay(ledger, 0.1, 1e-6)
+    with pytest.raises(ppdm.DataError, match=r"of 0\.0000021, .* 0\.000002 left of .* 0\.000003"):
+        pay(ledger, 0.1, 2.1e-6)
+    with pytest.raises(ppdm.DataError, match=r"0\.9 left"):
+        pay(ledger, 1, 1e-6)
+    assert ledger.statement() == before
+    pay(ledger, 0.1, 1e-6), pay(ledger, 0.1, 1e-6)
+    assert count(ledger, 0.1).delta_left == 0
+    shown = ledger.statement().to_dict()
+    assert (shown["delta_budget"], shown["delta_left"]) == (3e-6, 0)
+    assert [one["delta"] for one in shown["history"]] == [1e-6, 1e-6, 1e-6, 0]
+
+
+@pytest.mark.parametrize("epsilon", [1e-40, 0.001, 0.5, 1, 7.3])
+def test_to_replace_a_row_costs_the_delta_of_two_rows_rounded_up(path, epsilon):
+    ledger = ppdm.Ledger.create(path, 100, neighbours="replace-one", delta=0.5)
+    paid, exact = pay(ledger, epsilon, 1e-6).history[-1], Fraction(str(epsilon))
+    power = sum(exact**n / math.factorial(n) for n in range(80))
+    assert paid.cost == 2 * exact and 1 < paid.delta * 10**6 / (1 + power) < 1.00001
+    assert pay(ledger, epsilon, 1e-6, "replace-one").history[-1].delta * 10**6 == 1
+
+
+def test_a_huge_epsilon_costs_all_of_delta_or_none(path):
+    ledger = ppdm.Ledger.create(path, 1e300, neighbours="replace-one", delta=0.999)
+    with pytest.raises(ppdm.DataError, match="a delta of 1,"):
+        pay(ledger, 1e200, 5e-324)
+    assert pay(ledger, 1e200, 0).history[-1].delta == 0
+
+
+def test_the_command_starts_and_shows_a_delta(path):
+    assert "--delta goes with" in run_cli("query", "--ledger", path, "--delta", 1e-5).stderr
+    started = run_cli("query", "--ledger", path, "--budget", 2, "--delta", 1e-5)
+    assert "2 and a delta of 0.00001" in started.stdout
+    pay(ppdm.Ledger(path), 0.5, 4e-6)
+    asked = run_cli("query", IRIS, "count", "--epsilon", 1, "--ledger", path)
+    assert "Charged 1 to the ledger, which has 0.5 and a delta of 0.000006 left." in asked.stdout
+    assert "0.5 and a delta of 0.000004" in run_cli("query", "--ledger", path).stdout
+
+
+def test_a_first_version_changes_only_with_its_first_charge(path):
+    content = first_version(path).read_bytes()
+    ledger = ppdm.Ledger(path)
+    before = ledger.statement()
+    assert before.delta_budget == before.delta_left == 0
+    for epsilon, delta, words in [(1, 0, r"0\.9 left"), (0.1, 1e-9, "delta budget of 0")]:
+        with pytest.raises(ppdm.DataError, match=words):
+            pay(ledger, epsilon, delta)
+    assert path.read_bytes() == content
+    after = pay(ledger, 0.4, 0)
+    assert (after.history[:-1], after.left, after.delta_budget) == (before.history, 0.5, 0)
+    assert execute(path, "PRAGMA user_version") == [(2,)]
+
+
+def test_a_first_version_that_is_read_only_is_read(path):
+    content = first_version(path).read_bytes()
+    # SQLite takes a file of a later write version as read-only, even for the superuser.
+    path.write_bytes(content := content[:18] + b"\3" + content[19:])
+    path.chmod(0o444)
+    assert ppdm.Ledger(path).statement().left == Fraction(9, 10)
+    with pytest.raises(ppdm.FileError, match="read-only"):
+        count(ppdm.Ledger(path), 0.1)
+    assert path.read_bytes() == content
+
+
+def test_a_charge_that_fails_after_the_upgrade_undoes_it(path):
+    trigger = "CREATE TRIGGER no BEFORE UPDATE ON ledger BEGIN SELECT RAISE(ABORT, 'no'); END"
+    execute(first_version(path), trigger)
+    content = path.read_bytes()
+    with pytest.raises(ppdm.PPDMError):
+        count(ppdm.Ledger(path), 0.1)
+    assert path.read_bytes() == content
 
 
 def test_a_budget_is_never_started_by_accident_or_set_again(path):
@@ -144,7 +235,10 @@ def test_the_first_format_still_opens(path):
     ("change", "words"),
     [
         ("PRAGMA application_id = 7", "not a weka-ppdm ledger"),
-        ("PRAGMA user_version = 2", "newer"),
+        ("PRAGMA user_version = 3", "newer"),
+        ("PRAGMA user_version = 1", "damaged"),
+        ("UPDATE ledger SET delta_remaining = '1/2'", "damaged"),
+        ("UPDATE charges SET delta = '1/2'", "damaged"),
         ("DELETE FROM charges", "damaged"),
         ("DELETE FROM ledger", "damaged"),
         ("DROP TABLE charges", "damaged"),
@@ -225,6 +319,17 @@ def test_of_two_processes_that_race_only_one_wins(tmp_path, action, loss):
             outcomes.remove("won\n")
             assert loss in outcomes[0]
             assert len(ppdm.Ledger(path).statement().history) == (action == "query")
+
+
+def test_two_processes_upgrade_a_first_version_once(tmp_path):
+    asking = RACER.replace("0.6", "0.4")
+    with start(asking, "query") as one, start(asking, "query") as other:
+        for number in range(50):
+            path = first_version(tmp_path / str(number))
+            for racer in (one, other):
+                print(path, file=racer.stdin, flush=True)
+            assert [racer.stdout.readline() for racer in (one, other)] == ["won\n"] * 2
+            assert ppdm.Ledger(path).statement().left == Fraction(1, 10)
 
 
 def test_a_process_that_dies_at_its_first_look_at_the_rows_has_paid(path):

@@ -1,6 +1,7 @@
 """`weka-ppdm query`: ask a question, or start or show a ledger."""
 
 import warnings
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from weka_ppdm.cli import console, flags
 from weka_ppdm.data.options import options_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.methods.differential.queries.query import Query
-from weka_ppdm.privacy.ledger import ADD_REMOVE, RELATIONS, Statement, amount_text
+from weka_ppdm.privacy.ledger import ADD_REMOVE, RELATIONS, Statement, cost_text
 from weka_ppdm.support.errors import Notice, UsageError, notify
 from weka_ppdm.workflows.queries.ledger import Ledger, receipt
 from weka_ppdm.workflows.reading import Reading
@@ -36,6 +37,10 @@ def query(
         float | None,
         typer.Option(metavar="X", help="Start the ledger with this much epsilon, for good."),
     ] = None,
+    delta: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="And with this much delta, for good.  [default: 0]"),
+    ] = None,
     neighbours: Annotated[
         str | None,
         typer.Option(
@@ -53,11 +58,12 @@ def query(
 
     Without FILE, show what the ledger has left and its history, or start it with --budget.
     """
-    if neighbours is not None and budget is None:
-        raise UsageError("--neighbours goes with --budget. A ledger's cannot be changed.")
+    for flag, value in (("--neighbours", neighbours), ("--delta", delta)):
+        if value is not None and budget is None:
+            raise UsageError(f"{flag} goes with --budget. A ledger's cannot be changed.")
     if file is None and not question:
         if budget is not None:
-            Ledger.create(ledger, budget, neighbours=neighbours or ADD_REMOVE)
+            Ledger.create(ledger, budget, neighbours=neighbours or ADD_REMOVE, delta=delta or 0)
             console.say(f"Started the ledger {ledger}.")
         _show(Ledger(ledger).statement(), as_json)
         return
@@ -77,7 +83,8 @@ def query(
     if as_json:
         console.print_json(answer.to_dict())
     else:
-        print(answer, answer.guarantee, receipt(answer.cost, answer.left), sep="\n\n")
+        paid = receipt(answer.cost, answer.left, Fraction(0), answer.delta_left)
+        print(answer, answer.guarantee, paid, sep="\n\n")
 
 
 def _read_quietly(reading: Reading, file: Path) -> Table:
@@ -96,15 +103,15 @@ def _show(statement: Statement, as_json: bool) -> None:
         return
     console.print_table(
         [
-            ("Budget:", amount_text(statement.budget)),
-            ("Left:", amount_text(statement.left)),
+            ("Budget:", cost_text(statement.budget, statement.delta_budget)),
+            ("Left:", cost_text(statement.left, statement.delta_left)),
             ("Neighbours:", statement.neighbours),
         ]
     )
     if statement.history:
         print()
         charges = [
-            (f"{one.time:%Y-%m-%d %H:%M:%S}", amount_text(one.cost), one.purpose)
+            (f"{one.time:%Y-%m-%d %H:%M:%S}", cost_text(one.cost, one.delta), one.purpose)
             for one in statement.history
         ]
         console.print_table([("time (UTC)", "cost", "purpose"), *charges])

@@ -12,28 +12,35 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from decimal import Context
+from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
 from weka_ppdm.data.models import DifferentialPrivacy, Neighbours
+from weka_ppdm.privacy.budget import as_typed
 from weka_ppdm.support.errors import DataError, FileError, PPDMError, UsageError, printable, quoted
 from weka_ppdm.support.files import PathLike, naming_failures
 
 APPLICATION_ID = int.from_bytes(b"PPDM")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SECONDS_TO_WAIT = 60
 ADD_REMOVE, REPLACE_ONE = RELATIONS = tuple(one.value for one in Neighbours)
 
 # `remaining` repeats what the charges add up to, so that a lost charge shows as damage.
 _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
     "CREATE TABLE ledger (neighbours TEXT NOT NULL, budget TEXT NOT NULL, remaining TEXT NOT NULL)",
     "CREATE TABLE charges (number INTEGER PRIMARY KEY, time TEXT NOT NULL, cost TEXT NOT NULL, "
     "purpose TEXT NOT NULL)",
+)
+# From version 1, which had a delta budget of zero. A new ledger takes the same way.
+_UPGRADE = (
+    "ALTER TABLE ledger ADD COLUMN delta_budget TEXT NOT NULL DEFAULT '0'",
+    "ALTER TABLE ledger ADD COLUMN delta_remaining TEXT NOT NULL DEFAULT '0'",
+    "ALTER TABLE charges ADD COLUMN delta TEXT NOT NULL DEFAULT '0'",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _AMOUNT = re.compile(r"[0-9]+(/[1-9][0-9]*)?")
 
@@ -43,24 +50,34 @@ class Charge:
     time: datetime
     cost: Fraction
     purpose: str
+    delta: Fraction
 
 
 @dataclass(frozen=True)
 class Statement:
-    """A ledger at one moment."""
+    """A ledger at one moment. `budget`, `left` and a charge's `cost` are of epsilon."""
 
     neighbours: str
     budget: Fraction
     left: Fraction
     history: tuple[Charge, ...]
+    delta_budget: Fraction
+    delta_left: Fraction
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "neighbours": self.neighbours,
             "budget": float(self.budget),
             "left": float(self.left),
+            "delta_budget": float(self.delta_budget),
+            "delta_left": float(self.delta_left),
             "history": [
-                {"time": one.time.isoformat(), "cost": float(one.cost), "purpose": one.purpose}
+                {
+                    "time": one.time.isoformat(),
+                    "cost": float(one.cost),
+                    "delta": float(one.delta),
+                    "purpose": one.purpose,
+                }
                 for one in self.history
             ],
         }
@@ -75,15 +92,19 @@ class LedgerFile:
         self.statement()
 
     @classmethod
-    def create(cls, path: PathLike, budget: float, *, neighbours: str = ADD_REMOVE) -> Self:
-        """Start a ledger. Its budget and its neighbours can never be changed."""
+    def create(
+        cls, path: PathLike, budget: float, *, neighbours: str = ADD_REMOVE, delta: float = 0
+    ) -> Self:
+        """Start a ledger. Its budget, its delta and its neighbours can never be changed."""
         if isinstance(budget, bool) or not isinstance(budget, Real) or not 0 < budget < math.inf:
             raise UsageError(f"budget must be a number above 0, not {budget!r}.")
+        if isinstance(delta, bool) or not isinstance(delta, Real) or not 0 <= delta < 1:
+            raise UsageError(f"delta must be a number from 0 to below 1, not {delta!r}.")
         if neighbours not in RELATIONS:
             raise UsageError(
                 f"neighbours must be {' or '.join(RELATIONS)}, not {quoted(str(neighbours))}."
             )
-        ledger, amount = cls.__new__(cls), str(_exact(budget))
+        ledger = cls.__new__(cls)
         ledger._locate(path)
         with naming_failures("create", path):
             try:
@@ -96,10 +117,10 @@ class LedgerFile:
                 ) from None
         try:
             with ledger._transaction("IMMEDIATE") as database:
-                for command in _SCHEMA:
+                for command in _SCHEMA + _UPGRADE:
                     database.execute(command)
-                row = (str(neighbours), amount, amount)
-                database.execute("INSERT INTO ledger VALUES (?, ?, ?)", row)
+                row = (str(neighbours), *(str(as_typed(x)) for x in (budget, budget, delta, delta)))
+                database.execute("INSERT INTO ledger VALUES (?, ?, ?, ?, ?)", row)
         except BaseException:
             ledger._path.unlink(missing_ok=True)
             raise
@@ -119,7 +140,7 @@ class LedgerFile:
         # The write lock comes before the read, so no other process can spend what is seen here.
         with self._transaction("IMMEDIATE") as database:
             before = self._read(database)
-            cost = self._cost(before, model)
+            cost, delta = self._cost(before, model)
             if cost > before.left:
                 doubled = "" if model.neighbours == before.neighbours else " (twice its epsilon)"
                 raise DataError(
@@ -127,23 +148,31 @@ class LedgerFile:
                     f"{amount_text(before.left)} left of its budget of "
                     f"{amount_text(before.budget)}. Nothing was charged."
                 )
+            if delta > before.delta_left:
+                raise DataError(
+                    f"This asks for a delta of {amount_text(delta)}, but {self._name} has "
+                    f"{amount_text(before.delta_left)} left of its delta budget of "
+                    f"{amount_text(before.delta_budget)}. Nothing was charged."
+                )
+            for command in _UPGRADE if _setting(database, "user_version") < FORMAT_VERSION else ():
+                database.execute(command)
             now = datetime.now(UTC).isoformat(timespec="seconds")
-            database.execute(
-                "INSERT INTO charges VALUES (NULL, ?, ?, ?)", (now, str(cost), printable(purpose))
-            )
-            database.execute("UPDATE ledger SET remaining = ?", (str(before.left - cost),))
+            row = (now, str(cost), printable(purpose), str(delta))
+            database.execute("INSERT INTO charges VALUES (NULL, ?, ?, ?, ?)", row)
+            left = (str(before.left - cost), str(before.delta_left - delta))
+            database.execute("UPDATE ledger SET remaining = ?, delta_remaining = ?", left)
             return self._read(database)
 
-    def cost_of(self, model: DifferentialPrivacy) -> Fraction:
-        """Refuses a model that no budget of this ledger pays for."""
+    def cost_of(self, model: DifferentialPrivacy) -> tuple[Fraction, Fraction]:
+        """Its epsilon and delta here. Refuses a model that no budget of this ledger pays for."""
         return self._cost(self.statement(), model)
 
-    def _cost(self, statement: Statement, model: DifferentialPrivacy) -> Fraction:
+    def _cost(self, statement: Statement, model: DifferentialPrivacy) -> tuple[Fraction, Fraction]:
         if model.neighbours == statement.neighbours:
-            return _exact(model.epsilon)
+            return as_typed(model.epsilon), as_typed(model.delta)
         if model.neighbours == ADD_REMOVE:
             # To replace a row is to remove one and add one.
-            return 2 * _exact(model.epsilon)
+            return 2 * as_typed(model.epsilon), _delta_for_two_rows(model)
         raise UsageError(
             f"This release shows the exact number of rows, which {self._name} promises to hide, "
             f"so no epsilon pays for it. It needs a ledger whose neighbours are {REPLACE_ONE}."
@@ -177,28 +206,27 @@ class LedgerFile:
             raise self._explained(error) from error
 
     def _read(self, database: sqlite3.Connection) -> Statement:
-        def setting(name: str) -> Any:
-            return database.execute(f"PRAGMA {name}").fetchone()[0]
-
-        if setting("application_id") != APPLICATION_ID:
+        if _setting(database, "application_id") != APPLICATION_ID:
             raise self._foreign()
-        if setting("user_version") > FORMAT_VERSION:
+        if (version := _setting(database, "user_version")) > FORMAT_VERSION:
             raise DataError(f"{self._name} comes from a newer weka-ppdm. Upgrade to use it.")
-        totals = database.execute("SELECT neighbours, budget, remaining FROM ledger").fetchall()
-        charges = database.execute("SELECT time, cost, purpose FROM charges ORDER BY number")
+        old = version < FORMAT_VERSION
+        deltas, delta = ("'0', '0'", "'0'") if old else ("delta_budget, delta_remaining", "delta")
+        totals = database.execute(f"SELECT neighbours, budget, remaining, {deltas} FROM ledger")
+        rows = database.execute(f"SELECT time, cost, purpose, {delta} FROM charges ORDER BY number")
         try:
-            [(neighbours, budget, left)] = totals
+            [(neighbours, *amounts)] = totals
+            budget, left, delta_budget, delta_left = map(_amount, amounts)
             history = tuple(
-                Charge(datetime.fromisoformat(time), _amount(cost), str(purpose))
-                for time, cost, purpose in charges
+                Charge(datetime.fromisoformat(time), _amount(cost), str(purpose), _amount(delta))
+                for time, cost, purpose, delta in rows
             )
-            statement = Statement(neighbours, _amount(budget), _amount(left), history)
         except (TypeError, ValueError):
             raise self._damaged() from None
-        spent = sum(one.cost for one in history)
-        if neighbours not in RELATIONS or spent + statement.left != statement.budget:
+        spent = sum(one.cost for one in history), sum(one.delta for one in history)
+        if neighbours not in RELATIONS or spent != (budget - left, delta_budget - delta_left):
             raise self._damaged()
-        return statement
+        return Statement(neighbours, budget, left, history, delta_budget, delta_left)
 
     def _explained(self, error: Exception) -> Exception:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
@@ -229,7 +257,7 @@ def charged(receipt: Statement | None) -> Iterator[None]:
     except PPDMError as error:
         if receipt is None:
             raise
-        cost = amount_text(receipt.history[-1].cost)
+        cost = cost_text(receipt.history[-1].cost, receipt.history[-1].delta)
         raise type(error)(f"{error} The ledger was charged {cost} all the same.") from error
 
 
@@ -238,9 +266,22 @@ def amount_text(amount: Fraction) -> str:
     return f"{Context(prec=400).divide(amount.numerator, amount.denominator):f}"
 
 
-def _exact(epsilon: float) -> Fraction:
-    """The decimal that was typed, which is also what `Budget.of` spends."""
-    return Fraction(repr(float(epsilon)))
+def cost_text(epsilon: Fraction, delta: Fraction) -> str:
+    return amount_text(epsilon) + (f" and a delta of {amount_text(delta)}" if delta else "")
+
+
+def _delta_for_two_rows(model: DifferentialPrivacy) -> Fraction:
+    """(1 + e^epsilon) delta, by group privacy, rounded up to six digits. 1 promises nothing."""
+    fine, coarse = Context(prec=30, rounding=ROUND_CEILING), Context(prec=6, rounding=ROUND_CEILING)
+    # exp rounds to the nearest in any context. Past e^800, even the least double comes to over 1.
+    power = fine.next_plus(fine.exp(Decimal(repr(min(model.epsilon, 800)))))
+    return Fraction(
+        min(coarse.multiply(fine.add(power, 1), Decimal(repr(model.delta))), Decimal(1))
+    )
+
+
+def _setting(database: sqlite3.Connection, name: str) -> Any:
+    return database.execute(f"PRAGMA {name}").fetchone()[0]
 
 
 def _amount(text: str) -> Fraction:

@@ -75,7 +75,8 @@ class Protection(Conversion):
         if path is not None and (state.seeded or method.cost is None):
             notify(f"{path} is as secret as the raw data. Never hand it over with the release.")
         if paid is not None:
-            report.append(receipt(paid.history[-1].cost, paid.left))
+            last = paid.history[-1]
+            report.append(receipt(last.cost, paid.left, last.delta, paid.delta_left))
         return Written(pending.rows.row_count, "\n\n".join(report))
 
     def check(self, source: Path, output: Path | None) -> None:

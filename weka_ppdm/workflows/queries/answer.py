@@ -22,6 +22,8 @@ class Answer:
     guarantee: Guarantee
     cost: Fraction
     left: Fraction
+    # No query spends delta.
+    delta_left: Fraction
 
     def __str__(self) -> str:
         heading = [name for name, _ in self._cells(self.results[0])]
@@ -51,4 +53,5 @@ class Answer:
             "guarantee": self.guarantee.to_dict(),
             "cost": float(self.cost),
             "left": float(self.left),
+            "delta_left": float(self.delta_left),
         }

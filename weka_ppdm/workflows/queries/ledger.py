@@ -13,7 +13,7 @@ from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Bins
 from weka_ppdm.privacy.budget import Budget
-from weka_ppdm.privacy.ledger import LedgerFile, amount_text
+from weka_ppdm.privacy.ledger import LedgerFile, cost_text
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner import tables
 from weka_ppdm.runner.run import Runner
@@ -104,8 +104,10 @@ class Ledger(LedgerFile):
             guarantee=guarantee,
             cost=statement.history[-1].cost,
             left=statement.left,
+            delta_left=statement.delta_left,
         )
 
 
-def receipt(cost: Fraction, left: Fraction) -> str:
-    return f"Charged {amount_text(cost)} to the ledger, which has {amount_text(left)} left."
+def receipt(cost: Fraction, left: Fraction, delta: Fraction, delta_left: Fraction) -> str:
+    paid, rest = cost_text(cost, delta), cost_text(left, delta_left)
+    return f"Charged {paid} to the ledger, which has {rest} left."
