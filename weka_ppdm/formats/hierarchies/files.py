@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from weka_ppdm.data.option_text import entries
 from weka_ppdm.support.errors import UsageError, listed, notify, quoted, suggestion
 from weka_ppdm.support.files import PathLike, naming_failures
 
 Hierarchies = str | PathLike | Mapping[str, PathLike]
 
 _SUFFIXES = (".csv", ".tsv", ".txt")
-_BEFORE_A_PAIR = re.compile(r",(?=[^,=/\\]+=)")
+# A path may hold a comma, unless a name and = follow it.
+_PATH = r".*?(?=,[^,=/\\]+=|\Z)"
 _THE_WORD = re.compile(r"(?:^|_)hierarch(?:y|ies)(?:_|$)")
 
 
@@ -23,7 +25,7 @@ def hierarchies_text(value: Any) -> str:
         return text
     pairs = {name: os.fspath(path) for name, path in value.items()}
     text = ",".join(f"{name}={path}" for name, path in pairs.items())
-    if _pairs(text) != pairs:
+    if not pairs or _pairs(text) != pairs:
         raise ValueError(value)
     return text
 
@@ -52,10 +54,11 @@ def _path(text: str) -> Path:
 
 def _pairs(text: str) -> dict[str, str]:
     pairs: dict[str, str] = {}
-    for item in _BEFORE_A_PAIR.split(text):
-        name, _, path = item.partition("=")
+    for name, path in entries(text, _PATH):
         if not path.strip():
-            raise UsageError(f"In hierarchies, {quoted(item)} names no file. Write age=age.csv.")
+            raise UsageError(
+                f"In hierarchies, {quoted(name + '=')} names no file. Write age=age.csv."
+            )
         if name.strip() in map(str.strip, pairs):
             raise UsageError(f"hierarchies names {quoted(name.strip())} twice. Give it one file.")
         pairs[name] = path
