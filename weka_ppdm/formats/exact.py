@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.columns import DAY, Floats
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.formats.arff.numbers import format_number
 from weka_ppdm.formats.dates import DatePattern
-
-_DAY = 86_400_000
 
 
 def exact_formatter(
@@ -16,5 +14,5 @@ def exact_formatter(
     """One format for all these values. Dates are ISO, whatever their pattern leaves out."""
     if attribute.kind is Kind.NUMERIC:
         return lambda numbers: [format_number(number) for number in numbers.tolist()]
-    time = "'T'HH:mm:ss" * bool((values % _DAY).any()) + ".SSS" * bool((values % 1000).any())
+    time = "'T'HH:mm:ss" * bool((values % DAY).any()) + ".SSS" * bool((values % 1000).any())
     return DatePattern(f"yyyy-MM-dd{time}").format_all

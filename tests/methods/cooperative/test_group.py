@@ -12,7 +12,7 @@ from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.support.errors import DataError, FileError, Notice, UsageError
 from weka_ppdm.workflows.reading import Reading
 from weka_ppdm.workflows.tree.inputs import SchemaOptions
-from weka_ppdm.workflows.tree.party import Party, make_group, make_party
+from weka_ppdm.workflows.tree.party import LocalParty, make_group, make_party
 
 CARDS = [Path(f"{name}.card") for name in NAMES]
 
@@ -51,7 +51,7 @@ def test_a_card_is_no_key_and_a_new_key_is_not_in_the_group():
         Identity.load(Path("east.card"))
     make_party("east", "127.0.0.1:7401", force=True)
     with pytest.raises(DataError, match="does not list the certificate"):
-        Party(Path("group.json"), Path("east.key"), Path("header.arff"), Reading())
+        LocalParty(Path("group.json"), Path("east.key"), Path("header.arff"), Reading())
 
 
 def test_the_fingerprint_follows_the_meaning(group):

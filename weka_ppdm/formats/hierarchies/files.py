@@ -56,9 +56,8 @@ def _pairs(text: str) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for name, path in entries(text, _PATH):
         if not path.strip():
-            raise UsageError(
-                f"In hierarchies, {quoted(name + '=')} names no file. Write age=age.csv."
-            )
+            item = quoted(f"{name}={path}")
+            raise UsageError(f"In hierarchies, {item} names no file. Write age=age.csv.")
         if name.strip() in map(str.strip, pairs):
             raise UsageError(f"hierarchies names {quoted(name.strip())} twice. Give it one file.")
         pairs[name] = path
