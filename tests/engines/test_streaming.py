@@ -13,6 +13,7 @@ from tests.support import assert_same_table
 from tests.tables import people
 from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.io import read_parts
+from weka_ppdm.runner.run import Runner
 from weka_ppdm.support import spool
 from weka_ppdm.workflows import reading
 from weka_ppdm.workflows.protect import Protection
@@ -53,7 +54,7 @@ def test_the_release_is_the_whole_tables(tmp_path, in_small_parts, method, suffi
     ppdm.write(people(200), source)
     assert len(list(reading.Reading().parts(source))) > 1
     options = {"drop": "name,group", "shuffle": bool(shuffle) or None}
-    Protection(reading=reading.Reading(), method=method, **options)(source, output)
+    Protection(reading=reading.Reading(), runner=Runner(method, **options))(source, output)
     ppdm.write(method.protect(ppdm.read(source), **options), whole)
     assert_same_table(ppdm.read(output), ppdm.read(whole))
     assert ppdm.read(output).guarantees == ppdm.read(whole).guarantees != ()
@@ -63,7 +64,9 @@ def test_a_saved_state_treats_a_file_in_parts_as_it_does_the_table(tmp_path, in_
     method, source, output = METHODS[0], tmp_path / "test.csv", tmp_path / "out.arff"
     state = method.protect(people(90), drop="name").state
     ppdm.write(people(200, seed=1), source)
-    Protection(reading=reading.Reading(), method=method, drop="name", state=state)(source, output)
+    Protection(reading=reading.Reading(), runner=Runner(method, drop="name", state=state))(
+        source, output
+    )
     expected = method.protect(people(200, seed=1), drop="name", state=state)
     assert_same_table(ppdm.read(output), expected.table)
 

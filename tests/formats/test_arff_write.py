@@ -157,7 +157,7 @@ def test_no_text_leaves_its_comment_or_forges_a_guarantee(path, before):
 
 @pytest.mark.parametrize(
     ("stored", "words"),
-    [("{", "damaged"), ("[" * 9999, "damaged"), ('{"version": 2}', "newer")],
+    [("{", "damaged"), ("[" * 9999, "damaged"), ('{"version": 99}', "newer")],
     ids=["cut", "deep", "newer"],
 )
 def test_an_unreadable_guarantee_is_refused(path, stored, words):
