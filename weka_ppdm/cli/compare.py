@@ -12,8 +12,17 @@ from weka_ppdm.cli import console, flags
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
-from weka_ppdm.evaluation.frontier import Axes, Frontier, Spread, Trial, frontiers
-from weka_ppdm.evaluation.measures import MEASURES, RISKS, UTILITIES, Measure
+from weka_ppdm.evaluation.frontier import (
+    MEASURES,
+    RISKS,
+    UTILITIES,
+    Axes,
+    Frontier,
+    Measure,
+    Spread,
+    Trial,
+    frontiers,
+)
 from weka_ppdm.evaluation.result import OWNER_ONLY
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, write

@@ -1,18 +1,72 @@
-"""Which of several settings trade utility against risk best."""
+"""The figures by which releases are ranked, and which settings trade utility against risk best."""
 
-import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any, cast
 
-from weka_ppdm.evaluation.measures import MEASURES, RISKS, UTILITIES, Measure
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.support.errors import UsageError, notify, quoted, suggestion
 
 # The first that every setting has is the default axis.
 _USUAL_UTILITIES = ("j48", "box_area", "displacement", "centre_agreement", "distribution_change")
 _USUAL_RISKS = ("trajectory_risk", "membership", "closeness")
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    # For the axis of a chart.
+    title: str
+    # The fields and keys that lead to it in an Evaluation, if its name does not.
+    path: str = ""
+    higher_is_better: bool = False
+
+    def of(self, evaluation: Evaluation) -> float | None:
+        found: Any = evaluation
+        for step in (self.path or self.name).split("."):
+            if found is not None:
+                found = found[step] if isinstance(found, Mapping) else getattr(found, step)
+        return cast(float | None, found)
+
+
+class _DistributionChange(Measure):
+    def of(self, evaluation: Evaluation) -> float | None:
+        found = evaluation.distributions
+        return fmean(one.change for one in found.values()) if found else None
+
+
+_higher = partial(Measure, higher_is_better=True)
+_ACCURACY, _USERS = "classification.accuracies", "location.trajectories"
+
+UTILITIES = (
+    _higher("agreement", "Rows that stay in their cluster"),
+    _higher("adjusted_rand", "Adjusted Rand index"),
+    _higher("accuracy_after", "Classes-to-clusters accuracy"),
+    _higher("centre_agreement", "Agreement with the release's centres"),
+    Measure("nicv_ratio", "NICV ratio"),
+    _higher("j48", "J48's accuracy on real rows", f"{_ACCURACY}.J48.release"),
+    _higher("naive_bayes", "NaiveBayes's accuracy on real rows", f"{_ACCURACY}.NaiveBayes.release"),
+    _DistributionChange("distribution_change", "Mean change of distributions"),
+    Measure("association_change", "Mean change of associations", "associations.mean_change"),
+    Measure("box_area", "Mean area of a box", "location.box_area.mean"),
+    Measure("displacement", "Mean displacement", "location.displacement.mean"),
+    _higher("reaching_k", "Users who reach k", f"{_USERS}.reaching_k"),
+    Measure("suppressed", "Suppressed rows", f"{_USERS}.suppressed_share"),
+)
+RISKS = (
+    Measure("linkage", "Rows linked to their own released row"),
+    Measure("reconstruction", "Variance that can be rebuilt"),
+    Measure("membership", "Advantage in telling who is in the table"),
+    Measure("copies", "Released rows that copy a real one", "closeness.copies"),
+    Measure("closeness", "Excess closeness to real rows", "closeness.excess"),
+    Measure("reidentification", "Mean risk of re-identification", "reidentification.mean_risk"),
+    Measure("trajectory_risk", "Mean chance of picking a user's trajectory", f"{_USERS}.mean_risk"),
+)
+MEASURES = {one.name: one for one in (*UTILITIES, *RISKS)}
 
 
 @dataclass(frozen=True)
@@ -38,8 +92,8 @@ class Trial:
         values = [value for value in found if value is not None]
         if len(values) < len(found):
             return None
-        deviation = statistics.stdev(values) if len(values) > 1 else None
-        return Spread(statistics.fmean(values), deviation)
+        deviation = stdev(values) if len(values) > 1 else None
+        return Spread(fmean(values), deviation)
 
 
 @dataclass(frozen=True)

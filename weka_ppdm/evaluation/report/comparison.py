@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from weka_ppdm.evaluation.frontier import Frontier, Standing
-from weka_ppdm.evaluation.measures import MEASURES, Measure
+from weka_ppdm.evaluation.frontier import MEASURES, Frontier, Measure, Standing
 from weka_ppdm.evaluation.report.page import render
 
 _MOST_FRONTIERS = 20
