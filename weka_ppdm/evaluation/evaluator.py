@@ -14,9 +14,8 @@ from weka_ppdm.evaluation.alignment.recoding import recoded
 from weka_ppdm.evaluation.alignment.variables import Coded, coded
 from weka_ppdm.evaluation.figures import Classification, Figures, NotMeasuredError
 from weka_ppdm.evaluation.location.drawing import draw
-from weka_ppdm.evaluation.location.layout import layout_of
 from weka_ppdm.evaluation.location.measuring import location
-from weka_ppdm.evaluation.location.positions import Positions
+from weka_ppdm.evaluation.location.positions import Positions, layout_of
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.closeness import closeness, membership
 from weka_ppdm.evaluation.risk.linkage import linkage
@@ -25,8 +24,7 @@ from weka_ppdm.evaluation.risk.reidentification import reidentification
 from weka_ppdm.evaluation.utility.associations import associations
 from weka_ppdm.evaluation.utility.classification import Classifiers
 from weka_ppdm.evaluation.utility.cluster_figures import ClusterComparison
-from weka_ppdm.evaluation.utility.distortion import distortion
-from weka_ppdm.evaluation.utility.distributions import distributions
+from weka_ppdm.evaluation.utility.distributions import distortion, distributions
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify
 
 
@@ -141,9 +139,8 @@ class Evaluator:
         try:
             old_values, new_values = self._clustering.values(released, new, names)
             if positions:
-                old_values, new_values = (
-                    positions.unwrapped(values, names) for values in (old_values, new_values)
-                )
+                old_values = positions.unwrapped(old_values, names)
+                new_values = positions.unwrapped(new_values, names)
             if sources is not None:
                 figures |= _by_pairs(names, old_values, new_values, sources)
             key = (*names, positions and positions.surface)

@@ -32,11 +32,11 @@ def _why_not(evaluation: Measurements, name: str, part: str) -> str:
 
 
 def _location(evaluation: Measurements) -> Iterator[str]:
-    if evaluation.location or "location" in evaluation.not_measured:
-        yield "  What became of the positions?"
-    if (found := evaluation.location) is None:
-        if "location" in evaluation.not_measured:
-            yield _why_not(evaluation, "Positions", "location")
+    if (found := evaluation.location) is None and "location" not in evaluation.not_measured:
+        return
+    yield "  What became of the positions?"
+    if found is None:
+        yield _why_not(evaluation, "Positions", "location")
         return
     if boxes := found.box_area:
         for name, size, share in (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from weka_ppdm.privacy.anonymity import ranks, texts_in
 
 LARGEST_VALUE = 1e100  # Sums of squares of such values still fit a double.
 _LEAST_WEIGHT = 1e-9  # Of the greatest.
+FARTHEST = 1e100  # In ranges of the original. Squares of such distances still fit a double.
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,3 +109,29 @@ def weights_of(table: Table) -> Floats:
     if table.weights is None or not table.weights.max() > 0:
         return np.ones(len(table))
     return np.asarray(np.maximum(table.weights, _LEAST_WEIGHT * table.weights.max()))
+
+
+class Ranges(NamedTuple):
+    """The original's min-max space, in which distances are measured."""
+
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Ranges":
+        """Of rows x attributes, which may have gaps."""
+        return cls(np.fmin.reduce(values), np.fmax.reduce(values))
+
+    @property
+    def varying(self) -> Booleans:
+        return self.high > self.low
+
+    def scaled(self, values: Floats) -> Floats:
+        """Without the attributes that do not vary, which count for nothing."""
+        with np.errstate(over="ignore"):
+            spans = (self.high - self.low)[self.varying]
+            return np.asarray((values - self.low)[:, self.varying] / spans)
+
+    def placed(self, values: Floats, farthest: float) -> Floats:
+        """Scaled and clipped, with a missing value mid-range."""
+        return np.asarray(np.nan_to_num(np.clip(self.scaled(values), -farthest, farthest), nan=0.5))

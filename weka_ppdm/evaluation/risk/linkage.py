@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.evaluation.alignment.ranges import FARTHEST, Ranges
+from weka_ppdm.evaluation.alignment.variables import FARTHEST, Ranges
 from weka_ppdm.support import progress
 
 CONFIDENCE = 0.95
@@ -58,8 +58,7 @@ def _coordinates(original: Floats, released: Floats) -> tuple[Floats, Floats]:
     gappy = np.isnan(original).any(axis=0)
 
     def place(values: Floats) -> Floats:
-        scaled = np.clip(ranges.scaled(values), -FARTHEST, FARTHEST)
-        points = np.hstack([np.nan_to_num(scaled, nan=0.5), np.isnan(values[:, gappy])])
+        points = np.hstack([ranges.placed(values, FARTHEST), np.isnan(values[:, gappy])])
         return points if points.size else np.zeros((len(values), 1))
 
     return place(original), place(released)

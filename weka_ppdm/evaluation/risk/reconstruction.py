@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.evaluation.alignment.ranges import Ranges
+from weka_ppdm.evaluation.alignment.variables import Ranges
 from weka_ppdm.support import progress
 
 KNOWN_SHARE = 0.05

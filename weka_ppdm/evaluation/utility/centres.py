@@ -1,14 +1,18 @@
-"""How well the centres found in a release fit the original rows. This needs no paired rows."""
+"""How well a release's centres fit the original rows, and both tables' clusters in one plane."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.evaluation.alignment.ranges import FARTHEST, Ranges
+from weka_ppdm.evaluation.alignment.variables import FARTHEST, Ranges, sampled
+from weka_ppdm.evaluation.figures import Figures, Points, Scatter
 from weka_ppdm.evaluation.utility.clustering import matched_share
 
 _ROUNDING = 1e-24
+MOST_POINTS = 1_000
+_FARTHEST = 1e6  # In ranges of the original.
 
 
 class Clustered(NamedTuple):
@@ -24,8 +28,12 @@ class Clustered(NamedTuple):
             means = self.weights @ np.nan_to_num(self.values) / (self.weights @ ~missing)
         return np.where(missing, means, self.values)
 
+    def numbered(self) -> Integers:
+        """The members, with no number left over for an empty cluster."""
+        return np.unique(self.members, return_inverse=True)[1]
+
     def centres(self) -> Floats:
-        _, members = np.unique(self.members, return_inverse=True)
+        members = self.numbered()
         sums = [np.bincount(members, self.weights * values) for values in self.filled().T]
         return np.asarray(np.transpose(sums) / np.bincount(members, self.weights)[:, None])
 
@@ -39,20 +47,15 @@ class Clustered(NamedTuple):
         return whole._replace(members=assigned(points, centres)[0])
 
 
-class Fit(NamedTuple):
-    agreement: float | None = None
-    nicv_ratio: float | None = None
-
-
-def fit(original: Clustered, release: Clustered) -> Fit:
+def fit(original: Clustered, release: Clustered) -> Figures:
     ranges = Ranges.of(original.values)
     points, centres = ranges.scaled(original.filled()), ranges.scaled(release.centres())
     if not ranges.varying.any() or not (np.abs(centres) < FARTHEST).all():
-        return Fit()
+        return {}
     members, cost = assigned(points, centres, original.weights)
     _, own_cost = assigned(points, ranges.scaled(original.centres()), original.weights)
     ratio = cost / own_cost if own_cost > _ROUNDING else None
-    return Fit(matched_share(original.members, members), ratio)
+    return {"centre_agreement": matched_share(original.members, members), "nicv_ratio": ratio}
 
 
 def assigned(
@@ -64,3 +67,37 @@ def assigned(
     members = vq(points, centres, check_finite=False)[0].astype(np.int64)
     squared = np.square(points - centres[members]).sum(axis=1)
     return members, float(np.average(squared, weights=weights))
+
+
+def scatter(before: Clustered, after: Clustered, sources: Integers | None) -> Scatter | None:
+    ranges = Ranges.of(before.values)
+    if not ranges.varying.any():
+        return None
+
+    scaled = partial(ranges.placed, farthest=_FARTHEST)
+    old_rows, new_rows = (sampled(len(one.members), MOST_POINTS) for one in (before, after))
+    old, new = scaled(before.filled()[old_rows]), scaled(after.filled()[new_rows])
+    centre = old.mean(axis=0)
+    _, _, axes = np.linalg.svd(old - centre, full_matrices=False)
+
+    def points(values: Floats, members: Integers) -> Points:
+        # A single attribute has no second axis.
+        x, y = np.pad((values - centre) @ axes[:2].T, [(0, 0), (0, 1)]).T[:2].tolist()
+        return Points(x=tuple(x), y=tuple(y), cluster=tuple(members.tolist()))
+
+    old_members, new_members = before.numbered(), after.numbered()
+    if sources is None:
+        costs = np.square(scaled(after.centres())[:, None] - scaled(before.centres())).sum(axis=2)
+    else:
+        costs = np.zeros((new_members.max() + 1, old_members.max() + 1))
+        np.subtract.at(costs, (new_members, old_members[sources]), 1)
+    renumbered = _matches(costs)[new_members[new_rows]]
+    return Scatter(before=points(old, old_members[old_rows]), after=points(new, renumbered))
+
+
+def _matches(costs: Floats) -> Integers:
+    """For each new cluster the old one's number, or a further one if the old ones are taken."""
+    from scipy.optimize import linear_sum_assignment
+
+    spare = max(0, costs.shape[0] - costs.shape[1])
+    return np.asarray(linear_sum_assignment(np.pad(costs, [(0, 0), (0, spare)]))[1])

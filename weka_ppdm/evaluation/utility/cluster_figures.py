@@ -12,7 +12,6 @@ from weka_ppdm.evaluation.alignment.variables import LARGEST_VALUE, Coded, sampl
 from weka_ppdm.evaluation.figures import Figures, NotMeasuredError
 from weka_ppdm.evaluation.utility import centres, clustering
 from weka_ppdm.evaluation.utility.centres import Clustered
-from weka_ppdm.evaluation.utility.scatter import scatter
 from weka_ppdm.support.errors import notify, quoted
 
 MOST_CLUSTERED_ROWS = 20_000
@@ -62,20 +61,17 @@ class ClusterComparison:
             self._clusterings[key] = self._cluster(old, self._original, old_rows, "original")
         before, after = self._clusterings[key], self._cluster(new, rows, new_rows, "release")
         classes, classes_after = self._classes(rows, sources)
-        fit = centres.fit(before, after)
         figures: Figures = {
             "cluster_sample": most if max(len(old), len(new)) > most else None,
-            "centre_agreement": fit.agreement,
-            "nicv_ratio": fit.nicv_ratio,
+            **centres.fit(before, after),
             "accuracy_before": clustering.class_accuracy(classes, before.members),
             "accuracy_after": clustering.class_accuracy(classes_after, after.members),
-            "scatter": scatter(before, after, sources),
+            "scatter": centres.scatter(before, after, sources),
         }
         if sources is not None:
-            figures["agreement"] = clustering.matched_share(before.members[sources], after.members)
-            figures["adjusted_rand"] = clustering.adjusted_rand(
-                before.members[sources], after.members
-            )
+            paired = before.members[sources]
+            figures["agreement"] = clustering.matched_share(paired, after.members)
+            figures["adjusted_rand"] = clustering.adjusted_rand(paired, after.members)
         return figures
 
     def _cluster(self, values: Floats, rows: Coded, sample: Integers, role: str) -> Clustered:

@@ -1,4 +1,4 @@
-"""How each attribute's distribution changed."""
+"""How each attribute's distribution changed, and how far its values moved."""
 
 from itertools import pairwise
 
@@ -93,3 +93,15 @@ def _of_labels(before: Variable, after: Variable) -> Distribution:
         after=summary(new),
         generalised=after.generalised,
     )
+
+
+def distortion(old: Floats, new: Floats) -> float | None:
+    """The root mean square change in standard deviations, which a constant does not have."""
+    present = ~np.isnan(old + new)
+    if not present.any():
+        return None
+    change = float(np.sqrt(np.mean(np.square(new[present] - old[present]))))
+    deviation = float(np.nanstd(old)) if np.nanmax(old) > np.nanmin(old) else 0
+    if not deviation:
+        return None if change else 0.0
+    return change / deviation
