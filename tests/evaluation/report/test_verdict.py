@@ -10,7 +10,7 @@ from tests.evaluation.report.reports import arguments, report, text
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.models import Coarsened
 from weka_ppdm.evaluation.report import Treatment, release_report
-from weka_ppdm.evaluation.report.words import decimal, percent
+from weka_ppdm.evaluation.report.page import decimal, percent
 from weka_ppdm.evaluation.risk.audit import audit
 
 SIZES = "1-4"

@@ -33,7 +33,7 @@ class Treatment:
     done: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Facts:
     guarantees: Sequence[Guarantee]
     evaluation: Evaluation

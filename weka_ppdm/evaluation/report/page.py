@@ -1,17 +1,18 @@
-"""Fill a template. Every value is escaped, and the page may load nothing."""
+"""Fill a template with figures and users' text. All is escaped, and the page may load nothing."""
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from importlib.resources import files
 
 from markupsafe import Markup
 
 from weka_ppdm.evaluation.location import units
-from weka_ppdm.evaluation.report import words
-from weka_ppdm.support.errors import counted
+from weka_ppdm.evaluation.text import percent as percent
+from weka_ppdm.support.errors import counted, printable
 
 _LONGEST_TEXT = 1500
-_FILTERS = words.name, words.names, counted, words.percent, words.number, words.decimal
+_LONGEST_NAME = 90
 
 
 def render(template: str, **values: object) -> str:
@@ -25,7 +26,7 @@ def render(template: str, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for word in _FILTERS:
+    for word in (name, names, counted, percent, number, decimal):
         environment.filters[word.__name__] = word
     environment.filters.update(thousands="{:,}".format, area=units.area, distance=units.length)
     style = files(__package__).joinpath("templates", "style.css").read_text("utf-8")
@@ -34,4 +35,46 @@ def render(template: str, **values: object) -> str:
 
 
 def _as_text(value: object) -> object:
-    return value if isinstance(value, Markup) else words.shortened(str(value), _LONGEST_TEXT)
+    return value if isinstance(value, Markup) else shortened(str(value), _LONGEST_TEXT)
+
+
+def shortened(text: str, limit: int) -> str:
+    """The end is kept, since long names often differ only there."""
+    if len(text) > limit:
+        text = f"{text[: limit - limit // 3]}…{text[-(limit // 3) :]}"
+    return printable(text)
+
+
+def name(text: object) -> Markup:
+    """Isolated, so that a right-to-left name cannot reorder the sentence around it."""
+    return Markup("<bdi>{}</bdi>").format(shortened(str(text), _LONGEST_NAME))
+
+
+def names(texts: Sequence[str], limit: int = 12) -> Markup:
+    parts = [name(text) for text in texts[:limit]]
+    if len(texts) > limit:
+        parts.append(Markup("{:,} more").format(len(texts) - limit))
+    commas = Markup(", ").join(parts[:-1])
+    return Markup(" and ").join(filter(None, [commas, *parts[-1:]])) or Markup("no attribute")
+
+
+def number(figure: float) -> str:
+    """Four digits have no comma, since they may be a year."""
+    if not 999.5 <= abs(figure) < 1e12:
+        return f"{figure:z.3g}"
+    return f"{figure:.0f}" if abs(figure) < 1e4 else f"{figure:,.0f}"
+
+
+def decimal(figure: float) -> str:
+    """Three places, for a column. Rounding never turns some into none."""
+    if 0 < figure < 0.0005:
+        return "<0.001"
+    return f"{figure:z.3f}" if abs(figure) < 1e3 else f"{figure:.2g}"
+
+
+def points(difference: float) -> str:
+    """The difference of two shares."""
+    size = abs(100 * difference)
+    if size < 0.05:
+        return "about the same"
+    return f"{size:.1f} points {'more' if difference > 0 else 'less'}"

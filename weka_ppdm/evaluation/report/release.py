@@ -7,11 +7,12 @@ from itertools import combinations
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.evaluation.figures import Associations, Distribution
-from weka_ppdm.evaluation.report import words
 from weka_ppdm.evaluation.report.facts import Facts, Treatment
 from weka_ppdm.evaluation.report.maps import before_and_after
-from weka_ppdm.evaluation.report.page import render
-from weka_ppdm.evaluation.report.verdict import verdict
+from weka_ppdm.evaluation.report.page import names, number, render
+from weka_ppdm.evaluation.report.verdict.effects import cost, done
+from weka_ppdm.evaluation.report.verdict.headline import headline
+from weka_ppdm.evaluation.report.verdict.risk import risk
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.audit import Audit
 
@@ -47,13 +48,7 @@ def release_report(
     """
     from weka_ppdm.evaluation.report import charts
 
-    facts = Facts(
-        guarantees=guarantees,
-        evaluation=evaluation,
-        audit=audit,
-        audit_before=audit_before,
-        treatments=treatments,
-    )
+    facts = Facts(guarantees, evaluation, audit, audit_before, treatments)
     drawn, location = evaluation.map, evaluation.location
     return render(
         "release.html",
@@ -61,7 +56,8 @@ def release_report(
         release=release,
         facts=facts,
         evaluation=evaluation,
-        verdict=verdict(facts),
+        headline=headline(facts),
+        verdict={"done": [*done(facts)], "cost": [*cost(facts)], "risk": risk(facts)},
         notices=list(dict.fromkeys(notices)),
         scatter=evaluation.scatter and charts.clusters(evaluation.scatter),
         maps=drawn and location and before_and_after(drawn, location),
@@ -89,7 +85,7 @@ def _label_shares(distribution: Distribution) -> list[Pair]:
 
 def _value(figure: float, kind: str) -> str:
     if kind != "date":
-        return words.number(figure)
+        return number(figure)
     try:
         return (datetime(1970, 1, 1) + timedelta(milliseconds=figure)).date().isoformat()
     except OverflowError:
@@ -103,7 +99,7 @@ def _changed_pairs(associations: Associations) -> list[Pair]:
         key=lambda at: -abs(before[at[0]][at[1]] - after[at[0]][at[1]]),
     )
     return [
-        Pair(words.names([named[i], named[j]]), before[i][j], after[i][j])
+        Pair(names([named[i], named[j]]), before[i][j], after[i][j])
         for i, j in places[:_MOST_PAIRS]
     ]
 

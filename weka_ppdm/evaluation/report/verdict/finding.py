@@ -5,7 +5,7 @@ from typing import Literal
 
 from markupsafe import Markup
 
-from weka_ppdm.evaluation.report.words import names
+from weka_ppdm.evaluation.report.page import names
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.support.errors import counted
 

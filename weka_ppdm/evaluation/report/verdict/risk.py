@@ -13,6 +13,7 @@ from weka_ppdm.data.models import (
     Withdrawn,
 )
 from weka_ppdm.evaluation.report.facts import Facts
+from weka_ppdm.evaluation.report.page import name, names, percent
 from weka_ppdm.evaluation.report.verdict.finding import (
     LARGE_EPSILON,
     Finding,
@@ -20,7 +21,6 @@ from weka_ppdm.evaluation.report.verdict.finding import (
     compared,
     say,
 )
-from weka_ppdm.evaluation.report.words import name, names, percent
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.support.errors import counted
 
