@@ -17,12 +17,10 @@ from scripts.fuzz.samples import (
 )
 from scripts.fuzz.target import Target, no_refusal
 from weka_ppdm.jvm import wire
-from weka_ppdm.methods.cooperative.frames import Abort, Fault, FrameKind
 from weka_ppdm.methods.cooperative.learning import learn
-from weka_ppdm.methods.cooperative.peer import Peer
-from weka_ppdm.methods.cooperative.showing import as_text
+from weka_ppdm.methods.cooperative.peer import Abort, Fault, FrameKind, Peer
 from weka_ppdm.methods.cooperative.threads import Queues
-from weka_ppdm.methods.cooperative.tree import Tree
+from weka_ppdm.methods.cooperative.tree import Tree, as_text
 from weka_ppdm.worker.server import read_request
 
 _MOST_MESSAGE_BYTES = 64

@@ -14,9 +14,8 @@ from weka_ppdm.data.state import State
 from weka_ppdm.formats.io import write
 from weka_ppdm.formats.sidecar import path_beside, read_guarantees
 from weka_ppdm.methods.cooperative.group import Group
-from weka_ppdm.methods.cooperative.showing import as_text
 from weka_ppdm.methods.cooperative.threads import learn_together
-from weka_ppdm.methods.cooperative.tree import Tree
+from weka_ppdm.methods.cooperative.tree import Tree, as_text
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
 from weka_ppdm.methods.registry import method_named
 from weka_ppdm.privacy.ledger import LedgerFile

@@ -61,7 +61,7 @@ def simulate(
 
     This protects nothing. The parties' accounts go to standard error.
     """
-    from weka_ppdm.methods.cooperative.showing import as_text
+    from weka_ppdm.methods.cooperative.tree import as_text
     from weka_ppdm.workflows.tree import simulation
 
     proportions = simulation.shares_of(parties, shares, settings)
@@ -169,8 +169,7 @@ def show(
 ) -> None:
     """Print a tree as WEKA's Id3 does, or a group or a card with its fingerprints."""
     from weka_ppdm.methods.cooperative.group import Card, Group, kind_of
-    from weka_ppdm.methods.cooperative.showing import as_dot, as_text
-    from weka_ppdm.methods.cooperative.tree import Tree
+    from weka_ppdm.methods.cooperative.tree import Tree, as_dot, as_text
 
     if (kind := kind_of(file)) is None:
         print((as_dot if dot else as_text)(Tree.load(file)))

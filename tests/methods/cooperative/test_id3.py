@@ -15,8 +15,8 @@ from weka_ppdm.data.header import Kind
 from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
-from weka_ppdm.methods.cooperative.showing import as_text
 from weka_ppdm.methods.cooperative.threads import learn_together
+from weka_ppdm.methods.cooperative.tree import as_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::weka_ppdm.Notice")
 

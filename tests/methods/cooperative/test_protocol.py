@@ -18,9 +18,8 @@ from weka_ppdm.methods.cooperative.network import PartyError
 from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
-from weka_ppdm.methods.cooperative.showing import as_dot, as_text
 from weka_ppdm.methods.cooperative.threads import Queues, learn_together
-from weka_ppdm.methods.cooperative.tree import Leaf, Tree
+from weka_ppdm.methods.cooperative.tree import Leaf, Tree, as_dot, as_text
 from weka_ppdm.privacy.bins import Binning
 
 

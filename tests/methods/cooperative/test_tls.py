@@ -16,10 +16,10 @@ import pytest
 from tests.methods.cooperative.parties import HEADER, NAMES, Processes, ended, free_ports, patients
 from weka_ppdm import read
 from weka_ppdm.methods.cooperative import links, tls
-from weka_ppdm.methods.cooperative.frames import HEAD, Abort, Fault, FrameKind
 from weka_ppdm.methods.cooperative.group import Address, Card, Group
 from weka_ppdm.methods.cooperative.identity import Identity
 from weka_ppdm.methods.cooperative.network import PartyError
+from weka_ppdm.methods.cooperative.peer import HEAD, Abort, Fault, FrameKind
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.privacy.bins import Binning

@@ -1,18 +1,10 @@
 """What one party sent, and what it could learn of the others' rows."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-import numpy as np
-
-from weka_ppdm.data.columns import Integers
-from weka_ppdm.methods.cooperative.messages import Messages
-from weka_ppdm.methods.cooperative.rows import PartyRows
-from weka_ppdm.methods.cooperative.schema import Schema
-from weka_ppdm.methods.cooperative.settings import Settings
-from weka_ppdm.methods.cooperative.tree import Leaf, Split, Tree
 from weka_ppdm.support.errors import listed, printable
 
 _MOST_LISTED = 20
@@ -72,40 +64,3 @@ class Account:
         for name, count in list(self.tables.items())[:_MOST_LISTED]:
             yield f"    {f'{count:,}' if count < 10**9 else f'{Decimal(count):.2e}':>12} for {name}"
         yield "    A gain can leave only a handful of them, so this is no measure of protection."
-
-
-class Observer:
-    """Keeps what one party's account needs."""
-
-    def __init__(
-        self, schema: Schema, settings: Settings, own: Sequence[int], rows: PartyRows
-    ) -> None:
-        self._schema, self._settings, self._own = schema, settings, own
-        self._own_classes = np.bincount(rows.classes, minlength=schema.classes)
-        self._all_classes: Integers | None = None
-
-    def saw_pooled(self, pooled: Mapping[int, Integers]) -> None:
-        if self._own and self._all_classes is None:
-            self._all_classes = pooled[self._own[0]].sum(axis=(0, 1))
-
-    def account(self, messages: Messages, tree: Tree, levels: int) -> Account:
-        classes = self._all_classes
-        if classes is None:
-            classes = np.sum([one.counts for one in tree.nodes if isinstance(one, Leaf)], axis=0)
-        others = tuple(np.maximum(classes - self._own_classes, 0).tolist())
-        root = tree.nodes[0]
-        known = {*self._own, root.feature if isinstance(root, Split) else None}
-        return Account(
-            party=messages.names[messages.me],
-            protocol=self._settings.protocol,
-            rows=int(self._own_classes.sum()),
-            levels=levels,
-            owned=tuple(self._schema.features[feature].name for feature in self._own),
-            messages_sent=dict(messages.messages_sent),
-            bytes_sent=dict(messages.bytes_sent),
-            others_classes=others,
-            tables={
-                one.name: 1 if feature in known else tables_that_fit(others, len(one.labels))
-                for feature, one in enumerate(self._schema.features)
-            },
-        )

@@ -21,8 +21,7 @@ from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import MOST_PARTIES, Settings
-from weka_ppdm.methods.cooperative.showing import as_dot, as_text
-from weka_ppdm.methods.cooperative.tree import Tree
+from weka_ppdm.methods.cooperative.tree import Tree, as_dot, as_text
 from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.privacy.randomness import Randomness

@@ -16,10 +16,9 @@ from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.cooperative import gains
-from weka_ppdm.methods.cooperative.account import Account, Observer
+from weka_ppdm.methods.cooperative.account import Account, tables_that_fit
 from weka_ppdm.methods.cooperative.masks import KEY_BYTES, WORD, Masks
-from weka_ppdm.methods.cooperative.messages import MALFORMED, Messages
-from weka_ppdm.methods.cooperative.network import Network
+from weka_ppdm.methods.cooperative.network import MALFORMED, Messages, Network
 from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import MOST_DEPTH, Settings
@@ -70,7 +69,8 @@ class _ProtocolRun:
         sizes = [1 for _ in self._parties] if self._masks else self._exchange_sizes()
         self._owners = shared_out(len(schema.features), sizes)
         self._own = self._owned_by(messages.me)
-        self._observer = Observer(schema, settings, self._own, rows)
+        self._own_classes = np.bincount(rows.classes, minlength=schema.classes)
+        self._all_classes: Integers | None = None
 
     def run(self) -> Outcome:
         nodes: dict[int, Leaf | Split] = {}
@@ -108,7 +108,29 @@ class _ProtocolRun:
             )
         tree = Tree(self._schema, self._settings, [nodes[number] for number in range(count)])
         self._messages.check_alike({"tree": tree.to_bytes().decode()})
-        return Outcome(tree, self._observer.account(self._messages, tree, depth))
+        return Outcome(tree, self._account(tree, depth))
+
+    def _account(self, tree: Tree, levels: int) -> Account:
+        messages, classes = self._messages, self._all_classes
+        if classes is None:
+            classes = np.sum([one.counts for one in tree.nodes if isinstance(one, Leaf)], axis=0)
+        others = tuple(np.maximum(classes - self._own_classes, 0).tolist())
+        root = tree.nodes[0]
+        known = {*self._own, root.feature if isinstance(root, Split) else None}
+        return Account(
+            party=messages.names[messages.me],
+            protocol=self._settings.protocol,
+            rows=int(self._own_classes.sum()),
+            levels=levels,
+            owned=tuple(self._schema.features[feature].name for feature in self._own),
+            messages_sent=dict(messages.messages_sent),
+            bytes_sent=dict(messages.bytes_sent),
+            others_classes=others,
+            tables={
+                one.name: 1 if feature in known else tables_that_fit(others, len(one.labels))
+                for feature, one in enumerate(self._schema.features)
+            },
+        )
 
     def _is_final(self, counts: Sequence[int]) -> bool:
         """Of one class, or too small for two branches."""
@@ -152,7 +174,8 @@ class _ProtocolRun:
         ends = np.cumsum(nodes * classes * self._branches[self._own])
         parts = zip(self._own, np.split(total, ends), strict=False)
         pooled = {feature: part.reshape(nodes, -1, classes) for feature, part in parts}
-        self._observer.saw_pooled(pooled)
+        if self._own and self._all_classes is None:
+            self._all_classes = pooled[self._own[0]].sum(axis=(0, 1))
         return pooled
 
     def _choose(self, pooled: dict[int, Integers], nodes: int) -> tuple[Integers, list[bool]]:

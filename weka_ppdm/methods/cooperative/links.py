@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from weka_ppdm.methods.cooperative import tls
-from weka_ppdm.methods.cooperative.frames import Abort, Fault, FrameKind, LinkError
 from weka_ppdm.methods.cooperative.group import Group
 from weka_ppdm.methods.cooperative.identity import Identity
-from weka_ppdm.methods.cooperative.peer import Peer
+from weka_ppdm.methods.cooperative.peer import Abort, Fault, FrameKind, LinkError, Peer
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import listed, notify, printable
 

@@ -5,8 +5,6 @@ the other subtracts it. Whoever receives a party's words knows only the stream t
 share. Every other stream is a one-time pad to it, so it learns nothing but the sum.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.ciphers import Cipher, CipherContext, algorithms, modes
@@ -31,7 +29,7 @@ class Masks:
     def agree(self, party: int, public_key: bytes) -> None:
         """Raises ValueError for a key that would give no secret."""
         shared = self._secret.exchange(X25519PublicKey.from_public_bytes(public_key))
-        keys: Mapping[int, bytes] = {self._me: self.public_key, party: public_key}
+        keys = {self._me: self.public_key, party: public_key}
         purpose = b"weka-ppdm tree masks" + keys[min(keys)] + keys[max(keys)]
         key = HKDF(SHA256(), KEY_BYTES, salt=None, info=purpose).derive(shared)
         self._streams[party] = Cipher(algorithms.AES(key), modes.CTR(bytes(16))).encryptor()

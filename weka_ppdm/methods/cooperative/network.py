@@ -1,9 +1,18 @@
-"""What the protocol needs of the links between parties."""
+"""What the protocol needs of the links between parties, and the arrays that it sends on them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from weka_ppdm.support.errors import DataError, quoted
+
+MALFORMED = "sent a malformed message"
+_DIGEST_BYTES = 32
 
 
 class PartyError(DataError):
@@ -30,3 +39,58 @@ class Network(Protocol):
 
         What comes back has at most `size` bytes from each. Anything else raises `PartyError`.
         """
+
+
+class Messages:
+    """Both ends know each array's size beforehand, so it travels as bytes and no more."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self.names, self.me = network.names, network.me
+        self.others = [party for party in range(len(self.names)) if party != self.me]
+        # By what they were.
+        self.messages_sent: Counter[str] = Counter()
+        self.bytes_sent: Counter[str] = Counter()
+
+    def swap(
+        self,
+        what: str,
+        dtype: DTypeLike,
+        outgoing: Mapping[int, NDArray[Any]],
+        length_from: Callable[[int], int],
+    ) -> dict[int, NDArray[Any]]:
+        """What each party sent this one, with what this one kept for itself."""
+        contents = {party: outgoing[party].astype(dtype).tobytes() for party in self.others}
+        self.messages_sent[what] += len(contents)
+        self.bytes_sent[what] += sum(map(len, contents.values()))
+        sizes = {party: length_from(party) * np.dtype(dtype).itemsize for party in self.others}
+        received = self._network.exchange(contents, max(sizes.values()))
+        arrays = {self.me: outgoing[self.me].astype(dtype).ravel()}
+        for party in self.others:
+            if len(received[party]) != sizes[party]:
+                raise self.blame(party, MALFORMED)
+            arrays[party] = np.frombuffer(received[party], dtype)
+        return arrays
+
+    def broadcast(
+        self, what: str, dtype: DTypeLike, array: NDArray[Any], length_from: Callable[[int], int]
+    ) -> dict[int, NDArray[Any]]:
+        return self.swap(what, dtype, dict.fromkeys(range(len(self.names)), array), length_from)
+
+    def check_alike(self, parts: Mapping[str, Any]) -> None:
+        """Stop unless every party has these same things, which are compared by their digests."""
+        texts = (json.dumps(value, sort_keys=True).encode() for value in parts.values())
+        own = np.frombuffer(b"".join(hashlib.sha256(text).digest() for text in texts), np.uint8)
+        digests = self.broadcast("checks", np.uint8, own, lambda _: len(own))
+        for place, part in enumerate(parts):
+            span = slice(place * _DIGEST_BYTES, (place + 1) * _DIGEST_BYTES)
+            versions = [digests[party][span].tobytes() for party in range(len(self.names))]
+            # All blame the same party: the first that is not with the most.
+            [(usual, count)] = Counter(versions).most_common(1)
+            if count < len(versions):
+                odd = next(party for party, one in enumerate(versions) if one != usual)
+                other = self.names[versions.index(usual)]
+                raise self.blame(odd, f"and {quoted(other)} differ in their {part}")
+
+    def blame(self, party: int, fault: str) -> PartyError:
+        return PartyError(self.names[party], fault)

@@ -22,9 +22,6 @@ class Cube:
     def dimensions(self) -> int:
         return len(self.columns)
 
-    def row_count(self) -> int:
-        return self.source.row_count
-
     def total(self, statistic: Callable[[Floats], Integers], doing: str) -> Integers:
         """One pass that adds up a statistic of attributes x rows."""
         return self.source.total(lambda chunk: statistic(self.points(chunk)), doing)
