@@ -14,8 +14,7 @@ import matplotlib.pyplot as plt
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import print_table
 from weka_ppdm.evaluation.frontier import Spread, Trial
-from weka_ppdm.workflows.compare.contenders import contenders
-from weka_ppdm.workflows.compare.runs import compare
+from weka_ppdm.workflows.compare import compare, contenders
 
 FILES = ("iris", "yeast", "glass")
 CLUSTERS = (2, 3)

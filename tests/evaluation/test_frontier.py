@@ -5,7 +5,7 @@ import pytest
 
 import weka_ppdm as ppdm
 from weka_ppdm.evaluation.frontier import Axes, Trial, frontiers
-from weka_ppdm.workflows.compare.contenders import contenders
+from weka_ppdm.workflows.compare import contenders
 
 BLANK = ppdm.Evaluation(
     clusters=2, restarts=1, rows=9, attributes=(), not_compared=(), left_out=(), why_unpaired=None

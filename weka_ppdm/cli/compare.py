@@ -28,9 +28,8 @@ from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, write
 from weka_ppdm.support.errors import UsageError, notify, printable, quoted
 from weka_ppdm.support.files import check_writable, whole_file
+from weka_ppdm.workflows import compare as workflow
 from weka_ppdm.workflows.batches.inputs import find_inputs
-from weka_ppdm.workflows.compare import runs as workflow
-from weka_ppdm.workflows.compare.contenders import contenders
 from weka_ppdm.workflows.reading import Reading
 
 _MARKS = {True: "yes", False: "no", None: "-"}
@@ -77,7 +76,8 @@ def compare(
     reading: Reading,
 ) -> None:
     """Compare methods and their settings, and mark the frontier of utility against risk."""
-    settings, cluster_counts, axes = contenders(*methods), _counts(clusters), Axes(utility, risk)
+    settings = workflow.contenders(*methods)
+    cluster_counts, axes = _counts(clusters), Axes(utility, risk)
     paths = [one.path for one in find_inputs(files)]
     used = [*paths, *reading.other_files]
     if csv_path:

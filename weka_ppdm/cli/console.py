@@ -36,10 +36,6 @@ def error(message: str) -> None:
     say(f"Error: {message}")
 
 
-def print_titled(title: str, text: str) -> None:
-    print(f"{printable(title)}\n{text}\n")
-
-
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, indent=2))
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from weka_ppdm.cli import console, flags
-from weka_ppdm.support.errors import UsageError, counted
+from weka_ppdm.support.errors import UsageError, counted, printable
 from weka_ppdm.support.processes import Attempt
 from weka_ppdm.workflows.batches.batch import Batch, Task
 from weka_ppdm.workflows.batches.inputs import find_inputs
@@ -115,4 +115,4 @@ def _report(task: Task, attempt: Attempt[Written]) -> None:
     if attempt.error is not None:
         console.error(named(attempt.error))
     elif attempt.value is not None and attempt.value.report:
-        console.print_titled(f"{task.output}:", attempt.value.report)
+        print(f"{printable(str(task.output))}:\n{attempt.value.report}\n")

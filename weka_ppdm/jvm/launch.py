@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -62,11 +62,9 @@ def java(
                 process.wait()
 
 
-@contextmanager
-def with_our_methods(arguments: Sequence[str]) -> Iterator[subprocess.Popen[str]]:
+def with_our_methods(arguments: Sequence[str]) -> AbstractContextManager[subprocess.Popen[str]]:
     """This version's jar and this Python, whatever is installed in WEKA's folder."""
-    with java([f"-Dweka.ppdm.python={sys.executable}", *arguments], jar=runtime.JAR) as process:
-        yield process
+    return java([f"-Dweka.ppdm.python={sys.executable}", *arguments], jar=runtime.JAR)
 
 
 def explorer(file: Path | None) -> None:

@@ -34,11 +34,6 @@ def _wrapped(method: Scheme[Any], kind: str, example: str) -> Any:
     package = f"weka.{kind}s"
     if type(method) not in SCHEMES or not method.weka_package.startswith(package):
         raise UsageError(f"as_{kind} needs a {kind}, such as {example}(), not {method!r}.")
-    scheme = _configured(method)
-    return getattr(import_module(package), kind.title())(jobject=scheme)
-
-
-def _configured(method: Scheme[Any]) -> Any:
     words = weka_options(method)
     _introduce_to_weka()
     name = method.java_name()
@@ -51,7 +46,7 @@ def _configured(method: Scheme[Any]) -> Any:
         ) from None
     with runtime.plain_errors(f"set up {method.name}"):
         scheme.setOptions(words)
-    return scheme
+    return getattr(import_module(package), kind.title())(jobject=scheme)
 
 
 def weka_options(method: Scheme[Any]) -> list[str]:

@@ -1,17 +1,23 @@
-"""Methods as they are typed for `compare`, with lists of values to sweep."""
+"""Methods side by side: as they are typed, with lists to sweep, and run over files and repeats."""
 
 import math
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from weka_ppdm.data.options import Option, option_named, options_of
+from weka_ppdm.data.table import Table
+from weka_ppdm.evaluation import Evaluation, Evaluator
+from weka_ppdm.evaluation.frontier import Trial
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import method_named
 from weka_ppdm.runner.settings import from_text
-from weka_ppdm.support.errors import UsageError, quoted
+from weka_ppdm.support import progress
+from weka_ppdm.support.errors import UsageError, notify, quoted
+from weka_ppdm.workflows.reading import naming
 
 MOST_SETTINGS = 200
 
@@ -97,3 +103,40 @@ def _spelt(declared: Option, text: str) -> list[str]:
     if declared.value_type is not bool:
         return [f"--{declared.flag}", text]
     return [f"--{declared.flag}" if declared.parse(text) else f"--{declared.flag}=false"]
+
+
+def compare(
+    tables: Mapping[Path, Table],
+    contenders: Sequence[Contender],
+    cluster_counts: Sequence[int],
+    *,
+    repeats: int,
+    seed: int | None = None,
+    restarts: int = 10,
+) -> list[Trial]:
+    """With a `seed`, the repeats use it and the numbers after it."""
+    trials = []
+    runs = len(tables) * len(cluster_counts) * len(contenders) * repeats
+    with progress.step("Comparing", runs) as advance:
+
+        def run(table: Table, one: Contender, evaluator: Evaluator, repeat: int) -> Evaluation:
+            method = one.method(clusters, seed, repeat)
+            with progress.reported_to(None):
+                # Methods are ranked fairly only if none of them has seen the test rows.
+                evaluation = evaluator.evaluate(
+                    method.protect(table), rerun=method.protect, always_rerun=True
+                )
+            for part in ("clusters", "classification", "membership"):
+                if why := evaluation.not_measured.get(part):
+                    notify(f"Not measured for {one.declaration.name}: {part}, since {why}.")
+            advance(1)
+            return evaluation
+
+        for path, table in tables.items():
+            for clusters in cluster_counts:
+                with naming(path):
+                    evaluator = Evaluator(table, clusters, restarts=restarts)
+                    for one in contenders:
+                        made = [run(table, one, evaluator, repeat) for repeat in range(repeats)]
+                        trials.append(Trial(path, one.label, clusters, made, one.sweep, one.swept))
+    return trials
