@@ -141,10 +141,9 @@ def test_a_frozen_chunk_opens_only_whole_and_in_its_place(tmp_path, kept):
 
 
 def test_many_partitions_and_tasks_go_through_two_steps(spark, monkeypatch):
-    from weka_ppdm.engines.spark import regrouping, source
+    from weka_ppdm.engines.spark import source
 
-    for module in (regrouping, source):
-        monkeypatch.setattr(module, "MOST_WAYS", 1)
+    monkeypatch.setattr(source, "MOST_WAYS", 1)
     monkeypatch.setattr(source.SparkSource, "group_count", 5)
 
     def key(chunk):

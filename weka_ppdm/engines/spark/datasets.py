@@ -6,12 +6,12 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from pyspark.sql import DataFrame, SparkSession
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header
-from weka_ppdm.engines.spark import layout
 from weka_ppdm.engines.spark.failures import plain_errors
 from weka_ppdm.engines.spark.frame import Frame
 from weka_ppdm.support.errors import DataError, FileError, UsageError, notify, quoted
@@ -20,6 +20,7 @@ FORMAT_VERSION = 1
 # Readers of Parquet folders pass over a name that starts with an underscore.
 DESCRIPTION = "_weka-ppdm.json"
 _HADOOPS_OWN = re.compile(r"_SUCCESS|\..*\.crc")
+_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 
 @dataclass(frozen=True)
@@ -100,9 +101,9 @@ class Dataset:
 
     def _rows(self) -> DataFrame:
         literal = re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", self.address)
-        layout.check_unversioned(self.name, self._path, self._files)
+        _check_unversioned(self.name, self._path, self._files)
         listing = self.session.read.load(literal, "binaryFile", recursiveFileLookup=True)
-        layout.check_none_skipped(self.name, self._path, listing)
+        _check_none_skipped(self.name, self._path, listing)
         # Spark would read zip=01234 as 1234, unless one row elsewhere had a letter in its zip.
         self.session.conf.set("spark.sql.sources.partitionColumnTypeInference.enabled", False)
         # A cluster's own settings may have Spark skip the files that it cannot read.
@@ -172,3 +173,42 @@ class Dataset:
     def _hadoop(self) -> Any:
         java: Any = self.session._jvm
         return java.org.apache.hadoop.fs
+
+
+def _check_none_skipped(name: str, folder: Any, listing: DataFrame) -> None:
+    """Spark skips in silence. `listing` is all that lies under the folder, as binary files."""
+    paths = [urlsplit(address).path for address in listing.inputFiles()]
+    start = 1 + folder.depth()
+    ways = {tuple(path.split("/")[start:-1]) for path in paths}
+    if len(set(map(len, ways))) > 1 or any("=" not in step for way in ways for step in way):
+        raise DataError(
+            f"Spark would leave out some files of {name}. Put all of them in that "
+            "folder itself, or all equally deep in folders with names such as year=2024."
+        )
+    # A file of no bytes has no row in the listing. Hive leaves some on purpose, with no suffix.
+    filled = {urlsplit(row[0]).path for row in listing.select("_metadata.file_path").collect()}
+    if empty := [path for path in paths if path.endswith(".parquet") and path not in filled]:
+        file = unquote(min(empty).split("/", start)[-1])
+        raise DataError(f"{quoted(file)} in {name} has no bytes. Copy it again, or remove it.")
+
+
+def _check_unversioned(name: str, folder: Any, files: Any) -> None:
+    """A table with a history keeps its old files, so one person's rows would count as several."""
+    while "=" in folder.getName():
+        folder = folder.getParent()
+    if kind := _versioned_kind(folder, files):
+        raise DataError(
+            f"{name} holds files of a table in {kind}, with rows that were since changed or "
+            "deleted. Export the table as plain Parquet, or protect its DataFrame in Python."
+        )
+
+
+def _versioned_kind(folder: Any, files: Any) -> str | None:
+    for log, kind in _LOGS.items():
+        if files.exists(folder.suffix(f"/{log}")):
+            return kind
+    table = folder.getParent() if folder.getName() == "data" else folder
+    described = files.listStatus(log) if files.exists(log := table.suffix("/metadata")) else ()
+    if any(one.getPath().getName().endswith(".metadata.json") for one in described):
+        return "Iceberg"
+    return None

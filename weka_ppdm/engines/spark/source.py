@@ -2,20 +2,26 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.data.header import Header
-from weka_ppdm.data.parts import Parts, cut, spans
+from weka_ppdm.data.parts import Parts, batched, cut, spans
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import CHUNK_ROWS
-from weka_ppdm.engines.source import Chunk, Engine, Source, Summary
+from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Chunk, Engine, Source, Summary, rows_by_key
 from weka_ppdm.engines.spark.chunk import SparkChunk
 from weka_ppdm.engines.spark.cluster import Cluster, task_number
 from weka_ppdm.engines.spark.folder import Folder, StoredChunk, numbered
-from weka_ppdm.engines.spark.regrouping import MOST_WAYS, Keyed, regrouped
+
+# A task that cut its rows for more partitions than this would leave a few rows in each piece.
+MOST_WAYS = 64
+
+Keyed = tuple[SparkChunk, Integers]
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +102,7 @@ class SparkSource(Source):
             return load, key(load.chunk)
 
         partitions = max(self.group_count, min(self.cluster.cores, len(self.pieces)))
-        blocks = regrouped(self.cluster, self.pieces, keyed, partitions, doing)
+        blocks = _regrouped(self.cluster, self.pieces, keyed, partitions, doing)
         return replace(self, pieces=blocks, prepare=self.cluster.folder.load) if blocks else self
 
     def stored(self, doing: str) -> "SparkSource":
@@ -126,3 +132,53 @@ class SparkSource(Source):
             self.pieces, lambda share: [folder.write(finish(prepare(piece)) for piece in share)]
         )
         return [block for share in self.cluster.results(blocks, doing) for block in share]
+
+
+def _regrouped(
+    cluster: Cluster,
+    pieces: Sequence[Any],
+    keyed: Callable[[Any], Keyed],
+    partitions: int,
+    doing: str,
+) -> list[StoredChunk]:
+    """A block for each key, from the least up, by shuffling whole pieces of chunks."""
+    folder = cluster.folder
+    # With many partitions, rows first go to any of a band of them, and then to their own.
+    band = 1 if partitions <= MOST_WAYS else math.isqrt(partitions)
+    partitions = math.ceil(partitions / band) * band
+
+    def to_band(share: Iterator[Any]) -> Iterator[tuple[int, Keyed]]:
+        for turn, (load, keys) in enumerate(_batches(map(keyed, share)), task_number()):
+            own = keys % partitions
+            yield from _split(load, keys, own - own % band + turn % band)
+
+    def to_own(arrivals: Iterator[Keyed]) -> Iterator[tuple[int, Keyed]]:
+        for load, keys in _batches(arrivals):
+            yield from _split(load, keys, keys % partitions)
+
+    def store(arrivals: Iterator[Keyed]) -> Iterator[tuple[int, StoredChunk]]:
+        if waiting := list(arrivals):
+            load, keys = _joined(waiting)
+            groups = rows_by_key(keys, np.lexsort((load.chunk.row_numbers, keys)))
+            yield from zip(groups, folder.write(map(load.take, groups.values())), strict=True)
+
+    moving = cluster.spread(pieces, to_band)
+    if band > 1:
+        moving = cluster.exchange(moving, partitions, to_own)
+    stored = cluster.results(cluster.exchange(moving, partitions, store), doing)
+    return [block for _, block in sorted(stored)]
+
+
+def _split(load: SparkChunk, keys: Integers, targets: Integers) -> Iterator[tuple[int, Keyed]]:
+    for target, rows in rows_by_key(targets).items():
+        yield target, (load.take(rows), keys[rows])
+
+
+def _batches(pieces: Iterable[Keyed]) -> Iterator[Keyed]:
+    runs = batched(pieces, lambda one: one[0].chunk.table.value_count, VALUES_IN_A_GROUP)
+    return map(_joined, runs)
+
+
+def _joined(pieces: Sequence[Keyed]) -> Keyed:
+    loads, keys = zip(*pieces, strict=True)
+    return SparkChunk.joined(loads), np.concatenate(keys)
