@@ -8,7 +8,7 @@ from scripts.java_classes import java_source
 from weka_ppdm.data.options import Option, options_of
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import SCHEMES
-from weka_ppdm.runner.scheme import Scheme
+from weka_ppdm.runner.scheme import Scheme, Shuffling
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -32,7 +32,7 @@ def rows_of(method: type[Method[Any]]) -> str:
     if not method.pairs_rows:
         return "new rows, none of which stands for an input row"
     which = "one for each input row" + " that is not suppressed" * method.suppresses_rows
-    if method.reorders_rows:
+    if issubclass(method, Shuffling):
         return f"{which}, shuffled unless the order is kept"
     return f"{which}, in the same order unless shuffled"
 

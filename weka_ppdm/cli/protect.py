@@ -65,7 +65,7 @@ def _protect(
         bool | None,
         typer.Option(
             "--shuffle/--keep-order",
-            help="By default, only anonymised and cloaked rows are shuffled.",
+            help="By default, rows are shuffled unless the method is a perturbation.",
         ),
     ] = None,
     save_state: Annotated[
@@ -97,7 +97,7 @@ def _protect(
         notify(f"--clusters is ignored: {declaration.name} has it only for --evaluate.")
     fitted = State.load(state) if state else None
     method = from_text(declaration, texts, fitted)
-    runner = Runner(method, drop, shuffle, fitted, Ledger(ledger) if ledger else None)
+    runner = Runner(method, drop, fitted, shuffle, Ledger(ledger) if ledger else None)
     if ledger and and_evaluate:
         raise UsageError("--evaluate prints exact statistics, which no ledger can pay for.")
     if method.cost:
@@ -117,7 +117,8 @@ def _protect(
 
 def _command_for(declaration: type[Method[Any]]) -> flags.Command:
     """`_protect`, with the method's own options among its flags."""
-    options = options_of(declaration)
+    # --keep-order is one side of a flag that every method has.
+    options = {key: x for key, x in options_of(declaration).items() if key != "keep_order"}
 
     def command(**given: Any) -> Any:
         values = {name: given.pop(name) for name in options}

@@ -88,6 +88,8 @@ class Header:
     relation: str
     attributes: tuple[Attribute, ...]
     class_index: int | None = field(default=_LAST_IF_NOMINAL, compare=False)
+    # Whether the user chose the class. Otherwise a last attribute is only guessed to be it.
+    class_named: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         if (name := _first_repeat(self.names)) is not None:
@@ -154,10 +156,12 @@ class Header:
 
     def keep(self, indices: Sequence[int]) -> "Header":
         class_index = indices.index(self.class_index) if self.class_index in indices else None
-        return Header(self.relation, tuple(self.attributes[i] for i in indices), class_index)
+        attributes = tuple(self.attributes[index] for index in indices)
+        return replace(self, attributes=attributes, class_index=class_index)
 
     def with_class(self, attribute: str | None) -> "Header":
-        return replace(self, class_index=None if attribute is None else self.find_one(attribute))
+        index = None if attribute is None else self.find_one(attribute)
+        return replace(self, class_index=index, class_named=True)
 
     def difference(self, other: "Header") -> str | None:
         """The first way in which rows of `other` would not fit this header, in words."""

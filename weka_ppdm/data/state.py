@@ -3,8 +3,8 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -33,6 +33,9 @@ class State:
     header: Header
     arrays: Mapping[str, NDArray[Any]]
     seeded: bool = False
+    # As in the first rows' release: the identifiers that it left out, and its labels.
+    withheld: tuple[str, ...] = ()
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # Why it can neither be saved nor serve later rows, if the fit was too large to keep.
     refusal: str | None = None
 
@@ -58,6 +61,8 @@ class State:
             "options": dict(self.options),
             "header": self.header.to_dict(),
             "seeded": self.seeded,
+            "withheld": self.withheld,
+            "labels": self.labels,
         }
         buffer = io.BytesIO()
         # A bare ZipInfo has a fixed date, so equal states have equal bytes.
@@ -86,7 +91,9 @@ class State:
             method, options = description["method"], description["options"]
             if not (isinstance(method, str) and isinstance(options, dict)):
                 raise TypeError(method, options)
-            return cls(method, options, header, arrays, description.get("seeded") is True)
+            seeded, withheld = description.get("seeded") is True, description.get("withheld", ())
+            labels = {name: _texts(x) for name, x in description.get("labels", {}).items()}
+            return cls(method, options, header, arrays, seeded, _texts(withheld), labels)
         except DataError:
             raise
         except Exception as error:  # damage shows as almost any error of zipfile, json or numpy
@@ -99,3 +106,9 @@ class State:
     @classmethod
     def load(cls, path: PathLike) -> "State":
         return cls.from_bytes(read_bytes(path), str(path))
+
+
+def _texts(stored: Sequence[Any]) -> tuple[str, ...]:
+    if not all(isinstance(text, str) for text in stored):
+        raise TypeError(stored)
+    return tuple(stored)

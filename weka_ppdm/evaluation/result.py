@@ -3,9 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from weka_ppdm.evaluation.figures import (
-    Measurements,
-)
+from weka_ppdm.evaluation.figures import Measurements
 from weka_ppdm.evaluation.text import as_text
 
 FORMAT_VERSION = 1

@@ -52,7 +52,7 @@ class Method(Mechanism[Fit]):
         `drop` leaves attributes out of the release. Given the `state` of an earlier release,
         nothing is fitted, and the rows are treated as later rows of that table.
         """
-        return tables.protect(Runner(self, drop, shuffle, state), table)
+        return tables.protect(Runner(self, drop, state, shuffle), table)
 
     def fit(self, table: "Table | DataFrame") -> State:
         """Learn from `table` what later rows need, and release nothing."""

@@ -101,10 +101,7 @@ def _parsed_bins(text: str) -> dict[str, list[str]]:
 def _labelled(index: int, attribute: Attribute, given: tuple[str, ...] | None) -> Key:
     name = quoted(attribute.name)
     if given is None and not public.has_public_labels(attribute):
-        raise UsageError(
-            f"The values of {name} come from the rows, so they are not public and cannot name "
-            f"groups. Give them with labels ({public.LABELS_FORM})."
-        )
+        raise public.not_public(attribute)
     labels = attribute.labels if given is None else given
     if len(set(labels)) < len(labels):
         raise UsageError(f"A label of {name} is given twice.")

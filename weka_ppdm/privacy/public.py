@@ -12,6 +12,7 @@ from weka_ppdm.data.columns import Column, Floats, Integers
 from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header, Kind
 from weka_ppdm.data.option_text import by_attribute, entries, milliseconds, number_text
 from weka_ppdm.data.options import option
+from weka_ppdm.data.table import codes_among
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
 Bounds = str | tuple[float, float] | Mapping[str, tuple[float, float]]
@@ -19,6 +20,8 @@ Labels = str | Mapping[str, Sequence[str]]
 
 BOUNDS_FORM = "LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31"
 LABELS_FORM = "NAME=LABEL|LABEL...,NAME=..."
+# In place of labels: the user vouches that those in the header are public.
+HEADER = "header"
 
 _LARGEST_BOUND = 1e100
 _SPAN = "[^=:,]+:[^=:,]+"
@@ -31,7 +34,7 @@ def bounds_option(help: str) -> Any:
 
 
 def labels_option(help: str) -> Any:
-    return option(help, default=None, canonical=labels_text, takes=LABELS_FORM)
+    return option(help, default=None, canonical=labels_text, takes=f"{LABELS_FORM}, or {HEADER}")
 
 
 def bounds_text(bounds: Any) -> str:
@@ -65,6 +68,8 @@ def bounds_for(bounds: Bounds | None, header: Header, columns: Sequence[int]) ->
 
 
 def labels_text(labels: Any) -> str:
+    if labels == HEADER:
+        return HEADER
     named = parsed_labels(labels) if isinstance(labels, str) else dict(labels)
     text = ",".join(f"{name}={'|'.join(values)}" for name, values in named.items())
     if not text or parsed_labels(text) != {name: tuple(values) for name, values in named.items()}:
@@ -80,7 +85,25 @@ def labels_for(labels: Labels | None, header: Header) -> dict[str, tuple[str, ..
 
 
 def parsed_labels(text: str) -> dict[str, tuple[str, ...]]:
-    return {name.strip(): tuple(labels.split("|")) for name, labels in entries(text, _LABELS)}
+    given = [] if text == HEADER else entries(text, _LABELS)
+    return {name.strip(): tuple(labels.split("|")) for name, labels in given}
+
+
+def unvouched(labels: Labels | None, header: Header, used: Sequence[int]) -> list[int]:
+    """Those of the attributes whose labels are only declared, which they may be from the rows."""
+    if labels == HEADER:
+        return []
+    given = labels_for(labels, header)
+    declared = [at for at in used if has_public_labels(header.attributes[at])]
+    return [at for at in declared if header.names[at] not in given]
+
+
+def not_public(attribute: Attribute) -> UsageError:
+    return UsageError(
+        f"The labels of {quoted(attribute.name)} come from the rows, or look as if they do, so "
+        f"they are not public. Give them with --labels {LABELS_FORM}, or drop the attribute. If "
+        "the file's header declares them, and not from its rows, vouch for it with --labels header."
+    )
 
 
 def has_public_labels(attribute: Attribute) -> bool:
@@ -89,11 +112,7 @@ def has_public_labels(attribute: Attribute) -> bool:
 
 def places_among(labels: Sequence[str], attribute: Attribute, column: Column) -> Integers:
     """Each row's index in `labels`, or their number for a missing value or any other."""
-    places, other = {label: place for place, label in enumerate(labels)}, len(labels)
-    if attribute.kind is Kind.STRING:
-        return np.array([places.get(text, other) for text in column], dtype=np.int64)
-    by_code = np.array([*(places.get(label, other) for label in attribute.labels), other])
-    return by_code[np.nan_to_num(column, nan=-1).astype(np.int64)]
+    return np.nan_to_num(codes_among(labels, attribute, column), nan=len(labels)).astype(np.int64)
 
 
 def find_named(name: str, header: Header, purpose: str, kinds: Sequence[Kind]) -> int:

@@ -1,45 +1,34 @@
 """The runner: admit, charge, fit, apply, verify, shuffle, stamp. Every door calls it."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import Header, Selection
+from weka_ppdm.data.header import Kind
 from weka_ppdm.data.state import State
-from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Engine, Source
+from weka_ppdm.privacy import labels
 from weka_ppdm.privacy.counts import RowCounts
 from weka_ppdm.privacy.ledger import LedgerFile, Statement, charged
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner import settings
+from weka_ppdm.runner.admission import Admission, Admitted, Running
 from weka_ppdm.runner.pending import Pending, shuffled
 from weka_ppdm.runner.scheme import Mechanism, Scheme
 from weka_ppdm.runner.stamps import of_release
-from weka_ppdm.support.errors import DataError, UsageError, listed, notify
-
-Running = TypeVar("Running", bound=Scheme[Any], covariant=True)
+from weka_ppdm.support.errors import DataError, UsageError
 
 
 @dataclass(frozen=True)
-class Admission(Generic[Running]):
-    """A scheme that fits a header, with its options resolved, and the attributes that it gets."""
-
-    scheme: Running
-    kept: list[int]
-    header: Header
-
-
-@dataclass(frozen=True)
-class Runner(Generic[Running]):
+class Runner(Admission[Running]):
     """A scheme, and what any door may ask of a run. A batch sends it to other processes."""
 
-    scheme: Running
-    drop: Selection | None = None
     shuffle: bool | None = None
-    # Of an earlier run. Nothing is fitted, and the rows are later rows of that table.
-    state: State | None = None
     ledger: LedgerFile | None = None
+    # Attributes whose labels the door cannot let change, as WEKA cannot those of a class.
+    fixed_labels: Collection[str] = ()
 
     def __post_init__(self) -> None:
         """Refuse what no table could make chargeable."""
@@ -66,26 +55,33 @@ class Runner(Generic[Running]):
         randomness: Randomness | None = None,
     ) -> Pending:
         """`earlier` are the rows' own Guarantees, and `name` is what a ledger calls them."""
-        method, source = self._admitted(source)
+        self.check_engine(source.engine)
+        covered_before = {name for one in earlier for name in one.protected}
+        admitted = self.admitted(source, covered_before, self.fixed_labels)
+        method, source, later = admitted.scheme, admitted.source, self.state is not None
         receipt = self._charge(method, name or source.header.relation)
         with charged(receipt):
-            later = self.state is not None
             randomness = randomness or randomness_for(method, source, self.state)
             state = self.state or _fitted(method, source, randomness)
             fit = method.fit_type(**state.arrays)
             rows = method.released(fit, source, randomness, later)
-            rows = _verified(rows, method, source.header, later)
+            rows = self._verified(rows, method, source)
+            rows, state = self._trimmed(rows, admitted, state)
             rows, order_kept = self._ordered(rows, method, source, randomness)
-            own = of_release(method, fit, source.header, rows, later, order_kept, randomness.seeded)
+            seeded = randomness.seeded or state.seeded
+            own = of_release(method, fit, source.header, rows, later, order_kept, seeded)
         # An earlier Guarantee tells of the rows without noise: their number, and what they expose.
         earlier = () if method.cost else tuple(one.followed_by(own) for one in earlier)
         return Pending(method, rows, (*earlier, own), state, receipt)
 
     def fit(self, source: Source) -> State:
         """Learn what later rows need, and release nothing."""
-        scheme, source = self._admitted(source)
+        self.check_engine(source.engine)
+        admitted = self.admitted(source, (), self.fixed_labels)
+        scheme, source = admitted.scheme, admitted.source
         with charged(self._charge(scheme, source.header.relation)):
-            return _fitted(scheme, source, randomness_for(scheme, source, None))
+            state = _fitted(scheme, source, randomness_for(scheme, source, None))
+        return replace(state, withheld=tuple(sorted(admitted.withheld)))
 
     def check_engine(self, engine: Engine) -> None:
         if engine not in self.scheme.engines:
@@ -93,36 +89,32 @@ class Runner(Generic[Running]):
                 f"{self.scheme.name} needs all the rows on one machine, so it cannot run on Spark."
             )
 
-    def kept(self, header: Header) -> list[int]:
-        """The attributes that are not dropped. Later rows lose what the first ones did."""
-        drop, state = self.drop, self.state
-        names = header.names if drop is None else Table.empty(header).drop(drop).header.names
-        if state is not None and set(state.header.names) < set(names):
-            extra = [name for name in names if name not in state.header.positions]
-            notify(f"Dropped {listed(extra)}, which the state's table did not have.")
-            names = state.header.names
-        return sorted(header.positions[name] for name in names)
-
-    def admit(self, whole: Header) -> Admission[Running]:
-        """Every refusal that follows from the header alone."""
-        kept = self.kept(whole)
-        header = whole.keep(kept)
-        scheme = settings.resolved(self.scheme, whole, header)
-        if self.state is not None:
-            settings.check_state(scheme, self.state, header)
-        scheme.check(header)
-        return Admission(scheme, kept, header)
-
-    def _admitted(self, source: Source) -> tuple[Running, Source]:
-        self.check_engine(source.engine)
-        admission = self.admit(source.header)
-        return admission.scheme, source.keep(admission.kept)
-
     def _charge(self, scheme: Scheme[Any], name: str) -> Statement | None:
         if self.ledger is None or scheme.cost is None:
             return None
         action = f"protect {scheme.name} on {name}"
         return self.ledger.charge(scheme.cost, action, settings.parameters(scheme))
+
+    def _verified(self, rows: Source, method: Mechanism[Any], source: Source) -> Source:
+        """The very rows that were counted, if they meet the method's privacy model."""
+        model = method.privacy_model(source.header, self.state is not None)
+        rows = rows.stored("Protecting rows") if model.counted else rows
+        if not model.holds(RowCounts(rows)):
+            raise DataError(
+                f"{method.name} did not reach its guarantee, so nothing is released. This is a "
+                "fault in weka-ppdm: please report it."
+            )
+        return labels.as_used(rows, source, self.fixed_labels) if model.counted else rows
+
+    def _trimmed(self, rows: Source, admitted: Admitted[Any], state: State) -> tuple[Source, State]:
+        """Without what is withheld. The state records the header, which later rows get too."""
+        if self.state is None:
+            shown = {x.name: x.labels for x in rows.header.attributes if x.kind is Kind.NOMINAL}
+            state = replace(state, withheld=tuple(sorted(admitted.withheld)), labels=shown)
+        else:
+            rows = labels.as_released(rows, state.labels)
+        kept = [at for at, name in enumerate(rows.header.names) if name not in state.withheld]
+        return rows.keep(kept), state
 
     def _ordered(
         self, rows: Source, method: Mechanism[Any], source: Source, randomness: Randomness
@@ -164,15 +156,3 @@ def _fitted(scheme: Scheme[Any], source: Source, randomness: Randomness) -> Stat
         )
         return replace(state, refusal=refusal)
     return state
-
-
-def _verified(rows: Source, method: Mechanism[Any], header: Header, later: bool) -> Source:
-    """The very rows that were counted, if they meet the method's privacy model."""
-    model = method.privacy_model(header, later)
-    rows = rows.stored("Protecting rows") if model.counted else rows
-    if not model.holds(RowCounts(rows)):
-        raise DataError(
-            f"{method.name} did not reach its guarantee, so nothing is released. This is a "
-            "fault in weka-ppdm: please report it."
-        )
-    return rows

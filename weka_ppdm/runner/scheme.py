@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
-from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel
 from weka_ppdm.data.options import check_options, option
 from weka_ppdm.data.table import Table
@@ -53,6 +53,15 @@ class Scheme(ABC, Generic[Fit]):
     accepts: ClassVar[tuple[Kind, ...]] = tuple(Kind)
     engines: ClassVar[tuple[Engine, ...]] = (Engine.LOCAL,)
     fit_type: ClassVar[type]
+    # Whether it has a formal privacy model, which takes each row for another person.
+    is_formal: ClassVar[bool] = False
+
+    keep: Selection | None = option(
+        "Identifiers or free text to release all the same. By default they are left out.",
+        default=None,
+        selects=tuple(Kind),
+        per_run=True,
+    )
 
     def __post_init__(self) -> None:
         check_options(self)
@@ -96,13 +105,35 @@ class Scheme(ABC, Generic[Fit]):
         """What a state records of its table, and demands of later rows."""
         return header
 
+    def needed(self, header: Header) -> list[int]:
+        """The attributes that it must see, even if they are identifiers."""
+        return []
+
+    def person_index(self, header: Header) -> int | None:
+        """The attribute by which it knows whose row it is. People may then have many rows."""
+        return None
+
+    def doubted(self, header: Header) -> list[int]:
+        """The attributes whose declared labels it would publish, with nobody vouching for them."""
+        return []
+
     def given_labels(self, header: Header) -> dict[str, tuple[str, ...]]:
         """The labels that its options give, by attribute."""
         return {}
 
 
+def person_option() -> Any:
+    return option(
+        "none lets people have several rows, and promises them less. By default a formal privacy "
+        "model refuses a table whose identifiers show that.",
+        default=None,
+        per_run=True,
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Randomised(Scheme[Fit]):
+    person: Literal["none"] | None = person_option()
     seed: int | None = option(
         "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.",
         default=None,
@@ -117,11 +148,16 @@ class Mechanism(Randomised[Fit]):
 
     # Whether each released row stands for one input row.
     pairs_rows: ClassVar[bool] = True
-    # Whether the rows are shuffled, unless the user keeps their order.
-    reorders_rows: ClassVar[bool] = False
     # Whether some input rows may get no released row.
     suppresses_rows: ClassVar[bool] = False
+    # Whether `fitted_header` has labels that `output_header` cannot know.
+    makes_labels: ClassVar[bool] = False
     later_rows: ClassVar[Later]
+
+    @property
+    def reorders_rows(self) -> bool:
+        """Whether the rows are shuffled, unless the door asks otherwise."""
+        return False
 
     @abstractmethod
     def apply(self, fit: Fit, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
@@ -143,13 +179,22 @@ class Mechanism(Randomised[Fit]):
         relation = header.relation.partition("-weka.filters.")[0]
         return replace(self.state_header(header), relation=f"{relation}-{self.name}")
 
-    def labels_follow_rows(self, header: Header) -> bool:
-        """Whether `fitted_header` may differ from `output_header`."""
-        return False
-
     def fitted_header(self, fit: Fit, header: Header, later: bool) -> Header:
         return self.output_header(header)
 
     def block_rows(self, source: Source) -> int | None:
         """A block's size, if it protects these rows block by block, in no order and with no fit."""
         return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shuffling(Mechanism[Fit]):
+    """A mechanism whose promise the order of a sorted table would undo."""
+
+    keep_order: bool = option(
+        "Leave the rows in their order, which can give people away.", default=False, per_run=True
+    )
+
+    @property
+    def reorders_rows(self) -> bool:
+        return not self.keep_order

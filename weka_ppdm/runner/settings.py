@@ -49,14 +49,29 @@ def parameters(scheme: Scheme[Any]) -> dict[str, Any]:
     return stated
 
 
-def resolved(scheme: AnyScheme, header: Header, kept: Header) -> AnyScheme:
+def by_name(scheme: AnyScheme, header: Header, kept: Header) -> AnyScheme:
     """With names for positions, which count the input's attributes, whatever is dropped."""
     named: dict[str, Any] = {}
     for name, declared in options_of(type(scheme)).items():
         if declared.selects and (selection := getattr(scheme, name)) is not None:
             chosen = header.names_at(header.find(selection, declared.selects))
             named[name] = tuple(one for one in chosen if one in kept.positions)
-    return replace(scheme, **named).completed(kept)
+    return replace(scheme, **named)
+
+
+def named_one_by_one(scheme: Scheme[Any]) -> set[str]:
+    """The attributes that the user chose by their names, and not as part of a range."""
+    options = [one.name for one in options_of(type(scheme)).values() if one.selects]
+    selections = [getattr(scheme, name) or () for name in options]
+    lists = [one.split(",") if isinstance(one, str) else one for one in selections]
+    return {name.strip() for names in lists for name in names}
+
+
+def as_fitted(scheme: AnyScheme, state: State) -> AnyScheme:
+    """With the state's value for each option that is unset. Its default may have changed since."""
+    check_fit(scheme, state)
+    stored = _options_in(state, type(scheme))
+    return replace(scheme, **{key: x for key, x in stored.items() if getattr(scheme, key) is None})
 
 
 def check_fit(scheme: Scheme[Any], state: State) -> None:
@@ -68,11 +83,10 @@ def check_fit(scheme: Scheme[Any], state: State) -> None:
 
 
 def check_state(scheme: Scheme[Any], state: State, header: Header) -> None:
-    """Refuse a state that is not this scheme's, with these options, for rows of this header."""
-    check_fit(scheme, state)
+    """Refuse a state that was not fitted with these options, on rows of this header."""
     if difference := state.header.difference(scheme.state_header(header)):
         raise DataError(f"The rows do not fit the state's table: {difference}.")
-    fitted = resolved(replace(scheme, **_options_in(state, type(scheme))), header, header)
+    fitted = by_name(replace(scheme, **_options_in(state, type(scheme))), header, header)
     ours = fitting_options(scheme)
     for name, value in fitting_options(fitted).items():
         if ours[name] != value:

@@ -15,6 +15,8 @@ from weka_ppdm.engines.spark.cluster import Cluster, new_folder
 from weka_ppdm.engines.spark.commit import committed
 from weka_ppdm.engines.spark.frame import GUARANTEES, Frame, labelled
 from weka_ppdm.privacy.ledger import charged
+from weka_ppdm.privacy.repeats import evidence_in
+from weka_ppdm.privacy.roles.identifiers import suspects
 from weka_ppdm.runner.pending import Pending
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.scheme import Mechanism
@@ -59,12 +61,15 @@ class Intake:
         whole = frame.with_attributes(Attribute(name, Kind.NOMINAL) for name in names).header
         # The run itself will give the same notices.
         with warnings.catch_warnings(action="ignore", category=Notice):
-            admission = runner.admit(whole)
-        kept = admission.kept
-        covered = [kept[at] for at in admission.scheme.covered(admission.header)]
-        used = covered if scheme.cost else kept
+            kept = runner.kept(whole)
+            resolved, header = runner.foreseen(whole)
+        covered = whole.find(header.names_at(resolved.covered(header)))
+        # Even an identifier that is dropped can show that people have several rows.
+        screened = whole.find(suspects(whole)) + evidence_in(whole) if scheme.is_formal else []
+        released = covered if scheme.cost else kept
+        used = sorted({*released, *screened})
         # Some methods pass later rows through.
-        carried = used if state is not None else sorted(set(used) - set(covered))
+        carried = released if state is not None else sorted(set(released) - set(covered))
         return cls(frame, used, carried, sorted(nominal & set(kept)))
 
     def source(self, cluster: Cluster) -> Source:

@@ -6,7 +6,7 @@ from typing import Any
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header
 from weka_ppdm.engines.source import Source
-from weka_ppdm.runner.scheme import Mechanism, Scheme
+from weka_ppdm.runner.scheme import Mechanism, Scheme, Shuffling
 from weka_ppdm.runner.settings import parameters
 
 
@@ -40,7 +40,7 @@ def of_release(
     caveats, covered = list(guarantee.caveats), set(guarantee.protected)
     if rows.weighted and method.cost is None:
         caveats.append("Row weights are left as they were, and can single a row out.")
-    if order_kept and method.reorders_rows:
+    if order_kept and isinstance(method, Shuffling):
         caveats.append("The rows' order was kept, and it can give people away: shuffle them.")
     return replace(
         guarantee,

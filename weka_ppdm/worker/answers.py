@@ -5,6 +5,7 @@
 which is no release and has no Guarantee.
 """
 
+import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -20,10 +21,11 @@ from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import SCHEMES, named
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.privacy.roles.identifiers import suspects
 from weka_ppdm.runner.run import Runner, randomness_for
-from weka_ppdm.runner.scheme import Mechanism
+from weka_ppdm.runner.scheme import Later
 from weka_ppdm.runner.settings import from_text
-from weka_ppdm.support.errors import DataError, listed, notify, quoted
+from weka_ppdm.support.errors import DataError, Notice, listed, quoted
 
 _STATE = "The model's state"
 
@@ -55,41 +57,52 @@ def answer(request: Request) -> Reply:
     state = _state(request.state) if request.operation == "later" else None
     scheme = from_text(declaration, request.options, state)
     if isinstance(scheme, Method):
-        # WEKA pairs a filter's output with its input, so the order stays.
-        return _filtered(Runner(scheme, shuffle=False, state=state), request)
+        return _filtered(scheme, state, request)
     assert isinstance(scheme, Learner)
     return _built(scheme.fit(request.table), request.table.header)
 
 
-def _filtered(runner: Runner[Any], request: Request) -> Reply:
-    table = request.table
+def _filtered(method: Method[Any], state: State | None, request: Request) -> Reply:
+    header = request.table.header
+    # WEKA pairs later rows with its input by their order, and refuses a class with other labels.
+    tested = method.later_rows is not Later.REFUSED and header.class_index is not None
+    fixed = [header.names[header.class_index or 0]] * tested
+    runner = Runner(method, state=state, shuffle=False if state else None, fixed_labels=fixed)
     if request.operation == "header":
-        admission = runner.admit(table.header)
-        method, header = admission.scheme, admission.header
-        known = not method.labels_follow_rows(header)
-        return Reply(Table.empty(method.output_header(header) if known else Header("", ())))
-    source = LocalSource.of(table, first_row=request.first_row)
+        return Reply(Table.empty(_announced(method, header, fixed) or Header("", ())))
+    source = LocalSource.of(request.table, first_row=request.first_row)
     randomness = Randomness(request.key, seeded=True) if request.key else None
     pending = runner.release(source, randomness=randomness)
     released, guarantee = pending.whole().table, str(pending.guarantees[-1])
-    if runner.state is not None:
+    if len(released.columns) < len(header.names) and method.cost is None:
+        released = _padded(released, _announced(method, header, fixed))
+    if state is not None:
         return Reply(released, guarantee)
-    _notify_unvouched_labels(pending.method, table.header)
     # A seed can be guessed from its key, so there is none where later rows draw no noise.
     later = randomness_for(pending.method, source, pending.state)
-    key = later.key if later.seeded and pending.method.pairs_rows else b""
+    key = later.key if later.seeded and method.pairs_rows else b""
     return Reply(released, guarantee, pending.state.to_bytes(), key)
 
 
-def _notify_unvouched_labels(method: Mechanism[Any], header: Header) -> None:
-    """Our own readers mark labels that came from the rows. WEKA's do not."""
-    nominal = [index for index in method.covered(header) if header.attributes[index].labels]
-    given = method.given_labels(header)
-    if method.cost and (names := [name for name in header.names_at(nominal) if name not in given]):
-        notify(
-            f"The labels of {listed(names)} are released as they are. If WEKA read them from the "
-            "rows, as it does from a CSV file, they are not private: give public ones with -labels."
-        )
+def _announced(method: Method[Any], whole: Header, fixed: list[str]) -> Header | None:
+    """The release's header, if it is sure before any row is seen."""
+    # The first rows will give the same notices.
+    with warnings.catch_warnings(action="ignore", category=Notice):
+        method, header = Runner(method).foreseen(whole)
+    counted = method.privacy_model(header, later=False).counted
+    free = header.names_at(header.of_kind(Kind.NOMINAL) if counted else method.doubted(header))
+    unsure = set(suspects(whole)) - set(method.keep or ()) or set(free) - set(fixed)
+    return None if unsure or method.makes_labels else method.output_header(header)
+
+
+def _padded(released: Table, announced: Header | None) -> Table:
+    """Only rows show a row number under an innocent name. WEKA has its header, so it is blanked."""
+    if announced is None:
+        return released
+    columns = dict(zip(released.header.names, released.columns, strict=True))
+    blank = np.full(len(released), np.nan)
+    padded = Columns.of([columns.get(name, blank) for name in announced.names])
+    return Table(announced, padded, released.weights)
 
 
 def _built(model: Model, header: Header) -> Reply:

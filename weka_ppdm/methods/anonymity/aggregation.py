@@ -15,7 +15,6 @@ from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.methods.anonymity.base import Anonymity, DiverseAnonymity
 from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.support.errors import listed, notify, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,35 +45,17 @@ class Aggregation(Anonymity[Aggregates]):
             self.quasi_attributes(table.header),
             table.stack(self.covered(table.header)),
         )
-        for attribute, column in zip(attributes, values, strict=True):
-            self.notify_rare_labels(attribute, label_counts(attribute, column))
         space = Space.fitted(attributes, values)
         numbers = self.grouping(table, space.points(attributes, values), randomness.keyed("groups"))
         typical, groups = typical_values(attributes, values, numbers)
         return Aggregates(**vars(space), typical=typical, groups=groups)
 
-    def notify_rare_labels(self, attribute: Attribute, counts: Integers) -> None:
-        rare = list(compress(attribute.labels, (counts > 0) & (counts < self.k)))
-        if rare and not attribute.labels_inferred:
-            notify(
-                f"The header of {quoted(attribute.name)} keeps {listed(rare, 3)}, which fewer than "
-                f"{self.k} rows have. If its labels were listed from the rows, as WEKA does for a "
-                "CSV file, that shows somebody's value."
-            )
-
-    def labels_follow_rows(self, header: Header) -> bool:
-        return any(one.labels_inferred for one in self.quasi_attributes(header))
-
     def fitted_header(self, fit: Aggregates, header: Header, later: bool) -> Header:
-        return self.header_with(
-            list(map(label_counts, self.quasi_attributes(header), fit.typical)), header
-        )
-
-    def header_with(self, counts: Sequence[Integers], header: Header) -> Header:
         """A label that was read from the rows goes, if no group has it: it may be one person's."""
         attributes = list(header.attributes)
-        for index, used in zip(self.covered(header), counts, strict=True):
+        for index, typical in zip(self.covered(header), fit.typical, strict=True):
             if attributes[index].labels_inferred:
+                used = _label_counts(attributes[index], typical)
                 labels = tuple(compress(attributes[index].labels, used))
                 attributes[index] = replace(attributes[index], labels=labels)
         return replace(self.output_header(header), attributes=tuple(attributes))
@@ -94,7 +75,7 @@ class Aggregation(Anonymity[Aggregates]):
         columns = {}
         for index, typical in zip(self.covered(table.header), fit.typical, strict=True):
             attribute = table.header.attributes[index]
-            columns[index] = recoded(attribute, label_counts(attribute, typical), typical[groups])
+            columns[index] = _recoded(attribute, _label_counts(attribute, typical), typical[groups])
         return table.with_columns(columns)
 
 
@@ -115,12 +96,12 @@ def typical_values(
     return np.array(typical), groups
 
 
-def label_counts(attribute: Attribute, codes: Floats) -> Integers:
+def _label_counts(attribute: Attribute, codes: Floats) -> Integers:
     known = codes[~np.isnan(codes)] if attribute.labels else codes[:0]
     return np.bincount(known.astype(np.int64), minlength=len(attribute.labels))
 
 
-def recoded(attribute: Attribute, counts: Integers, codes: Floats) -> Floats:
+def _recoded(attribute: Attribute, counts: Integers, codes: Floats) -> Floats:
     """Indices into the labels that stay in the header."""
     if not attribute.labels_inferred:
         return codes

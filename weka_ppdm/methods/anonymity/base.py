@@ -2,23 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
 from weka_ppdm.data.columns import Column
 from weka_ppdm.data.header import Attribute, Header, Kind, Selection
-from weka_ppdm.data.models import (
-    KAnonymity,
-    PrivacyModel,
-    Withdrawn,
-)
+from weka_ppdm.data.models import KAnonymity, PrivacyModel, Withdrawn
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy.anonymity import LIKE_MISSING, look_of, ranks, texts_in
-from weka_ppdm.runner.scheme import Fit, Later
+from weka_ppdm.privacy.roles.identifiers import is_like_a_quasi_identifier
+from weka_ppdm.runner.scheme import Fit, Later, Shuffling
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 
 PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
@@ -26,8 +23,8 @@ LARGEST_VALUE = 1e100
 
 
 @dataclass(frozen=True, kw_only=True)
-class Anonymity(Method[Fit]):
-    reorders_rows = True
+class Anonymity(Method[Fit], Shuffling[Fit]):
+    is_formal = True
     later_rows = Later.GENERALISED
     # What the method gives away besides.
     exposures: ClassVar[tuple[str, ...]] = ()
@@ -35,7 +32,8 @@ class Anonymity(Method[Fit]):
     k: int = option("The least number of rows that look alike.", default=5, at_least=2)
     quasi: Selection | None = option(
         "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, "
-        "date and nominal attributes but a nominal class and the sensitive one.",
+        "date and nominal attributes but the sensitive one and a nominal class. A class that is "
+        "only the last attribute is one too, if it looks like one.",
         default=None,
         # A range must not pass over what it cannot protect.
         selects=tuple(Kind),
@@ -43,6 +41,21 @@ class Anonymity(Method[Fit]):
 
     def sensitive_index(self, header: Header) -> int | None:
         return None
+
+    def completed(self, header: Header) -> Self:
+        last = len(header.names) - 1
+        guessed = self.quasi is None and header.class_index == last and not header.class_named
+        if not guessed or header.attributes[last].kind is not Kind.NOMINAL:
+            return self
+        if last == self.sensitive_index(header) or not is_like_a_quasi_identifier(
+            header.attributes[last]
+        ):
+            return self
+        notify(
+            f"{quoted(header.names[last])} looks like a quasi-identifier, so it is not spared as "
+            "the class. To spare it, name it as the class, or name the others in quasi."
+        )
+        return replace(self, quasi=header.names_at(self.covered(header.with_class(None))))
 
     def covered(self, header: Header) -> list[int]:
         sensitive = self.sensitive_index(header)
@@ -97,14 +110,13 @@ class Anonymity(Method[Fit]):
                 "for them, and their values tell of the first rows."
             )
             return
-        yield "The header's names and declared labels are released as they are, in their order."
         yield (
             "Whoever knows a person's value of an attribute that was left as it was can still "
             "single them out. What all the rows of a group share is known of each."
         )
         yield (
-            "k counts rows: a person with several rows is promised less. Two releases of the same "
-            "people can undo each other."
+            "k counts rows: a person with several is promised less, and without an identifier that "
+            "cannot be seen. Two releases of the same people can undo each other."
         )
         yield from self.exposures
 

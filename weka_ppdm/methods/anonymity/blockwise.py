@@ -3,7 +3,7 @@
 All blocks share one space, and t is measured against the whole table's sensitive values.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,8 +13,6 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.anonymity.aggregation import (
     DiverseAggregation,
-    label_counts,
-    recoded,
     typical_values,
 )
 from weka_ppdm.methods.anonymity.constraints import Constraints
@@ -34,11 +32,9 @@ def aggregated_in_blocks(
     grouped: Callable[[Floats, Integers, Constraints, Randomness], Integers],
     randomness: Randomness,
 ) -> Source:
-    header = source.header
+    header, output = source.header, method.output_header(source.header)
     covered, quasi = method.covered(header), method.quasi_attributes(header)
-    has_missing, counts = _surveyed(method, source)
-    for attribute, used in zip(quasi, counts, strict=True):
-        method.notify_rare_labels(attribute, used)
+    has_missing = _has_missing(method, source)
     constraints, values_of = _constraints(method, source)
     unscaled = Space(np.zeros(len(quasi)), np.ones(len(quasi)), has_missing)
     width = unscaled.points(quasi, np.empty((len(quasi), 0))).shape[1]
@@ -53,25 +49,22 @@ def aggregated_in_blocks(
         own = randomness.keyed(f"block with row {block.row_numbers[0]}")
         numbers = grouped(*locate(block), constraints, own)
         typical, groups = typical_values(quasi, block.table.stack(covered), numbers)
-        return block.table.with_columns(dict(zip(covered, typical[:, groups], strict=True)))
+        return block.table.with_columns(dict(zip(covered, typical[:, groups], strict=True)), output)
 
     points = space.points(quasi, sample)
     blocks = in_blocks(source, points, locate, constraints, most_rows, randomness)
-    return _without_unused_labels(method, blocks.map(aggregated, header).stored("Grouping rows"))
+    return blocks.map(aggregated, output)
 
 
-def _surveyed(method: DiverseAggregation, source: Source) -> tuple[Booleans, Sequence[Integers]]:
-    """For each quasi-identifier, whether a value is missing, and the rows with each label."""
-    covered, quasi = method.covered(source.header), method.quasi_attributes(source.header)
+def _has_missing(method: DiverseAggregation, source: Source) -> Booleans:
+    """For each quasi-identifier."""
+    covered = method.covered(source.header)
 
     def count(chunk: Chunk) -> Integers:
         method.check_sizes(chunk.table)
-        values = chunk.table.stack(covered)
-        return np.concatenate([np.isnan(values).sum(axis=1), *map(label_counts, quasi, values)])
+        return np.asarray(np.isnan(chunk.table.stack(covered)).sum(axis=1))
 
-    ends = np.cumsum([len(quasi), *(len(attribute.labels) for attribute in quasi)])
-    missing, *counts = np.split(source.total(count, "Counting labels"), ends[:-1])
-    return missing > 0, counts
+    return source.total(count, "Checking values") > 0
 
 
 def _constraints(
@@ -86,15 +79,3 @@ def _constraints(
     method.check_diversity(whole.attribute, whole.values)
     constraints = Constraints.of(method.k, method.l, method.t, whole.counts, whole.ordered)
     return constraints, lambda table: whole.places(table.columns[sensitive])
-
-
-def _without_unused_labels(method: DiverseAggregation, rows: Source) -> Source:
-    covered, quasi = method.covered(rows.header), method.quasi_attributes(rows.header)
-    _, counts = _surveyed(method, rows)
-    header = method.header_with(counts, rows.header)
-
-    def relabelled(chunk: Chunk) -> Table:
-        columns = map(recoded, quasi, counts, chunk.table.stack(covered))
-        return chunk.table.with_columns(dict(zip(covered, columns, strict=True)), header)
-
-    return rows.map(relabelled, header)

@@ -11,10 +11,7 @@ from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
-from weka_ppdm.data.models import (
-    PrivacyModel,
-    Withdrawn,
-)
+from weka_ppdm.data.models import PrivacyModel, Withdrawn
 from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.source import Source

@@ -9,11 +9,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Columns, Floats
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind, Selection
-from weka_ppdm.data.models import (
-    DifferentialPrivacy,
-    PrivacyModel,
-    Withdrawn,
-)
+from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel, Withdrawn
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table, codes_among
 from weka_ppdm.engines.source import Chunk, Engine, Source
@@ -26,7 +22,7 @@ from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quot
 
 LABELS_HELP = (
     "Public labels, for attributes whose own were read from the rows. Any other value counts "
-    "as missing."
+    "as missing. header vouches for those that the file declares."
 )
 
 
@@ -34,6 +30,7 @@ LABELS_HELP = (
 class PrivateScheme(Randomised[Fit]):
     usable: ClassVar[tuple[Kind, ...]] = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
     engines = tuple(Engine)
+    is_formal = True
 
     epsilon: float = option(
         "The privacy budget. Smaller is more private.", default=1.0, at_least=1e-3, at_most=1e6
@@ -60,12 +57,16 @@ class PrivateScheme(Randomised[Fit]):
     def default_attributes(self, header: Header) -> list[int]:
         return list(range(len(header.attributes)))
 
-    def covered(self, header: Header) -> list[int]:
+    def doubted(self, header: Header) -> list[int]:
+        return public.unvouched(getattr(self, "labels", None), header, self._selected(header))
+
+    def _selected(self, header: Header) -> list[int]:
         if self.attributes is None:
-            covered = self.default_attributes(header)
-        else:
-            covered = header.find(self.attributes)
-        if not covered:
+            return self.default_attributes(header)
+        return header.find(self.attributes)
+
+    def covered(self, header: Header) -> list[int]:
+        if not (covered := self._selected(header)):
             raise DataError(f"There is no {self.usable[0]} attribute for {self.name} to use.")
         labelled = self.given_labels(header)
         for attribute in (header.attributes[index] for index in covered):
@@ -81,10 +82,7 @@ class PrivateScheme(Randomised[Fit]):
                 "through. Drop it, or select the other attributes."
             )
         if attribute.labels_inferred:
-            raise UsageError(
-                f"The labels of {name} were read from the rows, so they are not public. Give them "
-                f"with labels ({public.LABELS_FORM}), or drop the attribute."
-            )
+            raise public.not_public(attribute)
 
     def state_header(self, header: Header) -> Header:
         """The attributes that are used, with public labels only."""

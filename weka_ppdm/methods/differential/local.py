@@ -15,17 +15,14 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.header import Header, Kind
-from weka_ppdm.data.models import (
-    DifferentialPrivacy,
-    Neighbours,
-)
+from weka_ppdm.data.models import DifferentialPrivacy, Neighbours
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.base import LABELS_HELP, PrivateScheme
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness, Words
-from weka_ppdm.runner.scheme import Citation, Later
+from weka_ppdm.runner.scheme import Citation, Later, Shuffling
 from weka_ppdm.support.errors import UsageError, listed
 
 STEPS = 2**16
@@ -41,7 +38,7 @@ class PublicBounds:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds]):
+class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds], Shuffling[PublicBounds]):
     """Randomise every value of every row, so that any row could have been any other.
 
     Epsilon is split evenly over the attributes. Nominal values get randomised response, and numbers
@@ -109,10 +106,7 @@ class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds]):
 
     def caveats(self, fit: PublicBounds, header: Header, later: bool) -> Iterator[str]:
         yield from super().caveats(fit, header, later)
-        yield (
-            "The number of rows is not hidden, nor is their order if it was kept: rows that were "
-            "sorted by an attribute give it away. Whether a value is missing is randomised too."
-        )
+        yield ("The number of rows is not hidden. Whether a value is missing is randomised too.")
 
 
 def _random_labels(codes: Floats, labels: int, epsilon: float, words: Words) -> Floats:

@@ -72,6 +72,10 @@ class DPSynthetic(CentralScheme[BayesianNetwork], Method[BayesianNetwork]):
         per_run=True,
     )
 
+    def doubted(self, header: Header) -> list[int]:
+        """Rows that pass for testing need the header that they came with."""
+        return [] if self.later == "pass" else super().doubted(header)
+
     def covered(self, header: Header) -> list[int]:
         if len(covered := super().covered(header)) > MOST_ATTRIBUTES:
             raise DataError(

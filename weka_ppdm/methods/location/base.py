@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.options import option, options_of
 from weka_ppdm.methods.method import Method
-from weka_ppdm.runner.scheme import Fit
+from weka_ppdm.runner.scheme import Fit, Shuffling
 from weka_ppdm.support.errors import UsageError, listed, notify, quoted
 
 # The mean radius, in metres.
@@ -26,7 +26,8 @@ _USUAL_NAMES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class LocationMethod(Method[Fit]):
+class LocationMethod(Method[Fit], Shuffling[Fit]):
+    is_formal = True
     # The options that name one attribute each, and those of them that cannot be done without.
     roles: ClassVar[tuple[str, ...]]
     needed_roles: ClassVar[tuple[str, ...]]
@@ -57,6 +58,12 @@ class LocationMethod(Method[Fit]):
         if len(set(places.values())) < len(places):
             raise UsageError(f"{listed(list(places))} must each name another attribute.")
         return places
+
+    def needed(self, header: Header) -> list[int]:
+        return list(self.places(header).values())
+
+    def person_index(self, header: Header) -> int | None:
+        return self.places(header).get("user")
 
     def _place(self, role: str, header: Header) -> int | None:
         selection, kinds = getattr(self, role), options_of(type(self))[role].selects

@@ -8,10 +8,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Integers, is_known
 from weka_ppdm.data.header import Header, Selection
-from weka_ppdm.data.models import (
-    GeoIndistinguishability,
-    PrivacyModel,
-)
+from weka_ppdm.data.models import GeoIndistinguishability, PrivacyModel
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Engine, Source

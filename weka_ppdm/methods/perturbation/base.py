@@ -10,11 +10,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats
 from weka_ppdm.data.header import Header, Kind, Selection
-from weka_ppdm.data.models import (
-    Heuristic,
-    PrivacyModel,
-    Withdrawn,
-)
+from weka_ppdm.data.models import Heuristic, PrivacyModel, Withdrawn
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Engine, Source

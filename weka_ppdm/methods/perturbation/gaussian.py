@@ -1,6 +1,7 @@
 """The Gaussian noise that `noise`, `rd` and `geometric` have in common."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,26 +11,50 @@ from weka_ppdm.data.options import option
 from weka_ppdm.methods.perturbation.base import exposed
 from weka_ppdm.methods.perturbation.survey import Survey
 
+USUAL_VARIANCE = 0.2
 # Noise below this share of an attribute's standard deviation hides next to nothing.
 NEGLIGIBLE_SHARE = 0.1
 
 
 def variance_option(**limit: float) -> Any:
-    text = "The variance (not the standard deviation) of the Gaussian noise."
-    return option(text, default=0.2, at_most=1e100, **limit)
+    text = (
+        "The variance (not the standard deviation) of the Gaussian noise, in the data's units "
+        f"unless scale is on. Unset, it is {USUAL_VARIANCE} of each attribute's own variance."
+    )
+    return option(text, default=None, at_most=1e100, **limit)
 
 
-def scale_option() -> Any:
-    text = "Measure each attribute in its own standard deviations, not in the data's units."
-    return option(text, default=False)
+@dataclass(frozen=True, kw_only=True)
+class Gaussian:
+    variance: float | None = variance_option(above=0)
+    scale: bool = option(
+        "Measure each attribute in its own standard deviations, even if a variance is given.",
+        default=False,
+    )
 
+    @property
+    def deviation(self) -> float:
+        """The noise's standard deviation, in the attributes' `units`."""
+        return math.sqrt(USUAL_VARIANCE if self.variance is None else self.variance)
 
-def units_of(survey: Survey, *, scale: bool) -> Floats:
-    if not scale:
-        return np.ones(len(survey.mean))
-    # An attribute may vary though its sample does not.
-    fallback = np.where(survey.varying, survey.high - survey.low, 1.0)
-    return np.where(survey.deviation > 0, survey.deviation, fallback)
+    @property
+    def is_scaled(self) -> bool:
+        return self.scale or self.variance is None
+
+    def units(self, survey: Survey) -> Floats:
+        if not self.is_scaled:
+            return np.ones(len(survey.mean))
+        # An attribute may vary though its sample does not.
+        fallback = np.where(survey.varying, survey.high - survey.low, 1.0)
+        return np.where(survey.deviation > 0, survey.deviation, fallback)
+
+    def negligible(self, least: Floats, names: tuple[str, ...]) -> list[str]:
+        return exposed(
+            "The noise is negligible for {}: count those values as unprotected. Raise the "
+            "variance, or use scale.",
+            names,
+            self.deviation < least,
+        )
 
 
 def least_noise(survey: Survey, units: Floats) -> Floats:
@@ -43,13 +68,3 @@ def least_noise(survey: Survey, units: Floats) -> Floats:
         if len(gaps := np.diff(np.unique(values[seen]))):
             steps[attribute] = np.median(gaps)
     return np.maximum(NEGLIGIBLE_SHARE * survey.deviation, steps / 2) / units
-
-
-def negligible_noise(variance: float, least: Floats, names: tuple[str, ...]) -> list[str]:
-    weak = math.sqrt(variance) < least
-    return exposed(
-        "The noise is negligible for {}: count those values as unprotected. Raise the variance, "
-        "or use scale.",
-        names,
-        weak,
-    )

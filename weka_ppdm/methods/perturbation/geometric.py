@@ -1,6 +1,5 @@
 """Geometric perturbation: Y = R X + t + noise."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,7 +29,7 @@ class Motion(Fitted):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GeometricPerturbation(Perturbation[Motion]):
+class GeometricPerturbation(Perturbation[Motion], gaussian.Gaussian):
     """Rotate and shift all rows by one secret motion, then add Gaussian noise.
 
     The motion keeps the distances between rows, but each attribute becomes a mixture of all.
@@ -47,8 +46,7 @@ class GeometricPerturbation(Perturbation[Motion]):
     mixes_attributes = True
     moves_without_noise = True
 
-    variance: float = gaussian.variance_option(at_least=0)
-    scale: bool = gaussian.scale_option()
+    variance: float | None = gaussian.variance_option(at_least=0)
 
     def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Motion:
         if source.header.class_index in self.covered(source.header):
@@ -60,7 +58,7 @@ class GeometricPerturbation(Perturbation[Motion]):
         draws = randomness.keyed("motion").series(count)
         # With the signs of R's diagonal, Q is uniform over the orthogonal matrices.
         q, r = np.linalg.qr(draws.normal("rotation", count))
-        units = gaussian.units_of(survey, scale=self.scale)
+        units = self.units(survey)
         # The shift is as large as the values, or it would not hide where they lie.
         size = float(np.linalg.norm(np.hypot(survey.mean, survey.deviation) / units)) or 1.0
         translation = size * draws.normal("translation", 1)[0]
@@ -81,21 +79,21 @@ class GeometricPerturbation(Perturbation[Motion]):
         return rotated + fit.translation[:, None]
 
     def move(self, fit: Motion, values: Floats, randomness: RowRandomness) -> Floats:
-        noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
+        noise = self.deviation * randomness.normal("noise", len(values))
         return self.move_without_noise(fit, values) + noise
 
     def exposures(self, fit: Motion, names: tuple[str, ...]) -> list[str]:
         return [
             "Whoever knows a few original rows (one more than there are attributes), or only the "
             "data's distribution, can undo the motion. Then only the noise is left, if any.",
-            *gaussian.negligible_noise(self.variance, fit.least_noise, names),
+            *self.negligible(fit.least_noise, names),
             *exposed(
                 "Nearly all of the variance is in {}, so the release shows it but for a factor and "
                 "a shift: count it as unprotected.",
                 names,
                 fit.dominant,
             ),
-            f"Distances between complete rows{', in standard deviations,' * self.scale} are kept "
-            "up to the noise, so an outlier stays an outlier.",
+            f"Distances between complete rows{', in standard deviations,' * self.is_scaled} are "
+            "kept up to the noise, so an outlier stays an outlier.",
             "The attributes keep their names but not their meaning: each is a mixture of all.",
         ]

@@ -1,6 +1,5 @@
 """Plain additive noise."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +20,7 @@ class Scales(Fitted):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AdditiveNoise(Perturbation[Scales]):
+class AdditiveNoise(Perturbation[Scales], gaussian.Gaussian):
     """Add independent Gaussian noise to every numeric value.
 
     This is the baseline that the other perturbations are measured against.
@@ -36,19 +35,16 @@ class AdditiveNoise(Perturbation[Scales]):
     )
     fit_type = Scales
 
-    variance: float = gaussian.variance_option(above=0)
-    scale: bool = gaussian.scale_option()
-
     def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Scales:
-        units = gaussian.units_of(survey, scale=self.scale)
+        units = self.units(survey)
         return Scales(np.full(len(units), True), units, gaussian.least_noise(survey, units))
 
     def move(self, fit: Scales, values: Floats, randomness: RowRandomness) -> Floats:
-        noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
+        noise = self.deviation * randomness.normal("noise", len(values))
         return values + fit.units[:, None] * noise
 
     def exposures(self, fit: Scales, names: tuple[str, ...]) -> list[str]:
         return [
             "Each value stays near the truth, and correlated attributes help to filter the noise.",
-            *gaussian.negligible_noise(self.variance, fit.least_noise, names),
+            *self.negligible(fit.least_noise, names),
         ]

@@ -1,6 +1,5 @@
 """RD (random distance) perturbation, as its paper has it."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +24,7 @@ class Rings(Clustering):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RDPerturbation(ClusterPerturbation[Rings]):
+class RDPerturbation(ClusterPerturbation[Rings], gaussian.Gaussian):
     """Add Gaussian noise, then fold each row back into its cluster's ring.
 
     A cluster's ring runs from its nearest to its farthest member's distance from the centre.
@@ -41,13 +40,10 @@ class RDPerturbation(ClusterPerturbation[Rings]):
     )
     fit_type = Rings
 
-    variance: float = gaussian.variance_option(above=0)
-    scale: bool = gaussian.scale_option()
-
     def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Rings:
         # Identical rows have the ring [0, 0], which would publish them.
         partition, _ = self.clustering(survey, merge_identical=True)
-        units = gaussian.units_of(survey, scale=self.scale)
+        units = self.units(survey)
         least_noise = gaussian.least_noise(survey, units)[partition.moved]
         units = units[partition.moved]
         columns = self.moved_columns(partition.moved, source.header)
@@ -72,7 +68,7 @@ class RDPerturbation(ClusterPerturbation[Rings]):
 
     def move(self, fit: Rings, values: Floats, randomness: RowRandomness) -> Floats:
         members, centres, offsets = _offsets(fit, fit.units, values)
-        noise = math.sqrt(self.variance) * randomness.normal("noise", len(values))
+        noise = self.deviation * randomness.normal("noise", len(values))
         offsets += np.where(np.isnan(values), 0, noise)
         distances = np.sqrt(squared_lengths(offsets))
         folded = _folded(distances, fit.inner[members], fit.outer[members])
@@ -82,10 +78,10 @@ class RDPerturbation(ClusterPerturbation[Rings]):
     def exposures(self, fit: Rings, names: tuple[str, ...]) -> list[str]:
         caveats = [
             "Each row stays near the truth, and the release shows each cluster's centre and ring.",
-            *gaussian.negligible_noise(self.variance, fit.least_noise, names),
+            *self.negligible(fit.least_noise, names),
             *self.cluster_caveats(fit),
         ]
-        if fit.outer.min() < gaussian.NEGLIGIBLE_SHARE * math.sqrt(self.variance):
+        if fit.outer.min() < gaussian.NEGLIGIBLE_SHARE * self.deviation:
             caveats.append(
                 "A cluster is so tight that its ring takes back nearly all the noise: its rows "
                 "move no farther than they lie apart."

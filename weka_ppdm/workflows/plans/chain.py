@@ -10,9 +10,10 @@ from weka_ppdm.data.header import Kind
 from weka_ppdm.data.models import Coarsened
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
+from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support.errors import UsageError, listed, quoted
 from weka_ppdm.workflows.plans import coarsening
-from weka_ppdm.workflows.plans.plan import Plan, Role
+from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.reading import naming
 
 
@@ -40,7 +41,9 @@ def protected(table: Table, plan: Plan) -> Release:
     sources: Integers | None = np.arange(len(table))
     for number, step in enumerate(plan.steps, 1):
         with naming(f"{plan.path}: step {number}"):
-            release = step.protect(table, shuffle=True)
+            # The intake has screened the raw table, and the roles say what is released.
+            vouched = replace(step, keep=table.header.names, person="none")
+            release = vouched.protect(table, shuffle=not getattr(step, "keep_order", False))
         table, rows = release.table, release.source_rows
         sources = None if sources is None or rows is None else sources[rows]
         covered.update(release.guarantees[-1].protected)

@@ -10,10 +10,34 @@ from weka_ppdm.data.columns import Column
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.interchange.values import Typed, instants_of, texts_of
 from weka_ppdm.privacy.anonymity import ranks
+from weka_ppdm.privacy.roles.profile import Profile
+from weka_ppdm.privacy.roles.proposal import POST_CODE, Proposal
+from weka_ppdm.privacy.roles.topics import Topic, topics_of
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted, suggestion
 
+ROWS_PER_AREA = 20
+_THREE_YEARS = 3 * 365 * 86_400_000
 _FIRST = re.compile("first ([1-9][0-9]?)")
 _DATE_PATTERNS = {"month": ("M", "yyyy-MM"), "day": ("D", "yyyy-MM-dd")}
+
+
+def proposed_rule(profile: Profile, proposal: Proposal) -> str | None:
+    if profile.attribute.kind is Kind.DATE and proposal.role.is_released:
+        span = np.nanmax(profile.column) - np.nanmin(profile.column)
+        birth = Topic.BIRTH in topics_of(profile.attribute.name)
+        return "month" if span < _THREE_YEARS and not birth else "year"
+    return f"first {_area_length(profile)}" if proposal.reason == POST_CODE else None
+
+
+def _area_length(profile: Profile) -> int:
+    """The most characters, up to 3, that leave areas of a useful size and cut something off."""
+    codes = list(filter(None, codes_as_text(profile.attribute, profile.column)))
+    longest = max(map(len, codes), default=0)
+    for length in (3, 2):
+        areas = {code[:length] for code in codes}
+        if length < longest and len(areas) * ROWS_PER_AREA <= len(codes):
+            return length
+    return 1
 
 
 def check(name: str, rule: str) -> None:

@@ -4,15 +4,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
+from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import type_entries
-from weka_ppdm.support.errors import DataError, listed, notify, quoted
-from weka_ppdm.workflows.plans.plan import Plan, Role
-from weka_ppdm.workflows.plans.profile import Profile
-from weka_ppdm.workflows.plans.repeats import check_repeats
-from weka_ppdm.workflows.plans.topics import Topic, topics_of
+from weka_ppdm.privacy.repeats import repeats_of
+from weka_ppdm.privacy.roles.profile import Profile
+from weka_ppdm.privacy.roles.proposal import Holders, Role, proposed
+from weka_ppdm.privacy.roles.topics import Topic, topics_of
+from weka_ppdm.runner.screening import Screening
+from weka_ppdm.support.errors import DataError, counted, listed, notify, quoted
+from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.reading import Reading, naming
 
 _A_YEAR = 366 * 86_400
@@ -25,12 +28,15 @@ def admitted(plan: Plan) -> Table:
     with naming(plan.input):
         if not len(table):
             raise DataError("It has no rows.")
-        check_repeats(table, plan)
+        screening = Screening.of(LocalSource.of(table))
+        if not (plan.counts_rows or plan.users(table.header)):
+            _check_people(screening, table, plan)
         for attribute, column in zip(table.header.attributes, table.columns, strict=True):
             if plan.roles[attribute.name].is_released and attribute.name not in plan.checked:
                 _check_values(Profile(attribute, column), plan)
             if plan.roles[attribute.name].is_released and attribute.name not in plan.coarsen:
                 _note_spellings(attribute)
+        _check_identifiers(screening, table.header, plan)
     return table
 
 
@@ -69,13 +75,47 @@ def _check_names(names: Sequence[str], plan: Plan) -> None:
         )
 
 
+def _check_people(screening: Screening, table: Table, plan: Plan) -> None:
+    """`shared` lets different people have a value in common. It does not let one person repeat."""
+    declared = {}
+    for name in plan.having(Role.IDENTIFIER):
+        index = table.header.positions[name]
+        if name not in plan.shared and (rows := repeats_of(screening.source, [name]).rows):
+            raise DataError(
+                f"The identifier {quoted(name)} repeats in {counted(rows, 'row')}. k and epsilon "
+                "count rows, so keep one row for each person. If these are different people, add "
+                "it to the plan's shared."
+            )
+        holders = proposed(Profile(table.header.attributes[index], table.columns[index])).holders
+        declared[name] = holders or Holders.A_HOUSEHOLD
+    if declared or any(step.is_formal for step in plan.steps):
+        screening.check_people(declared)
+
+
+def _check_identifiers(screening: Screening, header: Header, plan: Plan) -> None:
+    """The plan's roles decide what is released, so what the runner would leave out stops it."""
+    users = plan.users(header)
+    for name, found in screening.identifiers.items():
+        role = plan.roles[name]
+        covered = role is Role.QUASI and (found.coverable or name in plan.coarsen)
+        if role.is_released and not (covered or name in plan.checked or name in users):
+            raise DataError(
+                f"{quoted(name)} has the role {role}, but looks personal ({found.reason}). "
+                f"{_mend(name, plan)}"
+            )
+
+
+def _mend(name: str, plan: Plan) -> str:
+    return (
+        f"Correct it, change its role to drop, or put checked = [{quoted(name)}] at the top of "
+        f"{plan.path}."
+    )
+
+
 def _check_values(profile: Profile, plan: Plan) -> None:
     name = profile.attribute.name
     if name not in plan.coarsen and profile.alarm:
-        raise DataError(
-            f"{quoted(name)} seems to hold {profile.alarm}. Correct it, change its role to drop, "
-            f"or put checked = [{quoted(name)}] at the top of {plan.path}."
-        )
+        raise DataError(f"{quoted(name)} seems to hold {profile.alarm}. {_mend(name, plan)}")
 
 
 def _note_spellings(attribute: Attribute) -> None:

@@ -2,21 +2,23 @@
 
 import os
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.options import option_named, options_of
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.methods.anonymity.base import Anonymity, DiverseAnonymity
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import METHODS, method_named
+from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.runner.settings import from_values
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, UsageError, quoted, suggestion
 from weka_ppdm.workflows.plans import coarsening
-from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Plan, Role, report_beside
+from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Plan, report_beside
 from weka_ppdm.workflows.reading import naming
 
 Value = TypeVar("Value")
@@ -33,7 +35,7 @@ READING_KEYS = {
 }
 _KEYS = (
     *("version", "input", "output", "report", "class", "clusters", "shared", "checked"),
-    *("reading", "roles", "coarsen", "steps"),
+    *("person", "reading", "roles", "coarsen", "steps"),
 )
 _IN_WORDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table"}
 
@@ -100,6 +102,8 @@ def _plan(document: dict[str, Any], path: Path) -> Plan:
         )
     if (clusters := _get(document, "clusters", int)) is not None and clusters < 1:
         raise UsageError(f"clusters must be at least 1, not {clusters}.")
+    if (person := _get(document, "person", str)) not in (None, "none"):
+        raise UsageError(f'person must be "none", not {quoted(person or "")}.')
     output = _path(document, "output", path.parent)
     has_report = "report" in document
     return Plan(
@@ -112,10 +116,18 @@ def _plan(document: dict[str, Any], path: Path) -> Plan:
         steps=steps,
         coarsen={name: rule for name, rule in coarsen.items() if name in released},
         shared=_attributes(document, "shared", roles),
-        checked=_attributes(document, "checked", roles),
+        checked=[*_attributes(document, "checked", roles), *_kept(steps, roles)],
+        counts_rows=person == "none" or all(step.person == "none" for step in steps),
         class_attribute=class_attribute,
         clusters=clusters,
     )
+
+
+def _kept(steps: list[Method[Any]], roles: Mapping[str, Role]) -> Iterator[str]:
+    """A step's keep is the plan's checked."""
+    header = Header("", tuple(map(Attribute, roles)))
+    for step in steps:
+        yield from header.names_at(header.find(step.keep or ()))
 
 
 def _role(name: str, word: Any) -> Role:

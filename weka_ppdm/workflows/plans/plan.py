@@ -2,27 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from weka_ppdm.data.header import Header
 from weka_ppdm.formats.io import stem_of
 from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.methods.method import Method
+from weka_ppdm.privacy.roles.proposal import Role
+from weka_ppdm.runner.settings import by_name
 
 FORMAT_VERSION = 1
-
-
-class Role(StrEnum):
-    IDENTIFIER = "identifier"
-    QUASI = "quasi-identifier"
-    SENSITIVE = "sensitive"
-    OTHER = "other"
-    DROP = "drop"
-
-    @property
-    def is_released(self) -> bool:
-        return self not in (Role.IDENTIFIER, Role.DROP)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +30,8 @@ class Plan:
     shared: Sequence[str] = ()
     # Attributes that are released although some value looks like an identifier.
     checked: Sequence[str] = ()
+    # Whether people may have several rows, by person = "none".
+    counts_rows: bool = False
     class_attribute: str | None = None
     clusters: int | None = None
 
@@ -46,6 +39,15 @@ class Plan:
     def rows_apart(self) -> bool:
         """Before a differentially private step, no row may change what becomes of another."""
         return self.steps[0].cost is not None
+
+    def users(self, header: Header) -> list[str]:
+        """The attributes by which steps know whose row it is. Their people may have many rows."""
+        indices = (
+            by_name(step, header, header).person_index(header)
+            for step in self.steps
+            if isinstance(step, LocationMethod)
+        )
+        return [header.names[index] for index in indices if index is not None]
 
     def having(self, role: Role) -> list[str]:
         return [name for name, own in self.roles.items() if own is role]

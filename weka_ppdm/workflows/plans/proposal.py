@@ -15,11 +15,13 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.formats.io import infers_types, stem_of
 from weka_ppdm.formats.sheets.calendar import order_shown
 from weka_ppdm.formats.sheets.declared import declared_types
+from weka_ppdm.privacy.roles.profile import EMAIL, SHAPES, Profile
+from weka_ppdm.privacy.roles.proposal import Holders, Proposal, Role, is_read_as_text, proposed
+from weka_ppdm.privacy.roles.topics import Topic, topics_of
 from weka_ppdm.support.errors import DataError, notify, quoted
+from weka_ppdm.workflows.plans.coarsening import proposed_rule
 from weka_ppdm.workflows.plans.parsing import READING_KEYS
-from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Role, report_beside
-from weka_ppdm.workflows.plans.profile import EMAIL, SHAPES, Profile
-from weka_ppdm.workflows.plans.roles import Holders, Proposal, is_read_as_text, proposed
+from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, report_beside
 from weka_ppdm.workflows.reading import Reading
 
 USUAL_K = 5
@@ -72,7 +74,7 @@ def draft(source: Path, reading: Reading, destination: Path) -> Draft:
     }
     lines = [
         *_head(source, destination, class_attribute, shared),
-        *_body(proposals),
+        *_body(profiles, proposals),
         *_reading(reading, types),
     ]
     return Draft("\n".join(lines) + "\n", proposals)
@@ -149,12 +151,14 @@ def _with_quasi_identifiers(proposals: dict[str, Proposal], spared: str) -> dict
 def _shared(profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal]) -> list[str]:
     """An identifier may repeat only if a surer one shows that each row is another person."""
     unique = {one.holders for name, one in proposals.items() if profiles[name].is_unique}
-    allowed = {Holders.SEVERAL}
+    allowed = {Holders.NAMESAKES, Holders.A_HOUSEHOLD}
     if Holders.ONE_PERSON in unique:
-        allowed |= {Holders.ONE_CUSTOMER, Holders.ONE_RECORD, Holders.A_HOUSEHOLD}
+        allowed |= {Holders.ONE_CUSTOMER, Holders.ONE_RECORD, Holders.A_CONTACT}
     elif Holders.ONE_CUSTOMER in unique:
-        allowed |= {Holders.A_HOUSEHOLD}
-    return [name for name, one in proposals.items() if one.holders in allowed]
+        allowed |= {Holders.A_CONTACT}
+    phones = [name for name in proposals if Topic.PHONE in topics_of(name)]
+    identifiers = {name: one.holders for name, one in proposals.items() if one.holders}
+    return [name for name, own in identifiers.items() if own in allowed or name in phones]
 
 
 def _head(source: Path, plan: Path, class_attribute: str, shared: list[str]) -> Iterator[str]:
@@ -172,14 +176,15 @@ def _head(source: Path, plan: Path, class_attribute: str, shared: list[str]) -> 
     yield _entry("shared", shared, "identifiers that different people can have in common")
 
 
-def _body(proposals: Mapping[str, Proposal]) -> Iterator[str]:
+def _body(profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal]) -> Iterator[str]:
     yield from ["", *_comment(_ROLES), "[roles]"]
     entries = {name: _entry(name, one.role.value) for name, one in proposals.items()}
     width = min(max(map(len, entries.values())), 48)
     yield from (f"{entries[name]:<{width}}  # {one.reason}" for name, one in proposals.items())
     yield from ["", *_comment('Before the steps: "year", "month", "day", or "first N" characters.')]
     yield "[coarsen]"
-    yield from (_entry(name, one.coarsen) for name, one in proposals.items() if one.coarsen)
+    rules = {name: proposed_rule(profiles[name], one) for name, one in proposals.items()}
+    yield from (_entry(name, rule) for name, rule in rules.items() if rule)
     yield from ["", *_comment(_LIMITS), "[[steps]]"]
     yield from [_entry("method", "microaggregate"), _entry("k", USUAL_K)]
     if sensitive := [name for name, one in proposals.items() if one.role is Role.SENSITIVE]:

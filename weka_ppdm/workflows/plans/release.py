@@ -22,11 +22,12 @@ from weka_ppdm.evaluation.risk.audit import Audit, audit, audit_source
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, infers_types, write
 from weka_ppdm.formats.options import ReadOptions
+from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, Notice, PPDMError, notify, printable
 from weka_ppdm.workflows.audit import as_seen
 from weka_ppdm.workflows.plans import chain, coarsening, intake
-from weka_ppdm.workflows.plans.plan import Plan, Role
+from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.reading import Reading, naming
 
 # A second run without the test rows makes the report's figures independent of them.

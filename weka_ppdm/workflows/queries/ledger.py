@@ -1,22 +1,25 @@
 """Queries and releases on a budget: check the header, then charge, and only then read the rows."""
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from weka_ppdm.data.header import Selection
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.differential.queries.query import Query, Statistic
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Bins
 from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.privacy.labels import as_public
 from weka_ppdm.privacy.ledger import LedgerFile, cost_text
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner import tables
 from weka_ppdm.runner.run import Runner
+from weka_ppdm.runner.screening import Screening
 from weka_ppdm.workflows.queries.answer import Answer
 
 if TYPE_CHECKING:
@@ -44,6 +47,7 @@ class Ledger(LedgerFile):
         labels: public.Labels | None = None,
         bins: Bins | None = None,
         clusters: int | None = None,
+        person: Literal["none"] | None = None,
     ) -> Answer:
         """Charge `epsilon`, and give a noisy count, sum, mean, histogram or kmeans."""
         require_table(table, "A ledger")
@@ -57,6 +61,7 @@ class Ledger(LedgerFile):
             labels=labels,
             bins=bins,
             clusters=clusters,
+            person=person,
         )
         return self.answer(query, table, table.header.relation)
 
@@ -90,17 +95,22 @@ class Ledger(LedgerFile):
         state: State | None = None,
     ) -> "Release | SparkRelease":
         """Charge a differentially private method's epsilon, and run its `protect`."""
-        return tables.protect(Runner(method, drop, shuffle, state, self), table)
+        return tables.protect(Runner(method, drop, state, shuffle, self), table)
 
     def answer(self, query: Query, table: Table, source: str) -> Answer:
         """`source` is what the history calls the table."""
-        plan = query.planned(table.header)
+        rows: Source = LocalSource.of(table)
+        keys = [key.index for key in query.planned(table.header).groups.keys]
+        if query.person is None:
+            Screening.of(rows).check_people()
+        rows = as_public(rows, public.unvouched(query.labels, table.header, keys))
+        plan = query.planned(rows.header)
         guarantee = plan.guarantee()
         statement = self.charge(query.cost, f"{guarantee.method} on {source}", guarantee.parameters)
         budget = Budget.of(query.epsilon, Randomness.create(None))
         return Answer(
             statistic=query.statistic,
-            results=plan.results(LocalSource.of(table), budget),
+            results=plan.results(rows, budget),
             guarantee=guarantee,
             cost=statement.history[-1].cost,
             left=statement.left,

@@ -9,12 +9,7 @@ from weka_ppdm.data.models import (
     TrajectoryAnonymity,
 )
 from weka_ppdm.evaluation.report.facts import Facts
-from weka_ppdm.evaluation.report.verdict.finding import (
-    LARGE_EPSILON,
-    Finding,
-    caution,
-    say,
-)
+from weka_ppdm.evaluation.report.verdict.finding import LARGE_EPSILON, Finding, caution, say
 from weka_ppdm.support.errors import counted
 
 

@@ -58,6 +58,9 @@ class ELMAnonymity(Aggregation):
             )
         return found[0]
 
+    def needed(self, header: Header) -> list[int]:
+        return [] if (index := self._label_column(header)) is None else [index]
+
     def covered(self, header: Header) -> list[int]:
         self._label_column(header)
         return super().covered(header)

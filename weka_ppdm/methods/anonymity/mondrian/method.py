@@ -60,6 +60,7 @@ class Mondrian(DiverseAnonymity[Regions]):
         venue="International Conference on Data Engineering",
     )
     fit_type = Regions
+    makes_labels = True
     exposures = (
         "A label is as narrow as its group allows: both ends of a range and every member of a set "
         "are some row's real value, and the table's extremes show.",
@@ -77,9 +78,6 @@ class Mondrian(DiverseAnonymity[Regions]):
         takes="a folder, or name=file pairs",
         per_run=True,
     )
-
-    def labels_follow_rows(self, header: Header) -> bool:
-        return True
 
     def learn(self, source: Source, randomness: Randomness) -> Regions:
         table = self.all_rows(source)

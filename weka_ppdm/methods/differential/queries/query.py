@@ -18,6 +18,7 @@ from weka_ppdm.methods.differential.queries.where import row_filter
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import MOST_GROUPS, Binning
 from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.runner.scheme import person_option
 from weka_ppdm.support.errors import UsageError, listed
 
 Statistic = Literal["count", "sum", "mean", "histogram", "kmeans"]
@@ -47,6 +48,7 @@ class Query(Binning):
     clusters: int | None = option(
         "The number of centres of kmeans.", default=None, at_least=1, at_most=1000
     )
+    person: Literal["none"] | None = person_option()
 
     def __post_init__(self) -> None:
         check_options(self)

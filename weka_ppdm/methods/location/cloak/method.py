@@ -8,11 +8,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Column, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind, Selection
-from weka_ppdm.data.models import (
-    PrivacyModel,
-    TrajectoryAnonymity,
-    Withdrawn,
-)
+from weka_ppdm.data.models import PrivacyModel, TrajectoryAnonymity, Withdrawn
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
@@ -49,7 +45,6 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
         "(in Chinese)",
         venue="Journal of Hebei University (Natural Science Edition) 38(3), 315-320",
     )
-    reorders_rows = True
     suppresses_rows = True
     later_rows = Later.GENERALISED
     fit_type = Cloaks
@@ -268,8 +263,7 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
         if len(header.names) > len(self.roles):
             yield (
                 "The attributes that were left as they were can single a user out, and so give "
-                "their trajectory away. A speed or a heading can also place them inside a box. "
-                "Their labels stay in the header, even those of suppressed rows."
+                "their trajectory away. A speed or a heading can also place them inside a box."
             )
         if self.algorithm != "optimised":
             yield "The noise on the centres does not make this differentially private."

@@ -22,7 +22,8 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
           new Parameter("bins", Type.TEXT, "", "Public bins of numbers and dates, as age=0:18:65:120, or how many to cut the bounds into. By default, 10. It takes EDGE:EDGE:... or a number of equal bins, for all attributes or as NAME=...,NAME=...."),
           new Parameter("bounds", Type.TEXT, "", "Public bounds of numbers and dates. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
           new Parameter("parties", Type.INT, "3", "The number of owners to simulate. It takes a whole number, at least 2 and at most 32."),
-          new Parameter("tree", Type.TEXT, "", "A saved tree, to load in place of learning. The rows and the other options are not used. It takes the path of a file."));
+          new Parameter("tree", Type.TEXT, "", "A saved tree, to load in place of learning. The rows and the other options are not used. It takes the path of a file."),
+          new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."));
 
   @Override
   protected Declaration declaration() {
@@ -123,6 +124,18 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
 
   public String treeTipText() {
     return DECLARATION.help("tree");
+  }
+
+  public String getKeep() {
+    return option("keep");
+  }
+
+  public void setKeep(String value) {
+    option("keep", value);
+  }
+
+  public String keepTipText() {
+    return DECLARATION.help("keep");
   }
 
   public static void main(String[] arguments) {

@@ -17,8 +17,11 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
           new Parameter("label-rate", Type.DOUBLE, "0.5", "The share of the rows that have a label once the learners have voted. It takes a number, at least 0.1 and at most 1."),
-          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but a nominal class and the sensitive one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive one and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("labels", Type.TEXT, "", "An attribute whose values mark rows that belong together, and is missing for the others. By default, a random tenth of the rows are grouped and labelled by their groups. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
+          new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
   @Override
@@ -77,6 +80,42 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
 
   public String labelsTipText() {
     return DECLARATION.help("labels");
+  }
+
+  public String getPerson() {
+    return option("person");
+  }
+
+  public void setPerson(String value) {
+    option("person", value);
+  }
+
+  public String personTipText() {
+    return DECLARATION.help("person");
+  }
+
+  public boolean getKeepOrder() {
+    return Boolean.parseBoolean(option("keep-order"));
+  }
+
+  public void setKeepOrder(boolean value) {
+    option("keep-order", value);
+  }
+
+  public String keepOrderTipText() {
+    return DECLARATION.help("keep-order");
+  }
+
+  public String getKeep() {
+    return option("keep");
+  }
+
+  public void setKeep(String value) {
+    option("keep", value);
+  }
+
+  public String keepTipText() {
+    return DECLARATION.help("keep");
   }
 
   public String getSeed() {

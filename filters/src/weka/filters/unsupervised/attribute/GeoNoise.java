@@ -21,6 +21,9 @@ public class GeoNoise extends weka.ppdm.PythonFilter implements weka.core.Techni
           new Parameter("x", Type.TEXT, "", "The attribute with the longitude, or the distance east. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("y", Type.TEXT, "", "The attribute with the latitude, or the distance north. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("user", Type.TEXT, "", "The attribute with the user. It is left as it was, and only serves to tell you how far epsilon adds up. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
+          new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
   @Override
@@ -103,6 +106,42 @@ public class GeoNoise extends weka.ppdm.PythonFilter implements weka.core.Techni
 
   public String userTipText() {
     return DECLARATION.help("user");
+  }
+
+  public String getPerson() {
+    return option("person");
+  }
+
+  public void setPerson(String value) {
+    option("person", value);
+  }
+
+  public String personTipText() {
+    return DECLARATION.help("person");
+  }
+
+  public boolean getKeepOrder() {
+    return Boolean.parseBoolean(option("keep-order"));
+  }
+
+  public void setKeepOrder(boolean value) {
+    option("keep-order", value);
+  }
+
+  public String keepOrderTipText() {
+    return DECLARATION.help("keep-order");
+  }
+
+  public String getKeep() {
+    return option("keep");
+  }
+
+  public void setKeep(String value) {
+    option("keep", value);
+  }
+
+  public String keepTipText() {
+    return DECLARATION.help("keep");
   }
 
   public String getSeed() {

@@ -15,10 +15,12 @@ public class GeometricPerturbation extends weka.ppdm.PythonFilter implements wek
           "Rotate and shift all rows by one secret motion, then add Gaussian noise.\n\nThe motion keeps the distances between rows, but each attribute becomes a mixture of all.",
           Declaration.cite("Keke Chen and Gordon Sun and Ling Liu", 2007, "Towards attack-resilient geometric data perturbation", "SIAM International Conference on Data Mining"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
-          new Parameter("variance", Type.DOUBLE, "0.2", "The variance (not the standard deviation) of the Gaussian noise. It takes a number, at least 0 and at most 1e+100."),
-          new Parameter("scale", Type.BOOLEAN, "false", "Measure each attribute in its own standard deviations, not in the data's units."),
+          new Parameter("variance", Type.TEXT, "", "The variance (not the standard deviation) of the Gaussian noise, in the data's units unless scale is on. Unset, it is 0.2 of each attribute's own variance. It takes a number, at least 0 and at most 1e+100."),
+          new Parameter("scale", Type.BOOLEAN, "false", "Measure each attribute in its own standard deviations, even if a variance is given."),
           new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Add no noise to later rows, such as a test set's. Those rows are then not protected."),
+          new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
   @Override
@@ -31,11 +33,11 @@ public class GeometricPerturbation extends weka.ppdm.PythonFilter implements wek
     return DECLARATION.citation();
   }
 
-  public double getVariance() {
-    return Double.parseDouble(option("variance"));
+  public String getVariance() {
+    return option("variance");
   }
 
-  public void setVariance(double value) {
+  public void setVariance(String value) {
     option("variance", value);
   }
 
@@ -67,6 +69,18 @@ public class GeometricPerturbation extends weka.ppdm.PythonFilter implements wek
     return DECLARATION.help("attributes");
   }
 
+  public String getPerson() {
+    return option("person");
+  }
+
+  public void setPerson(String value) {
+    option("person", value);
+  }
+
+  public String personTipText() {
+    return DECLARATION.help("person");
+  }
+
   public boolean getTrainOnly() {
     return Boolean.parseBoolean(option("train-only"));
   }
@@ -77,6 +91,18 @@ public class GeometricPerturbation extends weka.ppdm.PythonFilter implements wek
 
   public String trainOnlyTipText() {
     return DECLARATION.help("train-only");
+  }
+
+  public String getKeep() {
+    return option("keep");
+  }
+
+  public void setKeep(String value) {
+    option("keep", value);
+  }
+
+  public String keepTipText() {
+    return DECLARATION.help("keep");
   }
 
   public String getSeed() {

@@ -19,7 +19,9 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
           new Parameter("strength", Type.DOUBLE, "1.0", "How much of a row's offset from its centre is replaced by noise. At 1, all of it is. It takes a number, above 0 and at most 1."),
           new Parameter("margin", Type.DOUBLE, "0.15", "How far rows keep from the border between two clusters, as a share of the distance between their centres. It takes a number, at least 0 and below 0.5."),
           new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Add no noise to later rows, such as a test set's. Those rows are then not protected."),
+          new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
   @Override
@@ -75,6 +77,18 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     return DECLARATION.help("attributes");
   }
 
+  public String getPerson() {
+    return option("person");
+  }
+
+  public void setPerson(String value) {
+    option("person", value);
+  }
+
+  public String personTipText() {
+    return DECLARATION.help("person");
+  }
+
   public boolean getTrainOnly() {
     return Boolean.parseBoolean(option("train-only"));
   }
@@ -85,6 +99,18 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
 
   public String trainOnlyTipText() {
     return DECLARATION.help("train-only");
+  }
+
+  public String getKeep() {
+    return option("keep");
+  }
+
+  public void setKeep(String value) {
+    option("keep", value);
+  }
+
+  public String keepTipText() {
+    return DECLARATION.help("keep");
   }
 
   public String getSeed() {

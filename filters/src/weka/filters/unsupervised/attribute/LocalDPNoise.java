@@ -17,8 +17,11 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
           new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
-          new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. It takes NAME=LABEL|LABEL...,NAME=...."),
+          new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
+          new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
   @Override
@@ -77,6 +80,42 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
 
   public String attributesTipText() {
     return DECLARATION.help("attributes");
+  }
+
+  public String getPerson() {
+    return option("person");
+  }
+
+  public void setPerson(String value) {
+    option("person", value);
+  }
+
+  public String personTipText() {
+    return DECLARATION.help("person");
+  }
+
+  public boolean getKeepOrder() {
+    return Boolean.parseBoolean(option("keep-order"));
+  }
+
+  public void setKeepOrder(boolean value) {
+    option("keep-order", value);
+  }
+
+  public String keepOrderTipText() {
+    return DECLARATION.help("keep-order");
+  }
+
+  public String getKeep() {
+    return option("keep");
+  }
+
+  public void setKeep(String value) {
+    option("keep", value);
+  }
+
+  public String keepTipText() {
+    return DECLARATION.help("keep");
   }
 
   public String getSeed() {

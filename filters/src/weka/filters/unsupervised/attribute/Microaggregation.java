@@ -20,8 +20,11 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
           new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
           new Parameter("algorithm", Type.TEXT, "search", "mdav is the classic heuristic. search improves on its groups, and loses less. It takes one of search, mdav."),
           new Parameter("effort", Type.TEXT, "normal", "How much work search does. It counts steps and not seconds, so a seed repeats a run. It takes one of quick, normal, thorough."),
-          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but a nominal class and the sensitive one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive one and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("sensitive", Type.TEXT, "", "The attribute that l and t protect. Its values are released as they are. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
+          new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
   @Override
@@ -116,6 +119,42 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
 
   public String sensitiveTipText() {
     return DECLARATION.help("sensitive");
+  }
+
+  public String getPerson() {
+    return option("person");
+  }
+
+  public void setPerson(String value) {
+    option("person", value);
+  }
+
+  public String personTipText() {
+    return DECLARATION.help("person");
+  }
+
+  public boolean getKeepOrder() {
+    return Boolean.parseBoolean(option("keep-order"));
+  }
+
+  public void setKeepOrder(boolean value) {
+    option("keep-order", value);
+  }
+
+  public String keepOrderTipText() {
+    return DECLARATION.help("keep-order");
+  }
+
+  public String getKeep() {
+    return option("keep");
+  }
+
+  public void setKeep(String value) {
+    option("keep", value);
+  }
+
+  public String keepTipText() {
+    return DECLARATION.help("keep");
   }
 
   public String getSeed() {

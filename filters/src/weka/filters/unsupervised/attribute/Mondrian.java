@@ -18,9 +18,12 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
           new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. It takes a whole number, at least 2."),
           new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
-          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but a nominal class and the sensitive one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive one and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("sensitive", Type.TEXT, "", "The attribute that l and t protect. Its values are released as they are. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
           new Parameter("hierarchies", Type.TEXT, "", "Hierarchies in ARX's CSV format: a folder of files that are named for their attributes, or pairs such as age=age.csv,zip=zip.csv. Other attributes get ranges or sets. Later rows follow the fitted ones. It takes a folder, or name=file pairs."),
+          new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
   @Override
@@ -93,6 +96,30 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("sensitive");
   }
 
+  public String getPerson() {
+    return option("person");
+  }
+
+  public void setPerson(String value) {
+    option("person", value);
+  }
+
+  public String personTipText() {
+    return DECLARATION.help("person");
+  }
+
+  public boolean getKeepOrder() {
+    return Boolean.parseBoolean(option("keep-order"));
+  }
+
+  public void setKeepOrder(boolean value) {
+    option("keep-order", value);
+  }
+
+  public String keepOrderTipText() {
+    return DECLARATION.help("keep-order");
+  }
+
   public String getHierarchies() {
     return option("hierarchies");
   }
@@ -103,6 +130,18 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
 
   public String hierarchiesTipText() {
     return DECLARATION.help("hierarchies");
+  }
+
+  public String getKeep() {
+    return option("keep");
+  }
+
+  public void setKeep(String value) {
+    option("keep", value);
+  }
+
+  public String keepTipText() {
+    return DECLARATION.help("keep");
   }
 
   public String getSeed() {

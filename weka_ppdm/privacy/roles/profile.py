@@ -22,8 +22,15 @@ SHAPES = {
     "a phone, account or other long number": r"(?:[0-9][ ()/.-]{0,3}){9}|\b[0-9]{3}-[0-9]{4}\b",
     "a street address": r"[0-9] \w{2,30} (?:st|street|rd|road|lane|ave)\b|str(?:\.|aße) ?[0-9]",
 }
-# A band, such as 50000-100000, is no phone number.
-_BAND = re.compile(r"\D{0,3}[0-9 .,]{0,12}00[01]\s?-\s?\D{0,3}[0-9 .,]{0,12}(?:000|999)\D{0,3}")
+_DATE = (
+    r"(?:[0-9]{4}[-/.][01]?[0-9][-/.][0-3]?[0-9]|(?:[0-3]?[0-9][-/.]){2}(?:19|20)[0-9]{2})"
+    r"(?:[ T][0-9:.+Z -]*)?"
+)
+# No phone number: a band such as 50000-100000, an interval in brackets, a fraction, or a date.
+_QUANTITY = re.compile(
+    r"\D{0,3}[0-9 .,]{0,12}00[01]\s?-\s?\D{0,3}[0-9 .,]{0,12}(?:000|999)\D{0,3}"
+    rf"|'?[(\[][-+0-9.,:eEinfT ]*[)\]]'?|-?[0-9]*\.[0-9]+|{_DATE}"
+)
 _SEXES = re.compile(
     r"(?:[mfwh]|(?:fe)?male|(?:wo)?man|männlich|weiblich|homme|femme|hombre|mujer|mrs?|ms|miss"
     r"|mme|herr|frau)\.?"
@@ -35,6 +42,11 @@ _EXCEL_DAYS = 30_000, 50_000
 class Profile:
     attribute: Attribute
     column: Column
+
+    @classmethod
+    def of_labels(cls, attribute: Attribute, rows_each: int) -> "Profile":
+        """A nominal attribute as its header shows it."""
+        return cls(attribute, np.arange(len(attribute.labels), dtype=float).repeat(rows_each))
 
     @cached_property
     def counts(self) -> Floats:
@@ -76,7 +88,7 @@ class Profile:
         """What some values hold that leads to a person, and their share of the rows."""
         for shape, pattern in SHAPES.items():
             search = re.compile(pattern, re.IGNORECASE).search
-            found = [bool(search(text)) and not _BAND.fullmatch(text) for text in self.texts]
+            found = [bool(search(text)) and not _QUANTITY.fullmatch(text) for text in self.texts]
             if any(found):
                 return shape, self._share(found)
         return None
@@ -117,6 +129,19 @@ class Profile:
         return named > max(3, 0.7 * len(self.texts))
 
     @property
+    def has_several_words(self) -> bool:
+        """As a full name has. Unlike a first name, few people share one."""
+        return 2 * sum(len(re.findall(r"[^\W_]+", text)) > 1 for text in self.texts) > len(
+            self.texts
+        )
+
+    @property
+    def is_like_quantities(self) -> bool:
+        """Dates, numbers or ranges that are held as text."""
+        rest = [text for text in self.texts if not (text.isdigit() and len(text) <= 6)]
+        return bool(self.texts) and all(map(_QUANTITY.fullmatch, rest))
+
+    @property
     def is_like_surnames(self) -> bool:
         return sum(text.istitle() and text.isalpha() for text in self.texts) > 10
 
@@ -148,14 +173,18 @@ class Profile:
         return values is not None and values[0] >= 1880 and values[-1] <= 2100
 
     @property
+    def is_counter(self) -> bool:
+        values = self.whole_numbers
+        return values is not None and self.variety > 0.9 and float(np.ptp(values)) < 2 * len(values)
+
+    @property
     def is_like_codes(self) -> bool:
         """Whole numbers that label and do not measure: a counter, or long and of one length."""
         if (values := self.whole_numbers) is None or self.is_years:
             return False
-        counter = self.variety > 0.9 and values[-1] - values[0] < 2 * len(values)
         least, most = (len(f"{abs(value):.0f}") for value in values[[0, -1]])
         return bool(
-            counter
+            self.is_counter
             or (least >= 5 and most <= least + 1)
             or (most >= 4 and self.variety > 0.9)
             or (most >= 5 and self.variety > 0.5)

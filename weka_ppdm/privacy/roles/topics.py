@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import Enum
+from functools import lru_cache
 
 
 def _any(words: str, stems: str = "") -> re.Pattern[str]:
@@ -21,7 +22,7 @@ class Topic(Enum):
     # A word for a name, which may be a town's or a drug's.
     NAME = _any("name nom nombre nome naam", r"name\b")
     PERSONS_NAME = _any(
-        "initial alias login signature prenom apellido cognome sobrenome",
+        "initials alias login fname lname signature prenom apellido cognome sobrenome",
         "(?:first|last|full|sur|fore|given|middle|family|nick|user|maiden|birth)_name "
         "(?:vor|nach|geburts|familien)name (?:voor|achter)naam",
     )
@@ -29,9 +30,12 @@ class Topic(Enum):
     EMAIL = _any("mail courriel correo", "e_mail")
     PHONE = _any("tel mobile fax handy portable movil", "phone telefon")
     ADDRESS = _any(
-        "ip url lat lon lng gps rue calle via photo",
+        "ip url rue calle via photo",
         "addr adres direccion domicil indirizzo street strasse straat anschrift haus_n house_n "
-        "latitud longitud breitengrad langengrad coordinate koordinate website",
+        "website",
+    )
+    COORDINATE = _any(
+        "lat lon lng gps", r"latitud longitude?\b breitengrad langengrad coordinate koordinate"
     )
     POST_CODE = _any(
         "zip plz c_p pin_code",
@@ -39,7 +43,7 @@ class Topic(Enum):
     )
     # A number that is issued to one person.
     PERSONAL_KEY = _any(
-        "ssn nhs mrn nino bsn dni nie nif cpf nir ahv badge",
+        "pid pidp persid ssn nhs mrn nino bsn dni nie nif cpf nir ahv badge",
         "social_sec passport reisepass ausweis national_(?:id|insurance) (?:tax|steuer)_(?:id|n) "
         "medical_record codice_fiscale personnummer versicherten_n sozialversicherung matri[ck]",
     )
@@ -51,44 +55,60 @@ class Topic(Enum):
         "bic blz swift", "sort_code routing bankleitzahl card_(?:last|end) password"
     )
     ID = _any(
-        "id key index uuid guid token hash",
-        r"identif (?:patient|customer|client|user|member|person|subject)id\b",
+        "id key index uuid guid token hash pid uid hid",
+        r"identif (?:pat|patient|cust|customer|client|user|member|person|pers|subj|subject|resp"
+        r"|respondent|emp|employee|student|case|record|row|visit|device|hh|household|fam)id\b",
     )
     NUMBER = _any("no nr num number code ref reference numero", r"n(?:umber|ummer|r)\b")
     PERSON = _any(
-        "user pat salarie alumno eleve",
+        "user pat pt cust emp resp subj salarie alumno eleve",
         "patient pacient customer client kunde member mitglied person employee mitarbeiter "
-        "student pupil subject participant respondent insured holder",
+        "student pupil subject participant respondent insured holder candidate applicant driver "
+        "passenger voter taxpayer",
     )
     OTHER_PERSON = _any(
         "gp agent contact spouse kin tutor madre padre mere pere mutter vater by",
         "doctor physician arzt medecin nurse teacher lehrer manager supervisor guardian mother "
         "father",
     )
-    ORGANISATION = _any(
-        "ward site shop store household family", "provider clinic hospital branch department"
+    HOUSEHOLD = _any("hh hid hhid famid family", "household hhold dwelling haushalt menage hogar")
+    ORGANISATION = _any("ward site shop store team", "provider clinic hospital branch department")
+    SURVEY_WEIGHT = _any(
+        "wgt pwgtp wgtp perwt hhwt fnlwgt",
+        r"(?:sampl\w*|survey|design|person|household|hh|final|base|expansion|analysis|\bp)_"
+        r"(?:weight|wgt|wt)s?\b hochrechn ponderation",
     )
+    TIME = _any("date day week month year time hour period step t datum", "timestamp")
     BIRTH = _any(
-        "dob yob born geb f_nac", "birth geburt naissance nacimiento nascita geboorte jahrgang"
+        "dob yob born geb f_nac bday",
+        "birth brth geburt naissance nacimiento nascita geboorte jahrgang",
     )
     PLACE = _any(
         "city town state county area ort stadt land ville pays pais ciudad citta plaats live",
         "country region district provinc municipal borough village wohnort bundesland woonplaats "
         "neighbou?rhood location commune localidad residen",
     )
+    AGE = _any("age how_old alter edad", r"\bage(?:grp|group|cat|band|yr) leeftijd lebensalter")
+    BODY = _any("height weight ht wt bmi waist grosse gewicht taille poids talla peso", "body_mass")
     DEMOGRAPHIC = _any(
-        "age how_old sex race job title degree rank alter sexe sexo sesso edad beruf poste puesto "
-        "children enfant hijo kinder tenure",
-        "gender genero geschlecht geslacht anrede civilite salutation leeftijd lebensalter ethnic "
+        "sex race job title degree rank sexe sexo sesso beruf poste puesto children enfant hijo "
+        "kinder tenure gndr edu educ occ occup eth ethn hispan marst marstat mstat empstat work "
+        "industry sector urban rural veteran",
+        "gender genero geschlecht geslacht anrede civilite salutation ethnic "
         "nationali citizen staatsang marital married fam(?:ilien)?_stand (?:etat|estado)_civil "
         "relationship occupation profession position employer employment work_class seniority "
         "anciennete educat school bildung language household_size",
     )
     SENSITIVE = _any(
-        "dx icd hiv drug party union debt",
+        "dx icd hiv drug party union debt aids std sti tb copd chd chf cad cvd ckd htn dm ptsd "
+        "adhd flu covid stroke tumou?r ldl hdl sbp dbp bp hba",
         "diagnos disease illness condition disorder symptom treatment therap medicat prescri "
         "allerg disab pregnan smok alcohol cancer krankheit befund medikament maladie enfermedad "
-        "religio konfession politic orientation convict crim offen[cs]e",
+        "religio konfession politic orientation convict crim offen[cs]e diabet hypertens asthma "
+        "depress anxiety dementia alzheim epilep schizo bipolar psychiat mental suicid obes "
+        "heart_(?:attack|failure) cardi infarct angina infect hepat syphil leuk[ae] syndrome "
+        r"abortion addict cannabis opioid glucose cholesterol blood_press insulin \witis\b "
+        r"\wosis\b \w[ae]mia\b \wopathy\b",
     )
     MONEY = _any(
         "pay wage fee price sum lohn salario",
@@ -97,8 +117,17 @@ class Topic(Enum):
     )
 
 
-def topics_of(name: str) -> set[Topic]:
+def words_of(name: str) -> str:
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
     plain = unicodedata.normalize("NFKD", parted.casefold()).encode("ascii", "ignore").decode()
-    words = " ".join(re.findall("[a-z]+", plain))
-    return {topic for topic in Topic if topic.value.search(words)}
+    return " ".join(re.findall("[a-z]+", plain))
+
+
+def topics_of(name: str) -> frozenset[Topic]:
+    return _topics(words_of(name))
+
+
+# The names of a wide table often differ only in their digits.
+@lru_cache(maxsize=1024)
+def _topics(words: str) -> frozenset[Topic]:
+    return frozenset(topic for topic in Topic if topic.value.search(words))

@@ -1,24 +1,33 @@
 """A role for an attribute, from its name and its values. A reason never quotes a value."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 
 import numpy as np
 
 from weka_ppdm.data.header import Kind
-from weka_ppdm.workflows.plans.coarsening import codes_as_text
-from weka_ppdm.workflows.plans.plan import Role
-from weka_ppdm.workflows.plans.profile import EMAIL, Profile
-from weka_ppdm.workflows.plans.topics import Topic, topics_of
+from weka_ppdm.privacy.roles.profile import EMAIL, Profile
+from weka_ppdm.privacy.roles.topics import Topic, topics_of
 
-ROWS_PER_AREA = 20
-_THREE_YEARS = 3 * 365 * 86_400_000
+POST_CODE = "a post code"
 _FREE_TEXT = "free text, which can hold anything"
 
-_KNOWN_TO_OTHERS = {Topic.BIRTH, Topic.PLACE, Topic.DEMOGRAPHIC}
+KNOWN_TO_OTHERS = {Topic.BIRTH, Topic.AGE, Topic.PLACE, Topic.DEMOGRAPHIC}
 _CODED = {Topic.ID, Topic.NUMBER}
 _PROSE = {Topic.FREE_TEXT, Topic.DESCRIPTION}
-_CONTACT = {Topic.EMAIL, Topic.PHONE, Topic.ADDRESS}
+_CONTACT = {Topic.EMAIL, Topic.PHONE, Topic.ADDRESS, Topic.COORDINATE}
+
+
+class Role(StrEnum):
+    IDENTIFIER = "identifier"
+    QUASI = "quasi-identifier"
+    SENSITIVE = "sensitive"
+    OTHER = "other"
+    DROP = "drop"
+
+    @property
+    def is_released(self) -> bool:
+        return self not in (Role.IDENTIFIER, Role.DROP)
 
 
 class Holders(Enum):
@@ -29,16 +38,19 @@ class Holders(Enum):
     ONE_CUSTOMER = auto()
     # It may count orders or visits, so it does not show that the rows are different people.
     ONE_RECORD = auto()
+    # An e-mail address or a phone number, which a family may share.
+    A_CONTACT = auto()
     A_HOUSEHOLD = auto()
-    SEVERAL = auto()
+    NAMESAKES = auto()
 
 
 @dataclass(frozen=True)
 class Proposal:
     role: Role
     reason: str
-    coarsen: str | None = None
     holders: Holders | None = None
+    # Whether it is dropped for what it seems to hold, and not merely for doubt.
+    personal: bool = False
 
 
 def proposed(profile: Profile) -> Proposal:
@@ -48,9 +60,10 @@ def proposed(profile: Profile) -> Proposal:
     if not len(profile.counts):
         return Proposal(Role.DROP, "it is empty, and the next export could hold anything")
     if profile.attribute.kind is Kind.DATE:
-        return _as_date(profile, topics)
+        birth = Topic.BIRTH in topics
+        return Proposal(Role.QUASI, "a date of birth" if birth else "a date, which others may know")
     # The first that speaks decides, and whatever drops comes before whatever keeps.
-    rules = _as_text, _as_name, _as_contact, _as_key, _as_alarming, _by_topic
+    rules = _as_weight, _as_text, _as_name, _as_contact, _as_key, _as_alarming, _by_topic
     return next(filter(None, (rule(profile, topics) for rule in rules)), None) or _by_values(
         profile
     )
@@ -68,86 +81,100 @@ def is_read_as_text(as_text: Profile) -> bool:
 
 
 def _identifier(reason: str, holders: Holders) -> Proposal:
-    return Proposal(Role.IDENTIFIER, reason, holders=holders)
+    return Proposal(Role.IDENTIFIER, reason, holders, personal=True)
 
 
-def _as_date(profile: Profile, topics: set[Topic]) -> Proposal:
-    if Topic.BIRTH in topics:
-        return Proposal(Role.QUASI, "a date of birth", "year")
-    recent = np.nanmax(profile.column) - np.nanmin(profile.column) < _THREE_YEARS
-    return Proposal(Role.QUASI, "a date, which others may know", "month" if recent else "year")
+def _personal(reason: str) -> Proposal:
+    return Proposal(Role.DROP, reason, personal=True)
 
 
-def _as_text(profile: Profile, topics: set[Topic]) -> Proposal | None:
-    of_a_thing = topics & {Topic.SENSITIVE, Topic.THING} and profile.is_category
-    if profile.texts and (Topic.FREE_TEXT in topics or (topics & _PROSE and not of_a_thing)):
-        return Proposal(Role.DROP, _FREE_TEXT)
+def _as_weight(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
+    if Topic.SURVEY_WEIGHT in topics and not profile.texts:
+        return Proposal(
+            Role.DROP, "a survey weight, which shows the place or the group that was drawn"
+        )
     return None
 
 
-def _as_name(profile: Profile, topics: set[Topic]) -> Proposal | None:
-    of_a_thing = topics & {Topic.PLACE, Topic.SENSITIVE, Topic.THING} and Topic.PERSON not in topics
+def _as_text(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
+    of_a_thing = topics & {Topic.SENSITIVE, Topic.THING} and profile.is_category
+    if profile.texts and (Topic.FREE_TEXT in topics or (topics & _PROSE and not of_a_thing)):
+        return _personal(_FREE_TEXT)
+    return None
+
+
+def _as_name(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
+    things = {Topic.PLACE, Topic.SENSITIVE, Topic.THING, Topic.ORGANISATION}
+    of_a_thing = topics & things and not topics & {Topic.PERSON, Topic.OTHER_PERSON}
     if Topic.PERSONS_NAME in topics or (Topic.NAME in topics and not of_a_thing):
-        return _identifier("a name", Holders.SEVERAL)
-    if not profile.texts or topics & (_KNOWN_TO_OTHERS | {Topic.SENSITIVE, Topic.THING}):
+        return _identifier("a name", Holders.NAMESAKES)
+    if not profile.texts or topics & (KNOWN_TO_OTHERS | {Topic.SENSITIVE, Topic.THING}):
         return None
     is_yes_or_no = len(profile.texts) <= 2 and all(len(text) <= 5 for text in profile.texts)
     if Topic.OTHER_PERSON in topics and not is_yes_or_no and not topics & _CONTACT:
-        return Proposal(Role.DROP, "it may name somebody else")
+        return _personal("it may name somebody else")
     is_words = Topic.PERSON in topics and not profile.is_category and not profile.has_digits
-    if (profile.is_like_names or is_words) and not profile.identifying_shape:
-        return _identifier("its values could be names", Holders.SEVERAL)
+    is_unit = Topic.ORGANISATION in topics and profile.is_category
+    if (profile.is_like_names or is_words) and not is_unit and not profile.identifying_shape:
+        return _identifier("its values could be names", Holders.NAMESAKES)
     return None
 
 
-def _as_contact(profile: Profile, topics: set[Topic]) -> Proposal | None:
+def _as_contact(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
     shape, share = profile.identifying_shape or (None, 0)
     if Topic.POST_CODE in topics and all(len(text) <= 10 for text in profile.texts):
-        return Proposal(Role.QUASI, "a post code", f"first {_area_length(profile)}")
+        return Proposal(Role.QUASI, POST_CODE)
     if (shape == EMAIL and share > 0.5) or (Topic.EMAIL in topics and not profile.is_answer):
-        return _identifier("an e-mail address", Holders.A_HOUSEHOLD)
-    if topics & {Topic.ADDRESS, Topic.POST_CODE} or (
-        Topic.PHONE in topics and not profile.is_answer
-    ):
-        return _identifier("a way to reach or find a person", Holders.SEVERAL)
+        return _identifier("an e-mail address", Holders.A_CONTACT)
+    if Topic.PHONE in topics and not profile.is_answer:
+        return _identifier("a phone number", Holders.A_CONTACT)
+    if topics & {Topic.ADDRESS, Topic.COORDINATE, Topic.POST_CODE}:
+        return _identifier("a way to find a person", Holders.A_HOUSEHOLD)
     return None
 
 
-def _as_key(profile: Profile, topics: set[Topic]) -> Proposal | None:
+def _as_key(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
     if not profile.could_be_key:
         return None
     if Topic.PART_OF_A_KEY in topics:
-        return Proposal(Role.DROP, "part of an account's details")
+        return _personal("part of an account's details")
     is_list = profile.is_category and not profile.is_like_codes and not profile.identifying_shape
     is_coded = Topic.ID in topics or (Topic.NUMBER in topics and not is_list)
-    if not is_list and (Topic.PERSONAL_KEY in topics or topics == {Topic.PERSON}):
+    if Topic.HOUSEHOLD in topics and (is_coded or (topics == {Topic.HOUSEHOLD} and not is_list)):
+        return _identifier("a household's number", Holders.A_HOUSEHOLD)
+    if (Topic.PERSONAL_KEY in topics and (is_coded or not is_list)) or (
+        topics == {Topic.PERSON} and not is_list
+    ):
         return _identifier("a person's own number", Holders.ONE_PERSON)
     if Topic.PERSON in topics and is_coded and not topics & {Topic.KEY, Topic.SENSITIVE}:
         return _identifier("a person's own number", Holders.ONE_PERSON)
     is_amount = Topic.MONEY in topics and not is_coded and not profile.is_of_one_length
     if Topic.KEY in topics and not is_list and not is_amount:
         return _identifier("a number that leads to a person", Holders.ONE_CUSTOMER)
-    if topics & (_KNOWN_TO_OTHERS | {Topic.SENSITIVE}) and profile.variety <= 0.5:
+    if topics & (KNOWN_TO_OTHERS | {Topic.SENSITIVE}) and profile.variety <= 0.5:
         return None
     if Topic.ID in topics or (is_coded and (profile.texts or profile.is_like_codes)):
         if topics & {Topic.OTHER_PERSON, Topic.ORGANISATION, Topic.THING} or profile.variety < 0.05:
-            return Proposal(Role.DROP, "a key into other records")
+            return Proposal(Role.DROP, "a key into other records", personal=not is_list)
         return _identifier("a key into other records", Holders.ONE_RECORD)
     return None
 
 
-def _as_alarming(profile: Profile, topics: set[Topic]) -> Proposal | None:
-    return Proposal(Role.DROP, f"it seems to hold {profile.alarm}") if profile.alarm else None
+def _as_alarming(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
+    return _personal(f"it seems to hold {profile.alarm}") if profile.alarm else None
 
 
-def _by_topic(profile: Profile, topics: set[Topic]) -> Proposal | None:
+def _by_topic(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
     if profile.texts and not profile.is_category and (profile.variety > 0.5 or profile.is_prose):
         return None
     if Topic.MONEY in topics and (not profile.texts or profile.has_digits or profile.is_answer):
         return Proposal(Role.SENSITIVE, "money, by its name")
     if profile.is_like_codes or profile.is_like_positions:
         return None
-    if topics & _KNOWN_TO_OTHERS:
+    # A heavier one is a thing's.
+    if Topic.BODY in topics and (profile.texts or np.nanmedian(profile.column) < 400):
+        return Proposal(Role.QUASI, "a body measure, which others can see")
+    if topics & KNOWN_TO_OTHERS:
         return Proposal(Role.QUASI, "others may know it of a person")
     if Topic.SENSITIVE in topics:
         return Proposal(Role.SENSITIVE, "health, belief or conduct, by its name")
@@ -166,20 +193,9 @@ def _by_values(profile: Profile) -> Proposal:
     if not profile.texts:
         return Proposal(Role.OTHER, "a number, with nothing in its name to mark it")
     if profile.is_prose:
-        return Proposal(Role.DROP, _FREE_TEXT)
+        return _personal(_FREE_TEXT)
     if not profile.is_category or (profile.counts == 1).sum() > 2:
         return Proposal(Role.DROP, "doubtful: text with many values, or with rare ones")
     if profile.is_like_surnames:
         return Proposal(Role.DROP, "doubtful: its values could be names")
     return Proposal(Role.OTHER, "a few labels, with nothing in its name to mark it")
-
-
-def _area_length(profile: Profile) -> int:
-    """The most characters, up to 3, that leave areas of a useful size and cut something off."""
-    codes = list(filter(None, codes_as_text(profile.attribute, profile.column)))
-    longest = max(map(len, codes), default=0)
-    for length in (3, 2):
-        areas = {code[:length] for code in codes}
-        if length < longest and len(areas) * ROWS_PER_AREA <= len(codes):
-            return length
-    return 1

@@ -1,0 +1,184 @@
+"""Finding people with several rows, to whom k and epsilon would promise less.
+
+A person's own number settles it. Namesakes share a name and a household shares an address, so such
+a repeat counts only if the rows also agree, far beyond chance, on what a person keeps.
+"""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_ppdm.data.columns import Column, Integers
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.privacy.anonymity import (
+    LIKE_MISSING,
+    EquivalenceClasses,
+    look_of,
+    ranks,
+    ranks_by,
+    texts_in,
+)
+from weka_ppdm.privacy.roles.profile import Profile
+from weka_ppdm.privacy.roles.proposal import Holders
+from weka_ppdm.privacy.roles.topics import Topic, topics_of
+from weka_ppdm.support.errors import DataError, counted, listed
+
+_ADVICE = (
+    "k and epsilon count rows, so keep one row for each person. If these are different people, or "
+    "you accept that, set person to none."
+)
+_DOING = "Looking for repeated people"
+_BIRTH, _HOME = (Topic.BIRTH, Topic.AGE), (Topic.PLACE, Topic.POST_CODE)
+_FALSE_ALARM = 0.005
+# Full names repeat in fewer rows than this by chance, short of a census.
+_MOST_NAMESAKES = 0.1
+# A person's number inside a household has two digits at most.
+_LARGEST_HOUSEHOLD = 100
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """The rows that repeat an earlier row's key, and the pairs of rows that share one."""
+
+    rows: int
+    pairs: int
+    # Of those pairs, how many also agree on each further attribute.
+    agreeing: Sequence[int]
+
+
+def evidence_in(header: Header) -> list[int]:
+    """The attributes that can tell a person's several rows from namesakes' or a household's."""
+    return [at for at, name in enumerate(header.names) if topics_of(name) & {*_BIRTH, *_HOME}]
+
+
+def check_repeats(source: Source, sample: Table, holders: Mapping[str, Holders]) -> None:
+    """`holders` says who can have one value of each identifier."""
+
+    def held_by(*kinds: Holders) -> list[str]:
+        return [name for name, own in holders.items() if own in kinds]
+
+    def about(*topics: Topic) -> list[str]:
+        others = [name for name in sample.header.names if name not in holders]
+        return [name for name in others if topics_of(name).intersection(topics)]
+
+    names, births = held_by(Holders.NAMESAKES), about(*_BIRTH)
+    full_name = len(names) > 1 or any(_profile(sample, name).has_several_words for name in names)
+    households = held_by(Holders.A_HOUSEHOLD)
+    for name in held_by(Holders.ONE_PERSON):
+        numbers = _profile(sample, name).whole_numbers
+        inside = numbers is not None and len(numbers) and numbers[-1] < _LARGEST_HOUSEHOLD
+        _refuse_any(source, [name, *(households[:1] if inside else ())])
+    told_apart = bool(names or held_by(Holders.ONE_PERSON))
+    if names:
+        evidence = births + about(*_HOME) * full_name
+        repeats = repeats_of(source, names, evidence)
+        _refuse_agreement(sample, names, evidence, repeats, _is_beyond_chance)
+        if full_name and not births and repeats.rows > _MOST_NAMESAKES * source.row_count + 1:
+            raise _refusal(names, f"in {counted(repeats.rows, 'row')}, which is beyond namesakes")
+    for name in held_by(Holders.ONE_CUSTOMER, Holders.ONE_RECORD, Holders.A_CONTACT) + households:
+        if full_name:
+            _refuse_any(source, [name, *names, *births[:1]])
+        elif births:
+            _refuse_agreement(
+                sample, [name], births, repeats_of(source, [name], births), _is_common
+            )
+        elif not told_apart and name not in households:
+            _refuse_any(source, [name])
+
+
+def _refuse_any(source: Source, key: Sequence[str]) -> None:
+    if rows := repeats_of(source, key).rows:
+        raise _refusal(key, f"in {counted(rows, 'row')}")
+
+
+def _refuse_agreement(
+    sample: Table,
+    key: Sequence[str],
+    evidence: Sequence[str],
+    repeats: Repeats,
+    is_telling: Callable[[int, float, int], bool],
+) -> None:
+    for name, found in zip(evidence, repeats.agreeing, strict=True):
+        counts = _profile(sample, name).counts
+        chance = (counts * (counts - 1)).sum() / max(len(sample) * (len(sample) - 1), 1)
+        if found and is_telling(found, chance * repeats.pairs, repeats.pairs):
+            raise _refusal(key, f"with the same {listed([name])}, which is beyond chance")
+
+
+def _is_beyond_chance(found: int, expected: float, pairs: int) -> bool:
+    """First names go with ages, so in a large table a small excess is no evidence."""
+    from scipy.special import gammainc
+
+    return found > 2 * expected and bool(gammainc(found, expected) < _FALSE_ALARM)
+
+
+def _is_common(found: int, expected: float, pairs: int) -> bool:
+    """Twins and couples of one age share a household, but they are few."""
+    return found - expected > max(pairs / 3, 2)
+
+
+def _refusal(key: Sequence[str], how: str) -> DataError:
+    return DataError(f"Some people have several rows: {listed(key)} repeats {how}. {_ADVICE}")
+
+
+def _profile(table: Table, name: str) -> Profile:
+    index = table.header.positions[name]
+    return Profile(table.header.attributes[index], table.columns[index])
+
+
+def repeats_of(source: Source, key: Sequence[str], further: Sequence[str] = ()) -> Repeats:
+    """Exact, on all rows and in bounded memory. A missing value agrees with nothing."""
+    columns = [source.header.positions[name] for name in (*key, *further)]
+    rows = source.map(lambda chunk: chunk.table.keep(columns), source.header.keep(columns))
+    width, groups = len(key), rows.group_count
+
+    def group(chunk: Chunk) -> Integers:
+        hashes = map(_hashes, chunk.table.header.attributes[:width], chunk.table.columns)
+        return np.asarray(sum(hashes) % groups)
+
+    def count(chunk: Chunk) -> Integers:
+        places = list(map(_places, chunk.table.header.attributes, chunk.table.columns))
+        sizes = [_sizes(places[:width]), *(_sizes([*places[:width], x]) for x in places[width:])]
+        return np.array([(sizes[0] - 1).sum(), *((x * (x - 1) // 2).sum() for x in sizes)])
+
+    if groups == 1:
+        counts = count(rows.collect(_DOING))
+    else:
+        counts = rows.regroup(group, _DOING).total(count, _DOING)
+    repeated, pairs, *agreeing = counts.tolist()
+    return Repeats(repeated, pairs, agreeing)
+
+
+def _places(attribute: Attribute, column: Column) -> Integers:
+    """A number for each value, whatever its case and padding, with -1 for missing."""
+    if attribute.kind is Kind.RELATIONAL:
+        return np.full(len(column), -1)
+    if attribute.kind is Kind.NUMERIC:
+        # Past this a double may stand for several keys.
+        return ranks(np.where(np.abs(column) < 2**53, column, np.nan))
+    return ranks_by(_plain, attribute, column)
+
+
+def _hashes(attribute: Attribute, column: Column) -> Integers:
+    """The same for values that `_places` takes for one, in any process."""
+    if attribute.kind in (Kind.NUMERIC, Kind.DATE):
+        return np.asarray(np.nan_to_num(column, posinf=0, neginf=0) % 1_000_003, np.int64)
+    texts = [_plain(text).encode(errors="replace") for text in texts_in(attribute, column)]
+    return np.asarray(np.array([*map(zlib.crc32, texts), 0], np.int64)[ranks(column)])
+
+
+def _plain(text: str) -> str:
+    look = look_of(text).casefold()
+    return "" if look in (*LIKE_MISSING, "anonymous") else look
+
+
+def _sizes(places: Sequence[Integers]) -> Integers:
+    known = np.all(np.array(places) >= 0, axis=0)
+    classes = EquivalenceClasses(np.zeros(known.sum(), np.int64))
+    for column in places:
+        classes = classes.split_by(column[known])
+    return classes.sizes

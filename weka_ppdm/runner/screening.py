@@ -1,0 +1,60 @@
+"""What the rows show that the header does not: identifiers, and people with several rows."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.table import Table
+from weka_ppdm.engines.source import Source
+from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.privacy.repeats import check_repeats
+from weka_ppdm.privacy.roles.identifiers import Identifier, by_declaration, identifiers_in
+from weka_ppdm.privacy.roles.proposal import Holders
+from weka_ppdm.privacy.sampling import sampled
+from weka_ppdm.support.errors import notify, quoted
+
+SAMPLE_ROWS = 3_000
+_MOST_NAMED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    source: Source
+    sample: Table
+    identifiers: Mapping[str, Identifier]
+
+    @classmethod
+    def of(cls, source: Source) -> "Screening":
+        if not source.row_count:
+            return cls(source, Table.empty(source.header), {})
+        # The same sample in every run, so that one file always loses the same attributes.
+        every, fixed = range(len(source.header.names)), Randomness.create(0)
+        sample = sampled(source, every, SAMPLE_ROWS, fixed)
+        return cls(source, sample.table, identifiers_in(sample, source.row_count))
+
+    def check_people(self, declared: Mapping[str, Holders] | None = None) -> None:
+        """`declared` are further identifiers, which the user named."""
+        found = {name: one.holders for name, one in self.identifiers.items() if one.holders}
+        if holders := {**(declared or {}), **found}:
+            check_repeats(self.source, self.sample, holders)
+
+    def for_epsilon(self) -> dict[str, Identifier]:
+        """The identifiers, found so that no row decides between two private releases.
+
+        Text without public labels is refused unless it is left out, so its rows may have a say.
+        """
+
+        def judged(attribute: Attribute) -> Identifier | None:
+            public = attribute.kind is not Kind.STRING and not attribute.labels_inferred
+            return by_declaration(attribute) if public else self.identifiers.get(attribute.name)
+
+        attributes = self.source.header.attributes
+        return {one.name: Identifier(x.reason) for one in attributes if (x := judged(one))}
+
+
+def notify_left_out(names: Collection[str], identifiers: Mapping[str, Identifier]) -> None:
+    if not names:
+        return
+    reasons = [f"{quoted(x)} ({one.reason})" for x, one in identifiers.items() if x in names]
+    more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+    notify(f"Left out {', '.join(reasons[:_MOST_NAMED])}{more}. To release one, name it in keep.")
