@@ -148,10 +148,9 @@ def test_the_input_is_untouched(method):
 
 @every_method
 def test_a_header_that_is_announced_is_the_releases(method):
-    table = rows_for(method)
+    table = rows_for(method).drop("name")
     header = method().protect(table).table.header
-    assert method().labels_follow_rows(table.header) is (method.func is ppdm.Mondrian)
-    assert method.func is ppdm.Mondrian or method().output_header(table.header) == header
+    assert method.func.makes_labels or method().output_header(table.header) == header
     assert header.relation == f"people-{method.func.name}"
 
 
@@ -271,3 +270,20 @@ def test_chained_methods_list_their_guarantees(method):
     earlier = [] if is_private(method.func) else ["noise"]
     assert [one.method for one in chained.guarantees] == [*earlier, method.func.name]
     assert chained.table.take(slice(5)).guarantees == ()
+
+
+@methods(lambda method: method.is_formal and method.pairs_rows)
+def test_rows_leave_a_formal_method_shuffled(method):
+    table = rows_for(method)
+    assert np.any(np.diff(method().protect(table).source_rows) < 0)
+    kept = method(keep_order=True).protect(table)
+    assert np.all(np.diff(kept.source_rows) > 0) and kept.guarantees[0].order_kept
+
+
+@every_method
+def test_rows_from_a_seeded_state_are_marked(method, tmp_path):
+    table = rows_for(method)
+    for seed in None, SEED:
+        method(seed=seed).fit(table).save(tmp_path / "state", force=True)
+        later = method().protect(table, state=ppdm.State.load(tmp_path / "state"))
+        assert later.guarantees[0].seeded is (seed is not None)

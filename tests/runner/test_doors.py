@@ -25,11 +25,11 @@ def roles_for(method, table):
 def test_one_seed_gives_one_release_and_one_guarantee_at_every_door(method, tmp_path):
     method, file = sample(method), tmp_path / "people.arff"
     ppdm.write(table := numbers_for(type(method)), file)
-    # A plan always shuffles, and WEKA pairs a filter's output with its input.
+    # A plan shuffles even a perturbation's rows.
     routes = [
         (None, doors.command_line),
         (True, partial(doors.plan, roles=roles_for(method, table))),
-        (False, doors.worker),
+        (None, doors.worker),
     ]
     for shuffle, door in routes:
         expected, promised = doors.script(method, file, tmp_path, shuffle)

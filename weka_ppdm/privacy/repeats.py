@@ -5,7 +5,7 @@ a repeat counts only if the rows also agree, far beyond chance, on what a person
 """
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +24,7 @@ from weka_ppdm.privacy.anonymity import (
 )
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.proposal import Holders
-from weka_ppdm.privacy.roles.topics import Topic, topics_of
+from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
 from weka_ppdm.support.errors import DataError, counted, listed
 
 _ADVICE = (
@@ -34,6 +34,7 @@ _ADVICE = (
 _DOING = "Looking for repeated people"
 _BIRTH, _HOME = (Topic.BIRTH, Topic.AGE), (Topic.PLACE, Topic.POST_CODE)
 _FALSE_ALARM = 0.005
+_AGE_BAND = 5
 # Full names repeat in fewer rows than this by chance, short of a census.
 _MOST_NAMESAKES = 0.1
 # A person's number inside a household has two digits at most.
@@ -65,29 +66,65 @@ def check_repeats(source: Source, sample: Table, holders: Mapping[str, Holders])
         others = [name for name in sample.header.names if name not in holders]
         return [name for name in others if topics_of(name).intersection(topics)]
 
-    names, births = held_by(Holders.NAMESAKES), about(*_BIRTH)
-    full_name = len(names) > 1 or any(_profile(sample, name).has_several_words for name in names)
-    households = held_by(Holders.A_HOUSEHOLD)
-    for name in held_by(Holders.ONE_PERSON):
+    own, households = held_by(Holders.ONE_PERSON), held_by(Holders.A_HOUSEHOLD)
+    for name in own:
         numbers = _profile(sample, name).whole_numbers
         inside = numbers is not None and len(numbers) and numbers[-1] < _LARGEST_HOUSEHOLD
         _refuse_any(source, [name, *(households[:1] if inside else ())])
-    told_apart = bool(names or held_by(Holders.ONE_PERSON))
+    names, births = held_by(Holders.NAMESAKES), about(*_BIRTH)
+    full_name = len(names) > 1 or any(_profile(sample, name).has_several_words for name in names)
     if names:
-        evidence = births + about(*_HOME) * full_name
-        repeats = repeats_of(source, names, evidence)
-        _refuse_agreement(sample, names, evidence, repeats, _is_beyond_chance)
-        if full_name and not births and repeats.rows > _MOST_NAMESAKES * source.row_count + 1:
-            raise _refusal(names, f"in {counted(repeats.rows, 'row')}, which is beyond namesakes")
+        _check_names(
+            source, sample, names, births + about(*_HOME) * full_name, full_name and not births
+        )
     for name in held_by(Holders.ONE_CUSTOMER, Holders.ONE_RECORD, Holders.A_CONTACT) + households:
-        if full_name:
+        # A bare id numbers the table's own people. A school's or an order's is shared.
+        if words_of(name) == "id" and not own:
+            _refuse_any(source, [name, *households[:1]])
+        elif full_name:
             _refuse_any(source, [name, *names, *births[:1]])
         elif births:
-            _refuse_agreement(
-                sample, [name], births, repeats_of(source, [name], births), _is_common
-            )
-        elif not told_apart and name not in households:
+            # Twins and couples of one age share a home, but they are few.
+            least = 2 if holders[name] in (Holders.A_HOUSEHOLD, Holders.A_CONTACT) else 0
+            repeats = repeats_of(source, [name], births)
+            for birth, found, expected in _agreements(sample, births, repeats):
+                if found - expected > max(repeats.pairs / 3, least):
+                    raise _agreeing([name], birth)
+        elif not (names or own or name in households):
             _refuse_any(source, [name])
+
+
+def _check_names(
+    source: Source, sample: Table, names: list[str], evidence: list[str], by_number: bool
+) -> None:
+    """`by_number` says that only their number can tell namesakes from one person's rows."""
+    repeats = repeats_of(source, names, evidence)
+    if not repeats.rows:
+        return
+    from scipy.special import gammainc
+
+    found = _agreements(sample, evidence, repeats)
+    ages = [
+        at
+        for at in sample.header.of_kind(Kind.NUMERIC)
+        if Topic.AGE in topics_of(sample.header.names[at])
+    ]
+    if ages:
+        # People grow older between their rows.
+        def banded(table: Table) -> Table:
+            return table.with_columns({at: table.columns[at] // _AGE_BAND for at in ages})
+
+        bands, rows = (
+            sample.header.names_at(ages),
+            source.map(lambda x: banded(x.table), source.header),
+        )
+        found += _agreements(banded(sample), bands, repeats_of(rows, names, bands))
+    for name, pairs, expected in found:
+        # First names go with ages, so in a large table a small excess is no evidence.
+        if pairs > 2 * expected and gammainc(pairs, expected) < _FALSE_ALARM:
+            raise _agreeing(names, name)
+    if by_number and repeats.rows > _MOST_NAMESAKES * source.row_count + 1:
+        raise _refusal(names, f"in {counted(repeats.rows, 'row')}, which is beyond namesakes")
 
 
 def _refuse_any(source: Source, key: Sequence[str]) -> None:
@@ -95,30 +132,18 @@ def _refuse_any(source: Source, key: Sequence[str]) -> None:
         raise _refusal(key, f"in {counted(rows, 'row')}")
 
 
-def _refuse_agreement(
-    sample: Table,
-    key: Sequence[str],
-    evidence: Sequence[str],
-    repeats: Repeats,
-    is_telling: Callable[[int, float, int], bool],
-) -> None:
-    for name, found in zip(evidence, repeats.agreeing, strict=True):
-        counts = _profile(sample, name).counts
-        chance = (counts * (counts - 1)).sum() / max(len(sample) * (len(sample) - 1), 1)
-        if found and is_telling(found, chance * repeats.pairs, repeats.pairs):
-            raise _refusal(key, f"with the same {listed([name])}, which is beyond chance")
+def _agreements(
+    sample: Table, evidence: Sequence[str], repeats: Repeats
+) -> list[tuple[str, int, float]]:
+    """Each attribute, the pairs that agree on it, and how many would by chance."""
+    counts = [_profile(sample, name).counts for name in evidence]
+    pairs = max(len(sample) * (len(sample) - 1), 1)
+    expected = [repeats.pairs * (one * (one - 1)).sum() / pairs for one in counts]
+    return list(zip(evidence, repeats.agreeing, expected, strict=True))
 
 
-def _is_beyond_chance(found: int, expected: float, pairs: int) -> bool:
-    """First names go with ages, so in a large table a small excess is no evidence."""
-    from scipy.special import gammainc
-
-    return found > 2 * expected and bool(gammainc(found, expected) < _FALSE_ALARM)
-
-
-def _is_common(found: int, expected: float, pairs: int) -> bool:
-    """Twins and couples of one age share a household, but they are few."""
-    return found - expected > max(pairs / 3, 2)
+def _agreeing(key: Sequence[str], evidence: str) -> DataError:
+    return _refusal(key, f"with the same {listed([evidence])}, which is beyond chance")
 
 
 def _refusal(key: Sequence[str], how: str) -> DataError:

@@ -48,8 +48,9 @@ class Gaussian:
         fallback = np.where(survey.varying, survey.high - survey.low, 1.0)
         return np.where(survey.deviation > 0, survey.deviation, fallback)
 
-    def negligible(self, least: Floats, names: tuple[str, ...]) -> list[str]:
-        return exposed(
+    def noise_caveats(self, least: Floats, names: tuple[str, ...]) -> list[str]:
+        usual = f"The noise's variance is {USUAL_VARIANCE} of each attribute's own."
+        return [usual] * (self.variance is None) + exposed(
             "The noise is negligible for {}: count those values as unprotected. Raise the "
             "variance, or use scale.",
             names,

@@ -86,7 +86,7 @@ class GeometricPerturbation(Perturbation[Motion], gaussian.Gaussian):
         return [
             "Whoever knows a few original rows (one more than there are attributes), or only the "
             "data's distribution, can undo the motion. Then only the noise is left, if any.",
-            *self.negligible(fit.least_noise, names),
+            *self.noise_caveats(fit.least_noise, names),
             *exposed(
                 "Nearly all of the variance is in {}, so the release shows it but for a factor and "
                 "a shift: count it as unprotected.",

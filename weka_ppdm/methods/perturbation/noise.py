@@ -46,5 +46,5 @@ class AdditiveNoise(Perturbation[Scales], gaussian.Gaussian):
     def exposures(self, fit: Scales, names: tuple[str, ...]) -> list[str]:
         return [
             "Each value stays near the truth, and correlated attributes help to filter the noise.",
-            *self.negligible(fit.least_noise, names),
+            *self.noise_caveats(fit.least_noise, names),
         ]

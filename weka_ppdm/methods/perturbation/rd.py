@@ -78,7 +78,7 @@ class RDPerturbation(ClusterPerturbation[Rings], gaussian.Gaussian):
     def exposures(self, fit: Rings, names: tuple[str, ...]) -> list[str]:
         caveats = [
             "Each row stays near the truth, and the release shows each cluster's centre and ring.",
-            *self.negligible(fit.least_noise, names),
+            *self.noise_caveats(fit.least_noise, names),
             *self.cluster_caveats(fit),
         ]
         if fit.outer.min() < gaussian.NEGLIGIBLE_SHARE * self.deviation:
