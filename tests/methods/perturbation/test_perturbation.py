@@ -291,3 +291,21 @@ def test_the_papers_settings(public_data, name, clusters, rd_agreement):
 def test_guarded_rd_keeps_the_clusters_of_other_data(values):
     agreement, linkage = measures(ppdm.GuardedRD, ppdm.Table.from_numpy(values), 3, draws=4)
     assert agreement.mean() >= 0.99 and linkage.mean() <= 0.05
+
+
+@pytest.mark.parametrize("method", [ppdm.AdditiveNoise, ppdm.RDPerturbation])
+def test_default_noise_follows_each_attributes_spread_and_a_given_one_does_not(method):
+    random = np.random.default_rng(0)
+    values = np.c_[100 * random.integers(200, 900, 2000), random.normal(0, 0.001, 2000)]
+    table = ppdm.Table.from_numpy(values, ["salary", "trace"])
+    moved = method(seed=1).protect(table).table.to_numpy() - values
+    np.testing.assert_allclose(moved.std(axis=0) / values.std(axis=0), 0.2**0.5, rtol=0.15)
+    given = method(seed=1, variance=0.2).protect(table).table.to_numpy() - values
+    assert given[:, 0].std() < 0.5
+
+
+def test_default_noise_is_not_lost_in_rounding_a_rare_flag():
+    table = ppdm.Table.from_numpy((np.arange(2000) % 50 == 0)[:, None] * 1.0, ["ill"])
+    release = ppdm.AdditiveNoise(seed=1).protect(table)
+    assert (release.table.to_numpy() - table.to_numpy()).std() > 0.45
+    assert not any("negligible" in caveat for caveat in release.guarantees[0].caveats)

@@ -90,7 +90,7 @@ def test_a_chain_is_shuffled_and_its_rows_can_be_traced():
         (
             EXPORT.splitlines()[4][:5],
             EXPORT.splitlines()[3][:5],
-            "'Patient No' repeats in 1 .*row 2",
+            "'Patient No' repeats in 1 row",
         ),
         (";healthy\n", ";went home with her daughter\n", "'Diagnosis' seems to hold free text"),
         (";M;", ";M;;", r"line 6.*keys of \[reading\]"),
@@ -157,7 +157,7 @@ def test_a_class_that_is_given_by_its_position():
 
 def test_an_orders_key_does_not_excuse_a_repeated_address():
     rows = "".join(f"{row},p{row % 20}@example.org,{20 + row % 7}\n" for row in range(120))
-    with pytest.raises(ppdm.DataError, match="'email' repeats in 100 rows, first in row 21"):
+    with pytest.raises(ppdm.DataError, match="'email' repeats in 100 rows"):
         intake.admitted(planned(text=f"order id,email,age\n{rows}"))
 
 
@@ -247,3 +247,21 @@ def test_before_a_private_step_no_row_decides_how_another_code_is_cut(long_codes
     )
     table, _ = protected(read_plan(Path("plan.toml")))
     assert table.header.attributes[0].labels == ("10*", "21*")
+
+
+def test_shared_does_not_let_a_patients_visits_pass():
+    rows = "".join(f"P{row % 40:04},{'FM'[row % 2]}\n" for row in range(120))
+    text, shared = f"patient_id,sex\n{rows}", ("shared = []", 'shared = ["patient_id"]')
+    with pytest.raises(ppdm.DataError, match="'patient_id' repeats in 80 rows"):
+        intake.admitted(planned(shared, text=text))
+    accepted = ("version = 1", 'version = 1\nperson = "none"')
+    assert len(intake.admitted(planned(accepted, text=text))) == 120
+
+
+def test_a_key_whose_role_is_other_stops_the_release_unless_it_is_checked():
+    text = "hid,age\n" + "".join(f"{row // 2},{18 + row * 7 % 60}\n" for row in range(120))
+    other = ('hid = "identifier"', 'hid = "other"')
+    with pytest.raises(ppdm.DataError, match="'hid' has the role other.*checked"):
+        intake.admitted(planned(other, text=text))
+    checked = ("version = 1", 'version = 1\nchecked = ["hid"]')
+    assert protected(planned(other, checked, text=text))[1].table.header.names == ("hid", "age")

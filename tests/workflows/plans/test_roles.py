@@ -69,6 +69,8 @@ LEFT_OUT = [
     ("N+1", some(*words(14))),
     *((name, numbers(10**5, 10**6, "51.{}")) for name in ("Breitengrad", "X")),
     ("Eintritt", numbers(44_000, 46_000, "{}.4505")),
+    *((name, numbers(1, 100)) for name in ("hid", "pid", "household_id")),
+    *((name, numbers(50, 400, "{}.25")) for name in ("sampling_weight", "pweight", "PERWT")),
     ("Badge", numbers(1, 999)),
     ("Sort code", numbers(10, 99, "65-29-{}")),
 ]
@@ -86,6 +88,8 @@ QUASI = [
     ("Q2", some(*["Male", "Female"] * 9, "Non-binary")),
     ("c7", some("M.", "Mme")),
     ("education-num", numbers(1, 17)),
+    *((name, numbers(1, 7)) for name in ("educ", "marst", "work_type")),
+    *((name, numbers(17, 40, "{}.5")) for name in ("bmi", "Weight (kg)")),
     ("gender_id", numbers(1, 3)),
 ]
 SENSITIVE = [
@@ -96,6 +100,8 @@ SENSITIVE = [
     ("Household income", numbers(20_000, 90_000)),
     ("Income", numbers(20_000, 90_000)),
     ("income band", some("10000-19999", "50000-100000")),
+    ("cholesterol", numbers(120, 320)),
+    *((name, some(0, 1)) for name in ("hypertension", "stroke", "has_arthritis", "COPD")),
     ("policy_premium", numbers(200, 3000)),
 ]
 OTHER = [
@@ -103,7 +109,6 @@ OTHER = [
     ("Nota media", numbers(1, 10, "{}.5")),
     ("product_name", some("Basic", "Plus", "Max")),
     ("How good is our phone support?", numbers(1, 6)),
-    ("cholesterol", numbers(120, 320)),
     ("policy_type", some("basic", "full")),
     ("PhoneService", some("yes", "no")),
     ("patient_status", some("in", "out")),

@@ -166,6 +166,8 @@ class DPSynthetic(CentralScheme[BayesianNetwork], Method[BayesianNetwork]):
 
     def caveats(self, fit: BayesianNetwork, header: Header, later: bool) -> Iterator[str]:
         yield from super().caveats(fit, header, later)
+        if self.later == "pass" and not later:
+            yield "The header was kept as it came, for testing. Its labels may tell of the rows."
         if not later:
             yield (
                 "No row stands for a person, though one may match somebody by chance. Each "

@@ -46,10 +46,15 @@ class Gaussian:
             return np.ones(len(survey.mean))
         # An attribute may vary though its sample does not.
         fallback = np.where(survey.varying, survey.high - survey.low, 1.0)
-        return np.where(survey.deviation > 0, survey.deviation, fallback)
+        units = np.where(survey.deviation > 0, survey.deviation, fallback)
+        if self.variance is not None:
+            return units
+        # Rounding would take so little noise off a flag or a small count.
+        least = least_noise(survey, np.ones(len(units))) / self.deviation
+        return np.where(np.isfinite(least), np.maximum(units, 1.001 * least), units)
 
     def noise_caveats(self, least: Floats, names: tuple[str, ...]) -> list[str]:
-        usual = f"The noise's variance is {USUAL_VARIANCE} of each attribute's own."
+        usual = f"The noise's variance is {USUAL_VARIANCE} of each attribute's own, or more."
         return [usual] * (self.variance is None) + exposed(
             "The noise is negligible for {}: count those values as unprotected. Raise the "
             "variance, or use scale.",
