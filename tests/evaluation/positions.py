@@ -17,6 +17,11 @@ def walks(users=30, times=6, *, east=0.0, names=("user", "time", "x", "y")):
     return ppdm.Table.from_numpy(rows, names)
 
 
+def planar_cloak(**options):
+    """For `walks` under the names x and y, whose values look like degrees."""
+    return ppdm.TrajectoryCloak(coordinates="plane", **options)
+
+
 def boxes(rows):
     """As WEKA would save a cloak's release: with no Guarantee."""
     return ppdm.Table.from_numpy(rows, ["user", "time", *EDGES])

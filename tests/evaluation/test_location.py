@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import weka_ppdm as ppdm
-from tests.evaluation.positions import DEGREES, boxes, walks
+from tests.evaluation.positions import DEGREES, boxes, planar_cloak, walks
 from tests.support import assert_refused, run_cli
 from weka_ppdm.support.errors import Notice
 
@@ -81,7 +81,7 @@ def test_blurred_degrees_need_no_guarantee_but_x_and_y_do():
 
 def test_k_is_counted_and_not_trusted():
     table = walks()
-    release = ppdm.TrajectoryCloak(k=5).protect(table).table
+    release = planar_cloak(k=5).protect(table).table
     assert evaluate(table, release).location.trajectories.reaching_k == 1
     index = release.header.positions["x_max"]
     widened = release.columns[index] + (np.arange(len(release)) == 0)
@@ -96,7 +96,7 @@ def test_k_is_counted_and_not_trusted():
 def test_merged_rows_are_told_from_suppressed_ones():
     rows = np.vstack([walks().to_numpy(), [[0, 100, 0, 60], [0, 101, 0, 60]]])
     table = ppdm.Table.from_numpy(rows, ["user", "time", "x", "y"])
-    release = ppdm.TrajectoryCloak(k=5, interval=2).protect(table, shuffle=False)
+    release = planar_cloak(k=5, interval=2).protect(table, shuffle=False)
     users = evaluate(table, release).location.trajectories
     assert (users.merged_rows, users.suppressed_rows) == (90, 2)
     users = evaluate(table, release.table).location.trajectories
@@ -105,7 +105,7 @@ def test_merged_rows_are_told_from_suppressed_ones():
 
 
 def test_later_rows_have_boxes_and_no_trajectories():
-    table, method = walks(), ppdm.TrajectoryCloak(k=5)
+    table, method = walks(), planar_cloak(k=5)
     found = evaluate(table, method.protect(table, state=method.fit(table))).location
     assert found.box_area.mean > 0
     assert found.trajectories is None
@@ -122,7 +122,7 @@ def test_boxes_of_unknown_attributes_say_what_is_missing():
 def test_a_later_change_undoes_the_promise(attribute, holds):
     rows = np.column_stack([walks().to_numpy(), np.arange(180)])
     table = ppdm.Table.from_numpy(rows, ["user", "time", "x", "y", "v"])
-    cloaked = ppdm.TrajectoryCloak(k=5).protect(table).table
+    cloaked = planar_cloak(k=5).protect(table).table
     release = ppdm.AdditiveNoise(attributes=attribute).protect(cloaked)
     assert release.guarantees[0].model.startswith("trajectory 5" if holds else "before noise")
     users = evaluate(table, release).location.trajectories
@@ -133,7 +133,7 @@ def test_a_cloak_undoes_an_earlier_k_of_rows():
     rows = np.column_stack([walks().to_numpy(), np.arange(180)])
     table = ppdm.Table.from_numpy(rows, ["user", "time", "x", "y", "v"])
     grouped = ppdm.Microaggregation(k=3, quasi="v").protect(table).table
-    assert ppdm.TrajectoryCloak(k=5).protect(grouped).guarantees[0].model.startswith("before cloak")
+    assert planar_cloak(k=5).protect(grouped).guarantees[0].model.startswith("before cloak")
 
 
 def test_the_commands(tmp_path):
@@ -174,5 +174,5 @@ def test_two_spellings_of_a_name_are_one_user():
     frame = walks().to_pandas()
     frame["user"] = [f"name {user}" + " " * (row % 2) for row, user in enumerate(frame["user"])]
     table = ppdm.Table.from_pandas(frame)
-    found = evaluate(table, ppdm.TrajectoryCloak(seed=1).protect(table)).location.trajectories
+    found = evaluate(table, planar_cloak(seed=1).protect(table)).location.trajectories
     assert (found.users, found.reaching_k) == (found.released_users, 1)

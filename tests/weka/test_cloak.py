@@ -31,7 +31,7 @@ def test_a_classifier_learns_from_boxes_once_the_pseudonyms_are_removed():
     chain.setFilters([java_scheme(TrajectoryCloak), removal])
     model, direct = filtered(chain, J48), java(J48)
     model.buildClassifier(rows_of(table))
-    release = in_python(method, table)
+    release = method.protect(table)
     direct.buildClassifier(rows_of(release.table.drop("user")))
     later = in_python(method, table, release.state).table.drop("user")
     stream = java("java.io.ByteArrayInputStream", saved(model))
@@ -48,6 +48,6 @@ def test_no_users_label_stays_even_when_the_user_or_a_coordinate_is_the_class():
         named = replace(table, header=header.with_class(target))
         scheme = java_scheme(TrajectoryCloak)
         output = first_batch(scheme, named)
-        assert_same_table(output, in_python(sample(TrajectoryCloak), named).table)
+        assert_same_table(output, sample(TrajectoryCloak).protect(named).table)
         assert output.header.class_index is None
         assert "person" not in str(scheme.getOutputFormat())

@@ -157,9 +157,12 @@ class GeoIndistinguishability(PrivacyModel):
 
     epsilon: float = option("The bound on the privacy loss for each length.", above=0)
     length: Literal["metre", "map unit"] = option("The unit of length.")
+    radius: float = option("Of a place. At 0, each point is on its own.", default=0.0, at_least=0)
 
     def __str__(self) -> str:
-        return f"geo-indistinguishable at {self.epsilon!r} per {self.length}, for one point"
+        place = f"one place of radius {self.radius:g}, apart from which rows share it"
+        scope = place if self.radius else "one point"
+        return f"geo-indistinguishable at {self.epsilon!r} per {self.length}, for {scope}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -79,6 +79,8 @@ class Admission(Generic[Running]):
             raise DataError("Every attribute was left out, so there is nothing to release.")
         source = source.keep([at for at, name in enumerate(header.names) if name not in unseen])
         scheme, header = settings.by_name(scheme, header, source.header), source.header
+        admitted = [whole.header.positions[name] for name in header.names]
+        scheme.check_sample(screening.sample.keep(admitted))
         if _counts_people(scheme, header):
             screening.check_people()
         source = labels.as_public(source, scheme.doubted(header), fixed)

@@ -22,6 +22,7 @@ class Later(StrEnum):
 
     FRESH_NOISE = "the fitted state and fresh noise"
     SAME = "the same treatment, since nothing is fitted"
+    SAME_PLACE = "the point of their user's place, whether it was fitted or is new"
     GENERALISED = "the fitted generalisation, for which k, l and t are not promised"
     CLUSTER = "the cluster of their nearest centre, which is not private"
     REFUSED = "a refusal, unless they are passed through raw for testing"
@@ -96,6 +97,9 @@ class Scheme(ABC, Generic[Fit]):
     def check(self, header: Header) -> None:
         """Refuse a header that it cannot work on, while a mistake is still free."""
         self.covered(header)
+
+    def check_sample(self, sample: Table) -> None:
+        """Refuse first rows that show a default to be wrong. No option is completed yet."""
 
     def protected(self, fit: Fit, header: Header, later: bool) -> tuple[str, ...]:
         """The names under which the Guarantee lists what it covers."""

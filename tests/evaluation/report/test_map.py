@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import weka_ppdm as ppdm
-from tests.evaluation.positions import DEGREES, boxes, walks
+from tests.evaluation.positions import DEGREES, boxes, planar_cloak, walks
 from tests.evaluation.report.reports import report, text
 
 pytestmark = pytest.mark.filterwarnings("ignore::weka_ppdm.support.errors.Notice")
@@ -28,7 +28,7 @@ def test_the_map_has_true_proportions_anywhere(opened, east):
 
 def test_the_verdict_speaks_of_users_and_not_of_rows():
     table = walks()
-    page = report(table, ppdm.TrajectoryCloak(k=5).protect(table))
+    page = report(table, planar_cloak(k=5).protect(table))
     verdict = text(page, "verdict")
     assert "shares their whole trajectory with at least 4 others" in verdict
     assert "not where the group went" in verdict
@@ -38,7 +38,7 @@ def test_the_verdict_speaks_of_users_and_not_of_rows():
 
 def test_a_broken_trajectory_stops_the_release():
     table = walks()
-    release = ppdm.TrajectoryCloak(k=5).protect(table).table
+    release = planar_cloak(k=5).protect(table).table
     index = release.header.positions["time"]
     later = release.columns[index] + 50 * (np.arange(len(release)) == 0)
     edited = replace(release.with_columns({index: later}), guarantees=release.guarantees)
@@ -52,7 +52,7 @@ def test_blurred_positions(opened):
     page = opened(report(table, release))
     verdict = page.locator("#verdict").inner_text()
     assert "0.01 for each metre" in verdict
-    assert "adds up over a person's positions" in verdict
+    assert "adds up over a person's places" in verdict
     assert "differential privacy" not in verdict
     assert page.locator(".map .dots").count() == 2
     assert "<b>lon runs from" in page.locator("#map").inner_text()

@@ -95,7 +95,8 @@ def test_written_trajectories_are_shared_and_hold_their_positions(algorithm, see
     if uneven:
         rows[:, 1] += random.uniform(-1, 1, len(rows))
     rows = random.permutation(rows[random.random(len(rows)) < random.choice([0.8, 1])])
-    method = TrajectoryCloak(k=k, algorithm=algorithm, interval=2 if uneven else None, seed=seed)
+    interval = 2 if uneven else None
+    method = TrajectoryCloak(k=k, algorithm=algorithm, interval=interval, keep="number", seed=seed)
     release = method.protect(numbered(rows, GLOBE if degrees else PLANE))
     written = written_rows(release, tmp_path / ("out.csv" if seed & 1 else "out.arff"))
     assert_cloaked(written, rows, k, 2 if uneven else 1)
@@ -112,7 +113,7 @@ def test_written_trajectories_are_shared_and_hold_their_positions(algorithm, see
 def test_blocks_keep_the_promise(monkeypatch, tmp_path):
     monkeypatch.setattr(optimised, "BLOCK_USERS", 20)
     rows = walks(71)[np.random.default_rng(0).random(71 * 6) < 0.9]
-    release = TrajectoryCloak(k=4, seed=0).protect(numbered(rows, PLANE))
+    release = TrajectoryCloak(k=4, keep="number", seed=0).protect(numbered(rows, PLANE))
     assert_cloaked(written_rows(release, tmp_path / "out.csv"), rows, 4)
 
 
@@ -128,7 +129,12 @@ def test_optimised_beats_the_baseline_and_the_paper(public_data):
     [
         ((31, 47), PLANE, {}, (0, 100, 0, 100)),
         ((100, -100), PLANE, {}, (0, 200, -200, 0)),
-        ((0.3, 0.65), PLANE, {"grid": 0.1, "min_size": 0}, (0.2, 0.4, 0.6, 0.7)),
+        (
+            (0.3, 0.65),
+            PLANE,
+            {"grid": 0.1, "min_size": 0, "coordinates": "plane"},
+            (0.2, 0.4, 0.6, 0.7),
+        ),
         ((180, 0.00005), GLOBE, {"min_size": 0}, (179.9999, -179.9999, 0, 0.0001)),
         ((179.99995, -0.00005), GLOBE, {"min_size": 0}, (179.9998, 180, -0.0001, 0)),
         ((13.4, 90), GLOBE, {}, (-180, 180, 89.9991, 90)),

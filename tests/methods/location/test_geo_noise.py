@@ -23,8 +23,9 @@ def table_of(rows, names):
 
 
 def released(point, names, rows=20_000, seed=1, **options):
-    table = table_of(np.tile(point, (rows, 1)), names)
-    return ppdm.GeoNoise(seed=seed, **options).protect(table).table.to_numpy()
+    """Each row is another user's."""
+    table = table_of([(*point, user) for user in range(rows)], [*names, "user"])
+    return ppdm.GeoNoise(seed=seed, keep="user", **options).protect(table).table.to_numpy(names)
 
 
 def arcs_and_bearings(start, ends):
@@ -128,8 +129,9 @@ def test_the_tail_reaches_beyond_that_of_one_double():
     ],
 )
 def test_what_is_no_position_is_missing_in_both_coordinates(names, odd):
+    method = ppdm.GeoNoise(keep_order=True)
     with pytest.warns(ppdm.Notice, match="^4 rows have half a position"):
-        release = ppdm.GeoNoise().protect(table_of([*odd, (np.nan, np.nan), (5, 5)], names))
+        release = method.protect(table_of([*odd, (np.nan, np.nan), (5, 5)], names))
     assert np.isnan(release.table.to_numpy()).tolist() == [[True, True]] * 5 + [[False, False]]
 
 
@@ -146,40 +148,33 @@ def test_a_point_too_far_out_for_its_noise_is_clipped_and_still_blurred():
         (DEGREES, {"grid": 0.001}, "grid must be from 0.01 to"),
         (DEGREES, {"epsilon": 1e-6}, "epsilon must be from 1e-05 to 10 for degrees"),
         (DEGREES, {"epsilon": 11}, "epsilon must be from 1e-05 to 10 for degrees"),
+        (PLANE, {"radius": 1e-9}, "radius must be 0, or at least 0.0001"),
         (["a", "b"], {}, "needs the attribute that is x"),
     ],
 )
 def test_settings_that_cannot_keep_the_promise_are_refused_before_any_row(names, options, message):
     with pytest.raises(ppdm.UsageError, match=message):
-        Runner(ppdm.GeoNoise(**options)).admit(table_of([(0, 0)], names).header)
+        Runner(ppdm.GeoNoise(**options)).foreseen(table_of([(0, 0)], names).header)
 
 
 def test_the_owner_alone_learns_how_far_epsilon_adds_up():
     users = [7] * 37 + [8] * 3 + [np.nan] * 50
     table = table_of([(user, 53, 8) for user in users], ["user", "lat", "lon"])
-    method = ppdm.GeoNoise()
+    method = ppdm.GeoNoise(radius=0, keep="user")
     with pytest.warns(ppdm.Notice, match="37 points, .* 0.37 for each metre"):
         release = Runner(method).release(LocalSource.of(table, chunk_rows=5))
     (guarantee,) = release.guarantees
     assert guarantee.model == "geo-indistinguishable at 0.01 per metre, for one point"
     assert guarantee.parameters == {
         "epsilon": 0.01,
+        "radius": 0,
         "coordinates": "degrees",
         "user": "user",
         "x": "lon",
         "y": "lat",
     }
     assert guarantee.unchanged == ("user",) and "n times epsilon" in str(guarantee)
-    assert "37" not in str(guarantee) and not release.state.arrays
-
-
-def test_units_that_the_names_do_not_show_get_a_notice():
-    table = table_of([(8, 53)], ["x", "y"])
-    with pytest.warns(ppdm.Notice, match="'x', 'y' are taken as a plane"):
-        ppdm.GeoNoise().protect(table)
-    with warnings.catch_warnings(action="error"):
-        ppdm.GeoNoise(coordinates="plane").protect(table)
-        ppdm.GeoNoise().protect(table_of([(8, 53)], ["easting", "northing"]))
+    assert "37" not in str(guarantee) and not any(x.size for x in release.state.arrays.values())
 
 
 def test_a_table_without_rows_gives_none():

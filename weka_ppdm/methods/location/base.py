@@ -4,11 +4,15 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self
 
+import numpy as np
+
+from weka_ppdm.data.columns import Floats
 from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.options import option, options_of
+from weka_ppdm.data.table import Table
 from weka_ppdm.methods.method import Method
 from weka_ppdm.runner.scheme import Fit, Shuffling
-from weka_ppdm.support.errors import UsageError, listed, notify, quoted
+from weka_ppdm.support.errors import UsageError, listed, quoted
 
 # The mean radius, in metres.
 EARTH_RADIUS = 6_371_008.8
@@ -46,7 +50,8 @@ class LocationMethod(Method[Fit], Shuffling[Fit]):
     )
     coordinates: Literal["degrees", "plane"] | None = option(
         "degrees: longitude and latitude, with distances in metres. plane: any map's own units. "
-        "By default it is degrees if x and y are named as a longitude and a latitude.",
+        "By default it is degrees if x and y are named as a longitude and a latitude. Under other "
+        "names, values that look like degrees are refused until it is given.",
         default=None,
     )
 
@@ -95,14 +100,36 @@ class LocationMethod(Method[Fit], Shuffling[Fit]):
             role: (header.names[place],) for role, place in self.places(header).items()
         }
         coordinates: Any = "degrees" if self.in_degrees(header) else "plane"
-        names = [*found["x"], *found["y"]]
-        shown = coordinates == "degrees" or set(map(_plain, names)) == {"easting", "northing"}
-        if self.coordinates is None and not shown:
-            notify(
-                f"{listed(names)} are taken as a plane, in their own units. If they hold degrees, "
-                "name them lon and lat, or set coordinates to degrees. Set it to plane if not."
-            )
         return replace(self, coordinates=coordinates, **found)
+
+    def check_sample(self, sample: Table) -> None:
+        if self.coordinates is not None or self.in_degrees(sample.header):
+            return
+        places = [self.places(sample.header)[role] for role in "xy"]
+        names = sample.header.names_at(places)
+        planar = set(map(_plain, names)) == {"easting", "northing"}
+        if not planar and _look_like_degrees(sample.stack(places)):
+            raise UsageError(
+                f"{listed(names)} look like degrees. Set coordinates to degrees if x is the "
+                "longitude and y the latitude, or to plane if they are in a map's own units."
+            )
+
+
+def _look_like_degrees(positions: Floats) -> bool:
+    """In range, with the decimals that degrees need, and not laid out from an origin."""
+    # 0, 0 and a few values such as 999 stand for no fix.
+    positions = positions[:, np.isfinite(positions).all(axis=0) & positions.any(axis=0)]
+    in_range = (np.sort(np.abs(positions), axis=0) <= [[90], [360]]).all(axis=0)
+    if in_range.sum() <= 0.8 * in_range.size:
+        return False
+    tenths = 10 * positions[:, in_range]
+    if np.mean(np.abs(tenths - np.rint(tenths)) > 1e-3) < 0.5:
+        return False
+    low, high = np.quantile(positions[:, in_range], [0.02, 0.98], axis=1)
+    span = (high - low).max()
+    # A small map has its origin near a corner or in the middle. So has only the whole world.
+    from_origin = ((low >= -0.75 * span) & (low <= 0.5 * span)).all()
+    return bool(not from_origin or (span > 180 and low.min() < -30))
 
 
 def _plain(name: str) -> str:

@@ -51,6 +51,13 @@ class Plane:
         """Clipping never moves two points apart, so it costs no privacy."""
         return np.clip(positions, -self.extent, self.extent)
 
+    def vectors(self, positions: Floats) -> Floats:
+        """In a space where distances and means are the usual ones."""
+        return self.clipped(positions)
+
+    def positions(self, vectors: Floats) -> Floats:
+        return vectors
+
     def moved(self, positions: Floats, distances: Floats, angles: Floats) -> Floats:
         moves = distances * np.array([np.cos(angles), np.sin(angles)])
         return np.asarray(self.clipped(positions) + moves)
@@ -87,6 +94,16 @@ class Globe:
 
     def clipped(self, positions: Floats) -> Floats:
         return positions
+
+    def vectors(self, positions: Floats) -> Floats:
+        """From the Earth's centre, so that neither a pole nor the 180th meridian parts fixes."""
+        east, north = np.radians(positions)
+        axes = np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)
+        return np.asarray(EARTH_RADIUS * np.array(axes))
+
+    def positions(self, vectors: Floats) -> Floats:
+        x, y, z = vectors
+        return np.asarray(np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
 
     def moved(self, positions: Floats, distances: Floats, angles: Floats) -> Floats:
         """By vectors and arctangents, which keep their precision at the poles."""

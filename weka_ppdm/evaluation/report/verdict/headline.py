@@ -46,7 +46,8 @@ def headline(facts: Facts) -> tuple[Finding, str]:
         return say(sentence, others, covered, tone=caution(exposes)), but
     for one, blur in facts.promising(GeoIndistinguishability):
         sentence = "Each position is blurred, with epsilon&nbsp;=&nbsp;{:g} for each {}."
-        but = _not_covered(facts, one) + "Several positions of one person tell more than one."
+        spent = "places" if blur.radius else "positions"
+        but = _not_covered(facts, one) + f"Several {spent} of one person tell more than one."
         return say(sentence, blur.epsilon, blur.length, tone="caution"), but
     but = f"Left unchanged: {counted(len(facts.unchanged), 'attribute')}." * bool(facts.unchanged)
     if facts.promising(Heuristic):

@@ -90,13 +90,15 @@ def _whereabouts(facts: Facts) -> Iterator[Finding]:
             "further release about the same people can undo the promise.",
             tone="caution",
         )
-    for one, _ in facts.promising(GeoIndistinguishability):
-        yield say(
-            "The epsilon of {} is for one position. It adds up over a person's positions, so a "
-            "place where they often are, such as their home, can be found by averaging.",
-            name(one.method),
-            tone="caution",
+    for one, blur in facts.promising(GeoIndistinguishability):
+        sentence = (
+            "The epsilon of {} is for one place, however often a person was seen there. It adds up "
+            "over a person's places, and the release shows which rows share one."
+            if blur.radius
+            else "The epsilon of {} is for one position. It adds up over a person's positions, so "
+            "a place where they often are, such as their home, can be found by averaging."
         )
+        yield say(sentence, name(one.method), tone="caution")
 
 
 def _limits(facts: Facts) -> Iterator[Finding]:
