@@ -56,7 +56,7 @@ class Guarantee:
 
     def followed_by(self, later: "Guarantee") -> "Guarantee":
         if self.privacy_model.survives(later.protected, suppressed=later.suppressed):
-            return self
+            return replace(self, privacy_model=self.privacy_model.without(later.protected))
         reason = f"before {later.method} ran, and not of this file"
         return replace(self, privacy_model=Withdrawn(reason=reason, was=self.privacy_model))
 

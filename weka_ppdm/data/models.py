@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 from weka_ppdm.data.options import check_options, option
 from weka_ppdm.support.errors import listed
@@ -26,12 +26,16 @@ class WorstClass(NamedTuple):
     size: int
     diversity: float
     distance: float
+    # Whether every class is mixed, in each attribute that should be.
+    mixed: bool
 
 
 class Counts(Protocol):
     """Finished rows, counted by code that no method's search shares."""
 
-    def worst_class(self, quasi: Sequence[str], sensitive: Sequence[str]) -> WorstClass: ...
+    def worst_class(
+        self, quasi: Sequence[str], sensitive: Sequence[str], mixed: Sequence[str]
+    ) -> WorstClass: ...
 
     def rarest_trajectory(self, user: str, shown: Sequence[str]) -> int: ...
 
@@ -56,6 +60,10 @@ class PrivacyModel(ABC):
     def survives(self, changed: Collection[str], *, suppressed: bool) -> bool:
         """Whether it still holds after a step that changed attributes, or suppressed rows."""
         return True
+
+    def without(self, changed: Collection[str]) -> Self:
+        """What is left of a model that survives a change to these attributes."""
+        return self
 
     def holds(self, counts: Counts) -> bool:
         return True
@@ -92,22 +100,34 @@ class KAnonymity(PrivacyModel):
     sensitive: tuple[str, ...] = option("What l and t are about.", default=(), canonical=_names)
     l: int | None = option("The least diversity.", default=None, at_most=1e18)  # noqa: E741
     t: float | None = option("The greatest distance from the whole table.", default=None)
+    # A class passes with two known values, with none, or with the one that over half of all rows
+    # have. If the table has just one known value, missing counts as another.
+    mixed: tuple[str, ...] = option(
+        "The attributes of which no class gives a value away.", default=(), canonical=_names
+    )
 
     def __str__(self) -> str:
         secret = listed(self.sensitive)
         parts = [f"{self.k}-anonymous on {listed(self.quasi)}"]
         parts += [f"distinct {self.l}-diverse in {secret}"] * (self.l is not None)
         parts += [f"{self.t!r}-close in {secret}"] * (self.t is not None)
+        if self.mixed:
+            lone = f"just one value of {'any of ' * (len(self.mixed) > 1)}{listed(self.mixed)}"
+            parts.append(f"no group has {lone} unless over half the table has it")
         return f"{', '.join(parts)}, for this one release"
+
+    def without(self, changed: Collection[str]) -> Self:
+        return replace(self, mixed=tuple(name for name in self.mixed if name not in changed))
 
     def survives(self, changed: Collection[str], *, suppressed: bool) -> bool:
         return not suppressed and {*self.quasi, *self.sensitive}.isdisjoint(changed)
 
     def holds(self, counts: Counts) -> bool:
         demanding = self.l is not None or self.t is not None
-        worst = counts.worst_class(self.quasi, self.sensitive if demanding else ())
+        worst = counts.worst_class(self.quasi, self.sensitive if demanding else (), self.mixed)
         return (
             worst.size >= self.k
+            and worst.mixed
             and (self.l is None or worst.diversity >= self.l)
             and (self.t is None or worst.distance <= self.t + T_TOLERANCE)
         )

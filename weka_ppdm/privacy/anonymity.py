@@ -68,6 +68,34 @@ class EquivalenceClasses:
 
 
 @dataclass(frozen=True, eq=False)
+class Majority:
+    """What a group may show of a sensitive attribute, since the whole table tells as much."""
+
+    attribute: Attribute
+    # The value that over half of the rows have, or nothing.
+    value: Column
+    # Whether the table has just one known value, so that missing is the other.
+    is_flag: bool
+
+    @classmethod
+    def of(cls, attribute: Attribute, values: Column, rows: Floats, total: int) -> "Majority":
+        looks = ranks_by(look_of, attribute, values) + 1
+        counts = np.bincount(looks, rows)
+        found = values[looks == counts.argmax()][: int(2 * counts.max() > total)]
+        return cls(attribute, found, looks.max() == 1)
+
+    def disclosed(self, groups: Integers, values: Column, rows: Floats) -> int:
+        """The rows of the groups whose known values are all one other. `groups` are sorted."""
+        looks = ranks_by(look_of, self.attribute, np.append(values, self.value)) + self.is_flag
+        looks, harmless = looks[: len(values)], looks[len(values) :]
+        starts = np.flatnonzero(np.diff(groups, prepend=-1))
+        highest = np.maximum.reduceat(looks, starts)
+        lowest = np.minimum.reduceat(np.where(looks < 0, highest[groups], looks), starts)
+        lone = (lowest == highest) & ~np.isin(highest, [-1, *harmless])
+        return int(rows[lone[groups]].sum())
+
+
+@dataclass(frozen=True, eq=False)
 class SensitiveDistribution:
     """A sensitive attribute in the whole table, against which groups' l and t are counted.
 
@@ -92,6 +120,11 @@ class SensitiveDistribution:
     @property
     def ordered(self) -> bool:
         return self.attribute.kind in ORDERED
+
+    def majority(self) -> Majority:
+        missing = np.array([None if self.values.dtype == object else np.nan])
+        values, rows = np.append(missing, self.values), self.counts.astype(float)
+        return Majority.of(self.attribute, values, rows, self.counts.sum())
 
     def places(self, column: Column) -> Integers:
         known, places = is_known(column), np.zeros(len(column), np.int64)

@@ -11,14 +11,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, reduce
+from typing import NamedTuple
 
 import numpy as np
 
-from weka_ppdm.data.columns import Column, Columns, Integers
-from weka_ppdm.data.header import Attribute, Header
+from weka_ppdm.data.columns import Column, Columns, Floats, Integers
+from weka_ppdm.data.header import ORDERED, Attribute, Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.privacy.anonymity import SensitiveDistribution
+from weka_ppdm.privacy.anonymity import Majority, SensitiveDistribution
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.support.errors import DataError, quoted
 
@@ -27,6 +28,22 @@ MOST_SENSITIVE_VALUES = 1_000_000
 _DOING = "Counting groups"
 # The columns of a tally. Any others hold values that follow from the fingerprint.
 _HIGH, _LOW, _ROWS, _VALUE, _GROUP = range(5)
+
+
+class SensitiveSpread(NamedTuple):
+    """The least diversity of an equivalence class, the greatest distance, and the rows in classes
+    that give their value away."""
+
+    diversity: int
+    distance: float
+    disclosed: int
+
+    def joined(self, other: "SensitiveSpread") -> "SensitiveSpread":
+        return SensitiveSpread(
+            min(self.diversity, other.diversity),
+            max(self.distance, other.distance),
+            self.disclosed + other.disclosed,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,26 +102,47 @@ class Census:
         rows, values = tally.collect(_DOING).table.columns
         return SensitiveDistribution.of(attribute, values, rows)
 
-    def l_and_t(self, sensitive: int, whole: SensitiveDistribution) -> tuple[int, float]:
-        """The least diversity of an equivalence class, and the greatest distance."""
+    def commonest(self, sensitive: int) -> tuple[Column, Floats]:
+        """Values and their rows. Numbers may be countless, so only enough of them are kept to show
+        a majority, and a second known value."""
         part, column = self._place_of(sensitive)
-        # Tallied first, a group of any size has at most one row for each value.
-        pairs = self._tallied([0, part], [column, _HIGH, _LOW]).keep(range(_ROWS, _GROUP + 2))
+        tally = self._tallied([part], [column]).keep([_ROWS, _VALUE])
+        if self.header.attributes[sensitive].kind in ORDERED:
+            tally = tally.rework(
+                lambda chunk: chunk.take(np.argsort(chunk.table.columns[0])[-3:]), tally.header
+            )
+        rows, values = tally.collect(_DOING).table.columns
+        return values, rows
 
-        def worst(chunk: Chunk) -> tuple[int, float]:
-            rows, values, *halves = chunk.table.columns
-            order, firsts = _runs(*halves)
-            groups, places = np.cumsum(firsts) - 1, whole.places(values)[order]
+    def spread(self, sensitive: int, most_values: int | None = None) -> SensitiveSpread:
+        whole = self.distribution(sensitive, most_values)
+        majority = whole.majority()
+
+        def worst(chunk: Chunk) -> SensitiveSpread:
+            groups, values, rows = _grouped(chunk)
+            disclosed, places = majority.disclosed(groups, values, rows), whole.places(values)
             inside = np.argsort(groups * len(whole.counts) + places)
-            places, rows = places[inside], rows[order[inside]]
-            del order, inside
+            places, rows = places[inside], rows[inside]
+            del values, inside
             diversity = int(whole.diversities(groups, places).min())
-            return diversity, float(whole.distances(groups, places, rows).max())
+            distance = float(whole.distances(groups, places, rows).max())
+            return SensitiveSpread(diversity, distance, disclosed)
 
-        def worse(one: tuple[int, float], other: tuple[int, float]) -> tuple[int, float]:
-            return min(one[0], other[0]), max(one[1], other[1])
+        return self._pairs(sensitive).reduce(worst, SensitiveSpread.joined, _DOING)
 
-        return _by_fingerprint(pairs, _GROUP - _ROWS).reduce(worst, worse, _DOING)
+    def disclosed_rows(self, sensitive: int) -> int:
+        """As in `spread`, but for any number of distinct values."""
+        attribute, total = self.header.attributes[sensitive], self.fingerprints.row_count
+        majority = Majority.of(attribute, *self.commonest(sensitive), total)
+        return self._pairs(sensitive).reduce(
+            lambda chunk: majority.disclosed(*_grouped(chunk)), operator.add, _DOING
+        )
+
+    def _pairs(self, sensitive: int) -> Source:
+        """Chunks of whole groups. A group of any size has at most one row for each value."""
+        part, column = self._place_of(sensitive)
+        pairs = self._tallied([0, part], [column, _HIGH, _LOW]).keep(range(_ROWS, _GROUP + 2))
+        return _by_fingerprint(pairs, _GROUP - _ROWS)
 
     def _place_of(self, sensitive: int) -> tuple[int, int]:
         """Its part, and the column of its values."""
@@ -132,6 +170,13 @@ class Census:
         return _by_fingerprint(self.fingerprints.rework(tally, header), _HIGH).rework(
             _merged, header
         )
+
+
+def _grouped(pairs: Chunk) -> tuple[Integers, Column, Floats]:
+    """The groups' numbers in order, with a value and its rows beside each."""
+    rows, values, *halves = pairs.table.columns
+    order, firsts = _runs(*halves)
+    return np.cumsum(firsts) - 1, values[order], rows[order]
 
 
 def _by_fingerprint(source: Source, column: int) -> Source:

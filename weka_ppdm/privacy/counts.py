@@ -14,13 +14,18 @@ from weka_ppdm.privacy.trajectories import crowd_sizes
 class RowCounts:
     rows: Source
 
-    def worst_class(self, quasi: Sequence[str], sensitive: Sequence[str]) -> WorstClass:
+    def worst_class(
+        self, quasi: Sequence[str], sensitive: Sequence[str], mixed: Sequence[str]
+    ) -> WorstClass:
         header = self.rows.header
-        secret = header.find(sensitive)
-        census = Census.of(self.rows, [header.find(quasi)], secret)
-        spreads = [census.l_and_t(one, census.distribution(one)) for one in secret]
-        diversities, distances = zip((math.inf, 0.0), *spreads, strict=True)
-        return WorstClass(min(census.group_sizes(0)), min(diversities), max(distances))
+        census = Census.of(self.rows, [header.find(quasi)], header.find([*sensitive, *mixed]))
+        spreads = [census.spread(one) for one in header.find(sensitive)]
+        return WorstClass(
+            min(census.group_sizes(0)),
+            min((one.diversity for one in spreads), default=math.inf),
+            max((one.distance for one in spreads), default=0.0),
+            not any(map(census.disclosed_rows, header.find(mixed))),
+        )
 
     def rarest_trajectory(self, user: str, shown: Sequence[str]) -> int:
         table, header = self.rows.collect("Counting trajectories").table, self.rows.header

@@ -14,12 +14,12 @@ from tests.support import IRIS, assert_refused, run_cli
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 
-DIVERSE = {
+METHODS = {
     "mdav": lambda **options: ppdm.Microaggregation(algorithm="mdav", **options),
     "search": lambda **options: ppdm.Microaggregation(effort="quick", **options),
     "mondrian": lambda **options: ppdm.Mondrian(**options),
+    "elm": lambda **options: ppdm.ELMAnonymity(**options),
 }
-METHODS = {**DIVERSE, "elm": lambda **options: ppdm.ELMAnonymity(**options)}
 QUASI = (
     Attribute("pay"),
     Attribute("born", Kind.DATE, date_pattern="yyyy-MM-dd"),
@@ -68,13 +68,13 @@ def test_k_holds_in_the_file(name, tmp_path, case):
     np.testing.assert_array_equal(read.columns[3], table.columns[3][release.source_rows])
 
 
-@pytest.mark.parametrize("name", DIVERSE)
+@pytest.mark.parametrize("name", METHODS)
 @pytest.mark.parametrize("kind", [Kind.NOMINAL, Kind.NUMERIC])
 @settings(max_examples=40)
 @given(data=st.data(), diversity=st.sampled_from([None, 2, 3]), t=st.sampled_from([None, 0, 0.2]))
 def test_l_and_t_hold_in_the_file(name, kind, tmp_path, data, diversity, t):
     k, table = data.draw(awkward(kind))
-    method = DIVERSE[name](k=k, sensitive="secret", l=diversity, t=t, seed=1)
+    method = METHODS[name](k=k, sensitive="secret", l=diversity, t=t, seed=1)
     if len(np.unique(table.columns[3][~np.isnan(table.columns[3])])) < (diversity or 0):
         with pytest.raises(ppdm.DataError, match=r"l can be at most|leave l out"):
             method.protect(table)

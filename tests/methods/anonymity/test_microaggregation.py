@@ -10,6 +10,7 @@ from tests.support import assert_same_table
 from tests.tables import blobs
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.models import KAnonymity
 from weka_ppdm.methods.anonymity.constraints import Constraints, distance
 from weka_ppdm.methods.anonymity.micro import halving, search
 from weka_ppdm.methods.anonymity.micro.neighbours import nearest_other, neighbours_of
@@ -117,8 +118,10 @@ def test_l_and_t_are_met_with_small_groups(algorithm, kind, demand):
 def test_the_searchs_distance_is_the_final_counts(kind):
     values, numbers = rng(0).integers(0, 7, 200), rng(1).permutation(200) % 50
     table = with_secret(np.zeros((200, 1)), np.where(values, values, np.nan), kind)
-    demands = Constraints.of(2, None, 0.1, np.bincount(values), kind is Kind.NUMERIC)
-    ours = [distance(demands, np.sort(values[numbers == group])) for group in range(50)]
+    demands = Constraints.of(
+        KAnonymity(k=2, quasi=(), t=0.1), [(np.bincount(values), kind is Kind.NUMERIC)]
+    )
+    ours = [distance(demands, 0, np.sort(values[numbers == group])) for group in range(50)]
     whole = SensitiveDistribution.of(table.header.attributes[1], table.columns[1], np.ones(200))
     pairs, counts = np.unique([numbers, values], axis=1, return_counts=True)
     np.testing.assert_allclose(ours, whole.distances(*pairs, counts), atol=1e-12)
@@ -154,8 +157,8 @@ def test_pauses_for_ctrl_c_change_nothing(monkeypatch):
 
 
 def test_ctrl_c_ends_an_endless_search(monkeypatch):
-    points, values = blobs(500), np.zeros(500, np.int64)
-    demands, anneal = Constraints.of(5, None, None, np.bincount(values), False), search.anneal
+    points, values = blobs(500), np.zeros((500, 0), np.int64)
+    demands, anneal = Constraints.of(KAnonymity(k=5, quasi=()), []), search.anneal
     steps = []
 
     def counted(*arguments):

@@ -9,6 +9,7 @@ from tests.methods.anonymity.test_microaggregation import telling, with_secret
 from tests.support import assert_same_table
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.models import KAnonymity
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Engine
 from weka_ppdm.methods.anonymity import blockwise, microaggregation
@@ -128,7 +129,9 @@ def test_blocks_that_judge_t_by_their_own_rows_release_nothing(monkeypatch):
     grouped = Microaggregation._grouped
 
     def by_own_rows(self, points, values, demands, randomness):
-        own = demands.of(self.k, None, self.t, np.bincount(values), demands.ordered)
+        own = demands.of(
+            KAnonymity(k=self.k, quasi=(), t=self.t), [(np.bincount(values[:, 0]), False)]
+        )
         return grouped(self, points, values, own, randomness)
 
     monkeypatch.setattr(Microaggregation, "_grouped", by_own_rows)

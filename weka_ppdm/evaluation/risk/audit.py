@@ -14,7 +14,7 @@ from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
-from weka_ppdm.support.errors import DataError, UsageError, notify, printable, quoted
+from weka_ppdm.support.errors import DataError, UsageError, counted, notify, printable, quoted
 
 FORMAT_VERSION = 1
 _KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE, Kind.STRING)
@@ -43,6 +43,8 @@ class Audit:
     k: int
     l: int | None  # noqa: E741
     t: float | None
+    # For each sensitive attribute.
+    disclosed_rows: Mapping[str, int]
     groups: int
     unique_rows: int
     highest_risk: float
@@ -63,11 +65,16 @@ class Audit:
             failures.append(f"t is {self.t:.9g}, which is above {t:g}.")
         return failures
 
+    @property
+    def disclosed(self) -> list[str]:
+        """The sensitive attributes of which some group gives a value away."""
+        return [name for name, rows in self.disclosed_rows.items() if rows]
+
     def to_dict(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}
 
     def __str__(self) -> str:
-        return "\n".join(map(printable, [*self._figures(), *self._blames()]))
+        return "\n".join(map(printable, [*self._figures(), *self._disclosures(), *self._blames()]))
 
     def _figures(self) -> Iterator[str]:
         yield f"Audit of {self.rows:,} rows, in {self.groups:,} groups that look alike"
@@ -89,6 +96,16 @@ class Audit:
             ("Mean risk", _share(self.mean_risk), "of rows would be found by guessing in groups"),
         ]
         yield from (f"  {name + ':':<14}{value:>10} {meaning}" for name, value, meaning in figures)
+
+    def _disclosures(self) -> Iterator[str]:
+        if self.sensitive:
+            yield ""
+        for name in self.disclosed:
+            rows = counted(self.disclosed_rows[name], "row")
+            yield f"Given away: {name} of {rows}, whose group has just one value of it."
+        if self.sensitive and not self.disclosed:
+            unless = "" if (self.l or 0) > 1 else ", unless over half the table has it"
+            yield f"No group has just one sensitive value{unless}."
 
     def _blames(self) -> Iterator[str]:
         yield ""
@@ -133,7 +150,7 @@ def audit_source(
             "whole trajectory. Count that with evaluate."
         )
     census = Census.of(source, [known, *([index] for index in known)], secret)
-    spreads = [census.l_and_t(one, census.distribution(one, most_values)) for one in secret]
+    spreads = {header.names[one]: census.spread(one, most_values) for one in secret}
     sizes = census.group_sizes(0)
     blames = [
         _blame(name, census.group_sizes(part), census.group_sizes(0, without=part), rows)
@@ -146,8 +163,9 @@ def audit_source(
         sensitive=header.names_at(secret),
         unchecked=(*unchecked, "(row weights)") if source.weighted else unchecked,
         k=min(sizes),
-        l=min((diversity for diversity, _ in spreads), default=None),
-        t=max((distance for _, distance in spreads), default=None),
+        l=min((one.diversity for one in spreads.values()), default=None),
+        t=max((one.distance for one in spreads.values()), default=None),
+        disclosed_rows={name: one.disclosed for name, one in spreads.items()},
         groups=sizes.total(),
         unique_rows=sizes[1],
         highest_risk=1 / min(sizes),

@@ -12,7 +12,7 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.methods.anonymity.base import Anonymity, DiverseAnonymity
+from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 
@@ -77,11 +77,6 @@ class Aggregation(Anonymity[Aggregates]):
             attribute = table.header.attributes[index]
             columns[index] = _recoded(attribute, _label_counts(attribute, typical), typical[groups])
         return table.with_columns(columns)
-
-
-@dataclass(frozen=True, kw_only=True)
-class DiverseAggregation(Aggregation, DiverseAnonymity[Aggregates]):
-    pass
 
 
 def typical_values(

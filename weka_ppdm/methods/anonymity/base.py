@@ -19,6 +19,7 @@ from weka_ppdm.runner.scheme import Fit, Later, Shuffling
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 
 PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
+SENSITIVE_KINDS = (*PLAIN_KINDS, Kind.STRING)
 LARGEST_VALUE = 1e100
 
 
@@ -32,22 +33,55 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
     k: int = option("The least number of rows that look alike.", default=5, at_least=2)
     quasi: Selection | None = option(
         "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, "
-        "date and nominal attributes but the sensitive one and a nominal class. A class that is "
+        "date and nominal attributes but the sensitive ones and a nominal class. A class that is "
         "only the last attribute is one too, if it looks like one.",
         default=None,
         # A range must not pass over what it cannot protect.
         selects=tuple(Kind),
     )
+    sensitive: Selection | None = option(
+        "What an outsider must not learn. It is released as it is, but no group has just one value "
+        "of it, unless over half the table has that. With l or t, they hold instead, for each.",
+        default=None,
+        selects=SENSITIVE_KINDS,
+        stated=True,
+    )
+    also_sensitive: Selection | None = option(
+        "More sensitive attributes, which are treated as if there were no l or t.",
+        default=None,
+        selects=SENSITIVE_KINDS,
+        stated=True,
+    )
+    l: int | None = option(  # noqa: E741
+        "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group "
+        "may give its value away.",
+        default=None,
+        at_least=1,
+    )
+    t: float | None = option(
+        "The greatest distance of a group's sensitive values from the whole table's.",
+        default=None,
+        at_least=0,
+        below=1,
+    )
 
-    def sensitive_index(self, header: Header) -> int | None:
-        return None
+    @property
+    def measures(self) -> bool:
+        """Whether l or t asks for something."""
+        return self.l not in (None, 1) or self.t is not None
+
+    def sensitive_indices(self, header: Header) -> set[int]:
+        found = header.find(self.sensitive or ())
+        if self.measures and not found:
+            raise UsageError("l and t need an attribute that is released. Name it with sensitive.")
+        return {*found, *header.find(self.also_sensitive or ())}
 
     def completed(self, header: Header) -> Self:
         last = len(header.names) - 1
         guessed = self.quasi is None and header.class_index == last and not header.class_named
         if not guessed or header.attributes[last].kind is not Kind.NOMINAL:
             return self
-        if last == self.sensitive_index(header) or not is_like_a_quasi_identifier(
+        if last in self.sensitive_indices(header) or not is_like_a_quasi_identifier(
             header.attributes[last]
         ):
             return self
@@ -58,10 +92,10 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
         return replace(self, quasi=header.names_at(self.covered(header.with_class(None))))
 
     def covered(self, header: Header) -> list[int]:
-        sensitive = self.sensitive_index(header)
+        sensitive = self.sensitive_indices(header)
         if self.quasi is None:
             # The Explorer makes any last attribute the class, and a number must not stay raw.
-            spared = {header.class_index} & set(header.of_kind(Kind.NOMINAL)) | {sensitive}
+            spared = {header.class_index} & set(header.of_kind(Kind.NOMINAL)) | sensitive
             covered = [index for index in header.of_kind(*PLAIN_KINDS) if index not in spared]
         else:
             covered = header.find(self.quasi)
@@ -73,9 +107,9 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
                 )
         if not covered:
             raise DataError(f"There is no quasi-identifier for {self.name}. Name one with quasi.")
-        if sensitive in covered:
+        if both := sensitive.intersection(covered):
             raise UsageError(
-                f"{quoted(header.names[sensitive])} cannot be both sensitive and a "
+                f"{quoted(header.names[min(both)])} cannot be both sensitive and a "
                 "quasi-identifier. Leave it out of quasi."
             )
         return covered
@@ -87,7 +121,23 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
             mend = f"k can be at most {len(table):,}" if len(table) > 1 else "it needs more rows"
             raise DataError(f"k is {self.k:,}, but the table has {len(table):,} rows: {mend}.")
         self.check_sizes(table)
+        header, claim = table.header, self.claim(table.header)
+        for index in header.find(claim.sensitive):
+            self.check_diversity(header.attributes[index], table.columns[index])
+        for index in header.find(claim.mixed):
+            check_looks(header.attributes[index], table.columns[index], for_l=False)
         return table
+
+    def check_diversity(self, attribute: Attribute, column: Column) -> None:
+        if self.l is None or self.l == 1:
+            return
+        check_looks(attribute, column, for_l=True)
+        if (values := int(ranks(column).max(initial=-1)) + 1) < self.l:
+            mend = f"l can be at most {values:,}" if values > 1 else "leave l out"
+            raise DataError(
+                f"l is {self.l:,}, but {quoted(attribute.name)} has {values:,} distinct values: "
+                f"{mend}."
+            )
 
     def check_sizes(self, table: Table) -> None:
         for index in set(self.covered(table.header)) & set(table.header.of_kind(Kind.NUMERIC)):
@@ -98,7 +148,16 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
                 )
 
     def claim(self, header: Header) -> KAnonymity:
-        return KAnonymity(k=self.k, quasi=header.names_at(self.covered(header)))
+        named = header.find(self.sensitive or ())
+        exempt = named if self.l is not None or self.t is not None else []
+        return KAnonymity(
+            k=self.k,
+            quasi=header.names_at(self.covered(header)),
+            sensitive=header.names_at(named if self.measures else []),
+            l=None if self.l == 1 else self.l,
+            t=self.t,
+            mixed=header.names_at(sorted(self.sensitive_indices(header).difference(exempt))),
+        )
 
     def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
         return Withdrawn(was=self.claim(header)) if later else self.claim(header)
@@ -112,8 +171,15 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
             return
         yield (
             "Whoever knows a person's value of an attribute that was left as it was can still "
-            "single them out. What all the rows of a group share is known of each."
+            "single them out."
         )
+        if self.claim(header).mixed:
+            yield (
+                "Most of a group may share a sensitive value, which is then likely of each: t "
+                "limits that. What they all share of an attribute that is not sensitive is known."
+            )
+        else:
+            yield "What all the rows of a group share is known of each."
         yield (
             "k counts rows: a person with several is promised less, and without an identifier that "
             "cannot be seen. Two releases of the same people can undo each other."
@@ -121,64 +187,15 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
         yield from self.exposures
 
 
-@dataclass(frozen=True, kw_only=True)
-class DiverseAnonymity(Anonymity[Fit]):
-    """Anonymity that can also limit what a group tells of a sensitive attribute."""
-
-    sensitive: Selection | None = option(
-        "The attribute that l and t protect. Its values are released as they are.",
-        default=None,
-        selects=(*PLAIN_KINDS, Kind.STRING),
-        stated=True,
-    )
-    l: int | None = option(  # noqa: E741
-        "The least number of distinct sensitive values in a group.", default=None, at_least=2
-    )
-    t: float | None = option(
-        "The greatest distance of a group's sensitive values from the whole table's.",
-        default=None,
-        at_least=0,
-        below=1,
-    )
-
-    def sensitive_index(self, header: Header) -> int | None:
-        found = [] if self.sensitive is None else header.find(self.sensitive)
-        if len(found) > 1:
-            raise UsageError(f"sensitive names {len(found)} attributes. Name exactly one.")
-        if not found and (self.l is not None or self.t is not None):
-            raise UsageError("l and t need an attribute that is released. Name it with sensitive.")
-        return found[0] if found else None
-
-    def all_rows(self, source: Source) -> Table:
-        table = super().all_rows(source)
-        if (sensitive := self.sensitive_index(table.header)) is not None:
-            self.check_diversity(table.header.attributes[sensitive], table.columns[sensitive])
-        return table
-
-    def check_diversity(self, attribute: Attribute, column: Column) -> None:
-        if self.l is None:
-            return
-        _check_distinct(attribute, column)
-        if (values := int(ranks(column).max(initial=-1)) + 1) < self.l:
-            mend = f"l can be at most {values:,}" if values > 1 else "leave l out"
-            raise DataError(
-                f"l is {self.l:,}, but {quoted(attribute.name)} has {values:,} distinct values: "
-                f"{mend}."
-            )
-
-    def claim(self, header: Header) -> KAnonymity:
-        index = self.sensitive_index(header)
-        sensitive = () if index is None else (header.names[index],)
-        return replace(super().claim(header), sensitive=sensitive, l=self.l, t=self.t)
-
-
-def _check_distinct(attribute: Attribute, column: Column) -> None:
-    """Two spellings of one value would make a group seem diverse."""
+def check_looks(attribute: Attribute, column: Column, *, for_l: bool) -> None:
+    """Two spellings of one value would make a group seem diverse. Mixing takes them as one."""
     seen: dict[str, str] = {"": "a missing value"}
     doubtful = dict.fromkeys(LIKE_MISSING, "a missing value")
     doubts = []
     for text in texts_in(attribute, column):
         look, shown = look_of(text), quoted(text)
+        if look in seen and not for_l:
+            continue
         if look in seen:
             raise DataError(
                 f"In {quoted(attribute.name)}, {shown} looks like {seen[look]}, so l cannot count "
@@ -188,4 +205,5 @@ def _check_distinct(attribute: Attribute, column: Column) -> None:
             doubts.append(f"{shown} beside {doubtful[look.casefold()]}")
         seen[look] = doubtful[look.casefold()] = shown
     if doubts:
-        notify(f"In {quoted(attribute.name)}, l counts {doubts[0]} as a value of its own.")
+        counts = f"l counts {doubts[0]}" if for_l else f"{doubts[0]} counts"
+        notify(f"In {quoted(attribute.name)}, {counts} as a value of its own.")

@@ -1,6 +1,6 @@
 """Microaggregation of a table that no machine holds: the same search, inside each block.
 
-All blocks share one space, and t is measured against the whole table's sensitive values.
+All blocks share one space, and sensitive values are judged against the whole table's.
 """
 
 from collections.abc import Callable
@@ -8,15 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Booleans, Column, Floats, Integers
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.anonymity.aggregation import (
-    DiverseAggregation,
-    typical_values,
-)
-from weka_ppdm.methods.anonymity.constraints import Constraints
-from weka_ppdm.methods.anonymity.micro.layout import in_blocks
+from weka_ppdm.methods.anonymity.aggregation import Aggregation, typical_values
+from weka_ppdm.methods.anonymity.base import check_looks
+from weka_ppdm.methods.anonymity.constraints import Constraints, Mixing
+from weka_ppdm.methods.anonymity.micro.layout import BlockDemands, in_blocks
 from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
 from weka_ppdm.privacy.randomness import Randomness
@@ -26,7 +24,7 @@ SAMPLE_ROWS, _SAMPLE_COORDINATES = 200_000, 8_000_000
 
 
 def aggregated_in_blocks(
-    method: DiverseAggregation,
+    method: Aggregation,
     source: Source,
     most_rows: int,
     grouped: Callable[[Floats, Integers, Constraints, Randomness], Integers],
@@ -35,28 +33,29 @@ def aggregated_in_blocks(
     header, output = source.header, method.output_header(source.header)
     covered, quasi = method.covered(header), method.quasi_attributes(header)
     has_missing = _has_missing(method, source)
-    constraints, values_of = _constraints(method, source)
+    demands = _demands(method, source)
     unscaled = Space(np.zeros(len(quasi)), np.ones(len(quasi)), has_missing)
     width = unscaled.points(quasi, np.empty((len(quasi), 0))).shape[1]
     sample_rows = min(SAMPLE_ROWS, _SAMPLE_COORDINATES // width)
     sample = sampled(source, covered, sample_rows, randomness).table.stack(range(len(covered)))
     space = replace(Space.fitted(quasi, sample), has_missing=has_missing)
 
-    def locate(chunk: Chunk) -> tuple[Floats, Integers]:
-        return space.points(quasi, chunk.table.stack(covered)), values_of(chunk.table)
+    def locate(chunk: Chunk) -> Floats:
+        return space.points(quasi, chunk.table.stack(covered))
 
     def aggregated(block: Chunk) -> Table:
         own = randomness.keyed(f"block with row {block.row_numbers[0]}")
-        numbers = grouped(*locate(block), constraints, own)
+        values = demands.values(block.table, demands.sensitive)
+        numbers = grouped(locate(block), values, demands.constraints, own)
         typical, groups = typical_values(quasi, block.table.stack(covered), numbers)
         return block.table.with_columns(dict(zip(covered, typical[:, groups], strict=True)), output)
 
     points = space.points(quasi, sample)
-    blocks = in_blocks(source, points, locate, constraints, most_rows, randomness)
+    blocks = in_blocks(source, points, locate, demands, most_rows, randomness)
     return blocks.map(aggregated, output)
 
 
-def _has_missing(method: DiverseAggregation, source: Source) -> Booleans:
+def _has_missing(method: Aggregation, source: Source) -> Booleans:
     """For each quasi-identifier."""
     covered = method.covered(source.header)
 
@@ -67,15 +66,20 @@ def _has_missing(method: DiverseAggregation, source: Source) -> Booleans:
     return source.total(count, "Checking values") > 0
 
 
-def _constraints(
-    method: DiverseAggregation, source: Source
-) -> tuple[Constraints, Callable[[Table], Integers]]:
-    """The whole table's, and what numbers the sensitive values of any of its rows."""
-    sensitive = method.sensitive_index(source.header)
-    if sensitive is None or (method.l is None and method.t is None):
-        constraints = Constraints.of(method.k, None, None, np.array([source.row_count]), False)
-        return constraints, lambda table: np.zeros(len(table), np.int64)
-    whole = Census.of(source, [], [sensitive]).distribution(sensitive, MOST_SENSITIVE_VALUES)
-    method.check_diversity(whole.attribute, whole.values)
-    constraints = Constraints.of(method.k, method.l, method.t, whole.counts, whole.ordered)
-    return constraints, lambda table: whole.places(table.columns[sensitive])
+def _demands(method: Aggregation, source: Source) -> BlockDemands:
+    header, claim = source.header, method.claim(source.header)
+    sensitive = [header.positions[name] for name in (*claim.sensitive, *claim.mixed)]
+    if not sensitive:
+        return BlockDemands(Constraints.of(claim, []), [], [])
+    census, tallies = Census.of(source, [], sensitive), []
+    numberings: list[Callable[[Column], Integers]] = []
+    for index in sensitive[: len(claim.sensitive)]:
+        whole = census.distribution(index, MOST_SENSITIVE_VALUES)
+        method.check_diversity(whole.attribute, whole.values)
+        tallies.append((whole.counts, whole.ordered))
+        numberings.append(whole.places)
+    for index in sensitive[len(claim.sensitive) :]:
+        attribute, (values, rows) = header.attributes[index], census.commonest(index)
+        check_looks(attribute, values, for_l=False)
+        numberings.append(Mixing.of(attribute, values, rows, source.row_count).numbered)
+    return BlockDemands(Constraints.of(claim, tallies), sensitive, numberings)

@@ -9,7 +9,7 @@ from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Engine, Source
-from weka_ppdm.methods.anonymity.aggregation import Aggregates, DiverseAggregation
+from weka_ppdm.methods.anonymity.aggregation import Aggregates, Aggregation
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.scheme import Citation
 
@@ -21,7 +21,7 @@ _EFFORTS = {"quick": 0.2, "normal": 1.0, "thorough": 12.0}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Microaggregation(DiverseAggregation):
+class Microaggregation(Aggregation):
     """Group similar rows, at least k to a group, and give each row its group's typical values.
 
     Numbers and dates become the group's mean, and labels its commonest. The attributes keep their
@@ -49,26 +49,19 @@ class Microaggregation(DiverseAggregation):
     def grouping(self, table: Table, points: Floats, randomness: Randomness) -> Integers:
         from weka_ppdm.methods.anonymity.constraints import Constraints
 
-        values, constraints = Constraints.on(
-            table, self.sensitive_index(table.header), self.k, self.l, self.t
-        )
+        values, constraints = Constraints.on(table, self.claim(table.header))
         return self._grouped(points, values, constraints, randomness)
 
     def _grouped(
         self, points: Floats, values: Integers, constraints: "Constraints", randomness: Randomness
     ) -> Integers:
-        from weka_ppdm.methods.anonymity.micro.halving import halved
-        from weka_ppdm.methods.anonymity.micro.merging import merged
+        from weka_ppdm.methods.anonymity.micro.merging import mended
         from weka_ppdm.methods.anonymity.micro.search import searched
         from weka_ppdm.methods.mdav import mdav_in_blocks
 
         if self.algorithm == "search":
             return searched(points, values, constraints, _EFFORTS[self.effort], randomness)
-        numbers = mdav_in_blocks(points, self.k)
-        if constraints.only_k:
-            return numbers
-        # Merging alone can snowball until the table is one group.
-        return halved(points, values, constraints, merged(points, values, constraints, numbers))
+        return mended(points, values, constraints, mdav_in_blocks(points, self.k))
 
     def block_rows(self, source: Source) -> int | None:
         """On a cluster, a table of several blocks is never in one place, nor are its groups."""

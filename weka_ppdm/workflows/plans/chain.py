@@ -1,15 +1,17 @@
 """A plan's changes to a table: dropping, coarsening, its steps, and a shuffle."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from weka_ppdm.data.columns import Columns, Integers
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import Kind
+from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.models import Coarsened
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
+from weka_ppdm.methods.anonymity.base import SENSITIVE_KINDS, Anonymity
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support.errors import UsageError, listed, quoted
 from weka_ppdm.workflows.plans import coarsening
@@ -43,6 +45,8 @@ def protected(table: Table, plan: Plan) -> Release:
         with naming(f"{plan.path}: step {number}"):
             # The intake has screened the raw table, and the roles say what is released.
             vouched = replace(step, keep=table.header.names, person="none")
+            if isinstance(vouched, Anonymity):
+                vouched = _with_sensitive(vouched, table.header, plan)
             release = vouched.protect(table, shuffle=not getattr(step, "keep_order", False))
         table, rows = release.table, release.source_rows
         sources = None if sources is None or rows is None else sources[rows]
@@ -54,6 +58,18 @@ def protected(table: Table, plan: Plan) -> Release:
             "or change their roles."
         )
     return replace(release, source_rows=sources)
+
+
+def _with_sensitive(step: Anonymity[Any], header: Header, plan: Plan) -> Anonymity[Any]:
+    """With each sensitive attribute that earlier steps have left, and that it does not name."""
+    selections = step.quasi, step.sensitive, step.also_sensitive
+    named = {index for one in selections for index in header.find(one or ())}
+    rest = header.names_at([at for at in header.of_kind(*SENSITIVE_KINDS) if at not in named])
+    rest = tuple(name for name in rest if plan.roles.get(name) is Role.SENSITIVE)
+    if step.sensitive is None:
+        return replace(step, sensitive=rest)
+    also = header.names_at(header.find(step.also_sensitive or ()))
+    return replace(step, also_sensitive=(*also, *rest))
 
 
 def _coarsening_guarantees(table: Table, plan: Plan) -> tuple[Guarantee, ...]:

@@ -10,7 +10,7 @@ from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.options import option_named, options_of
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
-from weka_ppdm.methods.anonymity.base import Anonymity, DiverseAnonymity
+from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import METHODS, method_named
 from weka_ppdm.privacy.roles.proposal import Role
@@ -177,17 +177,16 @@ def _step(given: dict[str, Any], roles: Mapping[str, Role], folder: Path) -> Met
         quasi = [name for name, role in roles.items() if role is Role.QUASI]
         if not values.setdefault("quasi", quasi):
             raise UsageError(f"{declaration.name} needs an attribute whose role is {Role.QUASI}.")
-    if issubclass(declaration, DiverseAnonymity) and values.keys() & {"l", "t"}:
-        sensitive = [name for name, role in roles.items() if role is Role.SENSITIVE]
-        if "sensitive" not in values and len(sensitive) != 1:
-            raise UsageError('l and t are for one attribute. Name it, as in sensitive = "illness".')
-        values.setdefault("sensitive", sensitive)
     match values.get("hierarchies"):
         case str():
             values["hierarchies"] = _path(values, "hierarchies", folder)
         case dict(places):
             values["hierarchies"] = {name: _path(places, name, folder) for name in places}
-    return from_values(declaration, values)
+    step = from_values(declaration, values)
+    unnamed = isinstance(step, Anonymity) and step.measures and step.sensitive is None
+    if unnamed and Role.SENSITIVE not in roles.values():
+        raise UsageError(f"l and t need an attribute whose role is {Role.SENSITIVE}.")
+    return step
 
 
 def _path(table: Mapping[str, Any], key: str, folder: Path) -> Path:

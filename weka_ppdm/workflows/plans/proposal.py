@@ -33,11 +33,13 @@ _ROLES = """identifier: leads to a person. It is dropped, and a repeat of it sto
 drop: left out for any other reason.
 quasi-identifier: others could know it of a person. The steps must cover it.
 sensitive, other: released as it is, unless a step changes it."""
-_LIMITS = f"""Each row will look like at least {USUAL_K - 1} others on the quasi-identifiers. \
+_LIMITS = f"""Each row will look like at least {USUAL_K - 1} others on the quasi-identifiers, \
+and no group will have just one value of a sensitive attribute, unless over half the table has it. \
 That does NOT cover:
 - sensitive and other attributes. They are released as they are, and whoever knows one of a \
 person's values can find the row.
-- a group whose rows all share a sensitive value, which is then known of each. l = 2 forbids that.
+- a group in which most rows share a sensitive value, which is then likely of each. l and t ask \
+for more variety: in the attributes that sensitive names, or else in every sensitive one.
 - a second release of the same people, which can undo the first.
 
 microaggregate gives a group's rows its means and commonest labels. For ranges and sets that are \

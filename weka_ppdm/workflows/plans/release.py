@@ -24,7 +24,7 @@ from weka_ppdm.formats.io import check_output, infers_types, write
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support import files
-from weka_ppdm.support.errors import DataError, Notice, PPDMError, notify, printable
+from weka_ppdm.support.errors import DataError, Notice, PPDMError, listed, notify, printable
 from weka_ppdm.workflows.audit import as_seen
 from weka_ppdm.workflows.plans import chain, coarsening, intake
 from weka_ppdm.workflows.plans.plan import Plan
@@ -86,8 +86,11 @@ def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
     models = [one.privacy_model for one in table.guarantees]
     claims = [model for model in models if isinstance(model, KAnonymity)]
     for claim in claims:
-        found = written.audit(claim.quasi, list(claim.sensitive))
-        if unmet := found.unmet(claim.k, claim.l, claim.t):
+        found = written.audit(claim.quasi, list(claim.sensitive or claim.mixed))
+        unmet = found.unmet(claim.k, claim.l, claim.t)
+        if claim.mixed and (lone := written.audit(claim.quasi, list(claim.mixed)).disclosed):
+            unmet.append(f"A group has just one value of {listed(lone)}.")
+        if unmet:
             raise DataError(
                 f"As written, {plan.output} fails its audit, so nothing is released. "
                 f"{' '.join(unmet)} Write ARFF, which keeps every value as it is."
@@ -102,6 +105,11 @@ def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
             f"On all the quasi-identifiers together k is {together.k}, not {min(claimed)}, so "
             f"nothing is released. In {plan.path}, let one step cover them all."
         )
+    if lone := [x for x in together.disclosed if any(x in claim.mixed for claim in claims)]:
+        raise DataError(
+            f"On all the quasi-identifiers together a group has just one value of {listed(lone)}, "
+            f"so nothing is released. In {plan.path}, let one step cover them all."
+        )
     return together
 
 
@@ -111,8 +119,14 @@ class _Rereading:
     def __init__(self, draft: Path, kinds: dict[str, str], secret: list[str]) -> None:
         self._draft, self._kinds, self._secret = draft, kinds, set(secret)
         self._readings: dict[frozenset[str], Parts] = {}
+        self._audits: dict[tuple[frozenset[str], frozenset[str]], Audit] = {}
 
     def audit(self, quasi: Sequence[str], secret: list[str]) -> Audit:
+        if (key := (frozenset(quasi), frozenset(secret))) not in self._audits:
+            self._audits[key] = self._counted(quasi, secret)
+        return self._audits[key]
+
+    def _counted(self, quasi: Sequence[str], secret: list[str]) -> Audit:
         wanted = (self._secret - set(quasi)).union(secret)
         typed = frozenset(wanted if infers_types(self._draft) else ())
         with warnings.catch_warnings(action="ignore", category=Notice):

@@ -38,7 +38,7 @@ def headline(facts: Facts) -> tuple[Finding, str]:
         return say(sentence, others, tone=caution(bool(but))), but
     for one, classes in facts.promising(KAnonymity):
         but = _not_covered(facts, one)
-        if exposes := facts.audit is not None and facts.audit.l == 1:
+        if exposes := facts.audit is not None and bool(facts.audit.disclosed):
             but += "At least one group gives its sensitive value away."
         others = counted(classes.k - 1, "other")
         sentence = "Every row looks like at least {} on {}."

@@ -27,6 +27,7 @@ from weka_ppdm.support.errors import counted
 # These decide only which sentences are marked or shown. No figure is called low enough.
 _NOTABLE_RISK = 0.1
 _MOST_STAND_INS = 3
+_MIXED = "No group has just one value of {}, unless over half the table has that value."
 
 
 def risk(facts: Facts) -> list[Finding]:
@@ -51,26 +52,21 @@ def _groups(facts: Facts) -> Iterator[Finding]:
             rows = counted(count.unique_rows, "row")
             yield say(sentence, names(count.quasi), rows, tone="caution")
     if audit and audit.l is not None:
-        secret = names(audit.sensitive)
-        if len(audit.sensitive) > 1:
-            secret = Markup("one of {}").format(secret)
         if audit.l > 1:
             sentence = "Every group holds at least {:,} different values of {} (l = {:,})."
             yield say(sentence, audit.l, names(audit.sensitive), audit.l)
-        elif audit.l == 1:
+        elif mixed := [one for one in audit.sensitive if one not in audit.disclosed]:
+            yield say(_MIXED, names(mixed))
+        for secret in audit.disclosed:
             yield say(
-                "In at least one group, all known values of {} are the same (l&nbsp;=&nbsp;1). "
-                "Whoever can tell that a person is in such a group learns that value.",
-                secret,
+                "For <b>{}</b>, all known values of {} in their group are the same. Whoever can "
+                "tell that a person is in such a group learns that value.",
+                counted(audit.disclosed_rows[secret], "row"),
+                name(secret),
                 tone="caution",
             )
-        else:
-            yield say(
-                "In at least one group, {} is missing for everyone (l = 0). Other groups may all "
-                "share one value, which is then known of each person in them.",
-                secret,
-                tone="caution",
-            )
+    elif mixed := [one for _, model in promises for one in model.mixed]:
+        yield say(_MIXED + " The method counted this, and the report did not.", names(mixed))
     elif promises and facts.unchanged and all(model.l is None for _, model in promises):
         yield say(
             "A whole group may share a sensitive value, which is then known of each person in "

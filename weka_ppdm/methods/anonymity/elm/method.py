@@ -74,7 +74,15 @@ class ELMAnonymity(Aggregation):
         from weka_ppdm.methods.anonymity.elm.steps import elm_groups_in_blocks
 
         random = randomness.generator("chain")
-        return elm_groups_in_blocks(points, labels, self.k, self.label_rate, random)
+        numbers = elm_groups_in_blocks(points, labels, self.k, self.label_rate, random)
+        claim = self.claim(table.header)
+        if not claim.sensitive and not claim.mixed:
+            return numbers
+        from weka_ppdm.methods.anonymity.constraints import Constraints
+        from weka_ppdm.methods.anonymity.micro.merging import mended
+        from weka_ppdm.methods.anonymity.micro.partition import renumbered
+
+        return mended(points, *Constraints.on(table, claim), renumbered(numbers))
 
     def _marks(self, table: Table) -> Integers | None:
         if (index := self._label_column(table.header)) is None:

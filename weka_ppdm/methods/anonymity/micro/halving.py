@@ -1,13 +1,14 @@
-"""Groups that meet l and t, by halving the table for as long as both halves do.
+"""Groups that meet the constraints, by halving the table for as long as both halves do.
 
 A plane alone would soon leave a half that is short of some sensitive value. So each value's cut
 slides from the common plane towards that value's own median, as far as is needed and no farther.
+Of several sensitive columns, the one that the plane serves worst gets this help.
 """
 
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Constraints, distance, sort, violation
+from weka_ppdm.methods.anonymity.constraints import USUAL, Constraints, distance, sort, violation
 from weka_ppdm.methods.compiling import compiled, inner
 
 # A half that only just meets l and t cannot be cut again, so a cut tries to leave this much room,
@@ -27,11 +28,13 @@ def halved(
 ) -> Integers:
     """A group's number for each row, once the groups in `numbers` are cut up."""
     count, width = points.shape
-    rows, ends = np.lexsort([values, numbers]), np.zeros(count, np.int64)
+    rows, ends = np.lexsort([values[:, 0], numbers]), np.zeros(count, np.int64)
     borders = np.cumsum(np.bincount(numbers + 1))
     ends[borders[:-1]] = borders[1:]
-    class_rows = _class_rows(np.bincount(values), constraints)
-    scratch = np.empty((5, count + 2), np.int64), np.empty((2, count)), np.empty((3, width))
+    class_rows = np.array(
+        [_class_rows(np.bincount(own), constraints, column) for column, own in enumerate(values.T)]
+    )
+    scratch = np.empty((6, count + 2), np.int64), np.empty((2, count)), np.empty((3, width))
     closeness, start = (1 - _MARGIN) * constraints.t, 0
     while start < count:
         start = _halve(
@@ -53,17 +56,23 @@ def halved(
 
 def penalty_of(values: Integers, constraints: Constraints) -> float:
     """How far some rows are from what a cut of the whole table would try to leave in a half."""
-    if constraints.only_k:
-        return 0.0
-    closeness, class_rows = (
-        (1 - _MARGIN) * constraints.t,
-        _class_rows(constraints.whole[:, 0], constraints),
-    )
-    return _penalty(constraints, np.sort(values), closeness, class_rows)
+    penalty, closeness = 0.0, (1 - _MARGIN) * constraints.t
+    for column, own in enumerate(values.T):
+        if column < len(constraints.measured):
+            amounts = constraints.whole[slice(*constraints.measured[column, :2]), 0]
+        else:
+            amounts = np.ones(1)  # The table's counts are not at hand, so k sets the size.
+        class_rows = _class_rows(amounts, constraints, column)
+        penalty += _penalty(constraints, column, np.sort(own), closeness, class_rows)
+    return penalty
 
 
-def _class_rows(amounts: Floats | Integers, constraints: Constraints) -> float:
-    """The rows that a group needs for l values, with room. A common value serves it only once."""
+def _class_rows(amounts: Floats | Integers, constraints: Constraints, column: int) -> float:
+    """The rows that a group needs for l values, with room. A common value serves it only once.
+    In a mixed column, the rows of one value that a row of another must serve."""
+    if column >= len(constraints.measured):
+        most = amounts[USUAL + 1 :].max(initial=0)
+        return float(max(constraints.k, most / max(amounts[1:].sum() - most, 1)) / _MARGIN**2)
     total, rest = amounts.sum(), np.cumsum(np.sort(amounts[1:]))[::-1][: constraints.l]
     groups = np.min(rest / (constraints.l - np.arange(len(rest))), initial=total)
     return float(max(constraints.k, total / groups) / _MARGIN**2)
@@ -75,7 +84,7 @@ def _halve(
     values: Integers,
     constraints: Constraints,
     closeness: float,
-    class_rows: float,
+    class_rows: Floats,
     rows: Integers,
     ends: Integers,
     start: int,
@@ -85,7 +94,7 @@ def _halve(
     vectors: Floats,
 ) -> int:
     """Cut for a while, and tell where to go on. A part is `rows[start : ends[start]]`, and stays
-    in the order of its sensitive values."""
+    in the order of its first sensitive column."""
     seen = 0
     while start < len(rows) and seen < most_rows:
         part = rows[start : ends[start]]
@@ -97,15 +106,19 @@ def _halve(
         keys, sides, arranged = integers[0][:size], integers[1][:size], integers[2][:size]
         overall, within = floats[0][:size], floats[1][:size]
         _project(points, part, vectors, overall)
-        _rank(values, part, constraints, overall, within, keys, sides, integers[3], integers[4])
-        least, best_cut, best = np.inf, 0, integers[3]
+        order, best = integers[5][:size], integers[3]
+        _rank(overall, order)
+        least, best_cut, neediest = np.inf, 0, 0
         for attempt in range(len(_SHARES) * len(_BLENDS)):
             share, weight = _SHARES[attempt // len(_BLENDS)], _BLENDS[attempt % len(_BLENDS)]
             if least == 0 or (best_cut and weight == 0):
                 break
+            if attempt == 1:
+                _stratify(values, neediest, part, constraints, keys, sides, integers[4])
+                _rank_within(order, overall, within, sides, integers[4], integers[2])
             cut = size * min(max(int(share * room), 1), room - 1) // room
             for place in range(size):
-                blend = (1 - weight) * overall[place] + weight * within[place]
+                blend = (1 - weight) * overall[place] + (weight * within[place] if weight else 0.0)
                 keys[place] = int(blend * 2**30) << 32 | place
             sort(keys)
             for rank in range(size):
@@ -113,10 +126,20 @@ def _halve(
             left, right = 0, cut
             for place in range(size):
                 to = right if sides[place] else left
-                arranged[to], keys[to] = part[place], values[part[place]]
+                arranged[to] = part[place]
                 left, right = left + 1 - sides[place], right + sides[place]
-            penalty = _penalty(constraints, keys[:cut], closeness, class_rows)
-            penalty += _penalty(constraints, keys[cut:], closeness, class_rows)
+            penalty, most = 0.0, 0.0
+            for column in range(values.shape[1]):
+                for place in range(size):
+                    keys[place] = values[arranged[place], column]
+                own = 0.0
+                for half in (keys[:cut], keys[cut:]):
+                    if 0 < column < len(constraints.measured):
+                        sort(half)
+                    own += _penalty(constraints, column, half, closeness, class_rows[column])
+                penalty += own
+                if own > most:
+                    most, neediest = own, column
             if penalty < least:
                 least, best_cut = penalty, cut
                 for place in range(size):
@@ -159,57 +182,96 @@ def _project(points: Floats, part: Integers, vectors: Floats, along: Floats) -> 
 
 
 @inner
-def _rank(
+def _rank(overall: Floats, order: Integers) -> None:
+    """Turn `overall` into quantiles, and put its places into `order`, the lowest first."""
+    for place in range(len(order)):
+        order[place] = int(overall[place] * 2**30) << 32 | place
+    sort(order)
+    for rank in range(len(order)):
+        order[rank] &= _PLACE
+        overall[order[rank]] = (rank + 0.5) / len(order)
+
+
+@inner
+def _stratify(
     values: Integers,
+    column: int,
     part: Integers,
     constraints: Constraints,
+    keys: Integers,
+    strata: Integers,
+    sizes: Integers,
+) -> None:
+    """A stratum is a sensitive value. Close numbers share one, and stratum 0 has lone labels."""
+    size = len(part)
+    ordered = column < len(constraints.measured) and constraints.measured[column, 2] > 0
+    least = max(2, size * constraints.t / 4) if ordered else 1
+    for place in range(size):
+        keys[place] = values[part[place], column] << 32 | place
+    if column:
+        sort(keys)
+    stratum, before, sizes[0] = 0, -1, 0
+    for key in keys:
+        if key >> 32 != before and (before <= 0 or sizes[stratum] >= least):
+            stratum += 1
+            sizes[stratum] = 0
+        strata[key & _PLACE], before = stratum, key >> 32
+        sizes[stratum] += 1
+    for place in range(size):
+        if sizes[strata[place]] == 1 and values[part[place], column]:
+            strata[place] = 0
+            sizes[0] += 1
+
+
+@inner
+def _rank_within(
+    order: Integers,
     overall: Floats,
     within: Floats,
-    keys: Integers,
     strata: Integers,
     sizes: Integers,
     passed: Integers,
 ) -> None:
-    """Turn `overall` into quantiles, and put each row's quantile in its stratum into `within`.
-
-    A stratum is a sensitive value. Close numbers share one, and stratum 0 has the lone labels.
-    """
-    size = len(part)
-    least = max(2, size * constraints.t / 4) if constraints.ordered else 1
-    stratum, sizes[0], passed[0] = 0, 0, 0
-    for place in range(size):
-        value, before = values[part[place]], values[part[place - 1]] if place else -1
-        if value != before and (before <= 0 or sizes[stratum] >= least):
-            stratum += 1
-            sizes[stratum] = passed[stratum] = 0
-        strata[place] = stratum
-        sizes[stratum] += 1
-    for place in range(size):
-        if sizes[strata[place]] == 1 and values[part[place]]:
-            strata[place] = 0
-            sizes[0] += 1
-        keys[place] = int(overall[place] * 2**30) << 32 | place
-    sort(keys)
-    for rank in range(size):
-        place = keys[rank] & _PLACE
-        overall[place] = (rank + 0.5) / size
+    """Put each row's quantile in its stratum into `within`."""
+    for stratum in strata:
+        passed[stratum] = 0
+    for place in order:
         within[place] = (passed[strata[place]] + overall[place]) / sizes[strata[place]]
         passed[strata[place]] += 1
 
 
 @compiled
 def _penalty(
-    constraints: Constraints, values: Integers, closeness: float, class_rows: float
+    constraints: Constraints, column: int, values: Integers, closeness: float, class_rows: float
 ) -> float:
-    """Infinite if a half fails l or t. Zero if it is within `closeness`, and has the values for
-    groups of `class_rows` rows."""
-    if violation(constraints, values):
+    """Infinite if a half fails. Zero if it is within `closeness`, and has the values for groups
+    of `class_rows` rows."""
+    if violation(constraints, column, values):
         return np.inf
+    if column >= len(constraints.measured):
+        return _shortage(values, class_rows)
     groups, usable, run = max(int(len(values) / class_rows), 1), 0, 0
     for place in range(len(values)):
         run = run + 1 if place and values[place] == values[place - 1] else 1
         usable += values[place] > 0 and run <= groups
     penalty = max(1 - usable / groups / constraints.l, 0.0) if constraints.l else 0.0
     if constraints.t < 1:
-        penalty += max(distance(constraints, values) - closeness, 0.0)
+        penalty += max(distance(constraints, column, values) - closeness, 0.0)
     return penalty
+
+
+@inner
+def _shortage(values: Integers, class_rows: float) -> float:
+    """The share of the commonest value's groups for which no other value is left."""
+    # Boyer and Moore's vote finds it, if it has over half. If not, nothing is short.
+    leader = lead = 0
+    for value in values:
+        if value:
+            leader = leader if lead else value
+            lead += 1 if value == leader else -1
+    own = others = 0
+    for value in values:
+        own += value == leader
+        others += value != leader and value != 0
+    groups = int(own / class_rows)
+    return max(1 - others / groups, 0.0) if groups and leader > USUAL else 0.0

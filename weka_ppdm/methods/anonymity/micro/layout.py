@@ -1,4 +1,4 @@
-"""Blocks of nearby rows for a table that no machine holds, each of which can meet k, l and t.
+"""Blocks of nearby rows for a table that no machine holds, each able to meet the constraints.
 
 A tree that was grown on a sample cuts the space into leaves. A region is a subtree's leaves, and
 its rows go at random into as many blocks as they fill. So neither identical rows nor merged
@@ -6,12 +6,12 @@ leaves make a block too large.
 """
 
 import operator
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from weka_ppdm.data.columns import Columns, Floats, Integers
+from weka_ppdm.data.columns import Column, Columns, Floats, Integers
 from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
@@ -28,8 +28,22 @@ _LEAST_SIDE = 1 / 8
 _MOST_LOPSIDED = 32
 # If nothing else meets l and t, blocks may be up to this many times their size.
 _STRETCHES = (1, 2, 4)
-_MARKS = Header("marks", tuple(map(Attribute, ("leaf", "draw", "value"))))
 _DOING = "Laying out blocks"
+
+
+@dataclass(frozen=True, eq=False)
+class BlockDemands:
+    """The whole table's constraints, and what makes the `values` of a block's sensitive columns."""
+
+    constraints: Constraints
+    sensitive: Sequence[int]
+    numberings: Sequence[Callable[[Column], Integers]]
+
+    def values(self, table: Table, indices: Sequence[int]) -> Integers:
+        values = np.empty((len(table), len(indices)), np.int64)
+        for place, numbered in enumerate(self.numberings):
+            values[:, place] = numbered(table.columns[indices[place]])
+        return values
 
 
 @dataclass(frozen=True)
@@ -99,28 +113,29 @@ class _BlockMap:
 def in_blocks(
     source: Source,
     sample: Floats,
-    locate: Callable[[Chunk], tuple[Floats, Integers]],
-    constraints: Constraints,
+    locate: Callable[[Chunk], Floats],
+    demands: BlockDemands,
     most_rows: int,
     randomness: Randomness,
 ) -> Source:
-    """A chunk for each block. `locate` gives rows' points, and their sensitive values."""
+    """A chunk for each block. `locate` gives rows' points."""
     grown = SampleTree.grown(sample, _FULLNESS * most_rows * len(sample) / source.row_count)
 
-    def marked(chunk: Chunk) -> tuple[Integers, Floats, Integers]:
-        points, values = locate(chunk)
-        return grown.leaves_of(points), randomness.for_rows(chunk).uniform("deal", 1)[0], values
+    carried = [Attribute("")] * 2 + [source.header.attributes[at] for at in demands.sensitive]
+    header = Header("marks", tuple(replace(x, name=str(i)) for i, x in enumerate(carried)), None)
+
+    def marked(chunk: Chunk) -> tuple[Integers, Floats]:
+        return grown.leaves_of(locate(chunk)), randomness.for_rows(chunk).uniform("deal", 1)[0]
 
     def table(chunk: Chunk) -> Table:
-        return Table(_MARKS, Columns.of(list(np.array(marked(chunk), float))))
+        secrets = (chunk.table.columns[index] for index in demands.sensitive)
+        return Table(header, Columns.of([*np.array(marked(chunk), float), *secrets]))
 
-    block_map = _block_map(source.map(table, _MARKS).stored(_DOING), grown, constraints, most_rows)
-    return source.regroup(lambda chunk: block_map.blocks(*marked(chunk)[:2]), "Gathering blocks")
+    block_map = _block_map(source.map(table, header).stored(_DOING), grown, demands, most_rows)
+    return source.regroup(lambda chunk: block_map.blocks(*marked(chunk)), "Gathering blocks")
 
 
-def _block_map(
-    marks: Source, tree: SampleTree, constraints: Constraints, most_rows: int
-) -> _BlockMap:
+def _block_map(marks: Source, tree: SampleTree, demands: BlockDemands, most_rows: int) -> _BlockMap:
     """Merge regions until each block has room to spare, or else make the table one region."""
 
     def count(chunk: Chunk) -> Integers:
@@ -131,12 +146,14 @@ def _block_map(
     while tree.halves:
         regions = tree.regions()
         block_map = _BlockMap.of(regions, sizes, most_rows)
-        if not (failing := _failing_leaves(marks, block_map, constraints, 0)):
+        if not (failing := _failing_leaves(marks, block_map, demands, 0)):
             return block_map
         tree = tree.pruned({one.leaves for one in regions if not failing.isdisjoint(one.leaves)})
-    for stretch in _STRETCHES:
+    # Mixing alone is never refused: at worst the table is one block, which meets it.
+    doublings = range((marks.row_count // most_rows).bit_length() + 1)
+    for stretch in _STRETCHES if len(demands.constraints.measured) else (2**n for n in doublings):
         block_map = _BlockMap.of([tree], sizes, stretch * most_rows)
-        if not _failing_leaves(marks, block_map, constraints, np.finfo(float).max):
+        if not _failing_leaves(marks, block_map, demands, np.finfo(float).max):
             return block_map
     raise DataError(
         f"l and t cannot be met in blocks of {_STRETCHES[-1] * most_rows:,} rows, since groups "
@@ -145,20 +162,18 @@ def _block_map(
 
 
 def _failing_leaves(
-    marks: Source, block_map: _BlockMap, constraints: Constraints, allowed: float
+    marks: Source, block_map: _BlockMap, demands: BlockDemands, allowed: float
 ) -> set[int]:
     """A leaf of each block that has fewer than k rows, or a greater penalty than is allowed."""
 
     def block(chunk: Chunk) -> Integers:
-        leaves, draws, _ = chunk.table.columns
+        leaves, draws, *_ = chunk.table.columns
         return block_map.blocks(leaves.astype(np.int64), draws)
 
     def check(chunk: Chunk) -> set[int]:
-        leaves, _, values = chunk.table.columns
-        fits = (
-            len(values) >= constraints.k
-            and penalty_of(values.astype(np.int64), constraints) <= allowed
-        )
-        return set() if fits else {int(leaves[0])}
+        table, constraints = chunk.table, demands.constraints
+        values = demands.values(table, range(2, len(table.columns)))
+        fits = len(table) >= constraints.k and penalty_of(values, constraints) <= allowed
+        return set() if fits else {int(table.columns[0][0])}
 
     return marks.regroup(block, _DOING).reduce(check, operator.or_, _DOING)

@@ -1,30 +1,51 @@
-"""Groups that meet l and t, by joining each that fails to its nearest."""
+"""Groups that meet the constraints, by joining each that fails to its nearest."""
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.constraints import Constraints, judge
+from weka_ppdm.methods.anonymity.micro.halving import halved
 from weka_ppdm.methods.anonymity.micro.neighbours import nearest_other
 from weka_ppdm.methods.blocks import centres_of
 
 
-def merged(
+def mended(
+    points: Floats, values: Integers, constraints: Constraints, numbers: Integers
+) -> Integers:
+    if constraints.only_k:
+        return numbers
+    # Merging alone can snowball until the table is one group.
+    return halved(points, values, constraints, _merged(points, values, constraints, numbers))
+
+
+def _merged(
     points: Floats, values: Integers, constraints: Constraints, numbers: Integers
 ) -> Integers:
     """It ends, since the groups get fewer and the whole table meets the constraints."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    while len(failing := np.flatnonzero(_failing(values, constraints, numbers))) and numbers.any():
-        centres = centres_of(points, numbers)
-        pairs = failing, nearest_other(centres, failing)
-        links = coo_array((np.ones(len(failing)), pairs), shape=(len(centres), len(centres)))
+    while numbers.any():
+        centres, pairs = centres_of(points, numbers), []
+        for column, own in enumerate(values.T):
+            if len(failing := _failing(own, constraints, column, numbers)):
+                # A group of blanks mixes nothing, and there may be thousands of them on the way.
+                is_mixed = column >= len(constraints.measured)
+                useful = np.unique(numbers[own > 0] if is_mixed else numbers)
+                nearest = nearest_other(centres[useful], np.searchsorted(useful, failing))
+                pairs.append([failing, useful[nearest]])
+        if not pairs:
+            break
+        ends = np.hstack(pairs)
+        links = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(len(centres),) * 2)
         numbers = connected_components(links, directed=False)[1][numbers].astype(np.int64)
     return numbers
 
 
-def _failing(values: Integers, constraints: Constraints, numbers: Integers) -> Booleans:
-    ends, span = np.cumsum(np.bincount(numbers)), len(constraints.whole)
-    allowed = np.empty(len(ends), bool)
-    judge(constraints, np.sort(numbers * span + values) % span, ends, allowed)
-    return ~allowed
+def _failing(
+    values: Integers, constraints: Constraints, column: int, numbers: Integers
+) -> Integers:
+    ends, span = np.cumsum(np.bincount(numbers)), values.max() + 1
+    allowed = np.ones(len(ends), bool)
+    judge(constraints, column, np.sort(numbers * span + values) % span, ends, allowed)
+    return np.flatnonzero(~allowed)

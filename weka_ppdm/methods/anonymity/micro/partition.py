@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Constraints, sort, violation
+from weka_ppdm.methods.anonymity.constraints import USUAL, Constraints, settles, sort, violation
 from weka_ppdm.methods.blocks import centres_of
 from weka_ppdm.methods.compiling import inlined, inner
 
@@ -21,7 +21,7 @@ NO_ROW = as_row(-1)
 _OVERRUN = 5_000_000
 
 # A group's rows form a ring. `seen` and `moved` hold the clock's time, so they need no clearing.
-_ROW = np.dtype([(name, "i8") for name in ("group", "next", "previous", "value", "moved")])
+_ROW = np.dtype([(name, "i8") for name in ("group", "next", "previous", "moved")])
 _GROUP = np.dtype([(name, "i8") for name in ("count", "first", "seen", "waiting")])
 _MOVE = np.dtype([(name, "i8") for name in ("row", "source")])
 _RUN = np.dtype(
@@ -43,7 +43,8 @@ class Partition(NamedTuple):
     # One record: the change in loss, the work done and where to pause, the log's length, a
     # clock, and the state of the random numbers.
     run: Records
-    # Room for a group's sensitive values. Without l and t, the code for them is not compiled.
+    values: Integers
+    # Room for a group's sensitive values. Without any, the code for them is not compiled.
     scratch: Integers | None
     constraints: Constraints
 
@@ -64,7 +65,7 @@ class Partition(NamedTuple):
         ends = np.cumsum(sizes)
         following = np.roll(order, -1)
         following[ends - 1] = order[ends - sizes]
-        rows["group"], rows["value"] = numbers, values
+        rows["group"] = numbers
         rows["next"][order], rows["previous"][following] = following, order
         groups["count"][: len(sizes)], groups["first"][: len(sizes)] = sizes, order[ends - sizes]
         centres = np.zeros((room, points.shape[1]))
@@ -73,7 +74,9 @@ class Partition(NamedTuple):
         scratch = None if constraints.only_k else np.zeros(count + 1, np.int64)
         run = np.zeros(1, _RUN)
         run["random_state"] = random.integers(2**63)
-        return cls(points, neighbours, rows, groups, centres, undo_log, run, scratch, constraints)
+        return cls(
+            points, neighbours, rows, groups, centres, undo_log, run, values, scratch, constraints
+        )
 
 
 def information_loss(points: Floats, numbers: Integers) -> float:
@@ -169,7 +172,7 @@ def move(part: Partition, row: int, target: int) -> None:
 
 @inlined
 def violation_after(part: Partition, group: int, leaving: int, joining: int) -> float:
-    """How far a group would be from l and t, after one row has left and one has joined. When
+    """How far a group would be from its constraints, after one row has left and one has joined. When
     the step is overdue, every change is refused."""
     return _violation_after(part, part.scratch, group, leaving, joining)
 
@@ -182,24 +185,42 @@ def _violation_after(
         return 0.0
     if overdue(part):
         return np.inf
-    row, size = part.groups[group].first, 0
-    for _ in range(part.groups[group].count):
-        scratch[size] = part.rows[row].value
-        size += row != leaving
-        row = part.rows[row].next
-    if joining != NO_ROW:
-        scratch[size] = part.rows[joining].value
-        size += 1
-    part.run[0].work += size * (3 if part.constraints.ordered else 1)
-    sort(scratch[:size])
-    return violation(part.constraints, scratch[:size]) if size else 0.0
+    amount, measured = 0.0, part.constraints.measured
+    for column in range(len(measured)):
+        row, size = part.groups[group].first, 0
+        for _ in range(part.groups[group].count):
+            scratch[size] = part.values[row, column]
+            size += row != leaving
+            row = part.rows[row].next
+        if joining != NO_ROW:
+            scratch[size] = part.values[joining, column]
+            size += 1
+        part.run[0].work += size * (3 if measured[column, 2] else 1)
+        sort(scratch[:size])
+        amount += violation(part.constraints, column, scratch[:size]) if size else 0.0
+    steps = 0
+    for column in range(len(measured), part.values.shape[1]):
+        # The first rows nearly always settle it, so the values are not gathered.
+        row, lone = part.groups[group].first, 0 if joining < 0 else part.values[joining, column]
+        for _ in range(part.groups[group].count):
+            value = 0 if row == leaving else part.values[row, column]
+            steps += 1
+            if settles(lone, value):
+                lone = 0
+                break
+            row, lone = part.rows[row].next, max(lone, value)
+        amount += lone > USUAL
+    part.run[0].work += (steps + 3) // 4
+    return amount
 
 
 @inlined
 def allowed(part: Partition, row: int, target: int, other: int) -> bool:
-    """Whether l and t would still hold if a row went to `target`, in exchange for `other`."""
-    if other != NO_ROW and part.rows[row].value == part.rows[other].value:
-        return True
-    return not violation_after(part, part.rows[row].group, row, other) and not violation_after(
-        part, target, other, row
+    """Whether the constraints would hold if a row went to `target`, in exchange for `other`."""
+    alike = other != NO_ROW
+    for column in range(part.values.shape[1]):
+        alike = alike and part.values[row, column] == part.values[other, column]
+    return alike or (
+        not violation_after(part, part.rows[row].group, row, other)
+        and not violation_after(part, target, other, row)
     )

@@ -10,6 +10,7 @@ from weka_ppdm.methods.anonymity.constraints import Constraints
 from weka_ppdm.methods.anonymity.micro.annealing import anneal
 from weka_ppdm.methods.anonymity.micro.halving import halved
 from weka_ppdm.methods.anonymity.micro.kicks import kick
+from weka_ppdm.methods.anonymity.micro.merging import mended
 from weka_ppdm.methods.anonymity.micro.neighbours import WIDEST_FOR_A_TREE, neighbours_of
 from weka_ppdm.methods.anonymity.micro.partition import Partition, information_loss, renumbered
 from weka_ppdm.methods.blocks import blocks_of, centres_of, grouped_apart, stop_if_abandoned
@@ -53,10 +54,14 @@ def searched(
         start, work = renumbered(numbers[rows]), row_work * len(rows)
         return _improved(points[rows], values[rows], constraints, start, work, random)
 
-    if constraints.only_k:
-        numbers = mdav_in_blocks(points, constraints.k, block_rows)
+    if measured := len(constraints.measured):
+        leading, demands = np.ascontiguousarray(values[:, :measured]), constraints._replace(mixed=0)
+        numbers = halved(points, leading, demands, np.zeros(count, np.int64))
     else:
-        numbers = halved(points, values, constraints, np.zeros(count, np.int64))
+        numbers = mdav_in_blocks(points, constraints.k, block_rows)
+    if constraints.mixed:
+        # Halving the whole table would stop at once, if a column had only a few known values.
+        numbers = mended(points, values, constraints, numbers)
     with threadpool_limits(1, "blas"):  # the blocks already fill the cores
         for border in borders:
             blocks = _blocks(points, numbers, block_rows, border)

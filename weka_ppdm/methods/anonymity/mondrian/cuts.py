@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Constraints, judge
+from weka_ppdm.methods.anonymity.constraints import Constraints, judge, settles
 from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES
 from weka_ppdm.methods.anonymity.mondrian.gains import (
     Forest,
@@ -23,14 +23,14 @@ TRIES = 16
 class CutSearch(NamedTuple):
     """A region is a stretch of the columns of `rows` and `places`."""
 
-    # For each attribute, the rows in its order and their places. Last comes the sensitive one.
+    # For each attribute, the rows in its order and their places. Last come those of l and t.
     rows: Integers
     places: Floats
     kinds: Integers
     spans: Floats
     forest: Forest
     constraints: Constraints
-    # Each row's sensitive value, and room to mark values in, which is all false between uses.
+    # Each row's sensitive values, and room to mark values in, which is all false between uses.
     values: Integers
     seen: Booleans
     # Room for each row's part of a cut.
@@ -90,6 +90,8 @@ def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
                     )
                 else:
                     gains[cut] = 0
+            for column in range(len(constraints.measured), search.values.shape[1]):
+                _forbid_unmixed(search.values[:, column], rows, line, gains)
             for _ in range(TRIES):
                 cut = int(gains.argmax())
                 if gains[cut] <= best:
@@ -134,14 +136,14 @@ def _line_up(
     for at in range(size):
         edges[blocks[at] + 1] = at + 1
     viable = np.zeros(count, np.bool_)
-    if constraints.l or constraints.t < 1:
+    if search.values.shape[1]:
         for at in range(size):
             search.part_of[search.rows[axis, start + at]] = blocks[at]
         viable = _allowed(search, start, end, count)
     keys = np.zeros(count, np.int64)
     for block in range(count):
         length = edges[block + 1] - edges[block]
-        viable[block] |= not constraints.l and constraints.t == 1 and length >= constraints.k
+        viable[block] |= not search.values.shape[1] and length >= constraints.k
         keys[block] = -length - size * viable[block]
     leaves, at = np.zeros(size), 0
     for number, block in enumerate(np.argsort(keys, kind="mergesort")):
@@ -158,30 +160,51 @@ def _line_up(
 @allocating_inner
 def _least_part(search: CutSearch, rows: Integers, line: Integers, backwards: bool) -> int:
     """How many rows from one end of the line it takes to meet k and l. All, if they never do."""
-    taken = found = 0
-    while found < search.constraints.l and taken < len(line):
-        value = search.values[rows[line[-1 - taken if backwards else taken]]]
-        found += value > 0 and not search.seen[value]
-        search.seen[value] = True
-        taken += 1
-    for step in range(taken):
-        search.seen[search.values[rows[line[-1 - step if backwards else step]]]] = False
-    return max(taken, search.constraints.k)
+    least = search.constraints.k
+    for column in range(len(search.constraints.measured)):
+        taken = found = 0
+        while found < search.constraints.l and taken < len(line):
+            value = search.values[rows[line[-1 - taken if backwards else taken]], column]
+            found += value > 0 and not search.seen[value]
+            search.seen[value] = True
+            taken += 1
+        for step in range(taken):
+            search.seen[search.values[rows[line[-1 - step if backwards else step]], column]] = False
+        least = max(least, taken)
+    return least
+
+
+@allocating_inner
+def _forbid_unmixed(values: Integers, rows: Integers, line: Integers, gains: Floats) -> None:
+    """A cut gains nothing if it leaves an end of the line with one unusual value."""
+    size = len(line)
+    for backwards in (False, True):
+        lone = 0
+        for taken in range(1, size):
+            value = values[rows[line[size - taken if backwards else taken - 1]]]
+            if settles(lone, value):
+                break
+            lone = max(lone, value)
+            if lone:
+                gains[size - taken if backwards else taken] = 0
 
 
 @allocating_inner
 def _allowed(search: CutSearch, start: int, end: int, count: int) -> Booleans:
-    """Whether each of a region's `count` parts in `part_of` meets k, l and t."""
-    rows, ends = search.rows[-1, start:end], np.zeros(count + 1, np.int64)
-    for row in rows:
-        ends[search.part_of[row] + 1] += 1
-    for part in range(count):
-        ends[part + 1] += ends[part]
-    values, allowed = np.empty(len(rows), np.int64), np.empty(count, np.bool_)
-    for row in rows:
-        values[ends[search.part_of[row]]] = search.values[row]
-        ends[search.part_of[row]] += 1
-    judge(search.constraints, values, ends[:count], allowed)
+    """Whether each of a region's `count` parts in `part_of` meets the constraints."""
+    values, allowed = np.empty(end - start, np.int64), np.ones(count, np.bool_)
+    for column in range(search.values.shape[1]):
+        # A measured column has an order of its own, and any will do for the others.
+        order = min(len(search.kinds) + column, len(search.rows) - 1)
+        rows, ends = search.rows[order, start:end], np.zeros(count + 1, np.int64)
+        for row in rows:
+            ends[search.part_of[row] + 1] += 1
+        for part in range(count):
+            ends[part + 1] += ends[part]
+        for row in rows:
+            values[ends[search.part_of[row]]] = search.values[row, column]
+            ends[search.part_of[row]] += 1
+        judge(search.constraints, column, values, ends[:count], allowed)
     return allowed
 
 

@@ -19,7 +19,7 @@ from weka_ppdm.formats.hierarchies.files import (
     files_for,
     hierarchies_text,
 )
-from weka_ppdm.methods.anonymity.base import DiverseAnonymity
+from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.mondrian import axes
 from weka_ppdm.methods.anonymity.mondrian.descent import descend
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
@@ -44,7 +44,7 @@ class Regions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mondrian(DiverseAnonymity[Regions]):
+class Mondrian(Anonymity[Regions]):
     """k-anonymity by ranges, sets of labels, or the names of a hierarchy.
 
     The table is cut in two, again and again, while both sides meet k, l and t. Each
@@ -65,7 +65,8 @@ class Mondrian(DiverseAnonymity[Regions]):
         "A label is as narrow as its group allows: both ends of a range and every member of a set "
         "are some row's real value, and the table's extremes show.",
         "Whoever knows the method can learn from where it cut and where it stopped: a wide label "
-        "shows that a rare value is in the group, or that a cut would have broken l or t.",
+        "shows that a rare value is in the group, or that a cut would have left too  "
+        "little variety in a sensitive attribute.",
     )
 
     # Per run, so that no path enters a Guarantee or a state. The state holds what the files said.
@@ -93,9 +94,7 @@ class Mondrian(DiverseAnonymity[Regions]):
             from weka_ppdm.methods.anonymity.constraints import Constraints
             from weka_ppdm.methods.anonymity.mondrian.search import regions
 
-            values, constraints = Constraints.on(
-                table, self.sensitive_index(table.header), self.k, self.l, self.t
-            )
+            values, constraints = Constraints.on(table, self.claim(table.header))
             groups, nodes, bounds = regions(
                 quasi.header.attributes, places, trees, values, constraints
             )

@@ -28,7 +28,7 @@ def regions(
 
     # Equal values stand in a fixed, mixed order. The table's own could be by the sensitive value.
     mixed = np.random.RandomState(0).permutation(places.shape[1])
-    lines = np.vstack([places + offsets[:, None], values])
+    lines = np.vstack([places + offsets[:, None], values.T[: len(constraints.measured)]])
     rows = np.empty(lines.shape, np.int64)
     for line, order in zip(lines, rows, strict=True):
         order[:] = mixed[np.argsort(line[mixed], kind="stable")]
