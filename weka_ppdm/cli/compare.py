@@ -11,6 +11,8 @@ import typer
 from weka_ppdm.cli import console, flags
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.origin import Origin
+from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.frontier import (
     MEASURES,
@@ -25,9 +27,9 @@ from weka_ppdm.evaluation.frontier import (
 )
 from weka_ppdm.evaluation.result import OWNER_ONLY
 from weka_ppdm.formats import sidecar
-from weka_ppdm.formats.io import check_output, write
+from weka_ppdm.formats.io import check_output, write_parts
 from weka_ppdm.support.errors import UsageError, notify, printable, quoted
-from weka_ppdm.support.files import check_writable, whole_file
+from weka_ppdm.support.files import check_writable, readers_of, whole_file
 from weka_ppdm.workflows import compare as workflow
 from weka_ppdm.workflows.batches.inputs import find_inputs
 from weka_ppdm.workflows.reading import Reading
@@ -99,7 +101,8 @@ def compare(
             stream = together.enter_context(whole_file(html, force=force, secret=True))
             stream.write(comparison_report(found).encode())
         if csv_path:
-            write(_as_table(found), csv_path, force=force, formula_guard=not no_formula_guard)
+            figures = Parts.of(_as_table(found)).with_origin(Origin(readers=readers_of(*paths)))
+            write_parts(figures, csv_path, force=force, formula_guard=not no_formula_guard)
     for path in filter(None, [csv_path, html]):
         console.say(f"Wrote {path}, which is for you alone.")
 

@@ -30,7 +30,7 @@ def plan(
         raise UsageError("A plan keeps its own types, so give --types in place of --header-from.")
     files.check_writable(output, force=force, inputs=[file])
     made = draft(file, reading.with_class(class_attribute), output)
-    with files.whole_file(output, force=force) as stream:
+    with files.whole_file(output, force=force, readers=files.readers_of(file)) as stream:
         stream.write(made.text.encode())
     rows = [(name, one.role, one.reason) for name, one in made.proposals.items()]
     console.print_table([("attribute", "role", "why"), *rows])

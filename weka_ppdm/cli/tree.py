@@ -72,7 +72,7 @@ def simulate(
     for outcome in outcomes:
         print(outcome.account, end="\n\n", file=sys.stderr)
     if output:
-        _save("the tree", outcomes[0].tree.to_bytes(), output, force)
+        _save("the tree", outcomes[0].tree.to_bytes(), output, force, file)
     print(as_text(outcomes[0].tree))
 
 
@@ -121,7 +121,7 @@ def init(
     elif header and cards and output and name is None and address is None:
         files.check_writable(output, force=force, inputs=[header, *cards, *reading.other_files])
         group = party.make_group(header, cards, settings, schema, reading)
-        _save("the group", group.to_bytes(), output, force)
+        _save("the group", group.to_bytes(), output, force, header)
         _print_group(group)
     else:
         raise UsageError(
@@ -157,7 +157,7 @@ def party(
     console.say(f"Group fingerprint: {own.group.fingerprint}")
     console.say(f"{own.card.name} waits on {address} for up to {timeout:,} s.")
     outcome = own.run(address, timeout)
-    _save("the tree", outcome.tree.to_bytes(), output, force)
+    _save("the tree", outcome.tree.to_bytes(), output, force, file)
     print(outcome.account)
 
 
@@ -205,8 +205,8 @@ def predict(
         print(f"Accuracy: {result.right / result.known:.2%} ({result.right:,} of {rows})")
 
 
-def _save(what: str, content: bytes, output: Path, force: bool) -> None:
-    with files.whole_file(output, force=force) as stream:
+def _save(what: str, content: bytes, output: Path, force: bool, source: Path) -> None:
+    with files.whole_file(output, force=force, readers=files.readers_of(source)) as stream:
         stream.write(content)
     console.say(f"Wrote {what} to {output}.")
 

@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.support.errors import DataError, UsageError, quoted, suggestion
 
 # Names or WEKA ranges, as one text ("age,zip", "1,3-5", "first-last") or as a list.
@@ -90,6 +91,7 @@ class Header:
     class_index: int | None = field(default=_LAST_IF_NOMINAL, compare=False)
     # Whether the user chose the class. Otherwise a last attribute is only guessed to be it.
     class_named: bool = field(default=False, compare=False)
+    origin: Origin = field(default=Origin(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if (name := _first_repeat(self.names)) is not None:

@@ -9,6 +9,7 @@ import numpy as np
 from weka_ppdm.data.columns import Columns, Floats
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.table import Table, concatenate
 from weka_ppdm.support.spool import Store
 
@@ -69,6 +70,12 @@ class Parts:
         """The parts that `change` gives, row for row. It runs again in every pass."""
         header = change(Table.empty(self.header)).header
         return replace(self, header=header, tables=lambda: map(change, self))
+
+    def with_origin(self, origin: Origin) -> "Parts":
+        header = replace(self.header, origin=origin)
+        return replace(
+            self, header=header, tables=lambda: (replace(x, header=header) for x in self)
+        )
 
     def slices(self, values: int) -> Iterator[Table]:
         """The rows in tables of about this many values each, none of which is empty."""

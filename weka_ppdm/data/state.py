@@ -100,7 +100,8 @@ class State:
             raise DataError(f"{source} is damaged, or is not a saved weka-ppdm state.") from error
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        with whole_file(path, force=force, secret=self.secret) as stream:
+        readers = self.header.origin.readers
+        with whole_file(path, force=force, secret=self.secret, readers=readers) as stream:
             stream.write(self.to_bytes())
 
     @classmethod

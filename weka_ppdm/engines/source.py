@@ -3,7 +3,7 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import ClassVar, TypeVar
 
@@ -12,6 +12,7 @@ import numpy as np
 from weka_ppdm.data.columns import Integers, Rows
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table, concatenate
 
@@ -97,6 +98,12 @@ class Source(ABC):
         if len(indices) == len(self.header.attributes):
             return self
         return self.map(lambda chunk: chunk.table.keep(indices), self.header.keep(indices))
+
+    def with_origin(self, origin: Origin) -> "Source":
+        if origin == self.header.origin:
+            return self
+        header = replace(self.header, origin=origin)
+        return self.map(lambda chunk: replace(chunk.table, header=header), header)
 
     @abstractmethod
     def regroup(self, key: Callable[[Chunk], Integers], doing: str) -> "Source":

@@ -28,7 +28,7 @@ def shared_header(headers: Sequence[Header]) -> Header:
 
 
 def conform(table: Table, header: Header) -> Table:
-    (fitted,) = conformed(Parts.of(table), header)
+    (fitted,) = conformed(Parts.of(table), replace(header, origin=table.header.origin))
     return replace(fitted, guarantees=table.guarantees)
 
 

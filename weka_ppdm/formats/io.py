@@ -129,6 +129,7 @@ def read_parts(path: PathLike, options: ReadOptions, buffering: Buffering | None
         buffering = buffering or _buffering_for(path, format_)
         parts = format_.read(stream, str(path), options, buffering)
         guarantees = parts.guarantees if format_.holds_guarantees else sidecar.read_guarantees(path)
+    origin = replace(parts.header.origin, readers=files.readers_of(path))
     if guarantees and guarantees[-1].rows not in (None, parts.row_count):
         notify(
             f"{path} has {parts.row_count:,} rows, but its Guarantee was given for "
@@ -136,11 +137,13 @@ def read_parts(path: PathLike, options: ReadOptions, buffering: Buffering | None
         )
         guarantees = ()
     if options.header is not None:
+        # Its labels may come from another file's rows.
+        origin = replace(origin, readers=origin.readers & options.header.origin.readers)
         try:
             parts = Parts.frozen(conformed(parts, options.header), buffering.store())
         except DataError as error:
             raise DataError(f"{path}: {error}") from error
-    return replace(parts, guarantees=guarantees)
+    return replace(parts.with_origin(origin), guarantees=guarantees)
 
 
 def write(
@@ -161,10 +164,11 @@ def write_parts(parts: Parts, path: PathLike, *, force: bool, formula_guard: boo
     check_output(path, force=force)
     format_ = _format_of(path, "write")
     writer = format_.write_guarded if formula_guard and format_.write_guarded else format_.write
+    readers = parts.header.origin.readers
     if not format_.holds_guarantees:
-        output = sidecar.whole_file(path, parts.guarantees, force=force)
+        output = sidecar.whole_file(path, parts.guarantees, force=force, readers=readers)
     else:
-        output = files.whole_file(path, force=force)
+        output = files.whole_file(path, force=force, readers=readers)
     try:
         losses = SheetLosses(parts, format_.name) if format_.sheet else None
         noted = losses.noted if losses else lambda table: table

@@ -11,6 +11,7 @@ from weka_ppdm.data.guarantee import DAMAGED, TOO_NEW, Guarantee
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, notify
 from weka_ppdm.support.files import PathLike
+from weka_ppdm.support.readers import EVERYONE, Readers
 
 FORMAT_VERSION = 1
 
@@ -21,20 +22,20 @@ def path_beside(path: PathLike) -> Path:
 
 @contextmanager
 def whole_file(
-    path: PathLike, guarantees: Sequence[Guarantee], *, force: bool
+    path: PathLike, guarantees: Sequence[Guarantee], *, force: bool, readers: Readers = EVERYONE
 ) -> Iterator[BinaryIO]:
     """Like `files.whole_file`. The Guarantees beside `path` are replaced with it, or removed."""
     beside = path_beside(path)
     if not guarantees:
-        with files.whole_file(path, force=force) as stream:
+        with files.whole_file(path, force=force, readers=readers) as stream:
             yield stream
         with files.naming_failures("remove", beside):
             beside.unlink(missing_ok=True)
         return
     # The data takes its name first: that is the step that fails if Excel has the old file open.
     with (
-        files.whole_file(beside, force=force) as sidecar,
-        files.whole_file(path, force=force) as stream,
+        files.whole_file(beside, force=force, readers=readers) as sidecar,
+        files.whole_file(path, force=force, readers=readers) as stream,
     ):
         yield stream
         stream.flush()

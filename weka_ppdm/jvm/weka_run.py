@@ -10,7 +10,7 @@ from pathlib import Path
 
 from weka_ppdm.jvm import launch, runtime
 from weka_ppdm.support.errors import PPDMError, UsageError, printable, quoted, suggestion
-from weka_ppdm.support.files import check_writable, naming_failures, whole_file
+from weka_ppdm.support.files import check_writable, naming_failures, readers_of, whole_file
 
 # The most that Java prints of a double. It stops sooner, once the number is exact.
 _ALL_DECIMALS = "340"
@@ -79,6 +79,7 @@ def _write_to_drafts(arguments: list[str], drafts: ExitStack) -> None:
         # WEKA's own word for a missing file is "No source has been specified".
         with naming_failures("read", path):
             path.stat()
+    readers = readers_of(*used)
     for at in _values(arguments, *outputs):
         path = Path(arguments[at])
         with naming_failures("write", path):
@@ -86,7 +87,9 @@ def _write_to_drafts(arguments: list[str], drafts: ExitStack) -> None:
                 continue
         check_writable(path, force=True, inputs=used)
         used.append(path)
-        arguments[at] = str(drafts.enter_context(whole_file(path, force=True)).name)
+        arguments[at] = str(
+            drafts.enter_context(whole_file(path, force=True, readers=readers)).name
+        )
 
 
 def _remove_if_empty(path: Path) -> None:

@@ -72,6 +72,7 @@ class Runner(Admission[Running]):
             own = of_release(method, fit, source.header, rows, later, order_kept, seeded)
         # An earlier Guarantee tells of the rows without noise: their number, and what they expose.
         earlier = () if method.cost else tuple(one.followed_by(own) for one in earlier)
+        rows = rows.with_origin(source.header.origin)
         return Pending(method, rows, (*earlier, own), state, receipt)
 
     def fit(self, source: Source) -> State:

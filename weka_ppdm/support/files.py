@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from weka_ppdm.support.errors import FileError, PPDMError, UsageError
+from weka_ppdm.support.readers import EVERYONE, OWNER, Readers
 
 PathLike = str | os.PathLike[str]
 
@@ -26,6 +27,14 @@ def naming_failures(action: str, path: PathLike) -> Iterator[None]:
 def read_bytes(path: PathLike) -> bytes:
     with naming_failures("read", path):
         return Path(path).read_bytes()
+
+
+def readers_of(*paths: PathLike) -> Readers:
+    """Of inputs. One that cannot be looked at any more counts as private."""
+    try:
+        return Readers.of(*paths)
+    except OSError:
+        return OWNER
 
 
 def name_as_text(path: PathLike) -> str:
@@ -61,20 +70,26 @@ def check_folder(folder: Path) -> None:
 
 
 @contextmanager
-def whole_file(path: PathLike, *, force: bool = False, secret: bool = False) -> Iterator[BinaryIO]:
+def whole_file(
+    path: PathLike, *, force: bool = False, secret: bool = False, readers: Readers = EVERYONE
+) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its name only once the block has succeeded.
 
     Nest these to write several files together: a failure inside the innermost leaves none.
-    A `secret` file is readable by its owner alone.
+    A `secret` file is readable by its owner alone, and any other by `readers` at most.
     """
     check_writable(path, force=force)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(6)}.part")
     with naming_failures("write", path):
-        # Replacing a file must not open it to more readers than it had.
-        mode = 0o600 if secret else target.stat().st_mode & 0o777 if target.exists() else 0o666
+        mode, readers = 0o666, OWNER if secret else readers
+        if target.exists() and not secret:
+            # Replacing a file must not open it to more readers than it had.
+            mode, readers = target.stat().st_mode & 0o777, readers & Readers.of(target)
+        first = readers.at_first(mode)
         try:
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            with open(draft, "xb", opener=lambda name, how: os.open(name, how, first)) as stream:
+                readers.admit(draft, mode)
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())

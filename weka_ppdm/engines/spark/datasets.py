@@ -1,10 +1,12 @@
 """Folders of Parquet files, which the executors read and write wherever Hadoop reaches."""
 
 import json
+import os
 import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -12,9 +14,12 @@ from pyspark.sql import DataFrame, SparkSession
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.engines.spark.failures import plain_errors
 from weka_ppdm.engines.spark.frame import Frame
 from weka_ppdm.support.errors import DataError, FileError, UsageError, notify, quoted
+from weka_ppdm.support.files import naming_failures, readers_of
+from weka_ppdm.support.readers import Readers
 
 FORMAT_VERSION = 1
 # Readers of Parquet folders pass over a name that starts with an underscore.
@@ -32,6 +37,13 @@ class Dataset:
 
     def read(self) -> Frame:
         """Its rows file by file, in the order of their names. Spark would go by their sizes."""
+        frame = self._described()
+        if (folder := self._local(self._path)) is None:
+            return frame
+        origin = Origin(readers=readers_of(folder, *folder.rglob("[!._]*")))
+        return replace(frame, header=replace(frame.header, origin=origin))
+
+    def _described(self) -> Frame:
         with plain_errors(f"read {self.name}"):
             if not self._files.exists(self._path):
                 raise FileError(f"Cannot read {self.name}: it does not exist.")
@@ -82,6 +94,7 @@ class Dataset:
                     # Replacing a folder must not open it to more readers than it had.
                     status = self._files.getFileStatus(self._path)
                     self._files.setPermission(draft, status.getPermission())
+                self._restrict(draft, header.origin.readers)
                 rows.write.parquet(draft.toString(), mode="append")
                 description = {
                     "version": FORMAT_VERSION,
@@ -92,12 +105,26 @@ class Dataset:
                 stream = self._files.create(self._child(draft, DESCRIPTION))
                 stream.write(json.dumps(description, indent=2).encode())
                 stream.close()
+                self._restrict(draft, header.origin.readers)
                 self.check_writable(force=force)
                 self._replace_by(draft)
             except BaseException:
                 self.session.sparkContext.cancelAllJobs()
                 self._files.delete(draft, True)
                 raise
+
+    def _restrict(self, draft: Any, readers: Readers) -> None:
+        if readers.everyone or (folder := self._local(draft)) is None:
+            return
+        with naming_failures("write", self.name):
+            for path in [folder, *folder.iterdir()]:
+                mode = path.stat().st_mode & 0o777
+                path.chmod(readers.at_first(mode))
+                readers.admit(path, mode)
+
+    def _local(self, path: Any) -> Path | None:
+        uri = path.toUri()
+        return Path(uri.getPath()) if uri.getScheme() == "file" and os.name == "posix" else None
 
     def _rows(self) -> DataFrame:
         literal = re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", self.address)

@@ -11,7 +11,7 @@ from pathlib import Path
 from weka_ppdm.formats.io import SUFFIXES, stem_of, suffix_of
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
-from weka_ppdm.support.files import check_folder, naming_failures, remove_drafts
+from weka_ppdm.support.files import check_folder, naming_failures, readers_of, remove_drafts
 from weka_ppdm.support.processes import Attempt, attempt_each
 from weka_ppdm.workflows.batches.inputs import Input, find_inputs
 from weka_ppdm.workflows.batches.shared_header import agree_on_header
@@ -22,6 +22,8 @@ from weka_ppdm.workflows.convert import Conversion, Written
 class Task:
     source: Path
     output: Path
+    # How many subfolders of the input are repeated above the output.
+    depth: int = 0
 
 
 @dataclass
@@ -56,7 +58,7 @@ class Batch:
         wanted = [task for task in tasks if task not in existing or task.source in clashes]
         summary = BatchTally(skipped=len(tasks) - len(wanted))
         with naming_failures("create", self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
+            readers_of(*{one.source.parents[one.depth] for one in tasks}).make_folder(self.folder)
         if any(task.output.parent == self.folder for task in wanted):
             check_folder(self.folder)
         problems = {} if job.force else _already_written(wanted)
@@ -95,7 +97,7 @@ class Batch:
 
         def task(one: Input) -> Task:
             name = stem_of(one.path) + (suffix or suffix_of(one.path) or one.path.suffix)
-            return Task(one.path, self.folder / one.within / name)
+            return Task(one.path, self.folder / one.within / name, len(one.within.parts))
 
         return list(map(task, find_inputs(arguments, outputs=self.folder)))
 
@@ -154,5 +156,6 @@ def _folded(path: Path) -> str:
 
 def _perform(job: Conversion, task: Task) -> Written:
     with naming_failures("create", task.output.parent):
-        task.output.parent.mkdir(parents=True, exist_ok=True)
+        for up in reversed(range(task.depth)):
+            readers_of(task.source.parents[up]).make_folder(task.output.parents[up])
     return job(task.source, task.output)

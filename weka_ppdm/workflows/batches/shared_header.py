@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.formats.arff.cells import writable_header
 from weka_ppdm.formats.headers import shared_header
 from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, listed
+from weka_ppdm.support.files import readers_of
 from weka_ppdm.support.processes import Attempt, attempt_each
 from weka_ppdm.workflows.info import summary_of
 from weka_ppdm.workflows.reading import Reading
@@ -60,7 +62,8 @@ def agree_on_header(
                 header = shared_header([header, survey.header])
         except DataError as error:
             unfit[path] = str(error)
-    return header, unfit
+    # Each output shows the labels of all the files.
+    return replace(header, origin=Origin(readers=readers_of(*surveys))), unfit
 
 
 def _common_attribute(name: str, surveys: Sequence[_FileHeader]) -> Attribute:

@@ -194,7 +194,8 @@ def _keep(draft: Path, report: str, plan: Plan, force: bool) -> None:
         whole = (
             partial(sidecar.whole_file, guarantees=guarantees) if guarantees else files.whole_file
         )
-        together.enter_context(whole(plan.output, force=force)).write(draft.read_bytes())
+        output = whole(plan.output, force=force, readers=files.readers_of(plan.input))
+        together.enter_context(output).write(draft.read_bytes())
     line = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC: {plan.input} as {plan.output}"
     try:
         with _log_of(plan).open("a", encoding="utf-8") as log:

@@ -36,7 +36,12 @@ class SchemaOptions(Binning):
         with naming(path):
             kept = table.drop(self.drop)
         if reading.class_attribute is None:
-            return replace(kept, header=Header(kept.header.relation, kept.header.attributes))
+            return replace(
+                kept,
+                header=Header(
+                    kept.header.relation, kept.header.attributes, origin=table.header.origin
+                ),
+            )
         return kept
 
     def schema(self, header: Header) -> Schema:
