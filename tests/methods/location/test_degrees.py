@@ -31,7 +31,7 @@ def scattered(west, east, south, north, decimals=5, names=("x", "y")):
     ],
 )
 def test_degrees_are_refused_until_coordinates_is_given(method, box):
-    with pytest.raises(ppdm.UsageError, match="look like degrees. Set coordinates"):
+    with pytest.raises(ppdm.UsageError, match=r"look like degrees. Set coordinates"):
         method().protect(scattered(*box))
     with warnings.catch_warnings(action="ignore", category=ppdm.Notice):
         method(coordinates="plane").protect(scattered(*box))

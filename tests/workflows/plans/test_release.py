@@ -261,7 +261,7 @@ def test_shared_does_not_let_a_patients_visits_pass():
 def test_a_key_whose_role_is_other_stops_the_release_unless_it_is_checked():
     text = "hid,age\n" + "".join(f"{row // 2},{18 + row * 7 % 60}\n" for row in range(120))
     other = ('hid = "identifier"', 'hid = "other"')
-    with pytest.raises(ppdm.DataError, match="'hid' has the role other.*checked"):
+    with pytest.raises(ppdm.DataError, match=r"'hid' has the role other.*checked"):
         intake.admitted(planned(other, text=text))
     checked = ("version = 1", 'version = 1\nchecked = ["hid"]')
     assert protected(planned(other, checked, text=text))[1].table.header.names == ("hid", "age")

@@ -16,8 +16,12 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
           Declaration.cite("Kunlun Li, Zhe Wang, Juan Zhang, Qian Wu and Song Song", 2013, "SNS privacy protection based on the ELM integration and semi-supervised clustering", "Journal of Hebei University (Natural Science Edition) 33(1)"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
+          new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away. It takes a whole number, at least 1."),
+          new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
           new Parameter("label-rate", Type.DOUBLE, "0.5", "The share of the rows that have a label once the learners have voted. It takes a number, at least 0.1 and at most 1."),
-          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive one and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive ones and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("sensitive", Type.TEXT, "", "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("also-sensitive", Type.TEXT, "", "More sensitive attributes, which are treated as if there were no l or t. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("labels", Type.TEXT, "", "An attribute whose values mark rows that belong together, and is missing for the others. By default, a random tenth of the rows are grouped and labelled by their groups. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
@@ -46,6 +50,30 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("k");
   }
 
+  public String getL() {
+    return option("l");
+  }
+
+  public void setL(String value) {
+    option("l", value);
+  }
+
+  public String lTipText() {
+    return DECLARATION.help("l");
+  }
+
+  public String getT() {
+    return option("t");
+  }
+
+  public void setT(String value) {
+    option("t", value);
+  }
+
+  public String tTipText() {
+    return DECLARATION.help("t");
+  }
+
   public double getLabelRate() {
     return Double.parseDouble(option("label-rate"));
   }
@@ -68,6 +96,30 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
 
   public String quasiTipText() {
     return DECLARATION.help("quasi");
+  }
+
+  public String getSensitive() {
+    return option("sensitive");
+  }
+
+  public void setSensitive(String value) {
+    option("sensitive", value);
+  }
+
+  public String sensitiveTipText() {
+    return DECLARATION.help("sensitive");
+  }
+
+  public String getAlsoSensitive() {
+    return option("also-sensitive");
+  }
+
+  public void setAlsoSensitive(String value) {
+    option("also-sensitive", value);
+  }
+
+  public String alsoSensitiveTipText() {
+    return DECLARATION.help("also-sensitive");
   }
 
   public String getLabels() {

@@ -12,15 +12,16 @@ public class GeoNoise extends weka.ppdm.PythonFilter implements weka.core.Techni
   private static final Declaration DECLARATION =
       new Declaration(
           "geo-noise",
-          "Move each position at random, so that it could have come from anywhere nearby.\n\nA position moves by 2 / epsilon on average, and is snapped to a grid. Epsilon is spent for each point, so many points of one user at one place give that place away. All other attributes, the user and the time among them, are left as they were.",
+          "Move each position at random, so that it could have come from anywhere nearby.\n\nA user's fixes of one place all become one point, so that they do not average out. It lies 2 / epsilon from their centre on average, on a grid. Epsilon is spent for each of the user's places. Other attributes, such as the time, are left as they were, unless they are identifiers.",
           Declaration.cite("Miguel E. Andres and others", 2013, "Geo-indistinguishability: differential privacy for location-based systems", "ACM Conference on Computer and Communications Security"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
-          new Parameter("coordinates", Type.TEXT, "", "degrees: longitude and latitude, with distances in metres. plane: any map's own units. By default it is degrees if x and y are named as a longitude and a latitude. It takes one of degrees, plane."),
-          new Parameter("epsilon", Type.DOUBLE, "0.01", "The privacy budget of one point, for each metre or map unit. Smaller is more private. It takes a number, at least 1e-09 and at most 1e+09."),
+          new Parameter("coordinates", Type.TEXT, "", "degrees: longitude and latitude, with distances in metres. plane: any map's own units. By default it is degrees if x and y are named as a longitude and a latitude. Under other names, values that look like degrees are refused until it is given. It takes one of degrees, plane."),
+          new Parameter("epsilon", Type.DOUBLE, "0.01", "The privacy budget of one place, for each metre or map unit. Smaller is more private. It takes a number, at least 1e-09 and at most 1e+09."),
           new Parameter("grid", Type.TEXT, "", "The width of the grid's cells, in metres or map units. By default it is the greatest power of ten that is at most 0.1 / epsilon. It takes a number, above 0 and at most 1e+12."),
+          new Parameter("radius", Type.TEXT, "", "A user's fixes this near to a place, in metres or map units, are released as one point. By default it is 2 / epsilon. 0 gives each fix its own noise, which averages out. It takes a number, at least 0 and at most 1e+12."),
           new Parameter("x", Type.TEXT, "", "The attribute with the longitude, or the distance east. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("y", Type.TEXT, "", "The attribute with the latitude, or the distance north. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("user", Type.TEXT, "", "The attribute with the user. It is left as it was, and only serves to tell you how far epsilon adds up. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("user", Type.TEXT, "", "The attribute with the user, whose places get noise of their own. By default it is found by name. Without one, all rows are taken as one user's. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
@@ -70,6 +71,18 @@ public class GeoNoise extends weka.ppdm.PythonFilter implements weka.core.Techni
 
   public String gridTipText() {
     return DECLARATION.help("grid");
+  }
+
+  public String getRadius() {
+    return option("radius");
+  }
+
+  public void setRadius(String value) {
+    option("radius", value);
+  }
+
+  public String radiusTipText() {
+    return DECLARATION.help("radius");
   }
 
   public String getX() {

@@ -16,10 +16,11 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
           Declaration.cite("Kristen LeFevre and David J. DeWitt and Raghu Ramakrishnan", 2006, "Mondrian Multidimensional K-Anonymity", "International Conference on Data Engineering"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
-          new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. It takes a whole number, at least 2."),
+          new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away. It takes a whole number, at least 1."),
           new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
-          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive one and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("sensitive", Type.TEXT, "", "The attribute that l and t protect. Its values are released as they are. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive ones and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("sensitive", Type.TEXT, "", "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("also-sensitive", Type.TEXT, "", "More sensitive attributes, which are treated as if there were no l or t. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
           new Parameter("hierarchies", Type.TEXT, "", "Hierarchies in ARX's CSV format: a folder of files that are named for their attributes, or pairs such as age=age.csv,zip=zip.csv. Other attributes get ranges or sets. Later rows follow the fitted ones. It takes a folder, or name=file pairs."),
@@ -94,6 +95,18 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
 
   public String sensitiveTipText() {
     return DECLARATION.help("sensitive");
+  }
+
+  public String getAlsoSensitive() {
+    return option("also-sensitive");
+  }
+
+  public void setAlsoSensitive(String value) {
+    option("also-sensitive", value);
+  }
+
+  public String alsoSensitiveTipText() {
+    return DECLARATION.help("also-sensitive");
   }
 
   public String getPerson() {
