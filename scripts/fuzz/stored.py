@@ -87,7 +87,7 @@ def _groups() -> list[bytes]:
 
 def _guarantee(content: bytes) -> None:
     saved(str(path_beside("release.xrff")), content)
-    for guarantee in read_guarantees("release.xrff"):
+    for guarantee in read_guarantees("release.xrff")[0]:
         str(guarantee.followed_by(GUARANTEE)).encode()
         json.dumps(guarantee.to_dict())
 

@@ -108,6 +108,10 @@ def _reading(
     sheet: Annotated[
         str | None, typer.Option(metavar="NAME|N", help="The worksheet to read.")
     ] = None,
+    hidden_rows: Annotated[
+        str | None,
+        typer.Option(metavar="keep|skip", help="For rows that a worksheet hides or filters out."),
+    ] = None,
     header_from: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Fit the input to this file's header.")
     ] = None,
@@ -120,6 +124,7 @@ def _reading(
         missing=missing,
         header_row=header_row,
         sheet=sheet,
+        hidden_rows=hidden_rows,
     )
     if header_from is None:
         return Reading(options)

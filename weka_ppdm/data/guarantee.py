@@ -34,6 +34,8 @@ class Guarantee:
     suppressed: bool = False
     seeded: bool = False
     caveats: tuple[str, ...] = ()
+    # Of the rows' values, in a file's last Guarantee. It is written and checked with the file.
+    digest: str | None = None
 
     @property
     def model(self) -> str:
@@ -70,7 +72,7 @@ class Guarantee:
         with suppress(LookupError, TypeError, ValueError, RecursionError):
             match stored:
                 case {"version": 1}:
-                    return cls._checked(guarantee_v1.upgraded(stored))
+                    return cls._checked({**guarantee_v1.upgraded(stored), "digest": None})
                 case {"version": 2}:
                     return cls._checked(stored)
         match stored:
@@ -92,6 +94,7 @@ class Guarantee:
                 "order_kept": bool(),
                 "suppressed": bool(),
                 "seeded": bool(),
+                "digest": str() | None,
             } if all(
                 isinstance(text, str)
                 for text in [*protected, *unchanged, *caveats, parameters.get("interval", "")]

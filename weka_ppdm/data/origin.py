@@ -1,6 +1,7 @@
 """What a reader knows of a table's file, beyond its values. It is never stored."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from weka_ppdm.support.readers import EVERYONE, Readers
 
@@ -8,3 +9,11 @@ from weka_ppdm.support.readers import EVERYONE, Readers
 @dataclass(frozen=True, kw_only=True)
 class Origin:
     readers: Readers = EVERYONE
+    # The columns that a workbook does not show.
+    hidden: frozenset[str] = frozenset()
+    # Why the rows must not be released until the user has made a choice.
+    refusal: str | None = None
+    # Why differential privacy must refuse an attribute: one row had a say in how others were read.
+    doubts: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # The dates whose pattern was chosen to fit the rows, and so tells of them.
+    fitted_dates: frozenset[str] = frozenset()

@@ -100,9 +100,10 @@ class Source(ABC):
         return self.map(lambda chunk: chunk.table.keep(indices), self.header.keep(indices))
 
     def with_origin(self, origin: Origin) -> "Source":
-        if origin == self.header.origin:
-            return self
-        header = replace(self.header, origin=origin)
+        same = origin == self.header.origin
+        return self if same else self.with_header(replace(self.header, origin=origin))
+
+    def with_header(self, header: Header) -> "Source":
         return self.map(lambda chunk: replace(chunk.table, header=header), header)
 
     @abstractmethod

@@ -14,6 +14,7 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.formats import compression, sheets, sidecar
 from weka_ppdm.formats.arff.reader import read_arff
 from weka_ppdm.formats.arff.writer import write_arff
+from weka_ppdm.formats.binding import bound, still_valid
 from weka_ppdm.formats.buffering import (
     BOUNDED,
     FOR_SMALL_TEXT,
@@ -32,6 +33,7 @@ from weka_ppdm.support.errors import DataError, UsageError, notify
 from weka_ppdm.support.files import PathLike
 
 _GZIP = ".gz"
+_VALUES_IN_MEMORY = 12_000_000
 # Each takes the file's name for its messages. A reader's parts no longer need the file.
 _Reader = Callable[[BinaryIO, str, ReadOptions, Buffering], Parts]
 _Writer = Callable[[Parts, BinaryIO, str], None]
@@ -89,12 +91,13 @@ def read(
     header_row: int | None = None,
     sheet: str | int | None = None,
     header: Header | None = None,
+    hidden_rows: str | None = None,
     rows_apart: bool = False,
 ) -> Table:
     """The table in a file, with the Guarantees that it was released under.
 
-    `header` fits the file to another table's header. With `rows_apart`, no row changes how another
-    is read, which differential privacy needs. The other options settle what a CSV, TSV or xlsx
+    `header` fits the file to another table's header. With `rows_apart`, a file that differential
+    privacy would refuse is refused now. The other options settle what a CSV, TSV or xlsx
     file leaves open, as in `types="zip=nominal,born=date:dd/MM/yyyy"`.
     """
     options = ReadOptions(
@@ -106,6 +109,7 @@ def read(
         header_row=header_row,
         sheet=sheet,
         header=header,
+        hidden_rows=hidden_rows,
         rows_apart=rows_apart,
     )
     return read_with(path, options)
@@ -128,14 +132,11 @@ def read_parts(path: PathLike, options: ReadOptions, buffering: Buffering | None
         stream = compression.unpacking(raw, str(path)) if _is_packed(path) else raw
         buffering = buffering or _buffering_for(path, format_)
         parts = format_.read(stream, str(path), options, buffering)
-        guarantees = parts.guarantees if format_.holds_guarantees else sidecar.read_guarantees(path)
-    origin = replace(parts.header.origin, readers=files.readers_of(path))
-    if guarantees and guarantees[-1].rows not in (None, parts.row_count):
-        notify(
-            f"{path} has {parts.row_count:,} rows, but its Guarantee was given for "
-            f"{guarantees[-1].rows:,}. The Guarantee no longer holds, and is ignored."
+        stored, same_bytes = (
+            (parts.guarantees, None) if format_.holds_guarantees else sidecar.read_guarantees(path)
         )
-        guarantees = ()
+    guarantees = still_valid(stored, parts, str(path), same_bytes)
+    origin = replace(parts.header.origin, readers=files.readers_of(path))
     if options.header is not None:
         # Its labels may come from another file's rows.
         origin = replace(origin, readers=origin.readers & options.header.origin.readers)
@@ -156,13 +157,22 @@ def write(
     table = data.table if isinstance(data, Release) else data
     if not isinstance(table, Table):
         raise UsageError(f"write takes a Table or a Release first, not {type(data).__name__}.")
-    write_parts(Parts.of(table), path, force=force, formula_guard=formula_guard)
+    check_output(path, force=force)
+    _write(Parts.of(table), path, force, formula_guard)
 
 
 def write_parts(parts: Parts, path: PathLike, *, force: bool, formula_guard: bool) -> None:
-    """Goes through the parts once, and once before that if a pattern must be chosen for dates."""
     check_output(path, force=force)
-    format_ = _format_of(path, "write")
+    if parts.guarantees:
+        # The digest comes before the rows, which would otherwise be worked out twice.
+        small = parts.row_count * len(parts.header.names) <= _VALUES_IN_MEMORY
+        store = (IN_MEMORY if small else BOUNDED).store()
+        parts = replace(parts, tables=Parts.frozen(parts, store).tables)
+    _write(parts, path, force, formula_guard)
+
+
+def _write(parts: Parts, path: PathLike, force: bool, formula_guard: bool) -> None:
+    format_, parts = _format_of(path, "write"), bound(parts)
     writer = format_.write_guarded if formula_guard and format_.write_guarded else format_.write
     readers = parts.header.origin.readers
     if not format_.holds_guarantees:

@@ -25,6 +25,8 @@ class ReadOptions:
     header_row: int | None = None
     # A worksheet's name, or its number from 1.
     sheet: str | int | None = None
+    # What to do with the rows that a worksheet hides: "keep" or "skip".
+    hidden_rows: str | None = None
     # The header that the file is fitted to.
     header: Header | None = None
     # Differential privacy needs this: one row may have a file refused, but never changes how
@@ -47,6 +49,9 @@ class ReadOptions:
             raise UsageError(f"--separator takes one character or 'tab', not {quoted(mark)}.")
         if self.decimal not in (None, ".", ","):
             raise UsageError(f"--decimal takes '.' or ',', not {quoted(str(self.decimal))}.")
+        if self.hidden_rows not in (None, "keep", "skip"):
+            given = quoted(str(self.hidden_rows))
+            raise UsageError(f"--hidden-rows takes keep or skip, not {given}.")
         if self.header_row is not None and self.header_row < 0:
             raise UsageError("--header-row counts from 1, or is 0 for a file with no header.")
         if self.header is not None and not isinstance(self.header, Header):

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from weka_ppdm.data.guarantee import DAMAGED, TOO_NEW, Guarantee
 from weka_ppdm.support import files
-from weka_ppdm.support.errors import DataError, notify
+from weka_ppdm.support.errors import DataError
 from weka_ppdm.support.files import PathLike
 from weka_ppdm.support.readers import EVERYONE, Readers
 
@@ -48,18 +48,16 @@ def whole_file(
         sidecar.flush()
 
 
-def read_guarantees(path: PathLike) -> tuple[Guarantee, ...]:
+def read_guarantees(path: PathLike) -> tuple[tuple[Guarantee, ...], bool]:
+    """Those beside a file, and whether it still has the bytes that they were written with."""
     beside = path_beside(path)
     if not beside.is_file():
-        return ()
+        return (), False
     try:
         digest, guarantees = _parse(files.read_bytes(beside))
     except DataError as error:
         raise DataError(f"{beside}: {error}") from error
-    if digest == _digest(path):
-        return guarantees
-    notify(f"{path} has changed since {beside.name} was written. That Guarantee is ignored.")
-    return ()
+    return guarantees, digest == _digest(path)
 
 
 def _parse(content: bytes) -> tuple[str, tuple[Guarantee, ...]]:

@@ -134,8 +134,9 @@ class Census:
         """As in `spread`, but for any number of distinct values."""
         attribute, total = self.header.attributes[sensitive], self.fingerprints.row_count
         majority = Majority.of(attribute, *self.commonest(sensitive), total)
-        return self._pairs(sensitive).reduce(
-            lambda chunk: majority.disclosed(*_grouped(chunk)), operator.add, _DOING
+        pairs = self._pairs(sensitive)
+        return int(
+            pairs.total(lambda chunk: np.array(majority.disclosed(*_grouped(chunk))), _DOING)
         )
 
     def _pairs(self, sensitive: int) -> Source:

@@ -12,12 +12,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Rows
+from weka_ppdm.data.digest import Words, scrambled, words_of
 from weka_ppdm.engines.source import Chunk, Source
-
-Words = NDArray[np.uint64]
 
 
 @dataclass(frozen=True)
@@ -110,19 +108,10 @@ def _unnumbered(chunk: Chunk) -> Chunk:
 
 def _fingerprints(chunk: Chunk, columns: Sequence[int]) -> Words:
     """A hash of each row's number, weight and values. It tells inputs apart and hides nothing."""
-    hashes = _scrambled(chunk.row_numbers.astype(np.uint64) + np.uint64(1))
+    hashes = scrambled(chunk.row_numbers.astype(np.uint64) + np.uint64(1))
     table = chunk.table
     weights = np.ones(len(table)) if table.weights is None else table.weights
     for values in [weights, *(table.columns[index] for index in columns)] if columns else ():
         if values.dtype != object:
-            # Java and Python may hold other bits for a missing value or for zero.
-            canonical = np.where(np.isnan(values), np.nan, values + 0.0)
-            hashes = _scrambled(hashes + canonical.view(np.uint64))
+            hashes = scrambled(hashes + words_of(values))
     return hashes
-
-
-def _scrambled(words: Words) -> Words:
-    """The finaliser of SplitMix64 (Steele, Lea and Flood, 2014)."""
-    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return words ^ (words >> np.uint64(31))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from weka_ppdm.data.header import Header, Kind, Selection
+from weka_ppdm.data.interchange.values import FULL_PATTERN
 from weka_ppdm.data.models import Withdrawn
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
@@ -63,6 +64,8 @@ class Admission(Generic[Running]):
         self, whole: Source, covered_before: Collection[str], fixed: Collection[str]
     ) -> Admitted[Running]:
         """`covered_before` went through an earlier method. `fixed` keep their labels' order."""
+        if refusal := whole.header.origin.refusal:
+            raise DataError(refusal)
         source = whole.keep(self.kept(whole.header))
         scheme = settings.by_name(self._as_fitted(), whole.header, source.header)
         if self.state is not None:
@@ -83,6 +86,7 @@ class Admission(Generic[Running]):
         scheme.check_sample(screening.sample.keep(admitted))
         if _counts_people(scheme, header):
             screening.check_people()
+        source = read_apart(source) if scheme.cost else source
         source = labels.as_public(source, scheme.doubted(header), fixed)
         scheme = self._checked(scheme, source.header)
         withheld = flagged - unseen - set(header.names_at(scheme.covered(source.header)))
@@ -92,6 +96,7 @@ class Admission(Generic[Running]):
     def _of_later_rows(
         self, scheme: AnyScheme, whole: Source, source: Source
     ) -> Admitted[AnyScheme]:
+        source = read_apart(source) if scheme.cost and scheme.cost.local else source
         header = _in_the_states_order(source.header, self.state)
         moved = set(header.attributes) - set(source.header.attributes)
         scheme = self._checked(scheme, header)
@@ -116,6 +121,22 @@ class Admission(Generic[Running]):
             settings.check_state(scheme, self.state, header)
         scheme.check(header)
         return scheme
+
+
+def read_apart(source: Source) -> Source:
+    """Under differential privacy, no row may have had a say in how the others were read."""
+    header, origin = source.header, source.header.origin
+    if doubted := [name for name in header.names if name in origin.doubts]:
+        raise DataError(origin.doubts[doubted[0]])
+    if not origin.fitted_dates.intersection(header.names):
+        return source
+    attributes = tuple(
+        replace(one, date_pattern=FULL_PATTERN + "XXX" * str(one.date_pattern).endswith("XXX"))
+        if one.kind is Kind.DATE and one.name in origin.fitted_dates
+        else one
+        for one in header.attributes
+    )
+    return source.with_header(replace(header, attributes=attributes))
 
 
 def _counts_people(scheme: Scheme[Any], header: Header) -> bool:

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from weka_ppdm.data.columns import Integers
+from weka_ppdm.data.digest import Words
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.state import State
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.privacy.ledger import Statement, charged
-from weka_ppdm.privacy.randomness import Randomness, Words
+from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.scheme import Mechanism
 
 

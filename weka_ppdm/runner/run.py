@@ -7,6 +7,7 @@ from typing import Any
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Kind
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.state import State
 from weka_ppdm.engines.source import Engine, Source
 from weka_ppdm.privacy import labels
@@ -72,7 +73,7 @@ class Runner(Admission[Running]):
             own = of_release(method, fit, source.header, rows, later, order_kept, seeded)
         # An earlier Guarantee tells of the rows without noise: their number, and what they expose.
         earlier = () if method.cost else tuple(one.followed_by(own) for one in earlier)
-        rows = rows.with_origin(source.header.origin)
+        rows = rows.with_origin(Origin(readers=source.header.origin.readers))
         return Pending(method, rows, (*earlier, own), state, receipt)
 
     def fit(self, source: Source) -> State:

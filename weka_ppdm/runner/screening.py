@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Source
 from weka_ppdm.privacy.randomness import Randomness
@@ -30,7 +30,8 @@ class Screening:
         # The same sample in every run, so that one file always loses the same attributes.
         every, fixed = range(len(source.header.names)), Randomness.create(0)
         sample = sampled(source, every, SAMPLE_ROWS, fixed)
-        return cls(source, sample.table, identifiers_in(sample, source.row_count))
+        found = identifiers_in(sample, source.row_count)
+        return cls(source, sample.table, _with_hidden(found, source.header))
 
     def check_people(self, declared: Mapping[str, Holders] | None = None) -> None:
         """`declared` are further identifiers, which the user named."""
@@ -46,10 +47,23 @@ class Screening:
 
         def judged(attribute: Attribute) -> Identifier | None:
             public = attribute.kind is not Kind.STRING and not attribute.labels_inferred
+            if attribute.name in self.source.header.origin.doubts:
+                return by_declaration(Attribute(attribute.name))
             return by_declaration(attribute) if public else self.identifiers.get(attribute.name)
 
         attributes = self.source.header.attributes
-        return {one.name: Identifier(x.reason) for one in attributes if (x := judged(one))}
+        found = {one.name: Identifier(x.reason) for one in attributes if (x := judged(one))}
+        return _with_hidden(found, self.source.header)
+
+
+def _with_hidden(found: Mapping[str, Identifier], header: Header) -> dict[str, Identifier]:
+    """Nobody checks what they cannot see, so a hidden column goes even if a method covers it."""
+    hidden = {
+        name: Identifier("a hidden column", found[name].holders if name in found else None)
+        for name in header.names
+        if name in header.origin.hidden
+    }
+    return {**found, **hidden}
 
 
 def notify_left_out(names: Collection[str], identifiers: Mapping[str, Identifier]) -> None:

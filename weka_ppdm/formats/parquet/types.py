@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from weka_ppdm.data.columns import Column, Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.interchange import values
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.buffering import Buffering
 from weka_ppdm.formats.labels import are_nearly_unique, indices_among, sorted_labels
@@ -29,7 +30,18 @@ class TypeInference:
 
     def tables(self, columns: Sequence[SlicedColumn], relation: str) -> Iterator[Table]:
         """One for each slice."""
-        return _tables(*self._inferred(columns, relation))
+        header, slices = self._inferred(columns, relation)
+        dtypes = {leaf.name: leaf.dtype for one in columns for leaf in _flattened(one)}
+        mend = "is text, since one of its numbers is too long. Read the file with rows_apart=True."
+        origin = Origin(
+            doubts={
+                name: f"{quoted(name)} {mend}"
+                for name in header.names_at(header.of_kind(Kind.STRING))
+                if dtypes[name].is_numeric()
+            },
+            fitted_dates=frozenset(name for name in dtypes if dtypes[name] == pl.Datetime),
+        )
+        return _tables(replace(header, origin=origin), slices)
 
     def _inferred(
         self, columns: Sequence[SlicedColumn], relation: str

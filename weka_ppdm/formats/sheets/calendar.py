@@ -54,12 +54,9 @@ def order_shown(texts: pl.Series) -> str | None:
 
 
 def parse_dates(
-    column: NamedCells, store: Store[Any], *, apart: bool = False, order: str | None = None
+    column: NamedCells, store: Store[Any], *, order: str | None = None
 ) -> Iterator[Floats]:
-    """Each run's rows as milliseconds since 1970. One order of day and month must fit them all.
-
-    If the cells are read `apart`, those that show the order do not settle it for the others.
-    """
+    """Each run's rows as milliseconds since 1970. One order of day and month must fit all."""
     filled = column.any(pl.Series.is_not_null)
     if filled and not column.any(lambda texts: ~texts.str.contains(_SERIAL)):
         column.notify("the numbers are read as Excel's, which count days from 1900.")
@@ -70,7 +67,7 @@ def parse_dates(
     for cells in column:
         for one, values in evidence.readings(cells).items():
             substores[one].append(values)
-    order = evidence.order(column, apart)
+    order = evidence.order(column)
     for notice in evidence.notices():
         column.notify(notice)
     pairs = zip(column, substores[order], strict=True)
@@ -105,7 +102,7 @@ class _DateOrderEvidence:
         self._fine_times |= parts["fraction"].str.contains("^[0-9]{3}0*[1-9]").any()
         return readings
 
-    def order(self, column: NamedCells, apart: bool) -> str:
+    def order(self, column: NamedCells) -> str:
         best, *others = sorted(self._orders, key=self._failures.__getitem__)
         if failure := self._first_failure[best]:
             wanted = f"{best} date" if self._given else "date like the column's others"
@@ -115,10 +112,11 @@ class _DateOrderEvidence:
                 f"or keep the column as text with {column.types_flag('string')}.",
             )
         for other in others:
-            cell = self._first_difference[frozenset([best, other])]
-            if cell and (apart or not self._failures[other]):
-                flags = (column.types_flag(f"date:{one}") for one in (best, other))
-                raise column.error(cell, f"can be read as two dates. Give {' or '.join(flags)}.")
+            if cell := self._first_difference[frozenset([best, other])]:
+                flags = " or ".join(column.types_flag(f"date:{one}") for one in (best, other))
+                column.doubts.append(column.error(cell, f"can be read as two dates. Give {flags}."))
+                if not self._failures[other]:
+                    raise column.doubts[-1]
         return best
 
     def notices(self) -> Iterator[str]:

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from weka_ppdm.data.columns import Column, Floats
+from weka_ppdm.data.columns import DAY, Column, Floats
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.interchange.values import FULL_PATTERN, iso_pattern
 from weka_ppdm.formats.buffering import Buffering
@@ -46,6 +46,7 @@ class SheetColumn:
         self.runs, self._options, self._buffering = runs, options, buffering
         self._stored = grid.numbers.get(index) if options.missing is None else None
         self.cells = NamedCells(name, grid, runs.__iter__)
+        self.has_times = False
         self.is_numeric = 0 < runs.present == runs.counts[runs.best_marks[0]]
 
     def repeats_its_name(self) -> bool:
@@ -55,26 +56,40 @@ class SheetColumn:
         self, declared: Attribute | None, marks: Collection[str]
     ) -> tuple[Attribute, Iterator[Column]]:
         """The values come run by run. Any error or notice comes before them."""
+        attribute, values = self._typed(declared, marks)
+        if self._options.rows_apart and self.cells.doubts:
+            raise self.cells.doubts[0]
+        return attribute, values
+
+    def _typed(
+        self, declared: Attribute | None, marks: Collection[str]
+    ) -> tuple[Attribute, Iterator[Column]]:
         name, kind = self.cells.name, declared.kind if declared else self._infer()
         if kind is Kind.NUMERIC:
             return Attribute(name), self._numeric(marks)
         if kind is not Kind.DATE:
             return self._textual(kind, declared.labels if declared else ())
-        dates, pattern = Substore[Floats](self.runs.store), ""
+        dates, pattern, timed = Substore[Floats](self.runs.store), "", 0
         for values in self._dates(declared):
             dates.append(values)
             pattern = max(pattern, iso_pattern(values), key=len)
-        pattern = FULL_PATTERN if self._options.rows_apart else pattern
+            timed += int((values % DAY > 0).sum())
+        given = declared.date_pattern if declared and declared.date_pattern not in ORDERS else None
+        self.has_times = timed > 0 or bool(re.search("[HhKk]", given or ""))
+        if timed == 1 and given is None:
+            self._doubt("has a time in just one row", "date:yyyy-MM-dd HH:mm:ss")
+        pattern = FULL_PATTERN if self.has_times and self._options.rows_apart else pattern
         return Attribute(name, kind, date_pattern=pattern), iter(dates)
 
     def _infer(self) -> Kind | None:
         """None for text."""
         runs = self.runs
-        if not runs.present and self._options.rows_apart:
-            raise self._undecided("has no value")
         if not runs.present:
+            self._doubt("has no value")
             return None if runs.markers - set(MISSING) else Kind.NUMERIC
         if runs.has_identifiers and self._stored is None and not self._options.rows_apart:
+            if self.is_numeric:
+                self._doubt("is text for the sake of a number such as 007")
             return None
         if self.is_numeric:
             return Kind.NUMERIC
@@ -82,22 +97,22 @@ class SheetColumn:
             return Kind.DATE
         if runs.counts[runs.best_marks[0]]:
             self._check_words(runs.best_marks[0])
-        if self._options.rows_apart:
-            self._check_clearly_text()
+        self._check_clearly_text()
         return None
 
     def _check_clearly_text(self) -> None:
         """One cell, as with a second currency, must not be what makes the others text."""
-        shaped = (have_date_shape(run.texts) | have_number_shape(run.texts) for run in self.runs)
-        if sum(map(Cells.count, self.runs, shaped)) >= max(self.runs.present - 1, 1):
-            raise self._undecided("is nearly all numbers or dates")
+        if self.runs.present > 2 and _are_words(next(iter(self.runs)).texts.head(8)).sum() > 1:
+            return
+        wordy = sum(run.count(_are_words(run.texts)) for run in self.runs)
+        if wordy <= min(1, self.runs.present - 1):
+            self._doubt("is nearly all numbers or dates")
 
-    def _undecided(self, reason: str) -> DataError:
+    def _doubt(self, reason: str, kind: str = "numeric") -> None:
         cells = self.cells
-        return DataError(
-            f"{cells.grid.file}: {quoted(cells.name)} {reason}, so one row could decide its type. "
-            f"Give {cells.types_flag('numeric')}, or another type."
-        )
+        problem = f"{quoted(cells.name)} {reason}, so one row could decide its type"
+        mend = f"Give {cells.types_flag(kind)}, or another type."
+        cells.doubts.append(DataError(f"{cells.grid.file}: {problem}. {mend}"))
 
     def _check_words(self, mark: str) -> None:
         """A column of numbers and words is text, unless the words are few."""
@@ -132,9 +147,9 @@ class SheetColumn:
             return (stored[run.first_row :][: run.row_count] for run in runs)
         mark = self._options.decimal or self._decimal_mark(shown)
         # Other cells must not make one such as 1.250 mean what it does not with a point.
-        apart = self._options.rows_apart and not self._options.decimal
-        if apart and mark != "." and (cell := runs.first_where_marks(pl.Series.ne)):
-            raise self._two_readings(cell)
+        inferred = mark != "." and not self._options.decimal
+        if inferred and (cell := runs.first_where_marks(pl.Series.ne)):
+            self.cells.doubts.append(self._two_readings(cell))
         if runs.counts[mark] < runs.present and (cell := runs.first_word(mark)):
             raise self._not_a_number(cell)
         if len(runs.units) == 1:
@@ -167,9 +182,9 @@ class SheetColumn:
 
     def _dates(self, declared: Attribute | None) -> Iterator[Floats]:
         self._report_missing(self.runs.markers, MISSING)
-        store, apart = self.runs.store, self._options.rows_apart
+        store = self.runs.store
         if declared is None or declared.date_pattern is None:
-            return parse_dates(self.cells, store, apart=apart)
+            return parse_dates(self.cells, store)
         if declared.date_pattern in ORDERS:
             return parse_dates(self.cells, store, order=declared.date_pattern)
         pattern = DatePattern(declared.date_pattern)
@@ -180,7 +195,7 @@ class SheetColumn:
         from_header = self._options.header and declared in self._options.header.attributes
         others = (run.texts.filter(~_are_iso(run, pattern)).drop_nulls() for run in self.runs)
         if from_header and not any(map(pattern.fits, chain.from_iterable(others))):
-            return parse_dates(self.cells, store, apart=apart)
+            return parse_dates(self.cells, store)
         return self._among_iso_dates(pattern)
 
     def _if_all_fit(self, pattern: DatePattern) -> Substore[Floats] | None:
@@ -257,6 +272,10 @@ class SheetColumn:
     def _report_missing(self, markers: set[str], obvious: Collection[str]) -> None:
         if self._options.missing is None and (texts := sorted(markers.difference(obvious))):
             self.cells.notify(f"{listed(texts)} is read as missing. --missing changes that.")
+
+
+def _are_words(texts: pl.Series) -> pl.Series:
+    return (~(have_date_shape(texts) | have_number_shape(texts))).fill_null(False)
 
 
 def _are_iso(cells: Cells, pattern: DatePattern) -> pl.Series:

@@ -1,7 +1,7 @@
 """A sheet's cells as text, and where its header is."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,6 +41,9 @@ class Sheet:
     separator: str | None = None
     # The columns that a workbook stores as numbers.
     numbers: Mapping[int, Floats] = field(default_factory=dict)
+    # As in Origin, with the columns by index.
+    hidden: Collection[int] = ()
+    refusal: str | None = None
 
 
 class Cell(NamedTuple):
@@ -81,6 +84,8 @@ class NamedCells:
     name: str
     grid: Sheet
     runs: Callable[[], Iterator[Cells]]
+    # Where one row had a say in how others were read.
+    doubts: list[DataError] = field(default_factory=list)
 
     def __iter__(self) -> Iterator[Cells]:
         return self.runs()

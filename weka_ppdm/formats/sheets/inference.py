@@ -10,6 +10,7 @@ import polars as pl
 
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Header
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.buffering import Buffering
@@ -29,7 +30,7 @@ _TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 
 
 def parts_of(grid: Sheet, options: ReadOptions, buffering: Buffering) -> Parts:
-    gathered = _gathered(grid, options, buffering)
+    gathered, about_rows = _gathered(grid, options, buffering)
     names = _names(grid, gathered, options)
     declared = declared_types(list(names.values()), options)
     columns = [SheetColumn(grid, at, names[at], gathered[at], options, buffering) for at in names]
@@ -40,13 +41,26 @@ def parts_of(grid: Sheet, options: ReadOptions, buffering: Buffering) -> Parts:
     attributes, values = zip(
         *(column.typed(declared.get(column.cells.name), shown) for column in columns), strict=True
     )
-    header = Header(Path(re.sub(r"(?i)\.gz$", "", name_as_text(grid.file))).stem, attributes)
+    doubts = {one.cells.name: str(one.cells.doubts[0]) for one in columns if one.cells.doubts}
+    for at, name in names.items():
+        if about_rows or (options.header_row != 0 and not grid.names[at].strip()):
+            doubts[name] = about_rows or f"{grid.file}: column {at + 1} has no name. Drop it."
+    origin = Origin(
+        hidden=frozenset(name for at, name in names.items() if at in grid.hidden),
+        refusal=grid.refusal,
+        doubts=doubts,
+        fitted_dates=frozenset(one.cells.name for one in columns if one.has_times),
+    )
+    relation = Path(re.sub(r"(?i)\.gz$", "", name_as_text(grid.file))).stem
+    header = Header(relation, attributes, origin=origin)
     tables = (Table(header, Columns.of(run)) for run in zip(*values, strict=True))
     return Parts.frozen(tables, buffering.store())
 
 
-def _gathered(grid: Sheet, options: ReadOptions, buffering: Buffering) -> list[CellRuns]:
-    """Every column's cells, without a last row of totals."""
+def _gathered(
+    grid: Sheet, options: ReadOptions, buffering: Buffering
+) -> tuple[list[CellRuns], str | None]:
+    """Every column's cells, without a last row of totals, and any doubt about that."""
     store = buffering.store()
     columns = [CellRuns(store) for _ in grid.names]
 
@@ -64,9 +78,17 @@ def _gathered(grid: Sheet, options: ReadOptions, buffering: Buffering) -> list[C
         if _TOTAL.fullmatch(_name_of_last_row(block)):
             block, waiting = [texts[:-1] for texts in block], [texts[-1:] for texts in block]
         add(block)
-    if waiting and not _holds_totals(waiting, columns, grid.file, options):
+    if not waiting:
+        return columns, None
+    doubt = (
+        f"{grid.file}: the last row is called {quoted(_name_of_last_row(waiting))}. Remove it if "
+        "it holds sums, and otherwise move it up."
+    )
+    if options.rows_apart:
+        raise DataError(doubt)
+    if not _holds_totals(waiting, columns, grid.file):
         add(waiting)
-    return columns
+    return columns, doubt
 
 
 def _names(grid: Sheet, columns: Sequence[CellRuns], options: ReadOptions) -> dict[int, str]:
@@ -133,16 +155,9 @@ def _name_of_last_row(block: Sequence[pl.Series]) -> str:
     return next((texts[-1] for texts in block if len(texts) and texts[-1]), "")
 
 
-def _holds_totals(
-    row: Sequence[pl.Series], columns: Sequence[CellRuns], file: str, options: ReadOptions
-) -> bool:
+def _holds_totals(row: Sequence[pl.Series], columns: Sequence[CellRuns], file: str) -> bool:
     """A last row called Total is left out if it does hold a column's sum."""
     name = _name_of_last_row(row)
-    if options.rows_apart:
-        raise DataError(
-            f"{file}: the last row is called {quoted(name)}. Remove it if it holds sums, "
-            "and otherwise move it up."
-        )
     if not any(map(CellRuns.add_up_to, columns, row)):
         notify(f"{file}: the last row, {quoted(name)}, is read as data like the others.")
         return False

@@ -12,17 +12,25 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-import openpyxl
-from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.cell.text import Text
 from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.cell import get_column_letter
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Row, Sheet, find_header, text_columns
+from weka_ppdm.formats.sheets.xlsx_layout import SheetLayout
 from weka_ppdm.support import progress
-from weka_ppdm.support.errors import DataError, PPDMError, listed, notify, quoted, suggestion
+from weka_ppdm.support.errors import (
+    DataError,
+    PPDMError,
+    counted,
+    listed,
+    notify,
+    quoted,
+    suggestion,
+)
 
 MAX_ROWS = 1_048_576
 MAX_CELLS = 30_000_000
@@ -33,6 +41,8 @@ HARMLESS_BYTES = 4 << 20
 
 # Half of a surrogate pair is no text, so it stays as it is written.
 _ESCAPE = re.compile("_x((?![Dd][89A-Fa-f])[0-9A-Fa-f]{4})_")
+# openpyxl reports this of every workbook, whether it says so or not.
+_STALE = re.compile(rb"""fullCalcOnLoad\s*=\s*["'][1t]""")
 
 
 class _Number(str):
@@ -57,7 +67,7 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
         with progress.step(f"Reading {Path(file).name}"), warnings.catch_warnings():
             # openpyxl warns of styles and extensions that it passes over.
             warnings.filterwarnings("ignore", module="openpyxl")
-            title, rows = _read_rows(_unpacked(content, file), file, options)
+            title, rows, layout = _read_rows(_unpacked(content, file), file, options)
     except (PPDMError, MemoryError):
         raise
     except Exception as error:  # damage shows as almost any error of zipfile, XML or openpyxl
@@ -69,6 +79,13 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
     sample = list(islice((row for row in rows if row.number >= first), SAMPLE_ROWS))
     header = find_header(sample, options.header_row, file)
     body = [row for row in rows if row.number > header.number]
+    refusal = None
+    if options.hidden_rows == "skip":
+        body = [row for row in body if row.number not in layout.hidden_rows]
+    elif not options.hidden_rows and (unseen := layout.hidden_rows & {x.number for x in body}):
+        found = f"{file} hides {counted(len(unseen), 'row')}, such as row {min(unseen)}"
+        notify(f"{found}. Hidden rows are read like any other: see --hidden-rows.")
+        refusal = f"{found}. Say whether to release hidden rows: give --hidden-rows keep or skip."
     width = max(len(row.cells) for row in [header, *body])
     _check_size(len(body), len(body) * width, file)
     columns = text_columns([row.cells for row in body], width)
@@ -84,7 +101,8 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
     def place(index: int) -> str:
         return f"{file}, sheet {quoted(title)}, row {body[index].number}"
 
-    return Sheet(file, names, [columns], place, numbers=numbers)
+    hidden = {at for span in layout.hidden_columns for at in span[:width]}
+    return Sheet(file, names, [columns], place, numbers=numbers, hidden=hidden, refusal=refusal)
 
 
 def _unpacked(content: bytes, file: str) -> io.BytesIO:
@@ -105,30 +123,26 @@ def _unpacked(content: bytes, file: str) -> io.BytesIO:
     return copy
 
 
-def _read_rows(archive: io.BytesIO, file: str, options: ReadOptions) -> tuple[str, list[Row]]:
+def _read_rows(
+    archive: io.BytesIO, file: str, options: ReadOptions
+) -> tuple[str, list[Row], SheetLayout]:
     reader = _WorkbookReader(archive, read_only=True, data_only=True, keep_links=False)
     reader.read()
     sheet = _choose_sheet(reader.wb.worksheets, options.sheet, file)
-    rows, valueless = [], set()
+    rows = []
     for number, cells in _numbered_rows(sheet, file):
         row = Row(number, [_text(cell, options.decimal or ".") for cell in cells])
-        valueless |= {
-            (number, at)
-            for at, cell in enumerate(cells)
-            if cell.value is None and cell is not EMPTY_CELL and cell.data_type == "n"
-        }
         if extent := row.extent:
             rows.append(Row(number, row.cells[:extent]))
-    if valueless:
-        formulas = openpyxl.load_workbook(archive, read_only=True, keep_links=False)[sheet.title]
-        for number, cells in _numbered_rows(formulas, file):
-            for at, cell in enumerate(cells):
-                if cell.data_type == "f" and (number, at) in valueless:
-                    raise DataError(
-                        f"{file}: the formula in {cell.coordinate} was never calculated. "
-                        "Open the workbook in Excel, and save it."
-                    )
-    return sheet.title, rows
+    part = next(link for one, link in reader.parser.find_sheets() if one.name == sheet.title)
+    layout = SheetLayout.of(reader.archive.read(part.target))
+    stale = _STALE.search(reader.archive.read(reader.parser.workbook_part_name))
+    if cell := layout.uncomputed(stale=bool(stale)):
+        raise DataError(
+            f"{file}: the formula in {get_column_letter(cell[1] + 1)}{cell[0]} was never "
+            "calculated. Open the workbook in Excel, and save it."
+        )
+    return sheet.title, rows, layout
 
 
 def _choose_sheet(sheets: list[Any], wanted: str | int | None, file: str) -> Any:

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.digest import Words
 from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.models import DifferentialPrivacy, Neighbours
 from weka_ppdm.data.table import Table
@@ -21,7 +22,7 @@ from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.base import LABELS_HELP, PrivateScheme
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
-from weka_ppdm.privacy.randomness import Randomness, RowRandomness, Words
+from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation, Later, Shuffling
 from weka_ppdm.support.errors import UsageError, listed
 

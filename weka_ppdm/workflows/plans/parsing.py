@@ -31,6 +31,7 @@ READING_KEYS = {
     "missing": str,
     "header-row": int,
     "sheet": object,
+    "hidden-rows": str,
     "types": dict,
 }
 _KEYS = (

@@ -186,7 +186,7 @@ def _noted(draft: Path, output: Path) -> Iterator[dict[str, None]]:
 
 def _keep(draft: Path, report: str, plan: Plan, force: bool) -> None:
     """The release takes its name first, since that is the step that an open Excel can stop."""
-    guarantees = sidecar.read_guarantees(draft)
+    guarantees, _ = sidecar.read_guarantees(draft)
     with ExitStack() as together:
         page = together.enter_context(files.whole_file(plan.report, force=force, secret=True))
         page.write(report.encode())

@@ -8,7 +8,6 @@ from weka_ppdm.data.release import Release
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.local import LocalSource
-from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.differential.queries.query import Query, Statistic
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
@@ -18,8 +17,10 @@ from weka_ppdm.privacy.labels import as_public
 from weka_ppdm.privacy.ledger import LedgerFile, cost_text
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner import tables
+from weka_ppdm.runner.admission import read_apart
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.screening import Screening
+from weka_ppdm.support.errors import DataError
 from weka_ppdm.workflows.queries.answer import Answer
 
 if TYPE_CHECKING:
@@ -99,7 +100,9 @@ class Ledger(LedgerFile):
 
     def answer(self, query: Query, table: Table, source: str) -> Answer:
         """`source` is what the history calls the table."""
-        rows: Source = LocalSource.of(table)
+        if refusal := table.header.origin.refusal:
+            raise DataError(refusal)
+        rows = read_apart(LocalSource.of(table))
         keys = [key.index for key in query.planned(table.header).groups.keys]
         if query.person is None:
             Screening.of(rows).check_people()

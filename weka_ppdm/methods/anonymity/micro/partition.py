@@ -172,8 +172,8 @@ def move(part: Partition, row: int, target: int) -> None:
 
 @inlined
 def violation_after(part: Partition, group: int, leaving: int, joining: int) -> float:
-    """How far a group would be from its constraints, after one row has left and one has joined. When
-    the step is overdue, every change is refused."""
+    """How far a group would be from its constraints, after one row has left and one has joined.
+    When the step is overdue, every change is refused."""
     return _violation_after(part, part.scratch, group, leaving, joining)
 
 
