@@ -124,3 +124,23 @@ def test_an_answer_does_not_show_a_first_row_that_was_taken_for_names():
     ppdm.Ledger.create("ledger", 1)
     done = run_cli("query", "a.csv", "count", "--epsilon", 1, "--ledger", "ledger")
     assert "Covers" in done.stdout and "HIV" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("cells", "mend"),
+    [
+        (["1.250", "38,5"], "--decimal"),
+        (["01/02/2020", "13/02/2020"], "--types"),
+        (["7", "12", "007"], "--types"),
+        (["2020-01-02", "2020-01-03", "2020-01-04 12:30"], "--types"),
+    ],
+)
+def test_a_script_is_as_strict_without_asking(cells, mend):
+    table, ledger = read(*cells, reading=Reading()), ppdm.Ledger.create("ledger", 9)
+    for method in ppdm.DPKMeans, ppdm.DPSynthetic, ppdm.LocalDPNoise:
+        with pytest.raises(ppdm.DataError, match=mend):
+            ledger.protect(method(bounds=(0, 9)), table)
+    with pytest.raises(ppdm.DataError, match=mend):
+        ledger.query(table, "count", epsilon=1)
+    assert ledger.statement().left == 9
+    assert len(ppdm.LocalDPNoise(bounds=(0, 9)).protect(table, drop="x").table) == len(cells)

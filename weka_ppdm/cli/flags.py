@@ -108,6 +108,10 @@ def _reading(
     sheet: Annotated[
         str | None, typer.Option(metavar="NAME|N", help="The worksheet to read.")
     ] = None,
+    century: Annotated[
+        int | None,
+        typer.Option(metavar="YEAR", help="Two-digit years lie in the 100 years from this one."),
+    ] = None,
     hidden_rows: Annotated[
         str | None,
         typer.Option(metavar="keep|skip", help="For rows that a worksheet hides or filters out."),
@@ -124,6 +128,7 @@ def _reading(
         missing=missing,
         header_row=header_row,
         sheet=sheet,
+        century=century,
         hidden_rows=hidden_rows,
     )
     if header_from is None:

@@ -103,7 +103,9 @@ def _run_batch(batch: Batch, job: Conversion, sources: Sequence[Path]) -> int:
     if summary.failed:
         line += f" {len(summary.failed):,} failed: {', '.join(map(str, sorted(summary.failed)))}"
     console.say(line)
-    return 1 if summary.failed else 0
+    if not summary.failed:
+        return 0
+    return 2 if summary.misused == len(summary.failed) and not summary.written else 1
 
 
 def _report(task: Task, attempt: Attempt[Written]) -> None:

@@ -9,6 +9,8 @@ from weka_ppdm.support.readers import EVERYONE, Readers
 @dataclass(frozen=True, kw_only=True)
 class Origin:
     readers: Readers = EVERYONE
+    # The attributes whose type the user gave, which no method second-guesses.
+    typed: frozenset[str] = frozenset()
     # The columns that a workbook does not show.
     hidden: frozenset[str] = frozenset()
     # Why the rows must not be released until the user has made a choice.

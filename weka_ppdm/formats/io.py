@@ -10,6 +10,7 @@ from typing import BinaryIO
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.release import Release
+from weka_ppdm.data.spellings import variants
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats import compression, sheets, sidecar
 from weka_ppdm.formats.arff.reader import read_arff
@@ -29,10 +30,11 @@ from weka_ppdm.formats.sheets.losses import SheetLosses
 from weka_ppdm.formats.xrff.reader import read_xrff
 from weka_ppdm.formats.xrff.writer import write_xrff
 from weka_ppdm.support import files
-from weka_ppdm.support.errors import DataError, UsageError, notify
+from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 from weka_ppdm.support.files import PathLike
 
 _GZIP = ".gz"
+_MOST_LABELS_COMPARED = 5_000
 _VALUES_IN_MEMORY = 12_000_000
 # Each takes the file's name for its messages. A reader's parts no longer need the file.
 _Reader = Callable[[BinaryIO, str, ReadOptions, Buffering], Parts]
@@ -91,6 +93,7 @@ def read(
     header_row: int | None = None,
     sheet: str | int | None = None,
     header: Header | None = None,
+    century: int | None = None,
     hidden_rows: str | None = None,
     rows_apart: bool = False,
 ) -> Table:
@@ -109,6 +112,7 @@ def read(
         header_row=header_row,
         sheet=sheet,
         header=header,
+        century=century,
         hidden_rows=hidden_rows,
         rows_apart=rows_apart,
     )
@@ -144,7 +148,19 @@ def read_parts(path: PathLike, options: ReadOptions, buffering: Buffering | None
             parts = Parts.frozen(conformed(parts, options.header), buffering.store())
         except DataError as error:
             raise DataError(f"{path}: {error}") from error
+    _note_spellings(parts.header, path)
     return replace(parts.with_origin(origin), guarantees=guarantees)
+
+
+def _note_spellings(header: Header, path: PathLike) -> None:
+    for attribute in header.attributes:
+        if pairs := list(variants(attribute.labels[:_MOST_LABELS_COMPARED])):
+            named = ", ".join(f"{quoted(one)} and {quoted(other)}" for one, other in pairs[:3])
+            more = f", and {len(pairs) - 3:,} more such pairs" * (len(pairs) > 3)
+            notify(
+                f"{path}: {quoted(attribute.name)} has both {named}{more}. They stay different "
+                "labels, but are one sensitive value. If they mean the same, correct the file."
+            )
 
 
 def write(

@@ -25,6 +25,8 @@ class ReadOptions:
     header_row: int | None = None
     # A worksheet's name, or its number from 1.
     sheet: str | int | None = None
+    # The first of the hundred years that a year of two digits lies in, such as 1900 or 1930.
+    century: int | None = None
     # What to do with the rows that a worksheet hides: "keep" or "skip".
     hidden_rows: str | None = None
     # The header that the file is fitted to.
@@ -49,6 +51,8 @@ class ReadOptions:
             raise UsageError(f"--separator takes one character or 'tab', not {quoted(mark)}.")
         if self.decimal not in (None, ".", ","):
             raise UsageError(f"--decimal takes '.' or ',', not {quoted(str(self.decimal))}.")
+        if self.century is not None and not 1600 <= self.century <= 2900:
+            raise UsageError(f"--century takes a first year, such as 1900, not {self.century}.")
         if self.hidden_rows not in (None, "keep", "skip"):
             given = quoted(str(self.hidden_rows))
             raise UsageError(f"--hidden-rows takes keep or skip, not {given}.")

@@ -1,6 +1,5 @@
 """k, l and t of a finished table, by counting. No search for groups may share this code."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,9 +8,8 @@ import numpy as np
 
 from weka_ppdm.data.columns import Column, Floats, Integers, is_known
 from weka_ppdm.data.header import ORDERED, Attribute, Kind
+from weka_ppdm.data.spellings import meaning_of
 from weka_ppdm.data.table import Table
-
-LIKE_MISSING = ("?", "*", "-", "na", "n/a", "nan", "none", "null", "unknown")
 
 
 def ranks(column: Column) -> Integers:
@@ -28,11 +26,6 @@ def texts_in(attribute: Attribute, column: Column) -> list[str]:
     if attribute.kind is Kind.NOMINAL:
         return [attribute.labels[int(code)] for code in np.unique(column[~np.isnan(column)])]
     return []
-
-
-def look_of(text: str) -> str:
-    """What is left of a text for a reader, who sees no padding and no encoding of accents."""
-    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def ranks_by(look: Callable[[str], str], attribute: Attribute, column: Column) -> Integers:
@@ -79,14 +72,14 @@ class Majority:
 
     @classmethod
     def of(cls, attribute: Attribute, values: Column, rows: Floats, total: int) -> "Majority":
-        looks = ranks_by(look_of, attribute, values) + 1
+        looks = ranks_by(meaning_of, attribute, values) + 1
         counts = np.bincount(looks, rows)
         found = values[looks == counts.argmax()][: int(2 * counts.max() > total)]
         return cls(attribute, found, looks.max() == 1)
 
     def disclosed(self, groups: Integers, values: Column, rows: Floats) -> int:
         """The rows of the groups whose known values are all one other. `groups` are sorted."""
-        looks = ranks_by(look_of, self.attribute, np.append(values, self.value)) + self.is_flag
+        looks = ranks_by(meaning_of, self.attribute, np.append(values, self.value)) + self.is_flag
         looks, harmless = looks[: len(values)], looks[len(values) :]
         starts = np.flatnonzero(np.diff(groups, prepend=-1))
         highest = np.maximum.reduceat(looks, starts)
@@ -104,42 +97,34 @@ class SensitiveDistribution:
     """
 
     attribute: Attribute
-    # Those that are not missing, in order.
+    # Those that are not missing, in order, and the place of each. Spellings of a text share one.
     values: Column
-    # The rows at each place. Place 0 is for missing, and the values follow.
+    value_places: Integers
+    # The rows at each place. Place 0 is for missing.
     counts: Integers
+    majority: Majority
 
     @classmethod
     def of(cls, attribute: Attribute, column: Column, rows: Floats) -> "SensitiveDistribution":
         """Each value of `column` stands for so many `rows`."""
-        places = ranks(column) + 1
-        values = np.empty(places.max(initial=0) + 1, column.dtype)
-        values[places] = column
-        return cls(attribute, values[1:], np.bincount(places, rows, 1).astype(np.int64))
+        known, places = is_known(column), ranks_by(meaning_of, attribute, column) + 1
+        values, firsts = np.unique(column[known], return_index=True)
+        counts = np.bincount(places, rows, 1).astype(np.int64)
+        majority = Majority.of(attribute, column, rows, counts.sum())
+        return cls(attribute, values, places[known][firsts], counts, majority)
 
     @property
     def ordered(self) -> bool:
         return self.attribute.kind in ORDERED
 
-    def majority(self) -> Majority:
-        missing = np.array([None if self.values.dtype == object else np.nan])
-        values, rows = np.append(missing, self.values), self.counts.astype(float)
-        return Majority.of(self.attribute, values, rows, self.counts.sum())
-
     def places(self, column: Column) -> Integers:
         known, places = is_known(column), np.zeros(len(column), np.int64)
-        places[known] = np.searchsorted(self.values, column[known]) + 1
+        places[known] = self.value_places[np.searchsorted(self.values, column[known])]
         return places
 
-    @cached_property
-    def _looks(self) -> Integers:
-        return np.append(-1, ranks_by(look_of, self.attribute, self.values))
-
     def diversities(self, groups: Integers, places: Integers) -> Integers:
-        """For each group, its distinct values that are not missing and look apart."""
-        looks, width = self._looks[places], len(self.counts)
-        seen = np.unique((groups * width + looks)[looks >= 0])
-        return np.bincount(seen // width, minlength=groups[-1] + 1)
+        """For each group, its distinct values that are not missing."""
+        return np.bincount(groups[places > 0], minlength=groups[-1] + 1)
 
     def distances(self, groups: Integers, places: Integers, counts: Floats) -> Floats:
         """For each group, the earth mover's distance of its values from the table's.

@@ -116,14 +116,16 @@ class Census:
 
     def spread(self, sensitive: int, most_values: int | None = None) -> SensitiveSpread:
         whole = self.distribution(sensitive, most_values)
-        majority = whole.majority()
 
         def worst(chunk: Chunk) -> SensitiveSpread:
             groups, values, rows = _grouped(chunk)
-            disclosed, places = majority.disclosed(groups, values, rows), whole.places(values)
-            inside = np.argsort(groups * len(whole.counts) + places)
-            places, rows = places[inside], rows[inside]
-            del values, inside
+            disclosed, width = whole.majority.disclosed(groups, values, rows), len(whole.counts)
+            pairs, inside = np.unique(groups * width + whole.places(values), return_inverse=True)
+            (groups, places), rows = (
+                np.divmod(pairs, width),
+                np.bincount(inside, rows).astype(float),
+            )
+            del values, inside, pairs
             diversity = int(whole.diversities(groups, places).min())
             distance = float(whole.distances(groups, places, rows).max())
             return SensitiveSpread(diversity, distance, disclosed)

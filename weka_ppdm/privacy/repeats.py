@@ -12,12 +12,11 @@ import numpy as np
 
 from weka_ppdm.data.columns import Column, Integers
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.spellings import meaning_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.privacy.anonymity import (
-    LIKE_MISSING,
     EquivalenceClasses,
-    look_of,
     ranks,
     ranks_by,
     texts_in,
@@ -197,8 +196,8 @@ def _hashes(attribute: Attribute, column: Column) -> Integers:
 
 
 def _plain(text: str) -> str:
-    look = look_of(text).casefold()
-    return "" if look in (*LIKE_MISSING, "anonymous") else look
+    look = meaning_of(text)
+    return "" if look in ("none", "anonymous") else look
 
 
 def _sizes(places: Sequence[Integers]) -> Integers:

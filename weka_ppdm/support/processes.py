@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
 
 from weka_ppdm.support.cores import THREAD_LIMIT, core_count
-from weka_ppdm.support.errors import Notice, PPDMError
+from weka_ppdm.support.errors import Notice, PPDMError, UsageError
 from weka_ppdm.support.interrupts import interruptible
 
 Item = TypeVar("Item")
@@ -40,6 +40,8 @@ class Attempt(Generic[Value]):
     value: Value | None = None
     error: str | None = None
     notices: tuple[str, ...] = ()
+    # Whether the error lies in what was asked for.
+    misused: bool = False
 
 
 def attempt_each(
@@ -138,15 +140,16 @@ def _serve(function: Callable[[Any], Any], connection: "Connection[Any, Any]") -
 
 
 def _attempt(function: Callable[[Item], Value], item: Item) -> Attempt[Value]:
-    value, problem = None, None
+    value, problem, misused = None, None, False
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", Notice)
         try:
             value = function(item)
         except PPDMError as error:
-            problem = str(error)
+            problem, misused = str(error), isinstance(error, UsageError)
         except MemoryError:
             problem = "There is not enough memory for it. Use fewer --jobs."
         except Exception as error:
             problem = f"weka-ppdm failed on it ({type(error).__name__}: {error})."
-    return Attempt(value, problem, tuple(dict.fromkeys(str(one.message) for one in caught)))
+    notices = tuple(dict.fromkeys(str(one.message) for one in caught))
+    return Attempt(value, problem, notices, misused)

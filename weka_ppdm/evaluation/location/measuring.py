@@ -7,12 +7,13 @@ import numpy as np
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import ORDERED
 from weka_ppdm.data.models import TrajectoryAnonymity
+from weka_ppdm.data.spellings import look_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.figures import BoxAreas, Displacement, Location, Trajectories
 from weka_ppdm.evaluation.location.positions import Positions, column_of
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
 from weka_ppdm.methods.location.cloak.interval import canonical_interval, time_ruler
-from weka_ppdm.privacy.anonymity import EquivalenceClasses, look_of, ranks, ranks_by
+from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks, ranks_by
 from weka_ppdm.privacy.trajectories import crowd_sizes
 from weka_ppdm.support.errors import UsageError
 

@@ -22,7 +22,8 @@ MAX_PATTERN_LENGTH = 200
 class DatePattern:
     """Unlike Java, it refuses text after a date. None is ARFF's default pattern."""
 
-    def __init__(self, pattern: str | None) -> None:
+    def __init__(self, pattern: str | None, century: int | None = None) -> None:
+        self._century = century
         self.pattern = DEFAULT_PATTERN if pattern is None else pattern
         if len(self.pattern) > MAX_PATTERN_LENGTH:
             raise DataError(f"A date pattern is over the limit of {MAX_PATTERN_LENGTH} characters.")
@@ -62,7 +63,9 @@ class DatePattern:
         offset = fields.pop("z", 0) * 60_000
         if not -13 <= offset / 3_600_000 <= 14:
             raise ValueError("There is no such zone.")
-        if short_year:
+        if short_year and self._century:
+            fields[short_year] = self._century + (fields[short_year] - self._century) % 100
+        elif short_year:
             # A year of two digits lies in the century that began 80 years ago.
             start = fields_at(int(time.time() * 1000))
             start["y"] -= 80

@@ -11,9 +11,11 @@ import polars as pl
 
 from weka_ppdm.data.columns import DAY, Floats
 from weka_ppdm.formats.sheets.grid import Cell, Cells, NamedCells
+from weka_ppdm.support.errors import DataError
 from weka_ppdm.support.spool import Store, Substore
 
 EXCEL_DAYS_TO_1970 = 25_569
+_DAYS_TO_1970 = {1900: EXCEL_DAYS_TO_1970, 1904: 24_107}
 # In the Julian calendar, which Java has for those years.
 _YEAR_1, _YEAR_100 = -719_164 * DAY, -683_005 * DAY
 # Each may stand for a pattern, as in --types born=date:day-first.
@@ -59,15 +61,18 @@ def parse_dates(
     """Each run's rows as milliseconds since 1970. One order of day and month must fit all."""
     filled = column.any(pl.Series.is_not_null)
     if filled and not column.any(lambda texts: ~texts.str.contains(_SERIAL)):
-        column.notify("the numbers are read as Excel's, which count days from 1900.")
+        epoch = column.grid.epoch
+        column.notify(f"the numbers are read as Excel's, which count days from {epoch}.")
         days = (cells.by_row(cells.texts.cast(pl.Float64)) for cells in column)
-        return (((one - EXCEL_DAYS_TO_1970) * DAY).round().to_numpy() for one in days)
-    evidence = _DateOrderEvidence(order)
+        return (((one - _DAYS_TO_1970[epoch]) * DAY).round().to_numpy() for one in days)
+    evidence = _DateOrderEvidence(order, column.century)
     substores = {one: Substore[Floats](store) for one in ORDERS}
     for cells in column:
         for one, values in evidence.readings(cells).items():
             substores[one].append(values)
     order = evidence.order(column)
+    if ahead := evidence.first_ahead.get(order):
+        raise unknown_century(column, ahead)
     for notice in evidence.notices():
         column.notify(notice)
     pairs = zip(column, substores[order], strict=True)
@@ -77,7 +82,9 @@ def parse_dates(
 class _DateOrderEvidence:
     """What the runs of a column have shown of its order, and of what reading it will change."""
 
-    def __init__(self, given: str | None) -> None:
+    def __init__(self, given: str | None, century: int | None) -> None:
+        self._century = century
+        self.first_ahead: dict[str, Cell | None] = {}
         self._given, self._orders = given is not None, ORDERS if given is None else (given,)
         self._failures = Counter[str]()
         self._first_failure: dict[str, Cell | None] = {}
@@ -87,8 +94,13 @@ class _DateOrderEvidence:
     def readings(self, cells: Cells) -> dict[str, Floats]:
         parts = cells.texts.str.extract_groups(_DATE).struct.unnest()
         time = _time(parts)
-        readings = {x: _days(parts, x, given=self._given) * DAY + time for x in self._orders}
+        readings = {
+            x: _days(parts, x, self._given, self._century) * DAY + time for x in self._orders
+        }
+        short = (parts["a"].str.len_chars() != 4) & (parts["c"].str.len_chars() < 4)
         for order, values in readings.items():
+            if self._century is None and not self.first_ahead.get(order):
+                self.first_ahead[order] = cells.first(short & are_ahead(values))
             failed = pl.Series(np.isnan(values)) & cells.texts.is_not_null()
             self._failures[order] += cells.count(failed)
             self._first_failure[order] = self._first_failure.get(order) or cells.first(failed)
@@ -96,7 +108,6 @@ class _DateOrderEvidence:
             pair, differs = frozenset([one, other]), np.abs(readings[one] - readings[other]) > 0
             known = self._first_difference.get(pair)
             self._first_difference[pair] = known or cells.first(pl.Series(differs))
-        short = (parts["a"].str.len_chars() != 4) & (parts["c"].str.len_chars() < 4)
         self._short_years |= short.any()
         self._zones |= parts["sign"].count() > 0
         self._fine_times |= parts["fraction"].str.contains("^[0-9]{3}0*[1-9]").any()
@@ -120,7 +131,7 @@ class _DateOrderEvidence:
         return best
 
     def notices(self) -> Iterator[str]:
-        if self._short_years:
+        if self._short_years and self._century is None:
             first = _first_short_year()
             yield f"years of two digits are read as {first} to {first + 99}."
         if self._zones:
@@ -129,13 +140,29 @@ class _DateOrderEvidence:
             yield "times are cut to whole milliseconds."
 
 
+def are_ahead(milliseconds: Floats) -> pl.Series:
+    """In the future, in every time zone."""
+    return pl.Series(milliseconds > datetime.datetime.now().timestamp() * 1000 + DAY)
+
+
+def unknown_century(column: NamedCells, cell: Cell) -> DataError:
+    past = datetime.date.today().year - 99
+    return column.error(
+        cell,
+        "has a year of two digits, which the usual century puts in the future. Give --century "
+        f"with the first year that can be meant: {past} if all dates are past, or 1900, or 2000.",
+    )
+
+
 def cut_years(texts: pl.Series, milliseconds: Floats) -> pl.Series:
     """Where a pattern with yyyy has taken 24 for the year 24, as Java does."""
     early = pl.Series((milliseconds >= _YEAR_1) & (milliseconds < _YEAR_100))
     return early & ~texts.str.contains("00[0-9]{2}").fill_null(False)
 
 
-def _days(parts: pl.DataFrame, order: str, *, given: bool = False) -> Floats:
+def _days(
+    parts: pl.DataFrame, order: str, given: bool = False, century: int | None = None
+) -> Floats:
     """Days since 1970, with `order` for the cells that do not show their own."""
     a, b, c = (_numbers(parts[name]) for name in "abc")
     named_first, named_second = (_where(parts[name], "^[A-Za-z]") for name in "ab")
@@ -150,7 +177,7 @@ def _days(parts: pl.DataFrame, order: str, *, given: bool = False) -> Floats:
     month_first = ~year_first & (named_first | (~day_first & (order == MONTH_FIRST)))
     year, month = np.where(year_first, a, c), np.where(month_first, a, b)
     day = np.select([year_first, month_first], [c, b], a)
-    first = _first_short_year()
+    first = century or _first_short_year()
     year = np.where(long_first | long_last, year, first + (year - first) % 100)
     months = np.nan_to_num((year - 1970) * 12 + month - 1).astype(np.int64).astype("M8[M]")
     start, end = (one.astype("M8[D]").astype(np.int64) for one in (months, months + 1))

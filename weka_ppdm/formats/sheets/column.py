@@ -17,10 +17,12 @@ from weka_ppdm.formats.labels import are_nearly_unique, count_distinct, indices_
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.calendar import (
     ORDERS,
+    are_ahead,
     cut_years,
     have_date_shape,
     look_like_dates,
     parse_dates,
+    unknown_century,
 )
 from weka_ppdm.formats.sheets.grid import Cell, Cells, NamedCells, Sheet
 from weka_ppdm.formats.sheets.numbers import have_number_shape
@@ -45,7 +47,7 @@ class SheetColumn:
     ) -> None:
         self.runs, self._options, self._buffering = runs, options, buffering
         self._stored = grid.numbers.get(index) if options.missing is None else None
-        self.cells = NamedCells(name, grid, runs.__iter__)
+        self.cells = NamedCells(name, grid, runs.__iter__, options.century)
         self.has_times = False
         self.is_numeric = 0 < runs.present == runs.counts[runs.best_marks[0]]
 
@@ -152,10 +154,25 @@ class SheetColumn:
             self.cells.doubts.append(self._two_readings(cell))
         if runs.counts[mark] < runs.present and (cell := runs.first_word(mark)):
             raise self._not_a_number(cell)
+        if runs.units == {"%"}:
+            self._check_percent(mark)
         if len(runs.units) == 1:
             self.cells.notify(f"the sign {min(runs.units)} is dropped from the numbers.")
         self._report_missing(runs.markers, MISSING)
         return (run.by_row(values).to_numpy() for run, values in runs.under(mark))
+
+    def _check_percent(self, mark: str) -> None:
+        """Beside 12%, a bare 0.24 may be a share or a percentage. Only a zero is both."""
+        signed = bare = None
+        for run, values in self.runs.under(mark):
+            has_sign = run.texts.str.contains("%", literal=True)
+            signed = signed or run.first(has_sign)
+            bare = bare or run.first(~has_sign & (values != 0))
+        if signed and bare:
+            other = f"{quoted(signed.text)} at {self.cells.grid.place(signed.row).split(', ')[-1]}"
+            raise self.cells.error(
+                bare, f"has no % like {other}, so it may be a share. Write them all in one way."
+            )
 
     def _decimal_mark(self, shown: Collection[str]) -> str:
         """By the column's own cells, or else by the marks that the file has shown."""
@@ -187,7 +204,8 @@ class SheetColumn:
             return parse_dates(self.cells, store)
         if declared.date_pattern in ORDERS:
             return parse_dates(self.cells, store, order=declared.date_pattern)
-        pattern = DatePattern(declared.date_pattern)
+        pattern = DatePattern(declared.date_pattern, self._options.century)
+        self._check_century(pattern)
         if (dates := self._if_all_fit(pattern)) is not None:
             return iter(dates)
         # A header's pattern says how dates are written, which need not be as this file has them.
@@ -197,6 +215,17 @@ class SheetColumn:
         if from_header and not any(map(pattern.fits, chain.from_iterable(others))):
             return parse_dates(self.cells, store)
         return self._among_iso_dates(pattern)
+
+    def _check_century(self, pattern: DatePattern) -> None:
+        """Whatever another century would change has a short year."""
+        if self._options.century or "yyy" in pattern.pattern:
+            return
+        earlier = DatePattern(pattern.pattern, 1800)
+        for run in self.runs:
+            texts = [x if x and pattern.fits(x) and earlier.fits(x) else None for x in run.texts]
+            values = pattern.parse_all(texts)
+            if cell := run.first(are_ahead(values) & ~are_ahead(earlier.parse_all(texts))):
+                raise unknown_century(self.cells, cell)
 
     def _if_all_fit(self, pattern: DatePattern) -> Substore[Floats] | None:
         dates = Substore[Floats](self.runs.store)

@@ -17,6 +17,8 @@ from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, listed, notify, quoted
 
 CHUNK_VALUES = 1_000_000
+# Inside quotes, WEKA's CSVLoader knows only Java's escapes, and spreadsheets know none.
+_BEYOND_WEKA = r'(?s)^".*["\\\r\n].*"$'
 _FIRST_DATE, _LAST_DATE = -62_135_596_800_000, 253_402_300_799_999
 
 
@@ -31,6 +33,11 @@ def write_rows(parts: Parts, stream: BinaryIO, file: str, separator: str, guard:
                 advance(len(chunk))
             misleading.note(part)
     misleading.report(file)
+    if beyond := [name for name in header.names if name in formatter.beyond_weka]:
+        notify(
+            f"{file}: text in {listed(beyond)} has a double quote, a line break or a backslash, "
+            "which WEKA's CSVLoader misreads. For WEKA, write ARFF."
+        )
     if changed := [name for name in header.names if name in formatter.guarded_names]:
         notify(
             f"{file}: a ' is put before text in {listed(changed)} that a spreadsheet would "
@@ -46,6 +53,7 @@ class _CsvFormatter:
             for index, pattern in self._patterns.items():
                 self._patterns[index] = max(pattern, iso_pattern(part.columns[index]), key=len)
         self.guarded_names: set[str] = set()
+        self.beyond_weka: set[str] = set()
 
     def names(self) -> pl.Series:
         names = pl.Series(self._header.names)
@@ -67,12 +75,15 @@ class _CsvFormatter:
                 if not safe.equals(texts):
                     self.guarded_names.add(attribute.name)
                 cells[index] = _with_quotes(safe)
+                if cells[index].str.contains(_BEYOND_WEKA).any():
+                    self.beyond_weka.add(attribute.name)
         return [cells[index] for index in range(len(cells))]
 
 
 def _with_quotes(texts: pl.Series) -> pl.Series:
     # Excel splits on ; in much of the world, and a formula could start after one.
-    needed = texts.str.contains(r'[,;\t|"\r\n]|^[\s\ufeff]|\s$|^$')
+    # WEKA's CSVLoader takes a bare ' for a quote, and a bare % for the start of a comment.
+    needed = texts.str.contains(r'[,;\t|"\r\n\x27%]|^[\s\ufeff]|\s$|^$')
     return ('"' + texts.str.replace_all('"', '""') + '"').zip_with(needed, texts)
 
 

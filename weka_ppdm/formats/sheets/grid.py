@@ -41,6 +41,8 @@ class Sheet:
     separator: str | None = None
     # The columns that a workbook stores as numbers.
     numbers: Mapping[int, Floats] = field(default_factory=dict)
+    # The year from which a workbook counts its days.
+    epoch: int = 1900
     # As in Origin, with the columns by index.
     hidden: Collection[int] = ()
     refusal: str | None = None
@@ -84,6 +86,7 @@ class NamedCells:
     name: str
     grid: Sheet
     runs: Callable[[], Iterator[Cells]]
+    century: int | None = None
     # Where one row had a say in how others were read.
     doubts: list[DataError] = field(default_factory=list)
 

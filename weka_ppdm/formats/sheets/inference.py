@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -19,18 +20,17 @@ from weka_ppdm.formats.sheets.calendar import look_like_dates
 from weka_ppdm.formats.sheets.column import SheetColumn
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.formats.sheets.grid import Sheet
+from weka_ppdm.formats.sheets.non_records import non_records
 from weka_ppdm.formats.sheets.numbers import Numbers
 from weka_ppdm.formats.sheets.runs import CellRun, CellRuns
 from weka_ppdm.formats.sheets.texts import MISSING, as_declared, as_labels, unguarded
-from weka_ppdm.support.errors import DataError, listed, notify, quoted
+from weka_ppdm.support.errors import DataError, counted, listed, notify, quoted
 from weka_ppdm.support.files import name_as_text
 from weka_ppdm.support.parallel import map_ahead
 
-_TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
-
 
 def parts_of(grid: Sheet, options: ReadOptions, buffering: Buffering) -> Parts:
-    gathered, about_rows = _gathered(grid, options, buffering)
+    gathered, about_rows = _records(grid, _gathered(grid, options, buffering), options)
     names = _names(grid, gathered, options)
     declared = declared_types(list(names.values()), options)
     columns = [SheetColumn(grid, at, names[at], gathered[at], options, buffering) for at in names]
@@ -49,6 +49,7 @@ def parts_of(grid: Sheet, options: ReadOptions, buffering: Buffering) -> Parts:
         hidden=frozenset(name for at, name in names.items() if at in grid.hidden),
         refusal=grid.refusal,
         doubts=doubts,
+        typed=frozenset(declared_types(list(names.values()), replace(options, header=None))),
         fitted_dates=frozenset(one.cells.name for one in columns if one.has_times),
     )
     relation = Path(re.sub(r"(?i)\.gz$", "", name_as_text(grid.file))).stem
@@ -57,38 +58,40 @@ def parts_of(grid: Sheet, options: ReadOptions, buffering: Buffering) -> Parts:
     return Parts.frozen(tables, buffering.store())
 
 
-def _gathered(
-    grid: Sheet, options: ReadOptions, buffering: Buffering
-) -> tuple[list[CellRuns], str | None]:
-    """Every column's cells, without a last row of totals, and any doubt about that."""
+def _gathered(grid: Sheet, options: ReadOptions, buffering: Buffering) -> list[CellRuns]:
     store = buffering.store()
     columns = [CellRuns(store) for _ in grid.names]
-
-    def add(block: Sequence[pl.Series]) -> None:
+    for block in grid.blocks:
         read = partial(CellRun.of, first_row=columns[0].row_count, missing=options.missing)
         for runs, run in zip(columns, map_ahead(read, block), strict=True):
             runs.add(run)
+    return columns
 
-    # A row that may hold totals waits here until another follows it.
-    waiting: list[pl.Series] = []
-    for block in grid.blocks:
-        if waiting and len(block[0]):
-            add(waiting)
-            waiting = []
-        if _TOTAL.fullmatch(_name_of_last_row(block)):
-            block, waiting = [texts[:-1] for texts in block], [texts[-1:] for texts in block]
-        add(block)
-    if not waiting:
+
+def _records(
+    grid: Sheet, columns: list[CellRuns], options: ReadOptions
+) -> tuple[list[CellRuns], str | None]:
+    """Only the rows that are records, and what differential privacy has against skipping others."""
+    (leading, trailing, doubts), rows = non_records(columns), columns[0].row_count
+    for row, content in doubts:
+        raise DataError(
+            f"{grid.place(row)} may hold {content}. If it does, remove every such row. If it is a "
+            "record, move it in among the others."
+        )
+    if not leading and not trailing:
         return columns, None
-    doubt = (
-        f"{grid.file}: the last row is called {quoted(_name_of_last_row(waiting))}. Remove it if "
-        "it holds sums, and otherwise move it up."
-    )
+    first = grid.place(0 if leading else rows - trailing)
+    refusal = f"{first} is no record, and only the other rows show that. Remove such rows."
     if options.rows_apart:
-        raise DataError(doubt)
-    if not _holds_totals(waiting, columns, grid.file):
-        add(waiting)
-    return columns, doubt
+        raise DataError(refusal)
+    if leading:
+        notify(f"{first}: left out {counted(leading, 'row')} of units or sums under the header.")
+    if trailing:
+        notify(
+            f"{grid.place(rows - trailing)}: left out {counted(trailing, 'row')} of sums, means or "
+            "notes at the end."
+        )
+    return [one.between(leading, rows - trailing, options.missing) for one in columns], refusal
 
 
 def _names(grid: Sheet, columns: Sequence[CellRuns], options: ReadOptions) -> dict[int, str]:
@@ -149,17 +152,3 @@ def _no_header(grid: Sheet, name: str) -> DataError:
         f"{grid.file}: the header has values for names, such as {quoted(name)}. Give "
         "--header-row 0 if there is no header, or else its row, such as --header-row 1."
     )
-
-
-def _name_of_last_row(block: Sequence[pl.Series]) -> str:
-    return next((texts[-1] for texts in block if len(texts) and texts[-1]), "")
-
-
-def _holds_totals(row: Sequence[pl.Series], columns: Sequence[CellRuns], file: str) -> bool:
-    """A last row called Total is left out if it does hold a column's sum."""
-    name = _name_of_last_row(row)
-    if not any(map(CellRuns.add_up_to, columns, row)):
-        notify(f"{file}: the last row, {quoted(name)}, is read as data like the others.")
-        return False
-    notify(f"{file}: the last row, {quoted(name)}, holds sums and is left out.")
-    return True

@@ -1,19 +1,25 @@
 """A column's cells in runs of rows, and what can be added up about them as they arrive."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from weka_ppdm.data.columns import Floats
 from weka_ppdm.formats.sheets.grid import Cell, Cells
 from weka_ppdm.formats.sheets.numbers import MARKS, Numbers, has_identifiers, plain_numbers
 from weka_ppdm.formats.sheets.texts import MISSING, MISSING_AMONG_NUMBERS
 from weka_ppdm.support.spool import Store, Substore
+
+# So many rows at each end of a column stay at hand, to judge the outermost by.
+EDGE_ROWS = 200
+# Its square still fits a double.
+_LARGEST = 1e100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +28,8 @@ class CellRun(Cells):
     raw: pl.Series
     numbers: Numbers
     has_identifiers: bool
+    # Of its numbers, under each decimal mark.
+    sums: dict[str, float]
 
     @classmethod
     def of(cls, texts: pl.Series, first_row: int, missing: str | None) -> "CellRun":
@@ -37,7 +45,17 @@ class CellRun(Cells):
                 texts = without(texts, texts.is_in(missing_texts(missing)))
         numbers = Numbers.of(texts, plain)
         identifiers = has_identifiers(texts, numbers.likeliest)
-        return cls(texts, codes, first_row, raw=raw, numbers=numbers, has_identifiers=identifiers)
+        cells = Cells(texts, codes)
+        sums = {mark: _sum(cells, values) for mark, values in numbers.by_mark.items()}
+        return cls(
+            texts,
+            codes,
+            first_row,
+            raw=raw,
+            numbers=numbers,
+            has_identifiers=identifiers,
+            sums=sums,
+        )
 
     @property
     def row_count(self) -> int:
@@ -57,9 +75,16 @@ class CellRuns:
         self.has_identifiers = False
         self._counts = Counter[str]()
         self._comma_was_tried = True
+        self._sums = defaultdict[str, float](float)
+        self._first: list[CellRun] = []
+        self._last: list[CellRun] = []
 
     def add(self, run: CellRun) -> None:
         self._runs.append(run)
+        self._first += [run] * (self.row_count < EDGE_ROWS)
+        self._last.append(run)
+        while sum(one.row_count for one in self._last[1:]) >= EDGE_ROWS:
+            del self._last[0]
         self.row_count += run.row_count
         self.present += run.count(run.texts.is_not_null())
         self.markers |= markers_in(run.raw, run.texts)
@@ -67,6 +92,7 @@ class CellRuns:
         self.has_identifiers |= run.has_identifiers
         for mark, values in run.numbers.by_mark.items():
             self._counts[mark] += run.count(values.is_not_null())
+            self._sums[mark] += run.sums[mark]
         self._comma_was_tried &= "," in run.numbers.by_mark
 
     def __iter__(self) -> Iterator[CellRun]:
@@ -108,12 +134,40 @@ class CellRuns:
                 return cell
         return None
 
-    def add_up_to(self, text: pl.Series) -> bool:
-        for mark, (total,) in Numbers.of(text.str.strip_chars()).by_mark.items():
-            sums = (float(run.by_row(values).sum()) for run, values in self.under(mark))
-            if total and math.isclose(sum(sums), total, rel_tol=1e-6):
-                return True
-        return False
+    @property
+    def _mark(self) -> str:
+        return "," if self._counts[","] > self._counts["."] and self._comma_was_tried else "."
+
+    @property
+    def total(self) -> tuple[float, int]:
+        """The sum of its numbers, and their count."""
+        return self._sums[self._mark], self._counts[self._mark]
+
+    def numbers_at(self, *, top: bool) -> Floats:
+        """Those of the rows at one end, from the outermost inwards."""
+        values = self._edge(top, lambda run: run.numbers.by_mark[self._mark]).to_numpy()
+        return np.where(np.abs(values) < _LARGEST, values, np.nan)
+
+    def texts_at(self, *, top: bool) -> list[str | None]:
+        return self._edge(top, lambda run: run.texts).to_list()
+
+    def _edge(self, top: bool, of: Callable[[CellRun], pl.Series]) -> pl.Series:
+        end = partial(pl.Series.head if top else pl.Series.tail, n=EDGE_ROWS)
+        parts = [
+            end(of(run)) if run.codes is None else of(run).gather(end(run.codes))
+            for run in (self._first if top else self._last)
+        ]
+        rows = parts[0] if len(parts) == 1 else end(pl.concat(parts))
+        return rows if top else rows.reverse()
+
+    def between(self, start: int, stop: int, missing: str | None) -> "CellRuns":
+        """Only these rows, which keep their numbers."""
+        kept = CellRuns(self.store)
+        for run in self:
+            first = max(start, run.first_row)
+            texts = run.by_row(run.raw)[first - run.first_row : max(stop - run.first_row, 0)]
+            kept.add(CellRun.of(texts, first, missing))
+        return kept
 
     def _numbers(self, run: CellRun) -> Numbers:
         if len(run.numbers.units) == 1 < len(self.units):
@@ -133,6 +187,13 @@ def markers_in(raw: pl.Series, kept: pl.Series) -> set[str]:
 
 def without(texts: pl.Series, unwanted: pl.Series) -> pl.Series:
     return texts.set(unwanted.fill_null(False), None) if unwanted.any() else texts
+
+
+def _sum(cells: Cells, numbers: pl.Series) -> float:
+    if not numbers.count():
+        return 0.0
+    total = float(cells.by_row(numbers).sum())
+    return total if abs(total) < _LARGEST else math.nan
 
 
 def _has_nan(numbers: pl.Series) -> bool:

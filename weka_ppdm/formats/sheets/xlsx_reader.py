@@ -20,6 +20,7 @@ from openpyxl.xml.functions import iterparse
 
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.grid import SAMPLE_ROWS, Row, Sheet, find_header, text_columns
+from weka_ppdm.formats.sheets.xlsx_codes import as_code
 from weka_ppdm.formats.sheets.xlsx_layout import SheetLayout
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import (
@@ -67,7 +68,7 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
         with progress.step(f"Reading {Path(file).name}"), warnings.catch_warnings():
             # openpyxl warns of styles and extensions that it passes over.
             warnings.filterwarnings("ignore", module="openpyxl")
-            title, rows, layout = _read_rows(_unpacked(content, file), file, options)
+            title, rows, layout, epoch = _read_rows(_unpacked(content, file), file, options)
     except (PPDMError, MemoryError):
         raise
     except Exception as error:  # damage shows as almost any error of zipfile, XML or openpyxl
@@ -83,9 +84,9 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
     if options.hidden_rows == "skip":
         body = [row for row in body if row.number not in layout.hidden_rows]
     elif not options.hidden_rows and (unseen := layout.hidden_rows & {x.number for x in body}):
-        found = f"{file} hides {counted(len(unseen), 'row')}, such as row {min(unseen)}"
-        notify(f"{found}. Hidden rows are read like any other: see --hidden-rows.")
-        refusal = f"{found}. Say whether to release hidden rows: give --hidden-rows keep or skip."
+        found = f"hides {counted(len(unseen), 'row')}, such as row {min(unseen)}"
+        notify(f"{file} {found}. Hidden rows are read like any other: see --hidden-rows.")
+        refusal = f"The sheet {found}. To release it, give --hidden-rows keep or skip."
     width = max(len(row.cells) for row in [header, *body])
     _check_size(len(body), len(body) * width, file)
     columns = text_columns([row.cells for row in body], width)
@@ -102,7 +103,9 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
         return f"{file}, sheet {quoted(title)}, row {body[index].number}"
 
     hidden = {at for span in layout.hidden_columns for at in span[:width]}
-    return Sheet(file, names, [columns], place, numbers=numbers, hidden=hidden, refusal=refusal)
+    return Sheet(
+        file, names, [columns], place, numbers=numbers, epoch=epoch, hidden=hidden, refusal=refusal
+    )
 
 
 def _unpacked(content: bytes, file: str) -> io.BytesIO:
@@ -125,7 +128,7 @@ def _unpacked(content: bytes, file: str) -> io.BytesIO:
 
 def _read_rows(
     archive: io.BytesIO, file: str, options: ReadOptions
-) -> tuple[str, list[Row], SheetLayout]:
+) -> tuple[str, list[Row], SheetLayout, int]:
     reader = _WorkbookReader(archive, read_only=True, data_only=True, keep_links=False)
     reader.read()
     sheet = _choose_sheet(reader.wb.worksheets, options.sheet, file)
@@ -142,7 +145,7 @@ def _read_rows(
             f"{file}: the formula in {get_column_letter(cell[1] + 1)}{cell[0]} was never "
             "calculated. Open the workbook in Excel, and save it."
         )
-    return sheet.title, rows, layout
+    return sheet.title, rows, layout, max(reader.wb.epoch.year, 1900)
 
 
 def _choose_sheet(sheets: list[Any], wanted: str | int | None, file: str) -> Any:
@@ -192,9 +195,8 @@ def _text(cell: Any, decimal: str) -> str:
             return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
         case bool():
             return "TRUE" if value else "FALSE"
-        case int() if value >= 0 and re.fullmatch("00+", cell.number_format):
-            # A postcode is often a number that is shown with its leading zeros.
-            return str(value).zfill(len(cell.number_format))
+        case int() | float() if value >= 0 and (code := as_code(value, cell.number_format)):
+            return code
         case int() | float():
             return _Number(repr(value).replace(".", decimal))
         case datetime.datetime():

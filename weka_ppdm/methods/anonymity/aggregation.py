@@ -1,19 +1,18 @@
 """Anonymity by aggregation: every row takes its group's typical values."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.space import Space
+from weka_ppdm.methods.anonymity.typical import Typical
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 
 
@@ -47,7 +46,8 @@ class Aggregation(Anonymity[Aggregates]):
         )
         space = Space.fitted(attributes, values)
         numbers = self.grouping(table, space.points(attributes, values), randomness.keyed("groups"))
-        typical, groups = typical_values(attributes, values, numbers)
+        rule = Typical.of(attributes, values, table.header.origin.typed)
+        typical, groups = rule.values(values, numbers)
         return Aggregates(**vars(space), typical=typical, groups=groups)
 
     def fitted_header(self, fit: Aggregates, header: Header, later: bool) -> Header:
@@ -79,18 +79,6 @@ class Aggregation(Anonymity[Aggregates]):
         return table.with_columns(columns)
 
 
-def typical_values(
-    attributes: Sequence[Attribute], values: Floats, numbers: Integers
-) -> tuple[Floats, Integers]:
-    """Attributes x groups, and each row's group."""
-    groups = np.unique(numbers, return_inverse=True)[1]
-    typical = [
-        _modes(column, groups) if one.kind is Kind.NOMINAL else _means(column, groups, one)
-        for one, column in zip(attributes, values, strict=True)
-    ]
-    return np.array(typical), groups
-
-
 def _label_counts(attribute: Attribute, codes: Floats) -> Integers:
     known = codes[~np.isnan(codes)] if attribute.labels else codes[:0]
     return np.bincount(known.astype(np.int64), minlength=len(attribute.labels))
@@ -101,27 +89,3 @@ def _recoded(attribute: Attribute, counts: Integers, codes: Floats) -> Floats:
     if not attribute.labels_inferred:
         return codes
     return np.where(np.isnan(codes), np.nan, np.searchsorted(np.flatnonzero(counts), codes))
-
-
-def _means(values: Floats, groups: Integers, attribute: Attribute) -> Floats:
-    """Missing unless more than half of a group is known: one known value would be its mean."""
-    known = ~np.isnan(values)
-    counts = np.bincount(groups, known)
-    # Offsets from one member are exactly zero where all are equal, which keeps 0.1 as 0.1.
-    member = np.zeros(len(counts))
-    member[groups[known]] = values[known]
-    offsets = np.bincount(groups, np.where(known, values - member[groups], 0))
-    means = member + offsets / np.maximum(counts, 1)
-    if attribute.kind is Kind.DATE:
-        means = DatePattern(attribute.date_pattern).cut(np.rint(means))
-    return np.where(2 * counts > np.bincount(groups), means, np.nan)
-
-
-def _modes(codes: Floats, groups: Integers) -> Floats:
-    """The commonest label, or missing. A tie goes to the commonest in the table."""
-    labels, places, overall = np.unique(codes, return_inverse=True, return_counts=True)
-    pairs, counts = np.unique(groups * len(labels) + places, return_counts=True)
-    group, place = np.divmod(pairs, len(labels))
-    order = np.lexsort([overall[place], counts, group])
-    last_of_each = np.cumsum(np.bincount(group)) - 1
-    return np.asarray(labels[place[order[last_of_each]]])

@@ -10,10 +10,11 @@ from weka_ppdm.data.columns import Column
 from weka_ppdm.data.header import Attribute, Header, Kind, Selection
 from weka_ppdm.data.models import KAnonymity, PrivacyModel, Withdrawn
 from weka_ppdm.data.options import option
+from weka_ppdm.data.spellings import meaning_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.method import Method
-from weka_ppdm.privacy.anonymity import LIKE_MISSING, look_of, ranks, texts_in
+from weka_ppdm.privacy.anonymity import ranks_by
 from weka_ppdm.privacy.roles.identifiers import is_like_a_quasi_identifier
 from weka_ppdm.runner.scheme import Fit, Later, Shuffling
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
@@ -124,15 +125,12 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
         header, claim = table.header, self.claim(table.header)
         for index in header.find(claim.sensitive):
             self.check_diversity(header.attributes[index], table.columns[index])
-        for index in header.find(claim.mixed):
-            check_looks(header.attributes[index], table.columns[index], for_l=False)
         return table
 
     def check_diversity(self, attribute: Attribute, column: Column) -> None:
         if self.l is None or self.l == 1:
             return
-        check_looks(attribute, column, for_l=True)
-        if (values := int(ranks(column).max(initial=-1)) + 1) < self.l:
+        if (values := int(ranks_by(meaning_of, attribute, column).max(initial=-1)) + 1) < self.l:
             mend = f"l can be at most {values:,}" if values > 1 else "leave l out"
             raise DataError(
                 f"l is {self.l:,}, but {quoted(attribute.name)} has {values:,} distinct values: "
@@ -185,25 +183,3 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
             "cannot be seen. Two releases of the same people can undo each other."
         )
         yield from self.exposures
-
-
-def check_looks(attribute: Attribute, column: Column, *, for_l: bool) -> None:
-    """Two spellings of one value would make a group seem diverse. Mixing takes them as one."""
-    seen: dict[str, str] = {"": "a missing value"}
-    doubtful = dict.fromkeys(LIKE_MISSING, "a missing value")
-    doubts = []
-    for text in texts_in(attribute, column):
-        look, shown = look_of(text), quoted(text)
-        if look in seen and not for_l:
-            continue
-        if look in seen:
-            raise DataError(
-                f"In {quoted(attribute.name)}, {shown} looks like {seen[look]}, so l cannot count "
-                "them as two. Make them one."
-            )
-        if look.casefold() in doubtful:
-            doubts.append(f"{shown} beside {doubtful[look.casefold()]}")
-        seen[look] = doubtful[look.casefold()] = shown
-    if doubts:
-        counts = f"l counts {doubts[0]}" if for_l else f"{doubts[0]} counts"
-        notify(f"In {quoted(attribute.name)}, {counts} as a value of its own.")

@@ -11,11 +11,11 @@ import numpy as np
 from weka_ppdm.data.columns import Booleans, Column, Floats, Integers
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.anonymity.aggregation import Aggregation, typical_values
-from weka_ppdm.methods.anonymity.base import check_looks
+from weka_ppdm.methods.anonymity.aggregation import Aggregation
 from weka_ppdm.methods.anonymity.constraints import Constraints, Mixing
 from weka_ppdm.methods.anonymity.micro.layout import BlockDemands, in_blocks
 from weka_ppdm.methods.anonymity.space import Space
+from weka_ppdm.methods.anonymity.typical import Typical
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.sampling import sampled
@@ -40,6 +40,8 @@ def aggregated_in_blocks(
     sample = sampled(source, covered, sample_rows, randomness).table.stack(range(len(covered)))
     space = replace(Space.fitted(quasi, sample), has_missing=has_missing)
 
+    rule = Typical.of(quasi, sample, header.origin.typed)
+
     def locate(chunk: Chunk) -> Floats:
         return space.points(quasi, chunk.table.stack(covered))
 
@@ -47,7 +49,7 @@ def aggregated_in_blocks(
         own = randomness.keyed(f"block with row {block.row_numbers[0]}")
         values = demands.values(block.table, demands.sensitive)
         numbers = grouped(locate(block), values, demands.constraints, own)
-        typical, groups = typical_values(quasi, block.table.stack(covered), numbers)
+        typical, groups = rule.values(block.table.stack(covered), numbers)
         return block.table.with_columns(dict(zip(covered, typical[:, groups], strict=True)), output)
 
     points = space.points(quasi, sample)
@@ -80,6 +82,5 @@ def _demands(method: Aggregation, source: Source) -> BlockDemands:
         numberings.append(whole.places)
     for index in sensitive[len(claim.sensitive) :]:
         attribute, (values, rows) = header.attributes[index], census.commonest(index)
-        check_looks(attribute, values, for_l=False)
         numberings.append(Mixing.of(attribute, values, rows, source.row_count).numbered)
     return BlockDemands(Constraints.of(claim, tallies), sensitive, numberings)

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from weka_ppdm.data.columns import Booleans, Column, Floats, Integers, is_known
 from weka_ppdm.data.header import ORDERED, Attribute
 from weka_ppdm.data.models import KAnonymity
+from weka_ppdm.data.spellings import meaning_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.methods.compiling import compiled, inner
-from weka_ppdm.privacy.anonymity import look_of, texts_in
+from weka_ppdm.privacy.anonymity import texts_in
 
 # Lets a distance equal t in spite of rounding, and is far inside what the final count allows.
 _ROUNDING = 1e-10
@@ -54,7 +55,7 @@ class Constraints(NamedTuple):
         for place, index in enumerate(indices):
             attribute, column = table.header.attributes[index], table.columns[index]
             if place < len(claim.sensitive):
-                values[:, place] = _numbered(column)
+                values[:, place] = _looks(attribute, column)
                 counts.append((np.bincount(values[:, place]), attribute.kind in ORDERED))
             else:
                 values[:, place] = Mixing.of(attribute, column, None, len(table)).numbered(column)
@@ -94,10 +95,10 @@ def _numbered(column: Column) -> Integers:
 
 
 def _looks(attribute: Attribute, column: Column) -> Integers:
-    """Texts that look the same get one number, and blank ones are missing."""
+    """All spellings of a text get one number, and those that tell nothing are missing."""
     if attribute.kind in ORDERED:
         return _numbered(column)
-    looks = np.array([None, *(look_of(x) or None for x in texts_in(attribute, column))], object)
+    looks = np.array([None, *(meaning_of(x) or None for x in texts_in(attribute, column))], object)
     return _numbered(looks)[_numbered(column)]
 
 

@@ -28,10 +28,10 @@ import numpy as np
 from weka_ppdm.data.columns import Column, Columns, Floats, Integers
 from weka_ppdm.data.digest import Words
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.spellings import look_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.location.planar_laplace import Surface, blurred
-from weka_ppdm.privacy.anonymity import look_of
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 
 # A fix is as crowded as its neighbour of this rank is near.

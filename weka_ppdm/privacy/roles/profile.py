@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from weka_ppdm.data.codes import are_codes, are_compact_dates, from_compact
 from weka_ppdm.data.columns import Column, Floats
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.privacy.anonymity import ranks, texts_in
+from weka_ppdm.privacy.roles.topics import words_of
 
 MOST_CATEGORIES = 20
 LEAST_ROWS_PER_CATEGORY = 3
@@ -34,6 +36,10 @@ _QUANTITY = re.compile(
 _SEXES = re.compile(
     r"(?:[mfwh]|(?:fe)?male|(?:wo)?man|männlich|weiblich|homme|femme|hombre|mujer|mrs?|ms|miss"
     r"|mme|herr|frau)\.?"
+)
+_COUNTED = re.compile(
+    r"\b(?:n|num|number|count|size|age|years?|months|weeks|days|hours|times|children|kids|rooms"
+    r"|visits|score|rating)\b(?! ?(?:group|band|cat|class|code))"
 )
 _EXCEL_DAYS = 30_000, 50_000
 
@@ -166,6 +172,23 @@ class Profile:
     def is_of_one_length(self) -> bool:
         values = self.whole_numbers
         return values is not None and values[0] >= 1e5 and values[-1] < 10 * values[0]
+
+    @property
+    def is_compact_dates(self) -> bool:
+        """Dates such as 19420811, held as numbers or as text."""
+        if self.attribute.kind is Kind.NUMERIC:
+            return are_compact_dates(self.column)
+        texts = [text.strip() for text in self.texts]
+        digits = bool(texts) and all(re.fullmatch("[0-9]{8}", text) for text in texts)
+        return digits and not np.isnan(from_compact(np.array(texts, float))).any()
+
+    @property
+    def is_codes(self) -> bool:
+        """A flag, or a few small numbers that stand for labels and not for how many or how much."""
+        if (values := self.whole_numbers) is None or not are_codes(self.column):
+            return False
+        counts = _COUNTED.search(words_of(self.attribute.name)) and not set(values) <= {0, 1}
+        return not counts and bool(np.abs(values).min() < 10 and np.abs(values).max() < 1000)
 
     @property
     def is_years(self) -> bool:

@@ -59,7 +59,8 @@ def proposed(profile: Profile) -> Proposal:
         return Proposal(Role.DROP, "nested rows, which no step can protect")
     if not len(profile.counts):
         return Proposal(Role.DROP, "it is empty, and the next export could hold anything")
-    if profile.attribute.kind is Kind.DATE:
+    keyed = topics & {Topic.ID, Topic.PERSONAL_KEY}
+    if profile.attribute.kind is Kind.DATE or (not keyed and profile.is_compact_dates):
         birth = Topic.BIRTH in topics
         return Proposal(Role.QUASI, "a date of birth" if birth else "a date, which others may know")
     # The first that speaks decides, and whatever drops comes before whatever keeps.

@@ -31,6 +31,8 @@ class BatchTally:
     written: int = 0
     skipped: int = 0
     failed: list[Path] = field(default_factory=list)
+    # The failures that lie in the command, such as an attribute that the file does not have.
+    misused: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +77,7 @@ class Batch:
                     summary.written += 1
                 else:
                     summary.failed.append(task.source)
+                    summary.misused += attempt.misused
                 report(task, attempt)
                 advance(1)
 

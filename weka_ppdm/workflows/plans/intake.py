@@ -1,10 +1,9 @@
 """Reading a plan's input, and stopping if it is not what the plan was written for."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.header import Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.formats.io import infers_types
@@ -12,19 +11,14 @@ from weka_ppdm.formats.sheets.declared import type_entries
 from weka_ppdm.privacy.repeats import repeats_of
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.proposal import Holders, Role, proposed
-from weka_ppdm.privacy.roles.topics import Topic, topics_of
 from weka_ppdm.runner.screening import Screening
-from weka_ppdm.support.errors import DataError, counted, listed, notify, quoted
+from weka_ppdm.support.errors import DataError, counted, listed, quoted
 from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.reading import Reading, naming
 
-_A_YEAR = 366 * 86_400
-# In milliseconds, from 19xx to 20xx.
-_A_CENTURY = 36_525 * 86_400_000
-
 
 def admitted(plan: Plan) -> Table:
-    table = _with_past_births(_read(plan))
+    table = _read(plan)
     with naming(plan.input):
         if not len(table):
             raise DataError("It has no rows.")
@@ -34,8 +28,6 @@ def admitted(plan: Plan) -> Table:
         for attribute, column in zip(table.header.attributes, table.columns, strict=True):
             if plan.roles[attribute.name].is_released and attribute.name not in plan.checked:
                 _check_values(Profile(attribute, column), plan)
-            if plan.roles[attribute.name].is_released and attribute.name not in plan.coarsen:
-                _note_spellings(attribute)
         _check_identifiers(screening, table.header, plan)
     return table
 
@@ -53,7 +45,10 @@ def _read(plan: Plan) -> Table:
         given = dict(type_entries(plan.reading.types or {}))
         types = {name: given[name] for name in names if name in given}
         dropped = {name: "string" for name in names if not plan.roles[name].is_released}
-        return reading.typed(types | dropped).read(plan.input)
+        table = reading.typed(types | dropped).read(plan.input)
+        if refusal := table.header.origin.refusal:
+            raise DataError(f"{plan.input}: {refusal}")
+        return table
     except DataError as error:
         if " --" not in str(error):
             raise
@@ -116,26 +111,3 @@ def _check_values(profile: Profile, plan: Plan) -> None:
     name = profile.attribute.name
     if name not in plan.coarsen and profile.alarm:
         raise DataError(f"{quoted(name)} seems to hold {profile.alarm}. {_mend(name, plan)}")
-
-
-def _note_spellings(attribute: Attribute) -> None:
-    first_spelt: dict[str, str] = {}
-    for label in attribute.labels:
-        if (first := first_spelt.setdefault(" ".join(label.casefold().split()), label)) != label:
-            notify(
-                f"{quoted(attribute.name)} has both {quoted(first)} and {quoted(label)}, which k "
-                "and l count as different values. If they are one, correct the export."
-            )
-            return
-
-
-def _with_past_births(table: Table) -> Table:
-    """A year of two digits is read as at most 80 years ago, and people live longer."""
-    moved = {}
-    for index in table.header.of_kind(Kind.DATE):
-        name, column = table.header.names[index], table.columns[index]
-        ahead = column > 1000 * (time.time() + _A_YEAR)
-        if Topic.BIRTH in topics_of(name) and ahead.any():
-            notify(f"{quoted(name)} has births in the future, which are put a century earlier.")
-            moved[index] = column - ahead * _A_CENTURY
-    return table.with_columns(moved) if moved else table

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,6 +32,7 @@ READING_KEYS = {
     "missing": str,
     "header-row": int,
     "sheet": object,
+    "century": int,
     "hidden-rows": str,
     "types": dict,
 }
@@ -207,7 +209,9 @@ def _attributes(table: Mapping[str, Any], key: str, roles: Mapping[str, Role]) -
 
 def _check_attribute(name: str, roles: Mapping[str, Role]) -> None:
     if name not in roles:
-        raise UsageError(f"{quoted(name)} is not under [roles]. {suggestion(name, roles)}")
+        close = get_close_matches(name.casefold(), map(str.casefold, roles), n=1, cutoff=0.75)
+        hint = f" {suggestion(name, roles)}" * bool(close)
+        raise UsageError(f"{quoted(name)} is not under [roles]. Give it a role there.{hint}")
 
 
 def _check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:
@@ -220,6 +224,8 @@ def _get(table: Mapping[str, Any], key: str, kind: type[Value]) -> Value | None:
     value = table.get(key)
     if value is not None and (not isinstance(value, kind) or isinstance(value, bool)):
         expected = _IN_WORDS.get(kind, "a name or a number")
+        if kind is int and isinstance(value, str) and value.strip().isdecimal():
+            raise UsageError(f"{quoted(key)} must be {expected}: remove the quotes around it.")
         raise UsageError(f"{quoted(key)} must be {expected}, not {quoted(str(value))}.")
     return value
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 import tomlkit
 
+from weka_ppdm.data.codes import COMPACT_DATE
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.io import infers_types, stem_of
@@ -42,8 +43,8 @@ person's values can find the row.
 for more variety: in the attributes that sensitive names, or else in every sensitive one.
 - a second release of the same people, which can undo the first.
 
-microaggregate gives a group's rows its means and commonest labels. For ranges and sets that are \
-true of each row, write mondrian."""
+microaggregate gives a group's rows its means and its most typical labels. For ranges and sets \
+that are true of each row, write mondrian."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ def draft(source: Path, reading: Reading, destination: Path) -> Draft:
         raise DataError(f"{source} has no rows, so there is nothing to plan from.")
     profiles = _profiles(table)
     proposals = {name: proposed(profile) for name, profile in profiles.items()}
+    for name in table.header.origin.hidden:
+        if proposals[name].role.is_released:
+            proposals[name] = Proposal(Role.DROP, "a hidden column")
     if reading.class_attribute is None:
         class_attribute = _likely_class(table, profiles, proposals)
     else:  # it may have been given by its position
@@ -83,6 +87,8 @@ def draft(source: Path, reading: Reading, destination: Path) -> Draft:
 
 
 def _inferred(profile: Profile) -> str:
+    if profile.is_codes:
+        return Kind.NOMINAL.value
     return profile.attribute.kind.value.replace("string", "nominal")
 
 
@@ -105,6 +111,8 @@ def _read(source: Path, reading: Reading) -> tuple[Table, dict[str, str], dict[s
         if name in names
     }
     texts = {name: "string" for name, profile in looks.items() if is_read_as_text(profile)}
+    dates = {name: f"date:{COMPACT_DATE}" for name, one in looks.items() if one.is_compact_dates}
+    given = {name: kind for name, kind in dates.items() if name not in texts} | given
     table = reading.typed(texts | given).read(source)
     orders = {
         name: order_shown(pl.Series(looks[name].texts, dtype=pl.String).str.strip_chars())

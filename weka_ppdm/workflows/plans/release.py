@@ -1,5 +1,8 @@
 """Run a plan, audit the file that it writes, and keep the release and its report, or nothing."""
 
+import glob
+import os
+import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
@@ -33,6 +36,7 @@ from weka_ppdm.workflows.reading import Reading, naming
 # A second run without the test rows makes the report's figures independent of them.
 _MOST_ROWS_TO_PROTECT_TWICE = 10_000
 _USUAL_CLUSTERS = 3
+_DRAFTS = ".weka-ppdm-"
 _MOST_USUAL_CLUSTERS = 8
 
 
@@ -47,6 +51,7 @@ def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
     check_output(plan.output, force=force, inputs=used)
     used += [plan.output, sidecar.path_beside(plan.output)]
     files.check_writable(plan.report, force=force, inputs=used)
+    files.remove_drafts([plan.output, sidecar.path_beside(plan.output), plan.report])
     with _draft_beside(plan.output) as draft, _noted(draft, plan.output) as notices:
         _warn_if_released_before(plan)
         raw = intake.admitted(plan)
@@ -159,7 +164,12 @@ def _treatments(raw: Table, released: Table, plan: Plan) -> Iterator[Treatment]:
 @contextmanager
 def _draft_beside(output: Path) -> Iterator[Path]:
     with files.naming_failures("write", output):
-        folder = tempfile.TemporaryDirectory(prefix=".weka-ppdm-", dir=output.parent)
+        unfinished = f".{glob.escape(output.name[:40])}.*.part"
+        # A run that was killed has left its draft, which no audit has passed.
+        for left in output.parent.glob(f"{_DRAFTS}*"):
+            if os.path.lexists(left / output.name) or any(left.glob(unfinished)):
+                shutil.rmtree(left, ignore_errors=True)
+        folder = tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=output.parent)
     with folder:
         yield Path(folder.name, output.name)
 

@@ -30,10 +30,7 @@ if TYPE_CHECKING:
 
 
 class Ledger(LedgerFile):
-    """One data set's privacy budget. `Ledger.create` starts one, and `Ledger(path)` opens it.
-
-    Read its tables with `rows_apart=True`, or one odd cell can change how a whole column is read.
-    """
+    """One data set's privacy budget. `Ledger.create` starts one, and `Ledger(path)` opens it."""
 
     def query(
         self,

@@ -10,6 +10,7 @@ from weka_ppdm.data.columns import Column, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind, Selection
 from weka_ppdm.data.models import PrivacyModel, TrajectoryAnonymity, Withdrawn
 from weka_ppdm.data.options import option
+from weka_ppdm.data.spellings import look_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Source
@@ -20,7 +21,7 @@ from weka_ppdm.methods.location.cloak.grouping import grouped
 from weka_ppdm.methods.location.cloak.interval import canonical_interval, time_ruler
 from weka_ppdm.methods.location.cloak.losses import notify_losses
 from weka_ppdm.methods.location.cloak.visits import Visits
-from weka_ppdm.privacy.anonymity import look_of, ranks_by
+from weka_ppdm.privacy.anonymity import ranks_by
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation, Later
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
