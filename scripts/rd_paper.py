@@ -19,6 +19,7 @@ from weka_ppdm.workflows.compare import compare, contenders
 FILES = ("iris", "yeast", "glass")
 CLUSTERS = (2, 3)
 METHODS = ("rd", "geometric", "noise", "guarded-rd")
+VARIANCE = 0.2
 
 
 def spread(outcome: Trial, measure: str) -> Spread:
@@ -57,7 +58,7 @@ def report(outcomes: list[Trial]) -> None:
 def draw_iris(iris: ppdm.Table, seed: int, path: Path) -> None:
     panels = {
         "Original": iris,
-        "rd": ppdm.RDPerturbation(clusters=3, seed=seed).protect(iris).table,
+        "rd": ppdm.RDPerturbation(clusters=3, variance=VARIANCE, seed=seed).protect(iris).table,
         "guarded-rd": ppdm.GuardedRD(clusters=3, seed=seed).protect(iris).table,
     }
     figure, axes = plt.subplots(1, 3, figsize=(10, 3.4), sharex=True, sharey=True, layout="tight")
@@ -81,7 +82,8 @@ def main() -> None:
     given = parser.parse_args()
     paths = [given.folder / f"{name}.arff" for name in FILES]
     tables = {path: ppdm.read(path) for path in paths}
-    report(compare(tables, contenders(*METHODS), CLUSTERS, repeats=given.draws, seed=given.seed))
+    settings = [*(f"{name} --variance {VARIANCE}" for name in METHODS[:-1]), METHODS[-1]]
+    report(compare(tables, contenders(*settings), CLUSTERS, repeats=given.draws, seed=given.seed))
     draw_iris(tables[paths[0]], given.seed, given.plot)
 
 

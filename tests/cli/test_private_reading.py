@@ -24,7 +24,7 @@ def read(*cells, reading=None):
     [
         (["7", "12", "30"], "007"),
         (["7", "12", "30"], "07,5"),
-        (["2020-01-02", "2021-03-04"], "2021-03-04 12:00:01"),
+        (["2020-01-02 09:30", "2021-03-04 10:00"], "2021-03-04 12:00:01.5"),
         ([f"word{number}" for number in range(500)], "word0"),
     ],
 )
@@ -115,7 +115,7 @@ def test_one_row_cannot_add_a_column():
 @pytest.mark.parametrize("total", [20, 21])
 def test_the_other_rows_do_not_decide_whether_a_total_is_a_row(total):
     Path("a.csv").write_text(f"who,pay\na,10\nb,10\nTotal,{total}\n")
-    with pytest.raises(ppdm.DataError, match="the last row is called 'Total'"):
+    with pytest.raises(ppdm.DataError, match=r"line 4 (may hold|is no record)"):
         ppdm.read("a.csv", rows_apart=True)
 
 
@@ -136,7 +136,10 @@ def test_an_answer_does_not_show_a_first_row_that_was_taken_for_names():
     ],
 )
 def test_a_script_is_as_strict_without_asking(cells, mend):
-    table, ledger = read(*cells, reading=Reading()), ppdm.Ledger.create("ledger", 9)
+    table, ledger = (
+        read(*cells, reading=Reading()),
+        ppdm.Ledger.create("ledger", 9, neighbours="replace-one"),
+    )
     for method in ppdm.DPKMeans, ppdm.DPSynthetic, ppdm.LocalDPNoise:
         with pytest.raises(ppdm.DataError, match=mend):
             ledger.protect(method(bounds=(0, 9)), table)

@@ -41,7 +41,10 @@ def command(*words):
 def later_release(fitted, rows):
     method = method_named(fitted.method)
     passing = {"later": "pass"} if method.later_rows is Later.REFUSED else {}
-    return method(**{**fitted.options, **passing}, seed=1).protect(rows, state=fitted)
+    again = method(**{**fitted.options, **passing}, seed=1)
+    # Version 1 of these kept the rows' order unless it was asked not to.
+    shuffle = False if fitted.method in ("local-dp", "geo-noise") else None
+    return again.protect(rows, state=fitted, shuffle=shuffle)
 
 
 def make_states():

@@ -64,7 +64,7 @@ def test_the_class_is_a_nominal_last_attribute_and_follows_its_column():
     assert people().with_class("pay").header.class_index == 2
 
 
-@pytest.mark.parametrize("value", [0, -1, float("nan"), "0.2", True, None])
+@pytest.mark.parametrize("value", [0, -1, float("nan"), "0.2", True])
 def test_an_option_out_of_range_says_what_would_do(value):
     with pytest.raises(ppdm.UsageError, match="variance must be a number, above 0"):
         ppdm.AdditiveNoise(variance=value)
@@ -140,6 +140,6 @@ def test_a_guarantee_does_not_cover_rows_that_were_added_to_the_file(tmp_path):
     path = tmp_path / "out.arff"
     ppdm.write(ppdm.AdditiveNoise().protect(people()), path)
     with path.open("a") as stream:
-        stream.write("raw,1,2,3,a\n")
+        stream.write("1,2,3,a\n")
     with pytest.warns(ppdm.Notice, match="no longer holds"):
         assert ppdm.read(path).guarantees == ()

@@ -20,7 +20,10 @@ PRINTS = {
     "choosing.md": ["dp-synthetic --epsilon 5", "mondrian"],
     "scripting-weka.md": ["Guarantee of guarded-rd", "Guarantee of dp-kmeans", r"\nwine.*\d\.\d\d"],
     "spark.md": ["Guarantee of local-dp", "Guarantee of microaggregate"],
-    "tutorial.md": [r"(?s)l: +1 .*l: +2 ", r"(?s)Stratified.*Correctly Classified\D+\d+ +[7-9]\d"],
+    "tutorial.md": [
+        r"(?s)No group has just one.*t: +0\.[6-9].*t: +0\.[0-3]",
+        r"(?s)Stratified.*Correctly Classified\D+\d+ +[7-9]\d",
+    ],
     "weka.md": [r"(?s)\npetal.*: setosa\n.*protects nothing"],
 }
 

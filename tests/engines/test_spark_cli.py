@@ -110,7 +110,7 @@ def test_a_folder_from_elsewhere_is_read_in_order_and_never_rounded(command, tmp
     # Spark would start with the larger file.
     rows[:20].write_parquet(raw / "1.parquet")
     rows[20:].write_parquet(raw / "2.parquet")
-    protect = "protect", "noise", raw, "--attributes", "x", "-o"
+    protect = "protect", "noise", raw, "--attributes", "x", "--keep", "id", "-o"
     command(*protect, f"{tmp_path}/out/")
     assert pl.read_parquet(tmp_path / "out" / "*.parquet")["id"].equals(rows["id"])
     with pytest.raises(ppdm.DataError, match=r"'id' has .* more digits"):

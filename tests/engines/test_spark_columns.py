@@ -53,7 +53,7 @@ def patients(spark):
 
 
 def test_strings_that_are_quasi_identifiers_are_nominal(patients):
-    method = ppdm.Microaggregation(k=5, quasi="town,born,smokes,seen", algorithm="mdav")
+    method = ppdm.Microaggregation(k=5, quasi="town,born,smokes,seen", algorithm="mdav", keep="id")
     release = method.protect(patients)
     assert release.dataframe.dtypes == patients.dtypes
     rows = release.dataframe.collect()
@@ -70,7 +70,9 @@ def test_a_private_method_takes_no_label_from_the_rows(patients):
     options = {"epsilon": 200, "bounds": "born=1960-01-01:1980-01-01", "attributes": "1-3"}
     with pytest.raises(ppdm.UsageError, match="cannot protect 'town'"):
         ppdm.LocalDPNoise(**options).protect(patients)
-    release = ppdm.LocalDPNoise(**options, labels="town=town 0|town 1").protect(patients)
+    release = ppdm.LocalDPNoise(**options, labels="town=town 0|town 1", keep_order=True).protect(
+        patients
+    )
     assert release.dataframe.dtypes == patients.dtypes[:3]
     towns, days, smokers = zip(*release.dataframe.collect(), strict=True)
     assert towns == ("town 0", "town 1", None) * 20

@@ -31,7 +31,7 @@ ROW = st.tuples(
 def test_each_of_mondrians_labels_is_read_as_true_of_its_row(rows):
     numbers, texts, times = zip(*rows, strict=True)
     original = table(
-        number=np.array(numbers, float), text=texts, time=pd.to_datetime(times, unit="ms")
+        number=np.array(numbers, float), kind=texts, time=pd.to_datetime(times, unit="ms")
     )
     release = ppdm.Mondrian(k=2, quasi="1-3").protect(original, shuffle=False).table
     pairs = zip(coded(original).variables.values(), release.header.attributes, strict=True)

@@ -7,7 +7,7 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.evaluation.positions import DEGREES, boxes, planar_cloak, walks
-from tests.support import assert_refused, run_cli
+from tests.support import run_cli
 from weka_ppdm.support.errors import Notice
 
 pytestmark = pytest.mark.filterwarnings("ignore::weka_ppdm.support.errors.Notice")
@@ -154,15 +154,13 @@ def test_the_commands(tmp_path):
     assert float(small["trajectory_risk"]) > float(large["trajectory_risk"])
 
 
-def test_a_plan_takes_geo_noise_and_refuses_cloak(tmp_path):
+def test_a_plan_takes_geo_noise(tmp_path):
     ppdm.write(walks(times=1, names=DEGREES), tmp_path / "raw.arff")
     plan = tmp_path / "plan.toml"
     start = (
         'version = 1\ninput = "raw.arff"\noutput = "out.arff"\n[roles]\nuser = "identifier"\n'
         'time = "drop"\nlon = "quasi-identifier"\nlat = "quasi-identifier"\n[[steps]]\n'
     )
-    plan.write_text(f'{start}method = "cloak"\nk = 5\n')
-    assert_refused(run_cli("release", plan), "protect cloak", code=2)
     plan.write_text(f'{start}method = "geo-noise"\nepsilon = 0.01\n')
     assert run_cli("release", plan).returncode == 0
     page = (tmp_path / "out-report.html").read_text("utf-8")

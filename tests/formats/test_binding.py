@@ -4,11 +4,11 @@ from itertools import permutations
 from pathlib import Path
 
 import polars as pl
-import pyarrow.parquet as pq
 import pytest
 
 import weka_ppdm as ppdm
 from tests.support import IRIS
+from weka_ppdm.formats.parquet import METADATA_KEY
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 ROWS = """@relation mixed
@@ -20,7 +20,7 @@ ROWS = """@relation mixed
 @data
 {0 1.5,2 "01/02/1500 10:30",3 'it is',4 2}
 {0 ?,1 -0.0,2 "01/02/2020 00:00",3 ?,4 'no grade'}
-{0 7,1 3,2 ?,3 12}
+{0 7,1 3,2 ?,3 twelve}
 """
 
 
@@ -48,9 +48,11 @@ def test_one_edited_value_withdraws_it(release, suffix):
 
 def test_values_swapped_between_rows_withdraw_it(release):
     ppdm.write(release, "a.parquet")
-    stored = pq.read_table("a.parquet")
-    moved = stored.set_column(0, stored.field(0), pl.from_arrow(stored[0]).reverse().to_arrow())
-    pq.write_table(moved, "a.parquet")
+    metadata = {METADATA_KEY: pl.read_parquet_metadata("a.parquet")[METADATA_KEY]}
+    rows = pl.read_parquet(Path("a.parquet").read_bytes())
+    rows.write_parquet("same.parquet", metadata=metadata)
+    assert ppdm.read("same.parquet").guarantees == release.table.guarantees
+    rows.with_columns(pl.first().reverse()).write_parquet("a.parquet", metadata=metadata)
     assert_withdrawn("a.parquet")
 
 

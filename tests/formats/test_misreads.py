@@ -106,7 +106,7 @@ def hiding():
     def fill(sheet, _):
         sheet.write_row(0, 0, ["age", "hiv", "kg"])
         for row in range(1, 41):
-            sheet.write_row(row, 0, [20 + row * 7 % 41, row % 2, 60 + row * 11 % 37])
+            sheet.write_row(row, 0, [20 + row * 7 % 17, row % 2, 60 + row * 11 % 19])
         sheet.set_column(1, 1, None, None, {"hidden": True})
         sheet.set_row(2, None, None, {"hidden": True})
 

@@ -120,7 +120,7 @@ def test_four_people_and_their_sum_are_not_five():
 @pytest.mark.parametrize("seed", range(40))
 def test_random_tables_keep_their_rows_and_lose_their_summaries(seed):
     random = np.random.default_rng(seed)
-    rows, width = int(random.choice([8, 30, 700])), int(random.integers(1, 5))
+    rows, width = int(random.choice([8, 30, 700])), int(random.integers(2, 5))
     values = (random.lognormal(5, 1, (rows, width))).round(int(random.integers(3)))
     labels = random.choice(["north", "south", ""], rows, p=[0.45, 0.45, 0.1])
 

@@ -36,12 +36,14 @@ def test_a_damaged_guarantee_is_named(tmp_path, release):
         ppdm.read(tmp_path / "out.csv")
 
 
-@pytest.mark.parametrize("name", ["k", "l", "t", "epsilon", "sensitive", "interval"])
-@pytest.mark.parametrize("value", [[], None, True, 10**400], ids=["list", "null", "true", "huge"])
-def test_a_parameter_of_the_wrong_type_is_damage(tmp_path, release, name, value):
-    ppdm.write(release, tmp_path / "out.csv")
+@pytest.mark.parametrize("name", ["k", "l", "t", "quasi", "mixed"])
+@pytest.mark.parametrize("value", [{}, [[]], True, 10**400], ids=["map", "list", "true", "huge"])
+def test_a_claim_of_the_wrong_type_is_damage(tmp_path, name, value):
+    ppdm.write(
+        ppdm.Microaggregation(algorithm="mdav").protect(ppdm.read(IRIS)), tmp_path / "out.csv"
+    )
     stored = json.loads((sidecar := tmp_path / "out.csv.guarantee.json").read_text())
-    stored["guarantees"][0]["parameters"][name] = value
+    stored["guarantees"][0]["privacy_model"][name] = value
     sidecar.write_text(json.dumps(stored))
     with pytest.raises(DataError, match="The Guarantee is damaged"):
         ppdm.read(tmp_path / "out.csv")

@@ -32,8 +32,8 @@ PASSES = [
     (ppdm.GeometricPerturbation(), 2),
     (ppdm.RDPerturbation(), 3),
     (ppdm.GuardedRD(), 2),
-    (ppdm.LocalDPNoise(bounds=BOUNDS), 1),
-    (ppdm.GeoNoise(), 4),
+    (ppdm.LocalDPNoise(bounds=BOUNDS, keep_order=True), 1),
+    (ppdm.GeoNoise(coordinates="plane", keep_order=True), 4),
     (ppdm.DPSynthetic(bounds=BOUNDS), 3),
     (ppdm.DPKMeans(bounds=BOUNDS, algorithm="lloyd"), 6),
     *[(ppdm.DPKMeans(bounds=BOUNDS, algorithm=one), 7) for one in ("subsets", "plusplus")],
@@ -74,7 +74,8 @@ def test_a_fit_takes_few_passes_and_the_release_one_more(method, most, passes, m
     values[:, 2], values[0] = values[:, 2].round(), 99
     rows = LocalSource.of(ppdm.Table.from_numpy(values, NAMES), chunk_rows=1000)
     Runner(method).release(rows).whole()
-    assert len(passes) <= most + 1, passes
+    # The runner samples the rows first, to look for identifiers.
+    assert len(passes) <= 1 + most + 1, passes
 
 
 @pytest.mark.parametrize(("spread", "most"), [(1.0, 2), (0.02, 5), (0.0, 5)])

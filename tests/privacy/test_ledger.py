@@ -181,7 +181,7 @@ def test_what_each_relation_charges(tmp_path):
         (ppdm.DPKMeans(bounds=BOUNDS, attributes="wage"), {}, "wage"),
         (ppdm.DPKMeans(bounds=BOUNDS), {"drop": "wage"}, "wage"),
         (ppdm.DPKMeans(bounds=BOUNDS), {"state": ppdm.DPKMeans(bounds=BOUNDS)}, "not private"),
-        (ppdm.DPSynthetic(bounds=BOUNDS), {}, "'name'"),
+        (ppdm.DPSynthetic(bounds=BOUNDS, keep="name"), {}, "'name'"),
         (ppdm.DPSynthetic(bounds=BOUNDS, labels="job=a"), {"drop": "name"}, "job"),
         (ppdm.LocalDPNoise(bounds="age=0:1"), {"drop": "name"}, "needs bounds"),
         (
@@ -211,7 +211,9 @@ def test_the_file_is_the_same_whatever_the_rows(tmp_path):
     contents = []
     for rows in (3, 500):
         ledger = ppdm.Ledger.create(tmp_path / str(rows), 5)
-        ledger.query(people(rows, rows), "mean", "age", epsilon=1, bounds=BOUNDS, by="group")
+        ledger.query(
+            people(rows, rows), "mean", "age", epsilon=1, bounds=BOUNDS, by="group", labels="header"
+        )
         ledger.protect(ppdm.DPKMeans(bounds=BOUNDS), people(rows, rows))
         execute(tmp_path / str(rows), "UPDATE charges SET time = ''")
         with closing(sqlite3.connect(tmp_path / str(rows))) as database:
@@ -332,11 +334,12 @@ def test_two_processes_upgrade_a_first_version_once(tmp_path):
             assert ppdm.Ledger(path).statement().left == Fraction(1, 10)
 
 
-def test_a_process_that_dies_at_its_first_look_at_the_rows_has_paid(path):
+def test_a_process_that_dies_at_its_first_statistic_has_paid(path):
     ledger = ppdm.Ledger.create(path, 3)
     dying = (
         "from weka_ppdm.engines.local import LocalSource\n"
-        "LocalSource._each = lambda *_: os._exit(9)\n"
+        "each, admission = LocalSource._each, ('Sampling rows', 'Counting labels')\n"
+        "LocalSource._each = lambda *x: each(*x) if x[-1] in admission else os._exit(9)\n"
         "ledger = ppdm.Ledger(sys.argv[1])\n"
     )
     for call in ("query(table, 'count', epsilon=1)", "protect(ppdm.DPKMeans(), table)"):

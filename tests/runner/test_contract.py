@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import json
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -150,7 +151,10 @@ def test_the_input_is_untouched(method):
 def test_a_header_that_is_announced_is_the_releases(method):
     table = rows_for(method).drop("name")
     header = method().protect(table).table.header
-    assert method.func.makes_labels or method().output_header(table.header) == header
+    # Labels that no released row has may leave it.
+    announced = None if method.func.makes_labels else method().output_header(table.header)
+    for one, other in zip((announced or header).attributes, header.attributes, strict=True):
+        assert replace(one, labels=other.labels) == other and set(other.labels) <= set(one.labels)
     assert header.relation == f"people-{method.func.name}"
 
 
@@ -159,14 +163,11 @@ def test_the_guarantee_names_exactly_what_was_left(method, protect):
     table = rows_for(method)
     release = protect(method(), table)
     (guarantee,) = release.guarantees
-    before, names = table.take(release.source_rows), release.table.header.names
-    same = [
-        name
-        for name, new in zip(names, release.table.columns, strict=True)
-        if name in table.header.positions
-        for old in [before.columns[table.header.positions[name]]]
-        if np.array_equal(old, new, equal_nan=new.dtype != object)
-    ]
+    old, new = (
+        x.to_pandas().astype(object) for x in (table.take(release.source_rows), release.table)
+    )
+    names = release.table.header.names
+    same = [name for name in names if name in old and old[name].equals(new[name])]
     assert list(guarantee.unchanged) == same
     assert sorted(guarantee.unchanged + guarantee.protected) == sorted(names)
     assert not guarantee.seeded
@@ -237,7 +238,7 @@ def test_later_rows_are_the_same_one_at_a_time(method, protect, tmp_path):
     seeded, later = method(seed=SEED), rows_for(method, 12, seed=1)
     seeded.protect(rows_for(method)).state.save(tmp_path / "state")
     state = ppdm.State.load(tmp_path / "state")
-    together = protect(seeded, later, state=state).table
+    together = protect(seeded, later, state=state, shuffle=False).table
     for row in range(len(later)):
         source = LocalSource.of(later.take([row]), first_row=row)
         alone = Runner(seeded, state=state).release(source)

@@ -75,7 +75,7 @@ class Admission(Generic[Running]):
         spared = {*(scheme.keep or ()), *covered_before, *scheme.given_labels(header)}
         flagged = (found.keys() & header.positions) - spared
         unseen = {name for name in flagged if not found[name].coverable} - self._seen(
-            scheme, header
+            scheme, whole.header, header
         )
         notify_left_out(unseen, found)
         if unseen and len(unseen) == len(header.names):
@@ -105,10 +105,10 @@ class Admission(Generic[Running]):
             Screening.of(whole).check_people()
         return Admitted(scheme, labels.relabelled(source, {one.name: one for one in moved}))
 
-    def _seen(self, scheme: Scheme[Any], header: Header) -> set[str]:
+    def _seen(self, scheme: Scheme[Any], whole: Header, header: Header) -> set[str]:
         """What the scheme gets although it is an identifier: what it needs, and chosen numbers."""
         numbers = header.names_at(header.of_kind(Kind.NUMERIC))
-        chosen = settings.named_one_by_one(self.scheme).intersection(numbers)
+        chosen = settings.named_one_by_one(self.scheme, whole).intersection(numbers)
         return chosen.union(header.names_at(scheme.needed(header)))
 
     def _as_fitted(self) -> Running:

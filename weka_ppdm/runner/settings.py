@@ -59,12 +59,15 @@ def by_name(scheme: AnyScheme, header: Header, kept: Header) -> AnyScheme:
     return replace(scheme, **named)
 
 
-def named_one_by_one(scheme: Scheme[Any]) -> set[str]:
-    """The attributes that the user chose by their names, and not as part of a range."""
+def named_one_by_one(scheme: Scheme[Any], header: Header) -> set[str]:
+    """The attributes that the user chose by a name or a position, and not as part of a range."""
     options = [one.name for one in options_of(type(scheme)).values() if one.selects]
     selections = [getattr(scheme, name) or () for name in options]
-    lists = [one.split(",") if isinstance(one, str) else one for one in selections]
-    return {name.strip() for names in lists for name in names}
+    lists = [
+        [x] if x in header.names else x.split(",") if isinstance(x, str) else x for x in selections
+    ]
+    found = (header.find([item]) for items in lists for item in items)
+    return {header.names[one[0]] for one in found if len(one) == 1}
 
 
 def as_fitted(scheme: AnyScheme, state: State) -> AnyScheme:
@@ -87,7 +90,8 @@ def check_fit(scheme: Scheme[Any], state: State) -> None:
 
 def check_state(scheme: Scheme[Any], state: State, header: Header) -> None:
     """Refuse a state that was not fitted with these options, on rows of this header."""
-    if difference := state.header.difference(scheme.state_header(header)):
+    difference = state.header.difference(scheme.state_header(header))
+    if difference and state.header.difference(header):
         raise DataError(f"The rows do not fit the state's table: {difference}.")
     fitted = by_name(replace(scheme, **_options_in(state, type(scheme))), header, header)
     ours = fitting_options(scheme)

@@ -56,7 +56,7 @@ def test_groups_that_share_a_sensitive_value(iris, grouped):
         "Every row looks like at least 4 others on 4 attributes. The promise does not cover 1 "
         "other attribute. At least one group gives its sensitive value away."
     )
-    assert "all known values of class are the same (l = 1)" in said
+    assert "all known values of class in their group are the same" in said
     assert "leaves at least 5 rows to choose from" in said
 
 

@@ -13,6 +13,7 @@ from tests.privacy.test_anonymity import distance
 from tests.support import IRIS, assert_refused, run_cli
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.interchange.values import texts_of
 
 METHODS = {
     "mdav": lambda **options: ppdm.Microaggregation(algorithm="mdav", **options),
@@ -52,7 +53,8 @@ def written_groups(release, folder):
     _, *rows = csv.reader((folder / "out.csv").read_text(encoding="utf-8-sig").splitlines())
     groups = defaultdict(list)
     for *quasi, secret in rows:
-        groups[tuple(quasi)].append(None if secret in ("", "?") else secret)
+        # A row with no value at all starts with a question mark.
+        groups[quasi[0].strip("?"), *quasi[1:]].append(None if secret in ("", "?") else secret)
     ppdm.write(release, folder / "out.arff", force=True)
     return list(groups.values()), ppdm.read(folder / "out.arff")
 
@@ -65,7 +67,8 @@ def test_k_holds_in_the_file(name, tmp_path, case):
     groups, read = written_groups(release, tmp_path)
     assert min(map(len, groups)) >= k and sum(map(len, groups)) == len(table)
     assert ppdm.audit(read, "1-3").k >= k
-    np.testing.assert_array_equal(read.columns[3], table.columns[3][release.source_rows])
+    secrets = (texts_of(one.header.attributes[3], one.columns[3]) for one in (read, table))
+    assert list(next(secrets)) == list(next(secrets)[release.source_rows])
 
 
 @pytest.mark.parametrize("name", METHODS)

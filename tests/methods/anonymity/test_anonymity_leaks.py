@@ -47,10 +47,10 @@ def test_doubtful_diversity_gets_a_notice(twins):
         ppdm.Mondrian(k=2, sensitive="d", l=2).protect(table_of("string", *twins))
 
 
-def test_a_rare_declared_label_gets_a_notice():
+def test_a_declared_label_that_no_row_keeps_leaves_the_header():
     table = table_of("{senator,nurse}", "senator", "nurse", "nurse")
-    with pytest.warns(ppdm.Notice, match="keeps 'senator', which"):
-        ppdm.Microaggregation(k=2, quasi="d", algorithm="mdav").protect(table)
+    header = ppdm.Microaggregation(k=2, quasi="d", algorithm="mdav").protect(table).table.header
+    assert header.attributes[header.positions["d"]].labels == ("nurse",)
 
 
 @pytest.mark.parametrize("method", ALL)

@@ -201,4 +201,4 @@ def test_the_command_writes_k_alike_rows(tmp_path):
     result = run_cli(*command, "--labels", "group", "--label-rate", 0.3)
     assert result.returncode == 0, result.stderr
     rows = out.read_text(encoding="utf-8").split("@data")[1].strip().splitlines()
-    assert min(Counter(tuple(row.split(",")[1:3]) for row in rows).values()) >= 4
+    assert min(Counter(tuple(row.split(",")[:2]) for row in rows).values()) >= 4

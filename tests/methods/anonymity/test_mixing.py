@@ -21,7 +21,7 @@ from weka_ppdm.workflows.plans import release as releasing
 from weka_ppdm.workflows.plans.parsing import read_plan
 
 QUASI = ["x", "y", "town"]
-SECRETS = ["illness", "flag", "blank or yes", "pay", "sparse", "note"]
+SECRETS = ["illness", "flag", "blank or yes", "pay", "sparse", "test"]
 ILLNESSES = ("flu", " flu", "gout", "none of them", " ")
 
 
@@ -47,7 +47,7 @@ def patients(seed, rows=None):
         Attribute("blank or yes", Kind.NOMINAL, ("yes",)): np.where(following(0), 0, np.nan),
         Attribute("pay"): np.where(following(-0.5), random.random(rows), 0.0),
         Attribute("sparse"): gaps(following(0), 0.95),
-        Attribute("note", Kind.STRING): np.array([None, "a", "a ", "b"], object)[
+        Attribute("test", Kind.STRING): np.array([None, "a", "a ", "b"], object)[
             following(-1, 0, 1).astype(int)
         ],
     }

@@ -116,7 +116,7 @@ def test_projected_counts_are_counts(noisy, total):
 @pytest.mark.parametrize("method", WITH_LABELS)
 def test_nothing_passes_through(method):
     with pytest.raises(ppdm.UsageError, match="cannot protect 'name', which is string"):
-        method(bounds=(0, 1)).protect(people())
+        method(bounds=(0, 1), keep="name").protect(people())
     release = method(bounds=(0, 1), attributes="pay,group").protect(people())
     assert release.table.header.names == ("pay", "group")
     assert release.guarantees[0].unchanged == ()
@@ -126,7 +126,7 @@ def test_nothing_passes_through(method):
 def test_labels_from_the_rows_are_not_public(method, tmp_path):
     (tmp_path / "in.csv").write_text("age,illness\n" + "30,flu\n40,cold\n" * 20 + "50,leprosy\n")
     table = ppdm.read(tmp_path / "in.csv")
-    with pytest.raises(ppdm.UsageError, match="'illness' were read from the rows"):
+    with pytest.raises(ppdm.UsageError, match="'illness' come from the rows"):
         method(bounds=(0, 99)).protect(table)
     release = method(epsilon=500, bounds=(0, 99), labels="illness=flu|cold|gout").protect(table)
     ppdm.write(release, tmp_path / "out.arff")

@@ -69,7 +69,9 @@ def test_labels_follow_randomised_response():
 def test_a_large_epsilon_keeps_values_and_gaps():
     table = people().drop("name")
     release = ppdm.LocalDPNoise(epsilon=1000, bounds=(-10, 40), seed=1).protect(table)
-    np.testing.assert_allclose(release.table.to_numpy(), table.to_numpy(), atol=0.01)
+    np.testing.assert_allclose(
+        release.table.to_numpy(), table.to_numpy()[release.source_rows], atol=0.01
+    )
 
 
 def test_it_needs_bounds():

@@ -85,7 +85,7 @@ def test_a_cell_is_written_in_one_way_whatever_the_true_point(names):
 
 
 def test_the_grid_follows_epsilon_and_is_written_in_few_digits():
-    points = released((0.123456, 0.7), PLANE, epsilon=0.5)
+    points = released((0.123456, 0.7), PLANE, epsilon=0.5, coordinates="plane")
     assert np.array_equal(points, points.round(1)) and not np.array_equal(points, points.round())
 
 

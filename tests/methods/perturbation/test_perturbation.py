@@ -1,4 +1,5 @@
 import dataclasses
+from functools import partial
 
 import numpy as np
 import pytest
@@ -120,8 +121,9 @@ def test_one_seed_gives_other_noise_to_other_inputs_and_strengths():
 @pytest.mark.parametrize("method", [ppdm.AdditiveNoise, ppdm.RDPerturbation])
 def test_negligible_noise_is_named_in_the_guarantee(method):
     table = ppdm.Table.from_numpy(blobs(attributes=2) * [0.1, 1e4], ["height", "salary"])
-    assert "negligible for 'salary':" in str(method().protect(table).guarantees[0])
-    assert "negligible" not in str(method(scale=True).protect(table).guarantees[0])
+    assert "negligible for 'salary':" in str(method(variance=0.2).protect(table).guarantees[0])
+    for scaled in method(variance=0.2, scale=True), method():
+        assert "negligible" not in str(scaled.protect(table).guarantees[0])
 
 
 def caveats(method, values, names=None):
@@ -131,13 +133,15 @@ def caveats(method, values, names=None):
 def test_what_can_be_read_off_a_release_is_named_in_the_guarantee():
     random = np.random.default_rng(0)
     coded = np.column_stack([random.normal(size=200), np.arange(200) % 2])
-    assert "negligible for 'x2':" in caveats(ppdm.AdditiveNoise(), coded)
+    assert "negligible for 'x2':" in caveats(ppdm.AdditiveNoise(variance=0.2), coded)
     assert "varies in 'x2':" in caveats(ppdm.GuardedRD(), coded)
-    assert "variance is in 'x1'" in caveats(ppdm.GeometricPerturbation(), blobs() * [1e4, 1, 1, 1])
+    assert "variance is in 'x1'" in caveats(
+        ppdm.GeometricPerturbation(variance=0.2), blobs() * [1e4, 1, 1, 1]
+    )
     assert "100% of its offset" in caveats(ppdm.GuardedRD(strength=0.05), blobs())
     assert "too few rows" in caveats(ppdm.GuardedRD(), blobs(4))
     tight = np.vstack([blobs(100, clusters=2), 40 + 1e-4 * random.random((6, 4))])
-    assert "so tight" in caveats(ppdm.RDPerturbation(clusters=3), tight)
+    assert "so tight" in caveats(ppdm.RDPerturbation(clusters=3, variance=0.2), tight)
     assert "unprotected" not in caveats(ppdm.GuardedRD(clusters=3), blobs())
 
 
@@ -158,7 +162,7 @@ def test_reweighted_rows_get_other_noise():
 
 def test_noise_that_is_lost_in_rounding_is_refused():
     with pytest.raises(ppdm.DataError, match="Row 1 would come out as it went in"):
-        protected(ppdm.AdditiveNoise(), blobs() * 1e30)
+        protected(ppdm.AdditiveNoise(variance=0.2), blobs() * 1e30)
 
 
 @each
@@ -230,8 +234,9 @@ def test_a_state_refuses_other_options():
 @each
 def test_train_only_rows_get_no_noise_and_no_promise(method):
     table = ppdm.Table.from_numpy(blobs())
-    first = method(train_only=True).protect(table)
-    later = method(train_only=True).protect(table, state=first.state)
+    unscaled = {"variance": 0.2} if method is ppdm.GeometricPerturbation else {}
+    first = method(train_only=True, **unscaled).protect(table)
+    later = method(train_only=True, **unscaled).protect(table, state=first.state)
     assert (first.guarantees[0].model, later.guarantees[0].model) == ("none: heuristic", "none")
     np.testing.assert_allclose(pdist(later.table.to_numpy()), pdist(table.to_numpy()))
 
@@ -272,7 +277,7 @@ def test_the_papers_settings(public_data, name, clusters, rd_agreement):
     table = ppdm.read(public_data / "rd" / f"{name}.arff")
     agreement, linkage = measures(ppdm.GuardedRD, table, clusters)
     assert agreement.mean() >= 0.99 and linkage.mean() <= 0.05
-    agreement, _ = measures(ppdm.RDPerturbation, table, clusters)
+    agreement, _ = measures(partial(ppdm.RDPerturbation, variance=0.2), table, clusters)
     # On Glass at k = 3 a draw scores about 0.55 or about 0.95, so a mean of ten is itself unsure.
     tolerance = max(0.03, 2 * stats.sem(agreement))
     assert agreement.mean() == pytest.approx(rd_agreement, abs=tolerance)

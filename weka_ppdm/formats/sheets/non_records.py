@@ -22,7 +22,7 @@ _MOST_FOOTER_ROWS, _MOST_UNIT_ROWS = 12, 3
 # Below these chances a row is no record, or is in doubt.
 _SURE, _DOUBTFUL = 1e-4, 3e-3
 _BY_WORD, _BY_BLANKS, _BY_NEW_LABEL, _AGAINST = 1e-3, 0.1, 0.2, 30.0
-# Among many tables, some record is bound to lie at its column's mean.
+# A record lies at its column's mean more often than by chance, as when a gap was filled with it.
 _AT_THE_MEAN = 0.02
 
 _PLACES = 10.0 ** np.arange(-8, 7)
@@ -125,10 +125,11 @@ class _Edge:
         if not misplaced:
             inside = [self.texts(column)[start] or "" for column in words]
             return all(x[0] in "([" for x in words.values()) and not set("([") & {*"".join(inside)}
+        questions = all(len(text.split()) > 2 for text in misplaced)
         return (
             all(map(_UNIT.fullmatch, misplaced))
             or len(misplaced) == len(words) < len(self.columns)
-            or len(set(misplaced)) > (1 if len(misplaced) == len(words) else 2)
+            or len(set(misplaced)) > (1 if len(misplaced) == len(words) or questions else 2)
         )
 
     def count_footer(self, rows: int) -> tuple[int, tuple[int, str] | None]:
@@ -208,7 +209,9 @@ class _Edge:
         if means:
             at_mean = cells.chances(sums / np.maximum(counts, 1))
             if np.isfinite(at_mean).sum() == 1:
-                at_mean = np.maximum(at_mean, _AT_THE_MEAN * cells.are_usual)
+                at_mean = np.maximum(
+                    at_mean, np.minimum(at_mean**0.5, _AT_THE_MEAN) * cells.are_usual
+                )
             chances = np.fmin(chances, at_mean)
         return self._chance(row, start, chances, self.values[row] == counts)
 
@@ -269,7 +272,7 @@ class _Edge:
         near = _are_near(self.values[0], runs).sum(axis=1)
         nothing = np.zeros(len(sums), bool)
         tries = [(sums / 2, 1), *((run, len(runs)) for run in runs[near > 0][:3])]
-        return any(self._chance(0, 1, cells.chances(x), nothing) * n < _SURE for x, n in tries)
+        return any(self._chance(0, 1, cells.chances(x), nothing) * n < _DOUBTFUL for x, n in tries)
 
 
 @dataclass(frozen=True, eq=False)

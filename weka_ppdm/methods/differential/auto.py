@@ -25,7 +25,7 @@ def auto(
 ) -> tuple[Floats, Floats]:
     """Centres x attributes, and their noisy sizes."""
     counting, rest = budget.split(0.05, 0.95)
-    rows = max(1, int(counting.laplace("rows", cube.source.row_count, 1)))
+    rows = max(1, int(counting.laplace("rows", cube.row_count(), 1)))
     signal = rows * budget.epsilon
 
     if signal < LEAST_FOR_SYNOPSIS:

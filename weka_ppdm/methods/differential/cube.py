@@ -22,6 +22,10 @@ class Cube:
     def dimensions(self) -> int:
         return len(self.columns)
 
+    def row_count(self) -> int:
+        """Of the rows that `points` gives, which a query's group narrows."""
+        return self.source.row_count
+
     def total(self, statistic: Callable[[Floats], Integers], doing: str) -> Integers:
         """One pass that adds up a statistic of attributes x rows."""
         return self.source.total(lambda chunk: statistic(self.points(chunk)), doing)

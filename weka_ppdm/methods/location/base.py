@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from weka_ppdm.data.columns import Floats
-from weka_ppdm.data.header import Header, Kind, Selection
+from weka_ppdm.data.header import Attribute, Header, Kind, Selection
 from weka_ppdm.data.options import option, options_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.methods.method import Method
@@ -82,6 +82,13 @@ class LocationMethod(Method[Fit], Shuffling[Fit]):
                 f"{self.name} needs the attribute that is {role}. Name it with {role}."
             )
         return found[0] if found else None
+
+    def nameless(self, header: Header) -> Header:
+        """With the users' names as a string attribute, which lists none of them."""
+        attributes, user = list(header.attributes), self.places(header)["user"]
+        name, weight = header.names[user], attributes[user].weight
+        attributes[user] = Attribute(name, Kind.STRING, weight=weight)
+        return replace(header, attributes=tuple(attributes))
 
     def in_degrees(self, header: Header) -> bool:
         places = self.places(header)

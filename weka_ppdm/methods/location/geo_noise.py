@@ -85,6 +85,12 @@ class GeoNoise(LocationMethod[Places]):
         radius = float(f"{2 / self.epsilon:.3g}") if self.radius is None else self.radius
         return replace(super().completed(header), radius=radius)
 
+    def state_header(self, header: Header) -> Header:
+        """A later file may have new users."""
+        user = self.places(header).get("user")
+        inferred = user is not None and header.attributes[user].labels_inferred
+        return self.nameless(header) if inferred else header
+
     def _gazetteer(self, header: Header) -> Gazetteer | None:
         if not self.radius:
             return None

@@ -70,7 +70,9 @@ class Profile:
         if self.attribute.kind is not Kind.NUMERIC:
             return None
         values = np.unique(self.column[~np.isnan(self.column)])
-        return values if np.isfinite(values).all() and (values == values.round()).all() else None
+        return (
+            values if (np.abs(values) < 1e20).all() and (values == values.round()).all() else None
+        )
 
     @property
     def variety(self) -> float:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from weka_ppdm.data.columns import Column, Floats, Integers
-from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind, Selection
+from weka_ppdm.data.header import ORDERED, Header, Kind, Selection
 from weka_ppdm.data.models import PrivacyModel, TrajectoryAnonymity, Withdrawn
 from weka_ppdm.data.options import option
 from weka_ppdm.data.spellings import look_of
@@ -123,7 +123,7 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
 
     def output_header(self, header: Header) -> Header:
         (user, _, x, y), origins = self.covered(header), self._origins(header)
-        nameless = self._nameless(header).attributes
+        nameless = self.nameless(header).attributes
         attributes = [nameless[index] for index in origins]
         for index, names in ((x, EDGES[:2]), (y, EDGES[2:])):
             for place, name in enumerate(names, origins.index(index)):
@@ -132,17 +132,10 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
         class_index = None if target is None or target in (user, x, y) else origins.index(target)
         return Header(super().output_header(header).relation, tuple(attributes), class_index)
 
-    def _nameless(self, header: Header) -> Header:
-        attributes, user = list(header.attributes), self.places(header)["user"]
-        attributes[user] = Attribute(
-            header.names[user], Kind.STRING, weight=attributes[user].weight
-        )
-        return replace(header, attributes=tuple(attributes))
-
     def state_header(self, header: Header) -> Header:
         """Later rows have other users, so their labels must not matter."""
         user = header.attributes[self.places(header)["user"]]
-        return self._nameless(header) if user.kind is Kind.NOMINAL else header
+        return self.nameless(header) if user.kind is Kind.NOMINAL else header
 
     def learn(self, source: Source, randomness: Randomness) -> Cloaks:
         table, grid = source.collect("Gathering rows").table, self._grid(source.header)
