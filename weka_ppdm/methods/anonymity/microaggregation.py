@@ -24,8 +24,8 @@ _EFFORTS = {"quick": 0.2, "normal": 1.0, "thorough": 12.0}
 class Microaggregation(Aggregation):
     """Group similar rows, at least k to a group, and give each row its group's typical values.
 
-    Numbers and dates become the group's mean, and labels its commonest. The attributes keep their
-    types, so whatever read the table can read the release.
+    Quantities and dates become the group's mean. Labels and codes become those of its most typical
+    row. The attributes keep their types, so whatever read the table can read the release.
     """
 
     name = "microaggregate"

@@ -12,7 +12,7 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
   private static final Declaration DECLARATION =
       new Declaration(
           "microaggregate",
-          "Group similar rows, at least k to a group, and give each row its group's typical values.\n\nNumbers and dates become the group's mean, and labels its commonest. The attributes keep their types, so whatever read the table can read the release.",
+          "Group similar rows, at least k to a group, and give each row its group's typical values.\n\nQuantities and dates become the group's mean. Labels and codes become those of its most typical row. The attributes keep their types, so whatever read the table can read the release.",
           Declaration.cite("Josep Domingo-Ferrer and Vicenc Torra", 2005, "Ordinal, continuous and heterogeneous k-anonymity through microaggregation", "Data Mining and Knowledge Discovery 11(2)"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
