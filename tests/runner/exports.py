@@ -16,6 +16,11 @@ def names(count=ROWS, seed=0):
     return [" ".join("".join(word).title() for word in name) for name in parts]
 
 
+def common_names(count=ROWS):
+    given = ["Anna", "John", "Maria", "David", "Priya", "Omar", "Sofia", "Kenji", "Nora", "Pablo"]
+    return [f"{given[at % 10]} {name.split()[1]}" for at, name in enumerate(names(count))]
+
+
 def export(**columns):
     random = np.random.default_rng(1)
     usual = {"age": random.integers(18, 90, ROWS), "pay": 100 * random.integers(200, 900, ROWS)}

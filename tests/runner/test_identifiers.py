@@ -8,7 +8,7 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.runner import doors
-from tests.runner.exports import ROWS, export, names, saved, some
+from tests.runner.exports import ROWS, common_names, export, names, saved, some
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.runner import screening
 from weka_ppdm.runner.screening import Screening
@@ -18,6 +18,13 @@ LEFT_OUT = [
     *((name, names()) for name in ("Name", "c7", "patient", "Nachname")),
     ("c7", [name.upper() for name in names()]),
     ("c7", [name.lower().split()[0] + str(row) for row, name in enumerate(names())]),
+    *((name, common_names()) for name in ("Resident Name", "Schoolchild", "School Counselor")),
+    ("c7", some(*(name.lower() for name in common_names(6)))),
+    ("c7", some(*(name.split()[0] for name in common_names(12)))),
+    ("Last", some(*(name.split()[1] for name in names(60)))),
+    ("c7", some("王芳", "李伟", "张敏", "刘洋")),
+    ("Nominee", [*common_names(2), *["none"] * (ROWS - 2)]),
+    ("UPN", [f"A{row // 3:04}" for row in COUNTER]),
     ("first_name", some("Kalo", "Miru", "Tevo")),
     ("doctor", some("Kalo", "Miru", "Tevo")),
     ("c7", [f"u{row}@example.org" for row in COUNTER]),
@@ -42,6 +49,9 @@ KEPT = [
     ("year", 1800 + COUNTER),
     ("day", COUNTER),
     ("department", some("Human Resources", "Field Sales", "Public Affairs", "Legal Advice")),
+    ("Q1", some("Strongly Agree", "Somewhat Agree", "Somewhat Disagree", "Strongly Disagree")),
+    ("town", some("San Jose", "Charlotte", "New York", "El Paso", "Long Beach", "Austin")),
+    ("Customer Satisfaction Index", some(*range(100))),
     ("band", some("(0.078125-0.218625]", "(0.218625-0.50125]")),
     ("revenue", 100_000_000 + 991 * COUNTER),
 ]
@@ -149,3 +159,28 @@ def test_a_guessed_class_is_spared_unless_it_is_like_a_quasi_identifier(name, la
     assert (name in release.guarantees[0].unchanged) is spared
     assert ppdm.Mondrian().protect(table, state=release.state).table.header == release.table.header
     assert name in ppdm.Mondrian().protect(table.with_class(name)).guarantees[0].unchanged
+
+
+def test_a_spared_class_that_is_a_diagnosis_is_sensitive():
+    frame = (
+        export()
+        .drop(columns="grade")
+        .assign(diagnosis=lambda rows: np.array(["flu", "cold", "gout"])[(rows.age - 18) // 24])
+    )
+    table = ppdm.Table.from_pandas(frame.astype({"diagnosis": "category"}))
+    for method, least in (ppdm.Mondrian(), 2), (ppdm.Mondrian(l=1), 1):
+        groups = method.protect(table).table.to_pandas().groupby(["age", "pay"], observed=True)
+        assert groups.diagnosis.nunique().min() == least
+
+
+@pytest.mark.parametrize("form", ["csv", "arff"])
+def test_geo_noise_keeps_a_sheets_pseudonyms_and_takes_new_ones_later(form, tmp_path):
+    def fixes(*users):
+        frame = pd.DataFrame({"user": users * 4, "lat": 52.1, "lon": 13.4})
+        return ppdm.read(saved(frame, tmp_path))
+
+    first = ppdm.GeoNoise(epsilon=0.01).protect(fixes("a", "b"))
+    later = ppdm.GeoNoise(epsilon=0.01).protect(fixes("b", "c"), state=first.state)
+    for release, users in (first, {"a", "b"}), (later, {"b", "c"}):
+        ppdm.write(release.table, file := tmp_path / f"out.{form}", force=True)
+        assert set(ppdm.read(file).to_pandas().user) == users

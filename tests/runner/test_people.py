@@ -30,6 +30,19 @@ REPEATED = {
     "who grows older": {"name": NAMES[PERSON], "age": AGES[PERSON] + ROW % 4},
     "one name and birth date": {"name": NAMES[ONE_TWICE], "dob": BIRTHS[ONE_TWICE]},
     "an address": {"email": [f"u{one}@example.org" for one in PERSON], "age": AGES[PERSON]},
+    "beside a doctor's name": {"name": NAMES[PERSON], "doctor name": NAMES, "age": AGES[PERSON]},
+    "beside an invoice": {
+        "name": NAMES[PERSON],
+        "invoice": [f"INV-{row}" for row in ROW],
+        "age": AGES[PERSON],
+    },
+    "in capitals": {"c7": np.char.upper(NAMES[PERSON]), "age": AGES[PERSON]},
+    "surname first": {
+        "name": [", ".join(NAMES[1].split()[::-1]), *NAMES[1:]],
+        "dob": BIRTHS[ONE_TWICE],
+    },
+    "a customer's number": {"Kundennummer": 1600 + 3 * PERSON},
+    "an unknown number": {"loyalty_no": 1600 + 3 * PERSON, "age": AGES[PERSON]},
     "a name and a phone": {
         "name": NAMES[ONE_TWICE],
         "phone": 5_550_100_000 + 37 * ONE_TWICE,
@@ -47,6 +60,10 @@ DIFFERENT = {
     },
     "numbers inside a household": {"hid": PERSON, "pid": 1 + ROW % 4},
     "a family's phone": {"name": NAMES, "phone": 5_550_100_000 + 37 * PERSON},
+    "a teacher's pupils": {"pupil_id": ROW, "teacher name": NAMES[PERSON], "age": AGES[PERSON]},
+    "a class": {"form_no": 100 + PERSON, "age": AGES[PERSON], "sex": some("F", "M")},
+    "a manager's number": {"employee_id": 1000 + ROW, "manager_employee_id": 1000 + PERSON},
+    "a kind of patient": {"patient_id": 1000 + ROW, "patient_type_id": ROW % 3},
     "unknown numbers": {"patient_id": [f"P{one:04}" if one % 9 else "unknown" for one in ROW]},
 }
 

@@ -70,18 +70,25 @@ def check_repeats(source: Source, sample: Table, holders: Mapping[str, Holders])
         numbers = _profile(sample, name).whole_numbers
         inside = numbers is not None and len(numbers) and numbers[-1] < _LARGEST_HOUSEHOLD
         _refuse_any(source, [name, *(households[:1] if inside else ())])
-    names, births = held_by(Holders.NAMESAKES), about(*_BIRTH)
-    full_name = len(names) > 1 or any(_profile(sample, name).has_several_words for name in names)
-    if names:
-        _check_names(
-            source, sample, names, births + about(*_HOME) * full_name, full_name and not births
-        )
-    for name in held_by(Holders.ONE_CUSTOMER, Holders.ONE_RECORD, Holders.A_CONTACT) + households:
+    births, names = about(*_BIRTH), held_by(Holders.NAMESAKES)
+    # Each full name stands alone, since one may be the doctor's. Parts of a name go together.
+    full_names = [[name] for name in names if _profile(sample, name).has_several_words]
+    if len(parts := [name for name in names if [name] not in full_names]) > 1:
+        full_names.append(parts)
+    elif parts:
+        _check_names(source, sample, parts, births, by_number=False)
+    for key in full_names:
+        _check_names(source, sample, key, births + about(*_HOME), by_number=not (births or own))
+    for name in held_by(Holders.ANYONE):
+        if not own and _keeps_sex(source, sample, name):
+            _check_names(source, sample, [name], births, by_number=False)
+    records = [] if own else held_by(Holders.ONE_RECORD)
+    for name in held_by(Holders.ONE_CUSTOMER, Holders.A_CONTACT) + records + households:
         # A bare id numbers the table's own people. A school's or an order's is shared.
-        if words_of(name) == "id" and not own:
+        if words_of(name) == "id":
             _refuse_any(source, [name, *households[:1]])
-        elif full_name:
-            _refuse_any(source, [name, *names, *births[:1]])
+        elif full_names:
+            _refuse_any(source, [name, *full_names[0], *births[:1]])
         elif births:
             # Twins and couples of one age share a home, but they are few.
             least = 2 if holders[name] in (Holders.A_HOUSEHOLD, Holders.A_CONTACT) else 0
@@ -94,7 +101,7 @@ def check_repeats(source: Source, sample: Table, holders: Mapping[str, Holders])
 
 
 def _check_names(
-    source: Source, sample: Table, names: list[str], evidence: list[str], by_number: bool
+    source: Source, sample: Table, names: list[str], evidence: list[str], *, by_number: bool
 ) -> None:
     """`by_number` says that only their number can tell namesakes from one person's rows."""
     repeats = repeats_of(source, names, evidence)
@@ -124,6 +131,13 @@ def _check_names(
             raise _agreeing(names, name)
     if by_number and repeats.rows > _MOST_NAMESAKES * source.row_count + 1:
         raise _refusal(names, f"in {counted(repeats.rows, 'row')}, which is beyond namesakes")
+
+
+def _keeps_sex(source: Source, sample: Table, key: str) -> bool:
+    """The pupils of one class agree in age as one person's rows do, but not in sex."""
+    sexes = [name for name in sample.header.names if _profile(sample, name).is_sex]
+    repeats = repeats_of(source, [key], sexes)
+    return bool(repeats.rows) and all(pairs >= 0.8 * repeats.pairs for pairs in repeats.agreeing)
 
 
 def _refuse_any(source: Source, key: Sequence[str]) -> None:
@@ -197,7 +211,10 @@ def _hashes(attribute: Attribute, column: Column) -> Integers:
 
 def _plain(text: str) -> str:
     look = meaning_of(text)
-    return "" if look in ("none", "anonymous") else look
+    if look in ("none", "anonymous"):
+        return ""
+    # Smith, Ann is Ann Smith.
+    return " ".join(reversed(look.split(", "))) if look.count(",") == 1 else look
 
 
 def _sizes(places: Sequence[Integers]) -> Integers:

@@ -111,7 +111,10 @@ class Runner(Admission[Running]):
     def _trimmed(self, rows: Source, admitted: Admitted[Any], state: State) -> tuple[Source, State]:
         """Without what is withheld. The state records the header, which later rows get too."""
         if self.state is None:
-            shown = {x.name: x.labels for x in rows.header.attributes if x.kind is Kind.NOMINAL}
+            # Where the state lists no labels, later rows may bring their own.
+            open_ended = state.header.names_at(state.header.of_kind(Kind.STRING))
+            nominal = (x for x in rows.header.attributes if x.kind is Kind.NOMINAL)
+            shown = {x.name: x.labels for x in nominal if x.name not in open_ended}
             state = replace(state, withheld=tuple(sorted(admitted.withheld)), labels=shown)
         else:
             rows = labels.as_released(rows, state.labels)

@@ -15,7 +15,8 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy.anonymity import ranks_by
-from weka_ppdm.privacy.roles.identifiers import is_like_a_quasi_identifier
+from weka_ppdm.privacy.roles.identifiers import is_not_spared
+from weka_ppdm.privacy.roles.topics import Topic, topics_of
 from weka_ppdm.runner.scheme import Fit, Later, Shuffling
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 
@@ -78,19 +79,17 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
         return {*found, *header.find(self.also_sensitive or ())}
 
     def completed(self, header: Header) -> Self:
-        last = len(header.names) - 1
-        guessed = self.quasi is None and header.class_index == last and not header.class_named
-        if not guessed or header.attributes[last].kind is not Kind.NOMINAL:
+        target = header.class_index
+        if self.quasi is not None or target is None or target in self.sensitive_indices(header):
             return self
-        if last in self.sensitive_indices(header) or not is_like_a_quasi_identifier(
-            header.attributes[last]
-        ):
-            return self
-        notify(
-            f"{quoted(header.names[last])} looks like a quasi-identifier, so it is not spared as "
-            "the class. To spare it, name it as the class, or name the others in quasi."
-        )
-        return replace(self, quasi=header.names_at(self.covered(header.with_class(None))))
+        if is_not_spared(header):
+            return replace(self, quasi=header.names_at(self.covered(header.with_class(None))))
+        name, asked = header.names[target], (self.sensitive, self.also_sensitive, self.l, self.t)
+        is_spared = header.attributes[target].kind is Kind.NOMINAL
+        if is_spared and Topic.SENSITIVE in topics_of(name) and all(x is None for x in asked):
+            notify(f"The class, {quoted(name)}, is taken as sensitive. An l of 1 turns that off.")
+            return replace(self, sensitive=(name,))
+        return self
 
     def covered(self, header: Header) -> list[int]:
         sensitive = self.sensitive_indices(header)

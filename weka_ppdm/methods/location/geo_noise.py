@@ -91,6 +91,9 @@ class GeoNoise(LocationMethod[Places]):
         inferred = user is not None and header.attributes[user].labels_inferred
         return self.nameless(header) if inferred else header
 
+    def output_header(self, header: Header) -> Header:
+        return replace(header, relation=super().output_header(header).relation)
+
     def _gazetteer(self, header: Header) -> Gazetteer | None:
         if not self.radius:
             return None

@@ -14,12 +14,14 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk
 from weka_ppdm.privacy.roles.profile import MOST_CATEGORIES, Profile
 from weka_ppdm.privacy.roles.proposal import KNOWN_TO_OTHERS, Holders, Role, proposed
-from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
+from weka_ppdm.privacy.roles.topics import Topic, numbered_by, topics_of, words_of
+from weka_ppdm.support.errors import notify, quoted
 
 # With fewer, neither a counter nor text that never repeats can be told from chance.
 _FEWEST_VALUES = 10
 _MOST_LABELS_READ = 20_000
 _ROW_NUMBER = re.compile(r"(unnamed|index|idx|no|nr|(row|record|line|case) ?(no|nr|num\w*)?)?")
+_KEYS_ALONE = ("participant", "subject", "respondent", "patient", "person", "user", "login")
 _LONG_NUMBER = re.compile("[0-9]{4}")
 _CLASS = re.compile(r"class|label|target|outcome|result")
 _MEANINGFUL = KNOWN_TO_OTHERS | {Topic.SENSITIVE, Topic.MONEY, Topic.THING, Topic.TIME}
@@ -80,8 +82,20 @@ def suspects(header: Header) -> list[str]:
     return [attribute.name for attribute in header.attributes if is_suspect(attribute)]
 
 
-def is_like_a_quasi_identifier(attribute: Attribute) -> bool:
-    """Of a nominal attribute that would be spared as the class."""
+def is_not_spared(header: Header) -> bool:
+    """Whether the class is only the last attribute, and looks like a quasi-identifier."""
+    last = header.attributes[-1]
+    guessed = header.class_index == len(header.names) - 1 and not header.class_named
+    if not (guessed and last.kind is Kind.NOMINAL and _is_like_a_quasi_identifier(last)):
+        return False
+    notify(
+        f"{quoted(last.name)} looks like a quasi-identifier, so it is not spared as the class. To "
+        "spare it, name it as the class, or name the attributes to protect."
+    )
+    return True
+
+
+def _is_like_a_quasi_identifier(attribute: Attribute) -> bool:
     topics = topics_of(attribute.name)
     if topics & (KNOWN_TO_OTHERS | {Topic.POST_CODE, Topic.TIME}):
         return True
@@ -107,11 +121,15 @@ def _of_text(profile: Profile, row_count: int) -> Identifier | None:
     if found := _by_role(profile):
         return found
     attribute, topics = profile.attribute, topics_of(profile.attribute.name)
-    varied = len(profile.counts) >= _FEWEST_VALUES and profile.variety > 0.5
+    many = len(profile.counts) >= _FEWEST_VALUES
+    varied = many and profile.variety > 0.5
     if varied and (attribute.kind is Kind.STRING or 2 * len(attribute.labels) > row_count):
         meant = bool(topics & (_MEANINGFUL | {Topic.POST_CODE})) or profile.is_like_quantities
-        holders = None if meant else Holders.NAMESAKES
+        holders = None if meant else Holders.ANYONE
         return Identifier("text that differs from row to row", holders, coverable=meant)
+    issued = all(" " not in text and _LONG_NUMBER.search(text) for text in profile.texts)
+    if many and issued and not (topics or profile.is_vocabulary or profile.is_like_quantities):
+        return Identifier("it seems to hold keys", Holders.ANYONE)
     return None
 
 
@@ -120,8 +138,9 @@ def _by_role(profile: Profile) -> Identifier | None:
     proposal, topics = proposed(profile), topics_of(profile.attribute.name)
     if not proposal.personal:
         return None
-    named = Topic.PERSONS_NAME in topics or profile.is_like_names or profile.identifying_shape
-    if profile.is_category and not named:
+    full_names = topics and profile.is_like_names
+    named = Topic.PERSONS_NAME in topics or full_names or profile.share_of_common_names > 0.25
+    if profile.is_category and not named and not profile.identifying_shape:
         # A few labels under a word such as id, name or note: a region, a species or a rating.
         if Topic.ID in topics and not topics & _PEOPLE:
             return None
@@ -130,7 +149,8 @@ def _by_role(profile: Profile) -> Identifier | None:
         if is_choice and not of_people and not profile.alarm:
             return None
     by_values_alone = profile.is_category and not topics
-    holders = None if by_values_alone else proposal.holders
+    unknown = None if profile.is_vocabulary else Holders.ANYONE
+    holders = None if by_values_alone else proposal.holders or unknown
     return Identifier(proposal.reason, holders, coverable=Topic.COORDINATE in topics)
 
 
@@ -152,7 +172,12 @@ def _of_numbers(profile: Profile) -> Identifier | None:
         return None
     issued = profile.is_of_one_length and len(values) >= _FEWEST_VALUES
     counter = profile.is_counter and len(values) >= _FEWEST_VALUES
-    if not (issued or counter or _is_named_as_key(name)):
+    numbered = (
+        len(values) > MOST_CATEGORIES
+        and words_of(name).endswith((" no", "nr", "number", "nummer"))
+        and not topics & _MEANINGFUL
+    )
+    if not (issued or counter or numbered or _is_named_as_key(name)):
         return None
     proposal = proposed(profile)
     if proposal.role is Role.IDENTIFIER:
@@ -160,9 +185,11 @@ def _of_numbers(profile: Profile) -> Identifier | None:
     if Topic.ID in topics:
         of_people = topics & _PEOPLE or (profile.variety > 0.5 and not topics & _MEANINGFUL)
         return Identifier(proposal.reason) if of_people else None
+    if numbered and values[0] >= 100:
+        return Identifier("a key into other records", Holders.ANYONE)
     unexplained = issued and profile.variety > 0.9 and not topics & _MEANINGFUL
     if unexplained and values[0] >= 1e8:
-        return Identifier("it seems to hold phone or account numbers")
+        return Identifier("it seems to hold phone or account numbers", Holders.ANYONE)
     return None
 
 
@@ -172,10 +199,11 @@ def _is_named_as_key(name: str) -> bool:
     if _ROW_NUMBER.fullmatch(words) and not name.strip().isdigit() and name.isascii():
         return True
     last = words.rpartition(" ")[2]
-    numbered = bool(topics & {Topic.PERSON, Topic.HOUSEHOLD, Topic.PHONE, Topic.KEY})
+    numbered = bool(numbered_by(name) & {Topic.PERSON, Topic.HOUSEHOLD, Topic.PHONE, Topic.KEY})
     return (
         (Topic.ID in topics and (last.endswith("id") or words.startswith("id ") or numbered))
-        or (numbered and last in ("no", "nr", "number"))
+        or (numbered and last.endswith(("no", "nr", "number", "nummer")) and Topic.NUMBER in topics)
+        or words in _KEYS_ALONE
         or (Topic.PERSONAL_KEY in topics and not topics & _MEANINGFUL)
     )
 

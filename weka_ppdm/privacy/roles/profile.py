@@ -10,6 +10,7 @@ from weka_ppdm.data.codes import are_codes, are_compact_dates, from_compact
 from weka_ppdm.data.columns import Column, Floats
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.privacy.anonymity import ranks, texts_in
+from weka_ppdm.privacy.roles.names import has_common_name
 from weka_ppdm.privacy.roles.topics import words_of
 
 MOST_CATEGORIES = 20
@@ -41,6 +42,7 @@ _COUNTED = re.compile(
     r"\b(?:n|num|number|count|size|age|years?|months|weeks|days|hours|times|children|kids|rooms"
     r"|visits|score|rating)\b(?! ?(?:group|band|cat|class|code))"
 )
+_MOST_LOOKED_UP = 500
 _EXCEL_DAYS = 30_000, 50_000
 
 
@@ -130,11 +132,25 @@ class Profile:
     def has_digits(self) -> bool:
         return any(re.search("[0-9]", text) for text in self.texts)
 
+    @cached_property
+    def share_of_common_names(self) -> float:
+        """Of its distinct values, since most rows may say "none". One or two show nothing."""
+        texts = self.texts[:: 1 + len(self.texts) // _MOST_LOOKED_UP]
+        named = [text for text in texts if has_common_name(text)]
+        telling = len(named) > 2 or (2 * len(named) > len(texts) and all(" " in x for x in named))
+        return len(named) / len(texts) if telling else 0
+
     @property
     def is_like_names(self) -> bool:
-        """By its distinct values, since most rows may say "none"."""
-        named = sum(len(text.split()) in (2, 3) and text.istitle() for text in self.texts)
-        return named > max(3, 0.7 * len(self.texts))
+        """Written as full names are, and as Credit Card and Strongly Agree are too."""
+        written = [x.istitle() or (x.isupper() and not re.search("[0-9]", x)) for x in self.texts]
+        lengths = [len(text.split()) in (2, 3) for text in self.texts]
+        return bool(np.sum(np.logical_and(written, lengths)) > max(3, 0.7 * len(self.texts)))
+
+    @property
+    def is_vocabulary(self) -> bool:
+        """A list of labels, however long, each of which many rows share."""
+        return self.is_category or self.variety <= 0.1
 
     @property
     def has_several_words(self) -> bool:
@@ -151,7 +167,8 @@ class Profile:
 
     @property
     def is_like_surnames(self) -> bool:
-        return sum(text.istitle() and text.isalpha() for text in self.texts) > 10
+        named = sum(text.istitle() and text.isalpha() for text in self.texts)
+        return named > max(10, len(self.texts) / 2)
 
     @property
     def is_sex(self) -> bool:

@@ -7,9 +7,10 @@ import numpy as np
 
 from weka_ppdm.data.header import Kind
 from weka_ppdm.privacy.roles.profile import EMAIL, Profile
-from weka_ppdm.privacy.roles.topics import Topic, topics_of
+from weka_ppdm.privacy.roles.topics import Topic, numbered_by, topics_of
 
 POST_CODE = "a post code"
+_LIKE_NAMES = "its values could be names"
 _FREE_TEXT = "free text, which can hold anything"
 
 KNOWN_TO_OTHERS = {Topic.BIRTH, Topic.AGE, Topic.PLACE, Topic.DEMOGRAPHIC}
@@ -42,6 +43,8 @@ class Holders(Enum):
     A_CONTACT = auto()
     A_HOUSEHOLD = auto()
     NAMESAKES = auto()
+    # Nothing says whose it is, so only its rows' agreement can show that they are one person.
+    ANYONE = auto()
 
 
 @dataclass(frozen=True)
@@ -107,17 +110,29 @@ def _as_text(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
 def _as_name(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
     things = {Topic.PLACE, Topic.SENSITIVE, Topic.THING, Topic.ORGANISATION}
     of_a_thing = topics & things and not topics & {Topic.PERSON, Topic.OTHER_PERSON}
-    if Topic.PERSONS_NAME in topics or (Topic.NAME in topics and not of_a_thing):
-        return _identifier("a name", Holders.NAMESAKES)
-    if not profile.texts or topics & (KNOWN_TO_OTHERS | {Topic.SENSITIVE, Topic.THING}):
+    is_called_so = Topic.PERSONS_NAME in topics or (Topic.NAME in topics and not of_a_thing)
+    explained = topics & (KNOWN_TO_OTHERS | {Topic.SENSITIVE, Topic.THING})
+    # Many places and schools are named after people.
+    least = 0.6 if explained or topics & things else 0.25
+    is_contact = topics & _CONTACT or profile.identifying_shape or profile.has_digits
+    if is_called_so or (not is_contact and profile.share_of_common_names > least):
+        if Topic.OTHER_PERSON in topics:
+            return _personal("somebody else's name")
+        is_own = is_called_so or Topic.PERSON in topics or not profile.is_vocabulary
+        return _identifier("a name", Holders.NAMESAKES) if is_own else _personal("a name")
+    if not profile.texts or explained:
         return None
     is_yes_or_no = len(profile.texts) <= 2 and all(len(text) <= 5 for text in profile.texts)
     if Topic.OTHER_PERSON in topics and not is_yes_or_no and not topics & _CONTACT:
         return _personal("it may name somebody else")
-    is_words = Topic.PERSON in topics and not profile.is_category and not profile.has_digits
-    is_unit = Topic.ORGANISATION in topics and profile.is_category
-    if (profile.is_like_names or is_words) and not is_unit and not profile.identifying_shape:
-        return _identifier("its values could be names", Holders.NAMESAKES)
+    if profile.identifying_shape:
+        return None
+    is_words = not profile.is_category and not profile.has_digits
+    is_surname = not topics and profile.is_like_surnames and not profile.is_vocabulary
+    if is_surname or (Topic.PERSON in topics and (is_words or profile.is_like_names)):
+        return _identifier(_LIKE_NAMES, Holders.NAMESAKES)
+    if profile.is_like_names and not profile.is_vocabulary:
+        return _identifier(_LIKE_NAMES, Holders.ANYONE)
     return None
 
 
@@ -147,7 +162,8 @@ def _as_key(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
         topics == {Topic.PERSON} and not is_list
     ):
         return _identifier("a person's own number", Holders.ONE_PERSON)
-    if Topic.PERSON in topics and is_coded and not topics & {Topic.KEY, Topic.SENSITIVE}:
+    is_own = Topic.PERSON in numbered_by(profile.attribute.name)
+    if is_own and is_coded and not topics & {Topic.KEY, Topic.SENSITIVE, Topic.OTHER_PERSON}:
         return _identifier("a person's own number", Holders.ONE_PERSON)
     is_amount = Topic.MONEY in topics and not is_coded and not profile.is_of_one_length
     if Topic.KEY in topics and not is_list and not is_amount:
@@ -197,6 +213,8 @@ def _by_values(profile: Profile) -> Proposal:
         return _personal(_FREE_TEXT)
     if not profile.is_category or (profile.counts == 1).sum() > 2:
         return Proposal(Role.DROP, "doubtful: text with many values, or with rare ones")
-    if profile.is_like_surnames:
+    if profile.is_like_surnames or (
+        profile.is_like_names and not topics_of(profile.attribute.name)
+    ):
         return Proposal(Role.DROP, "doubtful: its values could be names")
     return Proposal(Role.OTHER, "a few labels, with nothing in its name to mark it")

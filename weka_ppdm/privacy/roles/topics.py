@@ -20,15 +20,19 @@ class Topic(Enum):
     )
     DESCRIPTION = _any("desc", "descri beschreib")
     # A word for a name, which may be a town's or a drug's.
-    NAME = _any("name nom nombre nome naam", r"name\b")
+    NAME = _any("name nm nom nombre nome naam navn namn nimi", r"name\b")
     PERSONS_NAME = _any(
-        "initials alias login fname lname signature prenom apellido cognome sobrenome",
-        "(?:first|last|full|sur|fore|given|middle|family|nick|user|maiden|birth)_name "
-        "(?:vor|nach|geburts|familien)name (?:voor|achter)naam",
+        "initials alias login fname lname signature prenom apellido cognome sobrenome imie "
+        "nazwisko jmeno prijmeni soyad имя фамилия фио 姓名 氏名 名前 이름 성명",
+        "(?:first|last|full|sur|fore|given|middle|family|nick|user|maiden|birth)_n(?:ame|m) "
+        "(?:vor|nach|geburts|familien)name (?:voor|achter)naam (?:for|e[ft]ter)na[vm]n "
+        "(?:etu|suku)nimi",
     )
-    THING = _any("item plan course model", "product produkt article artikel category")
+    THING = _any(
+        "item plan course model type status segment", "product produkt article artikel category"
+    )
     EMAIL = _any("mail courriel correo", "e_mail")
-    PHONE = _any("tel mobile fax handy portable movil", "phone telefon")
+    PHONE = _any("tel tlf mobile fax handy portable movil", "phone telefon whats_app")
     ADDRESS = _any(
         "ip url rue calle via photo",
         "addr adres direccion domicil indirizzo street strasse straat anschrift haus_n house_n "
@@ -43,7 +47,7 @@ class Topic(Enum):
     )
     # A number that is issued to one person.
     PERSONAL_KEY = _any(
-        "pid pidp persid ssn nhs mrn nino bsn dni nie nif cpf nir ahv badge",
+        "pid pidp persid ssn nhs mrn nino bsn dni nie nif cpf nir ahv badge pesel",
         "social_sec passport reisepass ausweis national_(?:id|insurance) (?:tax|steuer)_(?:id|n) "
         "medical_record codice_fiscale personnummer versicherten_n sozialversicherung matri[ck]",
     )
@@ -57,22 +61,30 @@ class Topic(Enum):
     ID = _any(
         "id key index uuid guid token hash pid uid hid",
         r"identif (?:pat|patient|cust|customer|client|user|member|person|pers|subj|subject|resp"
-        r"|respondent|emp|employee|student|case|record|row|visit|device|hh|household|fam)id\b",
+        r"|respondent|empl?|employee|student|case|record|row|visit|device|hh|household|fam)id\b"
+        r" subjid\b",
     )
-    NUMBER = _any("no nr num number code ref reference numero", r"n(?:umber|ummer|r)\b")
+    NUMBER = _any(
+        "no nr num number code ref reference numero", r"n(?:umber|ummer|r)\b \b(?:pat|emp|cust)no\b"
+    )
     PERSON = _any(
-        "user pat pt cust emp resp subj salarie alumno eleve",
+        "user pat pt cust emp resp salarie alumno eleve patno empno custno emplid resident staff "
+        "worker child learner guest",
         "patient pacient customer client kunde member mitglied person employee mitarbeiter "
-        "student pupil subject participant respondent insured holder candidate applicant driver "
-        "passenger voter taxpayer",
+        "student pupil subj participant respondent insured holder candidate applicant driver "
+        "passenger voter taxpayer athlete payroll",
     )
     OTHER_PERSON = _any(
-        "gp agent contact spouse kin tutor madre padre mere pere mutter vater by",
+        "gp agent contact spouse kin tutor madre padre mere pere mutter vater by lead leader boss "
+        "coach",
         "doctor physician arzt medecin nurse teacher lehrer manager supervisor guardian mother "
-        "father",
+        "father therapist surgeon dentist consultant counsell?or assistant reports_to "
+        "(?:social|case|key)_worker",
     )
     HOUSEHOLD = _any("hh hid hhid famid family", "household hhold dwelling haushalt menage hogar")
-    ORGANISATION = _any("ward site shop store team", "provider clinic hospital branch department")
+    ORGANISATION = _any(
+        "ward site shop store team class", "provider clinic hospital branch department"
+    )
     SURVEY_WEIGHT = _any(
         "wgt pwgtp wgtp perwt hhwt fnlwgt",
         r"(?:sampl\w*|survey|design|person|household|hh|final|base|expansion|analysis|\bp)_"
@@ -86,7 +98,7 @@ class Topic(Enum):
     PLACE = _any(
         "city town state county area ort stadt land ville pays pais ciudad citta plaats live",
         "country region district provinc municipal borough village wohnort bundesland woonplaats "
-        "neighbou?rhood location commune localidad residen",
+        "neighbou?rhood location commune localidad residen(?:c|z|tial)",
     )
     AGE = _any("age how_old alter edad", r"\bage(?:grp|group|cat|band|yr) leeftijd lebensalter")
     BODY = _any("height weight ht wt bmi waist grosse gewicht taille poids talla peso", "body_mass")
@@ -117,10 +129,24 @@ class Topic(Enum):
     )
 
 
+_FILLERS = ("of", "the", "de", "du", "del", "s", "unique", "internal", "pseudo", "anon", "study")
+
+
 def words_of(name: str) -> str:
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
-    plain = unicodedata.normalize("NFKD", parted.casefold()).encode("ascii", "ignore").decode()
-    return " ".join(re.findall("[a-z]+", plain))
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", parted.casefold()))
+    return " ".join(re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", plain)))
+
+
+def numbered_by(name: str) -> frozenset[Topic]:
+    """What a key's name says it numbers: a patient in `patient_id`, a type in `patient_type_id`."""
+    words = [word for word in words_of(name).split() if word not in _FILLERS]
+    meant = [
+        word for word in words if _topics(word) - {Topic.ID, Topic.NUMBER} or not _topics(word)
+    ]
+    if not meant:
+        return frozenset()
+    return _topics(meant[-1] if meant[0] == words[0] else meant[0])
 
 
 def topics_of(name: str) -> frozenset[Topic]:

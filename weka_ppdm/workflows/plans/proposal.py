@@ -161,7 +161,7 @@ def _with_quasi_identifiers(proposals: dict[str, Proposal], spared: str) -> dict
 def _shared(profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal]) -> list[str]:
     """An identifier may repeat only if a surer one shows that each row is another person."""
     unique = {one.holders for name, one in proposals.items() if profiles[name].is_unique}
-    allowed = {Holders.NAMESAKES, Holders.A_HOUSEHOLD}
+    allowed = {Holders.NAMESAKES, Holders.ANYONE, Holders.A_HOUSEHOLD}
     if Holders.ONE_PERSON in unique:
         allowed |= {Holders.ONE_CUSTOMER, Holders.ONE_RECORD, Holders.A_CONTACT}
     elif Holders.ONE_CUSTOMER in unique:
