@@ -187,3 +187,9 @@ def test_stopping_leaves_no_partial_file_and_no_process(send, stop):
     assert_refused(result, "Interrupted", code=130)
     for name in files_in("out"):
         assert len(ppdm.read(f"out/{name}")) == 200_000
+
+
+def test_a_wrong_drop_is_misuse_in_a_batch_too():
+    create({"in/a.csv": ROWS, "in/b.csv": ROWS})
+    result = run_cli("protect", "noise", "in", "--out-dir", "out", "--drop", "nothing")
+    assert result.returncode == 2 and "'nothing'" in result.stderr

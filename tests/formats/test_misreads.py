@@ -3,11 +3,14 @@
 import datetime
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import xlsxwriter
 
 import weka_ppdm as ppdm
+from tests.formats.oracle import table_of
 from tests.support import assert_refused, run_cli
+from weka_ppdm.jvm import runtime
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 NEXT = f"{datetime.date.today().year % 100 + 2:02}"
@@ -136,3 +139,14 @@ def test_a_plan_drops_a_hidden_column_and_asks_about_hidden_rows(hiding):
     assert run_cli("plan", hiding).returncode == 0
     assert 'hiv = "drop"' in Path("plan.toml").read_text()
     assert_refused(run_cli("release", "plan.toml"), "hidden-rows", "[reading]")
+
+
+def test_wekas_csvloader_loads_our_csv_whole():
+    texts = ["O'Brien", "'quoted'", "5% off", "% first", "a, b", "it's, too", "a;b", "plain"]
+    frame = pd.DataFrame({"owner's": pd.Categorical(texts), "share %": range(len(texts))})
+    ppdm.write(ppdm.Table.from_pandas(frame), "a.csv")
+    loader = runtime.java_class("weka.core.converters.CSVLoader")()
+    loader.setSource(runtime.java_class("java.io.File")(str(Path("a.csv").resolve())))
+    loaded = table_of(loader.getDataSet())
+    assert loaded.header.names == ("owner's", "share %")
+    assert first_column(loaded) == texts and list(loaded.columns[1]) == list(range(len(texts)))

@@ -162,10 +162,11 @@ def test_a_guessed_class_is_spared_unless_it_is_like_a_quasi_identifier(name, la
 
 
 def test_a_spared_class_that_is_a_diagnosis_is_sensitive():
+    illnesses = np.array(["flu", "cold", "gout"])
     frame = (
         export()
         .drop(columns="grade")
-        .assign(diagnosis=lambda rows: np.array(["flu", "cold", "gout"])[(rows.age - 18) // 24])
+        .assign(diagnosis=lambda rows: illnesses[(rows.age - 18) // 24])
     )
     table = ppdm.Table.from_pandas(frame.astype({"diagnosis": "category"}))
     for method, least in (ppdm.Mondrian(), 2), (ppdm.Mondrian(l=1), 1):

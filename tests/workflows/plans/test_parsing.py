@@ -87,3 +87,14 @@ def test_a_mistake_is_named_with_its_mend(right, wrong, message):
     assert right in PLAN
     with pytest.raises(ppdm.PPDMError, match=f"p.toml: .*{message}"):
         read(PLAN.replace(right, wrong, 1))
+
+
+def test_a_version_in_quotes_is_told_to_lose_them():
+    with pytest.raises(ppdm.UsageError, match=r"'version'.*remove the quotes"):
+        read(PLAN.replace("version = 1", 'version = "1"'))
+
+
+def test_a_missing_role_is_not_taken_for_a_misspelling():
+    with pytest.raises(ppdm.UsageError, match=r"'name'.*role") as refusal:
+        read(PLAN.replace('name = "identifier"', 'income = "other"'))
+    assert "Did you mean" not in str(refusal.value)

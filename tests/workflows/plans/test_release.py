@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import pytest
 
 import weka_ppdm as ppdm
 from scripts.make_export import export
-from tests.support import assert_refused, run_cli
+from tests.support import COMMAND, assert_refused, run_cli
 from weka_ppdm.workflows.plans import chain, intake
 from weka_ppdm.workflows.plans.parsing import read_plan
 from weka_ppdm.workflows.plans.proposal import draft
@@ -265,3 +267,14 @@ def test_a_key_whose_role_is_other_stops_the_release_unless_it_is_checked():
         intake.admitted(planned(other, text=text))
     checked = ("version = 1", 'version = 1\nchecked = ["hid"]')
     assert protected(planned(other, checked, text=text))[1].table.header.names == ("hid", "age")
+
+
+def test_the_next_run_clears_the_draft_of_one_that_was_killed():
+    planned()
+    with subprocess.Popen([*COMMAND, "release", "plan.toml"], stderr=subprocess.DEVNULL) as run:
+        while run.poll() is None and not list(Path().glob(".*/a-release.arff")):
+            time.sleep(0.01)
+        run.kill()
+    assert list(Path().glob(".*/a-release.arff"))
+    assert run_cli("release", "plan.toml").returncode == 0
+    assert not list(Path().glob(".*"))
