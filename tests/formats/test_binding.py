@@ -16,10 +16,10 @@ ROWS = """@relation mixed
 @attribute zero numeric
 @attribute seen date "dd/MM/yyyy HH:mm"
 @attribute note string
-@attribute grade {1,2,'no grade'}
+@attribute grade {1,2,30}
 @data
 {0 1.5,2 "01/02/1500 10:30",3 'it is',4 2}
-{0 ?,1 -0.0,2 "01/02/2020 00:00",3 ?,4 'no grade'}
+{0 ?,1 -0.0,2 "01/02/2020 00:00",3 ?,4 30}
 {0 7,1 3,2 ?,3 twelve}
 """
 

@@ -150,3 +150,12 @@ def test_wekas_csvloader_loads_our_csv_whole():
     loaded = table_of(loader.getDataSet())
     assert loaded.header.names == ("owner's", "share %")
     assert first_column(loaded) == texts and list(loaded.columns[1]) == list(range(len(texts)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["n,seen\n0,2020-01-01\n1,2020-01-02\n0,2020-01-03\n", "n,m\n0,0\n0,1\n1e100,0\n"],
+    ids=["a date", "a huge number"],
+)
+def test_what_belongs_in_its_column_does_not_mark_a_summary(text):
+    assert len(read(text)) == 3

@@ -33,18 +33,14 @@ def test_a_range_never_passes_over_text(method):
 
 
 @pytest.mark.parametrize("method", DIVERSE)
-@pytest.mark.parametrize("twins", [("flu", "flu "), ("\xe9", "e\u0301"), ("flu", " ")])
+@pytest.mark.parametrize(
+    "twins", [("flu", "flu "), ("\xe9", "e\u0301"), ("flu", " "), ("HIV", "hiv"), ("HIV", "NA")]
+)
 def test_two_spellings_are_not_diverse(method, twins):
     table = table_of("string", *twins, *twins)
-    with pytest.raises(ppdm.DataError, match="looks like"):
+    with pytest.raises(ppdm.DataError, match="has 1 distinct value"):
         method(k=2, sensitive="d", l=2).protect(table)
     assert ppdm.audit(table.with_columns({0: np.ones(4)}), "age", "d").l == 1
-
-
-@pytest.mark.parametrize("twins", [("HIV", "hiv"), ("HIV", "NA")])
-def test_doubtful_diversity_gets_a_notice(twins):
-    with pytest.warns(ppdm.Notice, match=f"l counts '{twins[1]}'"):
-        ppdm.Mondrian(k=2, sensitive="d", l=2).protect(table_of("string", *twins))
 
 
 def test_a_declared_label_that_no_row_keeps_leaves_the_header():

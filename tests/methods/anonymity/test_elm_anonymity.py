@@ -116,8 +116,8 @@ def test_the_commonest_labels_start_clusters_and_rows_fill_the_rest():
 def test_labels_steer_the_groups(axis):
     corners = np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (3, 1))
     method = ppdm.ELMAnonymity(k=6, labels="label", seed=0)
-    release = method.protect(table_of(corners, corners[:, axis]), shuffle=False)
-    values = release.table.to_numpy(["x0", "x1"])
+    release = method.protect(table_of(corners + 0.5, corners[:, axis]), shuffle=False)
+    values = release.table.to_numpy(["x0", "x1"]) - 0.5
     assert (values[:, axis] == corners[:, axis]).all() and (values[:, 1 - axis] == 0.5).all()
     assert any("'label' steered the grouping" in one for one in release.guarantees[0].caveats)
 

@@ -2,6 +2,7 @@
 
 import datetime
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -84,6 +85,9 @@ def test_a_date_without_a_time_stays_one(method, suffix):
     if suffix == "arff":
         ppdm.write(ppdm.read("a.csv"), "a.arff")
     sample = filters.sample(method)
+    if sample.cost and method is not ppdm.DPKMeans:
+        bounds = "seen=2020-01-01:2020-12-31,age=-5:25"
+        sample = replace(sample, attributes="seen,age", bounds=bounds)
     released = sample.protect(ppdm.read(f"a.{suffix}")).table
     for index in released.header.of_kind(Kind.DATE):
         assert not (released.columns[index] % DAY > 0).any()

@@ -159,7 +159,9 @@ def _find_separator(text: Iterable[Block], file: str, usual: str, first: int) ->
         if widths and (len(sample[0].cells) > 1 or 2 * widths.total() > len(sample)):
             scores[mark] = (len(sample[0].cells) > 1) + max(widths.values())
     best = [mark for mark, score in scores.items() if score == max(scores.values())]
-    best = best or [usual]
+    # A mark that splits a quoted cell leaves its quotes behind.
+    whole = [mark for mark in best if not any('"' in "".join(row.cells) for row in samples[mark])]
+    best = whole or best or [usual]
     if usual != "," and usual in best:
         return usual
     if "," in best and len(best) < 3:

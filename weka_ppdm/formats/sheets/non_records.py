@@ -185,7 +185,8 @@ class _Edge:
         """The chance of a record with these words and blanks."""
         words, chance = dict(self._words(row)), 1.0
         named = any(
-            _SUMMARY.fullmatch(text) or self._is_quantity(column, start)
+            _SUMMARY.fullmatch(text)
+            or (self._is_quantity(column, start) and not look_like_dates(pl.Series([text]))[0])
             for column, text in words.items()
         )
         for column in np.flatnonzero(np.isnan(self.values[row])).tolist():

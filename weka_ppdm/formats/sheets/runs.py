@@ -146,7 +146,7 @@ class CellRuns:
     def numbers_at(self, *, top: bool) -> Floats:
         """Those of the rows at one end, from the outermost inwards."""
         values = self._edge(top, lambda run: run.numbers.by_mark[self._mark]).to_numpy()
-        return np.where(np.abs(values) < _LARGEST, values, np.nan)
+        return np.asarray(values.clip(-_LARGEST, _LARGEST))
 
     def texts_at(self, *, top: bool) -> list[str | None]:
         return self._edge(top, lambda run: run.texts).to_list()

@@ -18,7 +18,7 @@ from weka_ppdm.privacy.anonymity import ranks_by
 from weka_ppdm.privacy.roles.identifiers import is_not_spared
 from weka_ppdm.privacy.roles.topics import Topic, topics_of
 from weka_ppdm.runner.scheme import Fit, Later, Shuffling
-from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
+from weka_ppdm.support.errors import DataError, UsageError, counted, notify, quoted
 
 PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 SENSITIVE_KINDS = (*PLAIN_KINDS, Kind.STRING)
@@ -132,8 +132,8 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
         if (values := int(ranks_by(meaning_of, attribute, column).max(initial=-1)) + 1) < self.l:
             mend = f"l can be at most {values:,}" if values > 1 else "leave l out"
             raise DataError(
-                f"l is {self.l:,}, but {quoted(attribute.name)} has {values:,} distinct values: "
-                f"{mend}."
+                f"l is {self.l:,}, but {quoted(attribute.name)} has "
+                f"{counted(values, 'distinct value')}: {mend}."
             )
 
     def check_sizes(self, table: Table) -> None:
