@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import weka_ppdm as ppdm
@@ -53,7 +53,15 @@ def strings(values, name="text"):
 def test_a_table_comes_back_under_its_header(tmp_path, suffix, table):
     path = tmp_path / f"out{suffix}"
     ppdm.write(table, path, force=True)
-    assert_same_table(ppdm.read(path, header=table.header), table)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".* of (units or )?sums")
+        try:
+            read = ppdm.read(path, header=table.header)
+        except (ppdm.DataError, ppdm.Notice) as doubt:
+            # Numbers that are drawn to be simple often add up, as a row of sums does.
+            assume("sums" not in str(doubt))
+            raise
+    assert_same_table(read, table)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -16,6 +16,7 @@ from weka_ppdm.weka import as_classifier, as_clusterer, as_filter, from_instance
 SEED = 918273645
 # Not all, so that the class has another place in the output.
 SOME = "age,debt,group"
+PLANE = {"x": "age", "y": "pay", "coordinates": "plane"}
 # Options that suit `numbers()`, for each method that needs any.
 SAMPLE_OPTIONS = {
     "guarded-rd": {"clusters": 3},
@@ -24,12 +25,19 @@ SAMPLE_OPTIONS = {
     "geometric": {"variance": 0.125, "scale": True},
     "dp-kmeans": {"clusters": 3, "epsilon": 8, "bounds": "-5:25"},
     "dp-synthetic": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME, "later": "pass"},
-    "geo-noise": {"epsilon": 2, "grid": 1e-6, "x": "age", "y": "pay"},
+    "geo-noise": {"epsilon": 2, "grid": 1e-6, **PLANE},
     "local-dp": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME},
     "microaggregate": {"k": 4, "effort": "quick"},
     "mondrian": {"k": 4},
     "elm-anonymity": {"k": 4},
-    "cloak": {"k": 3, "x": "age", "y": "pay", "grid": 0.125, "min_size": 0.5},
+    "cloak": {
+        "k": 3,
+        "x": "age",
+        "y": "pay",
+        "grid": 0.125,
+        "min_size": 0.5,
+        "coordinates": "plane",
+    },
     "tree": {"parties": 4, "min_leaf": 2, "max_depth": 3, "bins": 5, "bounds": "-5:25"},
 }
 FILTERS = [method for method in METHODS if method.weka_package.startswith("weka.filters")]
@@ -65,7 +73,7 @@ def numbers_for(method, *size, **seed):
 
 
 def in_python(method, table, state=None):
-    return method.protect(table, shuffle=False, state=state)
+    return method.protect(table, shuffle=None if state is None else False, state=state)
 
 
 def java(name, *arguments):

@@ -38,12 +38,13 @@ def refused(words):
 
 
 @each(ANONYMITY)
-def test_rows_keep_their_order_and_the_guarantee_warns_of_it(method):
-    table = table_of(x=np.random.default_rng(0).normal(size=40), row=range(40))
-    scheme = java_scheme(method, quasi="x", seed=None)
+@pytest.mark.parametrize("kept", [False, True])
+def test_rows_are_shuffled_unless_their_order_is_kept_with_a_warning(method, kept):
+    table = table_of(x=np.random.default_rng(0).normal(size=40), y=range(40))
+    scheme = java_scheme(method, quasi="x", seed=None, keep_order=kept)
     output = first_batch(scheme, table)
-    assert cells(output, 1) == list(range(40)) and ppdm.audit(output, "x").k >= 4
-    assert "order was kept, and it can give people away" in scheme.guarantee()
+    assert (cells(output, 1) == list(range(40))) == kept and ppdm.audit(output, "x").k >= 4
+    assert ("order was kept, and it can give people away" in scheme.guarantee()) == kept
 
 
 @each([ppdm.Microaggregation, ppdm.Mondrian])

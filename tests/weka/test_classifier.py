@@ -90,7 +90,7 @@ def test_labels_from_a_csv_file_and_bins_that_no_attribute_needs(tmp_path):
         ({"tree": IRIS}, FIRST, "not a whole tree"),
         ({"bounds": None}, FIRST, "'age' needs public bins"),
         ({}, None, "needs a Table"),
-        ({}, people(), "'name' is string"),
+        ({"keep": "name"}, people(), "'name' is string"),
         ({}, FIRST.drop("group"), "nominal class"),
     ],
 )
@@ -201,7 +201,7 @@ def test_wekas_tree_viewer_reads_the_graph():
 
 
 def test_as_classifier_takes_no_filter():
-    with pytest.raises(ppdm.UsageError, match="needs a CooperativeID3"):
+    with pytest.raises(ppdm.UsageError, match="needs a classifier"):
         as_classifier(ppdm.DPSynthetic())
 
 

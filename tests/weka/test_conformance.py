@@ -33,7 +33,7 @@ from tests.weka.filters import (
     table_of,
     weighted,
 )
-from weka_ppdm import Attribute, Header, Mondrian, Table
+from weka_ppdm import AdditiveNoise, Attribute, GuardedRD, Header, Table
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.options import options_of
@@ -91,7 +91,7 @@ def test_the_input_is_untouched_and_a_filter_can_be_used_again(method):
     table, scheme = every_kind(method), java_scheme(method)
     rows = rows_of(table)
     at_once = scheme.setInputFormat(rows)
-    assert at_once == scheme.isOutputFormatDefined() == (method is not Mondrian)
+    assert at_once == scheme.isOutputFormatDefined()
     announced = scheme.getOutputFormat() if at_once else None
     once = runtime.java_class("weka.filters.Filter").useFilter(rows, scheme)
     announced = announced if at_once else scheme.getOutputFormat()
@@ -243,3 +243,8 @@ def test_threads_share_the_worker_and_get_their_own_rows():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(run, range(16)))
     assert children().count() == before
+
+
+@each([AdditiveNoise, GuardedRD])
+def test_the_header_of_a_table_without_suspects_is_known_at_once(method):
+    assert java_scheme(method).setInputFormat(rows_of(numbers()))

@@ -115,12 +115,12 @@ def test_labels_that_weka_ppdm_read_from_the_rows_are_refused(method):
     assert output.header.attributes[-1].labels == ("c", "a")
 
 
-def test_labels_that_weka_read_from_the_rows_get_a_notice(tmp_path):
+def test_labels_that_weka_read_from_the_rows_are_refused(tmp_path):
     source = tmp_path / "visits.csv"
     source.write_text("ward,illness\neast,flu\nwest,rare\n")
     command = ["weka", "run", ".LocalDPNoise", "-i", source, "-labels", "ward=east|north"]
     result = run_cli(*command)
-    assert "The labels of 'illness' are released" in result.stderr
+    assert "The labels of 'illness' come from the rows" in result.stderr
     assert "west" not in result.stdout
 
 

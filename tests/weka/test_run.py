@@ -67,7 +67,7 @@ def test_batch_mode_the_command_line_and_python_agree(method, runs, tmp_path):
     for source, state, release in [("train", "--save-state", first), ("test", "--state", second)]:
         output = tmp_path / f"{source}.arff"
         files = [folder / f"{method.name}-{source}.arff", "-o", output, state, tmp_path / "state"]
-        order = ["--keep-order"] if method.pairs_rows else []
+        order = ["--keep-order"] if method.pairs_rows and source == "test" else []
         result = run_cli("protect", method.name, *files, *flags(sample(method)), *order)
         assert result.returncode == 0, result.stderr
         assert_same_table(ppdm.read(output), release.table)

@@ -29,7 +29,7 @@ from weka_ppdm.weka import as_filter
 OWN_JVM = """
     import logging
     import weka.core.jvm as jvm
-    runtime.start(packages={packages}, logging_level=logging.ERROR)
+    jvm.start(packages={packages}, logging_level=logging.ERROR)
 
     from weka.classifiers import Classifier, Evaluation, FilteredClassifier
     from weka.core.classes import Random, from_commandline
@@ -47,13 +47,13 @@ OWN_JVM = """
     evaluation = Evaluation(rows)
     evaluation.crossvalidate_model(model, rows, 2, Random(1))
     print(evaluation.root_mean_squared_error)
-    runtime.stop()
+    jvm.stop()
 """
 RELOAD = """
     import json, logging
     from pathlib import Path
     import weka.core.jvm as jvm
-    runtime.start(packages=True, logging_level=logging.ERROR)
+    jvm.start(packages=True, logging_level=logging.ERROR)
 
     from weka.classifiers import Classifier
     from weka.core.converters import load_any_file
@@ -65,7 +65,7 @@ RELOAD = """
         name: [model.distribution_for_instance(row).tolist() for row in rows]
         for name, model in models.items()
     }}))
-    runtime.stop()
+    jvm.stop()
 """
 BAYES = "weka.classifiers.bayes.NaiveBayes"
 

@@ -34,6 +34,7 @@ _DOING = "Looking for repeated people"
 _BIRTH, _HOME = (Topic.BIRTH, Topic.AGE), (Topic.PLACE, Topic.POST_CODE)
 _FALSE_ALARM = 0.005
 _AGE_BAND = 5
+_FEW_HOMES = 5
 # Full names repeat in fewer rows than this by chance, short of a census.
 _MOST_NAMESAKES = 0.1
 # A person's number inside a household has two digits at most.
@@ -77,8 +78,10 @@ def check_repeats(source: Source, sample: Table, holders: Mapping[str, Holders])
         full_names.append(parts)
     elif parts:
         _check_names(source, sample, parts, births, by_number=False)
+    homes = about(*_HOME)
+    telling = births or own or any(len(_profile(sample, x).counts) > _FEW_HOMES for x in homes)
     for key in full_names:
-        _check_names(source, sample, key, births + about(*_HOME), by_number=not (births or own))
+        _check_names(source, sample, key, births + homes, by_number=not telling)
     for name in held_by(Holders.ANYONE):
         if not own and _keeps_sex(source, sample, name):
             _check_names(source, sample, [name], births, by_number=False)

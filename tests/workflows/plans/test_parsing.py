@@ -39,7 +39,7 @@ def read(text, encoding="utf-8"):
 def test_paths_are_relative_to_the_plan_and_roles_fill_the_options():
     plan = read(PLAN)
     assert (plan.input, plan.report) == (Path("plans/in/a.csv"), Path("plans/out-report.html"))
-    expected = {"quasi": ["born"], "sensitive": ["illness"], "hierarchies": Path("plans/trees")}
+    expected = {"quasi": ["born"], "hierarchies": Path("plans/trees")}
     assert plan.steps == [ppdm.Mondrian(k=5, l=2, **expected)]
     assert plan.reading.header_row == 2
 
@@ -77,7 +77,6 @@ def test_as_notepad_saves_it():
         ("version = 1", "version = 2\nnovelty = 1", "newer weka-ppdm"),
         ("version = 1", "", "starts with version = 1"),
         ('"quasi-identifier"', '"other"', "needs an attribute whose role is quasi-identifier"),
-        ('"identifier"', '"sensitive"', "l and t are for one attribute"),
         ("[reading]", '[[steps]]\nmethod = "dp-synthetic"\n[reading]', "step 2: .*first step"),
         ('["name"]', "[" * 5000, "not valid TOML"),
     ],

@@ -74,7 +74,7 @@ def test_a_chain_is_shuffled_and_its_rows_can_be_traced():
     table, made = protected(planned((STEP, noise)))
     assert list(made.source_rows) != sorted(made.source_rows)
     np.testing.assert_array_equal(
-        made.table.to_numpy("BMI"), table.to_numpy("BMI")[made.source_rows]
+        made.table.to_numpy("Diagnosis"), table.to_numpy("Diagnosis")[made.source_rows]
     )
     assert [one.method for one in made.guarantees] == ["plan", "noise", "microaggregate"]
     assert not any(one.order_kept for one in made.guarantees)
@@ -124,8 +124,11 @@ def test_namesakes_pass_but_one_person_with_many_rows_does_not():
         intake.admitted(visits(lambda row: row % 50))
 
 
-def test_a_birth_year_of_two_digits_is_in_the_past():
-    plan = planned(text="born,x\n01-Jan-40,1\n31-Dec-41,2\n15-Mar-99,3\n")
+def test_a_birth_year_of_two_digits_needs_its_century_and_the_plan_keeps_it():
+    Path("a.csv").write_text("born,x\n01-Jan-40,1\n31-Dec-41,2\n15-Mar-99,3\n")
+    assert_refused(run_cli("plan", "a.csv", "-o", "plan.toml"), "--century")
+    assert run_cli("plan", "a.csv", "-o", "plan.toml", "--century", 1920).returncode == 0
+    plan = read_plan(Path("plan.toml"))
     assert list(chain.prepared(intake.admitted(plan), plan).columns[0]) == [1940, 1941, 1999]
 
 
@@ -174,7 +177,7 @@ def test_common_names_do_not_hide_a_few_people_with_many_rows():
 
 def test_two_steps_cannot_share_the_quasi_identifiers_out():
     step = 'method = "mondrian"\nquasi = '
-    steps = f'{step}"Date of birth"\n[[steps]]\n{step}"Sex,Post code"'
+    steps = f'{step}"Date of birth"\n[[steps]]\n{step}"Sex,Post code,BMI"'
     with pytest.raises(ppdm.DataError, match="together k is 1, not 5"):
         release(planned((STEP, steps)), force=False)
 

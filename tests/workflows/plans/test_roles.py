@@ -53,7 +53,6 @@ LEFT_OUT = [
     ("c7", numbers(1, 255, "192.0.2.{}")),
     ("Street", numbers(1, 200, "{} High Road")),
     ("lat", numbers(1000, 9999, "52.{}")),
-    ("birth", numbers(1940, 2000, "{}0412")),
     ("Bemerkung", some("ok", "rang twice")),
     ("history", some("came in with her brother who lives next door", "none to speak of")),
     ("status", [*["open", "closed"] * (ROWS // 2 - 1), "open", "ask x@example.org"]),

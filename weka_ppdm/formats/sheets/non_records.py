@@ -272,7 +272,10 @@ class _Edge:
         runs = np.nancumsum(self.values[1:], axis=0)[1:]
         near = _are_near(self.values[0], runs).sum(axis=1)
         nothing = np.zeros(len(sums), bool)
-        tries = [(sums / 2, 1), *((run, len(runs)) for run in runs[near > 0][:3])]
+        # A grand total is no less than its parts.
+        greatest = np.abs(self.values[0]) >= np.fmax.reduce(np.abs(self.values[1:]), axis=0)
+        halves = np.where(greatest, sums / 2, np.nan)
+        tries = [(halves, 1), *((run, len(runs)) for run in runs[near > 0][:3])]
         return any(self._chance(0, 1, cells.chances(x), nothing) * n < _DOUBTFUL for x, n in tries)
 
 

@@ -213,8 +213,7 @@ def _by_values(profile: Profile) -> Proposal:
         return _personal(_FREE_TEXT)
     if not profile.is_category or (profile.counts == 1).sum() > 2:
         return Proposal(Role.DROP, "doubtful: text with many values, or with rare ones")
-    if profile.is_like_surnames or (
-        profile.is_like_names and not topics_of(profile.attribute.name)
-    ):
+    of_things = topics_of(profile.attribute.name) & {Topic.THING, Topic.ORGANISATION}
+    if profile.is_like_surnames or (profile.is_like_names and not of_things):
         return Proposal(Role.DROP, "doubtful: its values could be names")
     return Proposal(Role.OTHER, "a few labels, with nothing in its name to mark it")
