@@ -159,3 +159,8 @@ def test_wekas_csvloader_loads_our_csv_whole():
 )
 def test_what_belongs_in_its_column_does_not_mark_a_summary(text):
     assert len(read(text)) == 3
+
+
+def test_a_row_of_dashes_under_the_header_is_units():
+    with pytest.warns(ppdm.Notice, match="1 row of units"):
+        assert first_column(read("town,n,m\n,-,-\nLima,1,5\nOslo,7,2\n")) == ["Lima", "Oslo"]

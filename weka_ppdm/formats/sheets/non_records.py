@@ -109,7 +109,10 @@ class _Edge:
         for count in range(max(next(wordy, most), 1), 0, -1):
             if all(self._holds_units(row, count) for row in range(count)):
                 return count
-        return 0
+        # A dash is the unit of a pure number.
+        if len(self.columns) < 3 or np.isfinite(self.values[0]).any():
+            return 0
+        return int({one.first_as_written() for one in self.columns} - {None} == {"-"})
 
     def _holds_units(self, row: int, start: int) -> bool:
         numbers = np.flatnonzero(np.isfinite(self.values[row])).tolist()

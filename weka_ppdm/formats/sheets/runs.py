@@ -151,6 +151,9 @@ class CellRuns:
     def texts_at(self, *, top: bool) -> list[str | None]:
         return self._edge(top, lambda run: run.texts).to_list()
 
+    def first_as_written(self) -> str | None:
+        return self._edge(True, lambda run: run.raw)[0]  # type: ignore[no-any-return]
+
     def _edge(self, top: bool, of: Callable[[CellRun], pl.Series]) -> pl.Series:
         end = partial(pl.Series.head if top else pl.Series.tail, n=EDGE_ROWS)
         parts = [
