@@ -49,6 +49,12 @@ NEW_ROWS = """
   }
 """
 
+NUMBER_SETTER = """
+  public void set{title}({java_type} value) {{
+    option({flag}, value);
+  }}
+"""
+
 PROPERTY = """
   public {java_type} get{title}() {{
     return {getter};
@@ -130,10 +136,13 @@ def parameter(option: Option) -> str:
 def bean_property(option: Option) -> str:
     title = option.name.title().replace("_", "")
     _, name, reading = java_type(option)
-    return PROPERTY.format(
+    number = TYPES[option.value_type][1] if option.value_type in (int, float) else name
+    flag = literal(option.flag)
+    overload = NUMBER_SETTER.format(title=title, java_type=number, flag=flag) * (number != name)
+    return overload + PROPERTY.format(
         java_type=name,
         title=title,
         bean=title[0].lower() + title[1:],
-        flag=literal(option.flag),
+        flag=flag,
         getter=reading.format(f"option({literal(option.flag)})"),
     )

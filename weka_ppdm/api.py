@@ -18,7 +18,7 @@ from weka_ppdm.methods.differential.synthetic import DPSynthetic
 from weka_ppdm.methods.location.cloak.method import TrajectoryCloak
 from weka_ppdm.methods.location.geo_noise import GeoNoise
 from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
-from weka_ppdm.methods.perturbation.guarded_rd import GuardedRD
+from weka_ppdm.methods.perturbation.guarded.method import GuardedRD
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
 from weka_ppdm.methods.perturbation.rd import RDPerturbation
 from weka_ppdm.support.errors import DataError, FileError, Notice, PPDMError, UsageError

@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from scipy import sparse, stats
+from weka_ppdm.methods.perturbation.guarded_rd import Shapes
 
 import weka_ppdm as ppdm
 from tests.support import assert_same_table
@@ -17,7 +18,6 @@ from weka_ppdm.methods import rowwise
 from weka_ppdm.methods.differential import network, synopsis
 from weka_ppdm.methods.differential.cube import Cube
 from weka_ppdm.methods.perturbation import rd, survey
-from weka_ppdm.methods.perturbation.guarded_rd import Shapes
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.pending import shuffled

@@ -59,9 +59,13 @@ def compare(
         ),
     ],
     clusters: Annotated[
-        str,
-        typer.Option(metavar="N,N,...", help="SimpleKMeans's k, which is also the methods' own."),
-    ],
+        str | None,
+        typer.Option(
+            metavar="N,N,...",
+            help="SimpleKMeans's k, which is also the methods' own. By default it is chosen from "
+            "the data.",
+        ),
+    ] = None,
     repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Draws of each setting.")] = 10,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Repeat the run exactly.")] = None,
     utility: Annotated[str | None, _UTILITY] = None,
@@ -79,7 +83,7 @@ def compare(
 ) -> None:
     """Compare methods and their settings, and mark the frontier of utility against risk."""
     settings = workflow.contenders(*methods)
-    cluster_counts, axes = _counts(clusters), Axes(utility, risk)
+    cluster_counts, axes = None if clusters is None else _counts(clusters), Axes(utility, risk)
     paths = [one.path for one in find_inputs(files)]
     used = [*paths, *reading.other_files]
     if csv_path:

@@ -17,7 +17,14 @@ from weka_ppdm.workflows.reading import Reading
 def evaluate(
     original: Annotated[Path, typer.Argument(metavar="ORIGINAL", help="The raw file.")],
     release: Annotated[Path, typer.Argument(metavar="RELEASE", help="Its protected form.")],
-    clusters: Annotated[int, typer.Option(min=1, metavar="N", help="SimpleKMeans's k.")],
+    clusters: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="SimpleKMeans's k. By default it is RELEASE's own, or is chosen from the data.",
+        ),
+    ] = None,
     aligned: Annotated[
         bool,
         typer.Option(

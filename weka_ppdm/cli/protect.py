@@ -31,7 +31,7 @@ _EvaluationClusters = Annotated[
         "--clusters",
         min=1,
         metavar="N",
-        help="The k for --evaluate. By default it is the number of classes, or else 2.",
+        help="The k for --evaluate. By default it is chosen from the data.",
     ),
 ]
 # In place of `_protect`'s own, for a differentially private method.

@@ -27,6 +27,7 @@ class Kind(StrEnum):
 
 
 ORDERED = (Kind.NUMERIC, Kind.DATE)
+PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 TEXTS = (Kind.NOMINAL, Kind.STRING)
 
 

@@ -1,10 +1,13 @@
 """Judge releases against the table that they were made from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
+from itertools import compress
 from numbers import Integral
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Selection
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
@@ -12,26 +15,32 @@ from weka_ppdm.evaluation.alignment import holdout, pairing
 from weka_ppdm.evaluation.alignment.holdout import Rerun, TrainTest
 from weka_ppdm.evaluation.alignment.recoding import recoded
 from weka_ppdm.evaluation.alignment.variables import Coded, coded
-from weka_ppdm.evaluation.figures import Classification, Figures, NotMeasuredError
+from weka_ppdm.evaluation.figures import Figures, NotMeasuredError
 from weka_ppdm.evaluation.location.drawing import draw
 from weka_ppdm.evaluation.location.measuring import location
 from weka_ppdm.evaluation.location.positions import Positions, layout_of
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.evaluation.risk.closeness import closeness, membership
+from weka_ppdm.evaluation.risk.closeness import closeness
+from weka_ppdm.evaluation.risk.holdout_attacks import holdout_attacks
 from weka_ppdm.evaluation.risk.linkage import linkage
 from weka_ppdm.evaluation.risk.reconstruction import reconstruction
 from weka_ppdm.evaluation.risk.reidentification import reidentification
 from weka_ppdm.evaluation.utility.associations import associations
 from weka_ppdm.evaluation.utility.classification import Classifiers
-from weka_ppdm.evaluation.utility.cluster_figures import ClusterComparison
+from weka_ppdm.evaluation.utility.cluster_figures import ClusterComparison, TablePair
 from weka_ppdm.evaluation.utility.distributions import distortion, distributions
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify
+from weka_ppdm.support.parallel import in_background
+
+_MOST_ROWS_TO_PROTECT_TWICE = 10_000
+# What is reported where nothing could be clustered.
+_USUAL_CLUSTERS = 2
 
 
 def evaluate(
     original: Table,
     release: Table | Release,
-    clusters: int,
+    clusters: int | None = None,
     *,
     aligned: bool = False,
     attributes: Selection | None = None,
@@ -40,6 +49,7 @@ def evaluate(
 ) -> Evaluation:
     """Measure what WEKA can still learn from a release, and what the release still gives away.
 
+    Without `clusters`, k is the one that the release was made for, or else is chosen from the data.
     `aligned` says that row i of the release came from row i of the original, where no Guarantee
     does. `attributes` replaces the protected attributes as those to cluster. `test` holds real rows
     that the release was not made from.
@@ -54,22 +64,22 @@ class Evaluator:
     def __init__(
         self,
         original: Table,
-        clusters: int,
+        clusters: int | None = None,
         *,
         attributes: Selection | None = None,
         restarts: int = 10,
         test: Table | None = None,
+        other_clusters: bool = True,
     ) -> None:
-        self._clusters = _counting_number("clusters", clusters)
+        self._other_clusters = other_clusters
+        self._clusters = None if clusters is None else _counting_number("clusters", clusters)
         self._restarts = _counting_number("restarts", restarts)
         self._attributes = attributes
         self._table = _with_rows(original, "original")
         self._original = coded(original)
         self._test = None if test is None else _with_rows(test, "test table")
         self._classifiers = Classifiers(pairing.nominal_class(original.header))
-        self._clustering = ClusterComparison(
-            original, self._original, self._clusters, self._restarts
-        )
+        self._clustering = ClusterComparison(original, self._original, self._restarts)
 
     def evaluate(
         self,
@@ -82,8 +92,8 @@ class Evaluator:
         """`rerun` is what made `release` of the original, with `source_rows` into its own input.
 
         It protects a part of the rows again, so that the rest are held out. It is called at most
-        once: without test rows, and only if the rows cannot be paired, or if `always_rerun` asks
-        that all releases be tested alike.
+        once, and only without test rows: if the table is small, or its rows cannot be paired, or
+        `always_rerun` asks that all releases be tested alike.
         """
         table, original = self._table, self._original
         released = _with_rows(release.table if isinstance(release, Release) else release, "release")
@@ -126,62 +136,91 @@ class Evaluator:
         def split() -> TrainTest:
             if given is not None:
                 return given
-            if rerun is not None and (sources is None or always_rerun):
+            small = len(table) <= _MOST_ROWS_TO_PROTECT_TWICE
+            if rerun is not None and (sources is None or always_rerun or small):
                 return holdout.protected_again(table, original, rerun)
             if sources is None:
                 raise NotMeasuredError(f"no row can be held out. {holdout.GIVE_TEST_ROWS}")
             return holdout.paired(table, original, new, sources, grouped=bool(grouped))
 
-        def classification() -> Classification:
-            self._classifiers.target_in(new)
-            return self._classifiers.judge(split())
+        clusters = self._clusters or _made_for(guarantees)
 
-        try:
-            old_values, new_values = self._clustering.values(released, new, names)
+        def classification() -> Figures:
+            self._classifiers.target_in(new)
+            return {"classification": self._classifiers.judge(split())}
+
+        def clustering() -> Figures:
+            nonlocal clusters
+            before, after = self._clustering.values(released, new, names)
             if positions:
-                old_values = positions.unwrapped(old_values, names)
-                new_values = positions.unwrapped(new_values, names)
+                before, after = (positions.unwrapped(values, names) for values in (before, after))
             if sources is not None:
-                figures |= _by_pairs(names, old_values, new_values, sources)
-            key = (*names, positions and positions.surface)
-            figures |= self._clustering.judge(key, old_values, new_values, new, sources)
-        except NotMeasuredError as why:
-            not_measured["clusters"] = str(why)
-        parts: dict[str, Callable[[], object]] = {
-            "classification": classification,
-            "distributions": lambda: distributions(original, new),
-            "associations": lambda: associations(original, new, usual or ()),
-            "closeness": lambda: closeness(original, new, present),
-            "membership": lambda: membership(split()),
-            "reidentification": lambda: reidentification(table, released, guarantees),
+                figures.update(
+                    _by_pairs(names, self._clustering.nominal(names), before, after, sources)
+                )
+            clusters = clusters or self._clustering.chosen(names, before)
+            pair = TablePair(names, positions and positions.surface, before, after, new, sources)
+            found = self._clustering.judge(clusters, pair)
+            others = self._clustering.at_others(clusters, pair) if self._other_clusters else {}
+            return {**found, "nicv_ratios": others}
+
+        def attempt(parts: dict[str, Callable[[], Figures]]) -> None:
+            for part, measure in parts.items():
+                try:
+                    figures.update(measure())
+                except NotMeasuredError as why:
+                    not_measured[part] = str(why)
+
+        with suppress(NotMeasuredError):
+            split()
+        # These need no WEKA and give no notice, so they run beside the rest.
+        beside: dict[str, Callable[[], Figures]] = {
+            "closeness": lambda: {"closeness": closeness(original, new, present)},
+            "membership": lambda: holdout_attacks(split()),
         }
-        for part, measure in parts.items():
-            try:
-                figures[part] = measure()
-            except NotMeasuredError as why:
-                not_measured[part] = str(why)
+        parts: dict[str, Callable[[], Figures]] = {
+            "clusters": clustering,
+            "classification": classification,
+            "distributions": lambda: {"distributions": distributions(original, new)},
+            "associations": lambda: {"associations": associations(original, new, usual or ())},
+            "reidentification": lambda: {
+                "reidentification": reidentification(table, released, guarantees)
+            },
+        }
+        with in_background(lambda: attempt(beside)):
+            attempt(parts)
+        if "inference" not in figures:
+            not_measured["inference"] = not_measured.get("membership", "it needs two attributes")
         compared, kept = set(names), set(present)
         return Evaluation(
-            clusters=self._clusters,
+            clusters=clusters or _USUAL_CLUSTERS,
             restarts=self._restarts,
             rows=len(released),
             attributes=names,
             not_compared=tuple(name for name in present if name not in compared),
             left_out=tuple(name for name in table.header.names if name not in kept),
             why_unpaired=why_unpaired,
-            not_measured=not_measured,
+            not_measured=dict(sorted(not_measured.items())),
             **figures,
         )
 
 
-def _by_pairs(names: tuple[str, ...], old: Floats, new: Floats, sources: Integers) -> Figures:
-    linked, paired = linkage(old, new, sources), old[sources]
-    return {
-        "distortion": dict(zip(names, map(distortion, paired.T, new.T), strict=True)),
-        "linkage": linked.share,
-        "linkage_sample": linked.sample,
-        "reconstruction": reconstruction(paired, new),
-    }
+def _made_for(guarantees: Sequence[Guarantee]) -> int | None:
+    stated = [one.parameters["clusters"] for one in guarantees if "clusters" in one.parameters]
+    return stated[-1] if stated and isinstance(stated[-1], int) and stated[-1] > 0 else None
+
+
+def _by_pairs(
+    names: tuple[str, ...], nominal: Booleans, old: Floats, new: Floats, sources: Integers
+) -> Figures:
+    linked = linkage(old, new, sources, nominal)
+    figures: Figures = {"linkage": linked.share, "linkage_sample": linked.sample}
+    if not nominal.all():
+        paired, new = old[sources][:, ~nominal], new[:, ~nominal]
+        moves = map(distortion, paired.T, new.T)
+        figures["distortion"] = dict(zip(compress(names, ~nominal), moves, strict=True))
+        figures["reconstruction"] = reconstruction(paired, new)
+    return figures
 
 
 def _with_rows(table: Table, role: str) -> Table:

@@ -90,6 +90,22 @@ class Closeness:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Guesses:
+    """The shares of rows whose value of one attribute is guessed rightly."""
+
+    members: float
+    outsiders: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inference:
+    # Of the guesses that fail for outsiders, the share that succeed for the table's own rows.
+    risk: float
+    guesses: Mapping[str, Guesses]
+    most_exposed: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Reidentification:
     """Counted on the quasi-identifiers of a Guarantee that promises k."""
 
@@ -202,6 +218,8 @@ class Measurements:
     cluster_sample: int | None = None
     centre_agreement: float | None = None
     nicv_ratio: float | None = None
+    # The same for other numbers of clusters.
+    nicv_ratios: Mapping[int, float] = field(default_factory=dict)
     accuracy_before: float | None = None
     accuracy_after: float | None = None
     agreement: float | None = None
@@ -216,10 +234,13 @@ class Measurements:
     closeness: Closeness | None = None
     # From 0, if the release does not show which real rows went into it, to 1.
     membership: float | None = None
+    inference: Inference | None = None
+    # False if the method saw the rows that these two take for outsiders.
+    outsiders_independent: bool | None = None
     reidentification: Reidentification | None = None
     # Only for a release of positions.
     location: Location | None = None
-    # Why not, for "clusters" and for each of the seven fields above that applies and is None.
+    # Why not, for "clusters" and for each of the eight fields above that applies and is None.
     not_measured: Mapping[str, str] = field(default_factory=dict)
     # For drawing. They hold rows, so they are not in `to_dict`.
     scatter: Scatter | None = field(default=None, repr=False, compare=False)

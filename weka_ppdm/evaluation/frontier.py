@@ -61,6 +61,7 @@ RISKS = (
     Measure("linkage", "Rows linked to their own released row"),
     Measure("reconstruction", "Variance that can be rebuilt"),
     Measure("membership", "Advantage in telling who is in the table"),
+    Measure("inference", "Risk that a hidden value is inferred", "inference.risk"),
     Measure("copies", "Released rows that copy a real one", "closeness.copies"),
     Measure("closeness", "Excess closeness to real rows", "closeness.excess"),
     Measure("reidentification", "Mean risk of re-identification", "reidentification.mean_risk"),

@@ -24,7 +24,44 @@ def as_text(evaluation: Measurements) -> str:
         *_classifiers(evaluation),
         *_statistics(evaluation),
     ]
-    return "\n".join(map(printable, [title, *kept, *_risk(evaluation), *_change(evaluation)]))
+    return "\n".join(
+        map(
+            printable,
+            [title, *_summary(evaluation), *kept, *_risk(evaluation), *_change(evaluation)],
+        )
+    )
+
+
+def _summary(evaluation: Measurements) -> Iterator[str]:
+    """The figures that most users came for."""
+    kept, learnt = evaluation.agreement, evaluation.classification
+    lines = []
+    if (kept := evaluation.centre_agreement if kept is None else kept) is not None:
+        lines.append(
+            ("Clusters", f"{percent(kept)} of rows keep their cluster at k = {evaluation.clusters}")
+        )
+    if ratios := evaluation.nicv_ratios:
+        errors = ", ".join(f"{ratio:.2f} at k = {count}" for count, ratio in ratios.items())
+        lines.append(("Other k", f"centres have this many times the original's error: {errors}"))
+    if learnt is not None:
+        tree = learnt.accuracies["J48"]
+        change = 100 * (tree.release - tree.original)
+        verdict = f"{'gains' if change > 0 else 'loses'} {abs(change):.1f} points"
+        lines.append(
+            (
+                "Classifier",
+                f"J48 {verdict}: {percent(tree.release)} against {percent(tree.original)}",
+            )
+        )
+    risks = {
+        "linkage": _percent(evaluation.linkage),
+        "membership": _number(evaluation.membership),
+        "inference": evaluation.inference and _number(evaluation.inference.risk),
+    }
+    if measured := [f"{name} {figure}" for name, figure in risks.items() if figure]:
+        lines.append(("Risk", ", ".join(measured)))
+    yield from ["  In short"] * bool(lines)
+    yield from (f"    {name + ':':<12}{text}" for name, text in lines)
 
 
 def _why_not(evaluation: Measurements, name: str, part: str) -> str:
@@ -130,14 +167,30 @@ def _risk(evaluation: Measurements) -> Iterator[str]:
         yield _line("", "", f"(a {CONFIDENCE:.0%} upper bound, from {sample})")
     known = f"{known_rows(evaluation.rows):,} of the {evaluation.rows:,} rows"
     meaning = f"of the variance can be rebuilt by someone who knows {known}"
-    yield _line("Reconstruction", _percent(evaluation.reconstruction), meaning, why)
+    yield _line(
+        "Reconstruction", _percent(evaluation.reconstruction), meaning, why or "it needs numbers"
+    )
     if evaluation.not_compared and evaluation.linkage is not None:
         yield f"    Not in these two, and may give away more: {listed(evaluation.not_compared)}"
     yield from _closeness(evaluation)
     meaning = "where 1 shows who is in the table and 0 is a guess"
     why = evaluation.not_measured.get("membership")
     yield _line("Membership", _number(evaluation.membership), meaning, why)
+    yield from _inference(evaluation)
+    if evaluation.outsiders_independent is False:
+        yield "    These two can be too low, since the method saw the outsiders. See --test."
     yield from _reidentification(evaluation)
+
+
+def _inference(evaluation: Measurements) -> Iterator[str]:
+    if (found := evaluation.inference) is None:
+        yield _why_not(evaluation, "Inference", "inference")
+        return
+    meaning = "where 0 is guessing a member's hidden value no better than an outsider's"
+    yield _line("Inference", _number(found.risk), meaning)
+    worst = found.guesses[found.most_exposed]
+    shares = f"{percent(worst.members)} right, against {percent(worst.outsiders)}"
+    yield _line("", "", f"(the gap is widest for {quoted(found.most_exposed)}: {shares})")
 
 
 def _closeness(evaluation: Measurements) -> Iterator[str]:

@@ -33,6 +33,7 @@ class Learner(Scheme[Fit]):
     def model_of(cls, state: State) -> "Model":
         learner = settings.from_text(cls, {}, state)
         settings.check_fit(learner, state)
+        learner.restored(state)
         return Model(**vars(state), learner=learner)
 
     @classmethod
@@ -69,7 +70,7 @@ class Model(State):
 
     @cached_property
     def fitted(self) -> Any:
-        return self.learner.fit_type(**self.arrays)
+        return self.learner.restored(self)
 
     @property
     def guarantee(self) -> Guarantee:

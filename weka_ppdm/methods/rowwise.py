@@ -6,7 +6,7 @@ would depend on the size of its chunk.
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 
 # With many centres, the scores of a whole chunk would take hundreds of megabytes.
 _MOST_SCORES = 2**17
@@ -36,3 +36,12 @@ def nearest(centres: Floats, points: Floats) -> Integers:
         scores -= halves
         members[start : start + step] = scores.argmax(axis=0)
     return members
+
+
+def squared_distances(centres: Floats, points: Floats, nominal: Booleans) -> Floats:
+    """Centres x rows, where two labels differ by 0 or 1."""
+    total = np.zeros((len(centres), points.shape[1]))
+    for own, values, is_label in zip(centres.T, points, nominal, strict=True):
+        offsets = values - own[:, None]
+        total += offsets != 0 if is_label else np.square(offsets, out=offsets)
+    return total

@@ -10,6 +10,7 @@ import hmac
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -100,6 +101,18 @@ class RowRandomness:
 
         uniform = self.uniform(purpose, count)
         return np.asarray(ndtri(uniform, out=uniform))
+
+    def coarse_normal(self, purpose: str, count: int) -> Floats:
+        """Rows x `count`, in single precision and from 16 bits each, which is far quicker."""
+        words = np.ascontiguousarray(self.words(purpose, (count + 3) // 4).T)
+        return _normal_quantiles().take(words.view("<u2")[:, :count])
+
+
+@cache
+def _normal_quantiles() -> Floats:
+    from scipy.special import ndtri
+
+    return np.asarray(ndtri((np.arange(2**16) + 0.5) / 2**16), np.float32)
 
 
 def _unnumbered(chunk: Chunk) -> Chunk:

@@ -64,7 +64,8 @@ class Runner(Admission[Running]):
         with charged(receipt):
             randomness = randomness or randomness_for(method, source, self.state)
             state = self.state or _fitted(method, source, randomness)
-            fit = method.fit_type(**state.arrays)
+            fit = method.restored(state)
+            method = method.settled(fit)
             rows = method.released(fit, source, randomness, later)
             rows = self._verified(rows, method, source)
             rows, state = self._trimmed(rows, admitted, state)
@@ -142,7 +143,7 @@ def randomness_for(scheme: Scheme[Any], source: Source, state: State | None) -> 
     if state is None:
         ordered = isinstance(scheme, Mechanism) and scheme.pairs_rows
         return randomness.bound_to(source, scheme.covered(source.header), ordered=ordered)
-    for name in sorted(state.arrays):
+    for name in sorted(state.arrays) if randomness.seeded else ():
         randomness = randomness.keyed(state.arrays[name].tobytes())
     return randomness.keyed("later rows")
 
@@ -152,8 +153,9 @@ def _seed_of(scheme: Scheme[Any]) -> int | None:
 
 
 def _fitted(scheme: Scheme[Any], source: Source, randomness: Randomness) -> State:
-    arrays, header = vars(scheme.learn(source, randomness)), scheme.state_header(source.header)
-    state = State(scheme.name, settings.fitting_options(scheme), header, arrays, randomness.seeded)
+    fit, header = scheme.learn(source, randomness), scheme.state_header(source.header)
+    options = settings.fitting_options(scheme.settled(fit))
+    state = State(scheme.name, options, header, vars(fit), randomness.seeded)
     if isinstance(scheme, Mechanism) and (size := scheme.block_rows(source)):
         refusal = (
             f"On Spark, {scheme.name} keeps no state for more than {size:,} rows, since it would "

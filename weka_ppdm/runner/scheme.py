@@ -2,16 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, dataclass, fields, replace
 from enum import StrEnum
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast
 
 from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel
 from weka_ppdm.data.options import check_options, option
+from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+from weka_ppdm.support.errors import DataError
 
 # A scheme's own dataclass of arrays. A State is that, with what is needed to store and check it.
 Fit = TypeVar("Fit")
@@ -93,6 +95,19 @@ class Scheme(ABC, Generic[Fit]):
     def completed(self, header: Header) -> Self:
         """With the options that follow from the header, for a Guarantee and a state to hold."""
         return self
+
+    def settled(self, fit: Fit) -> Self:
+        """With the options that it chose from the rows."""
+        return self
+
+    def restored(self, state: State) -> Fit:
+        """The fit that a state holds."""
+        arrays = fields(self.fit_type)
+        # A state from before its method fitted anything has no arrays, and their defaults serve.
+        unfitted = not state.arrays and all(one.default_factory is not MISSING for one in arrays)
+        if not unfitted and set(state.arrays) != {array.name for array in arrays}:
+            raise DataError("The state is damaged. Fit it again.")
+        return cast(Fit, self.fit_type(**state.arrays))
 
     def check(self, header: Header) -> None:
         """Refuse a header that it cannot work on, while a mistake is still free."""

@@ -1,7 +1,7 @@
 """A scheme's options as they are typed, stored in a state, and stated in a Guarantee."""
 
 from collections.abc import Mapping
-from dataclasses import MISSING, fields, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from weka_ppdm.data.header import Header
@@ -81,11 +81,6 @@ def check_fit(scheme: Scheme[Any], state: State) -> None:
     if state.method != scheme.name:
         raise UsageError(f"The state was fitted by {state.method}, not by {scheme.name}.")
     state.check_kept()
-    arrays = fields(scheme.fit_type)
-    # A state from before its method fitted anything has no arrays, and their defaults serve.
-    unfitted = not state.arrays and all(one.default_factory is not MISSING for one in arrays)
-    if not unfitted and set(state.arrays) != {array.name for array in arrays}:
-        raise DataError("The state is damaged. Fit it again.")
 
 
 def check_state(scheme: Scheme[Any], state: State, header: Header) -> None:

@@ -1,4 +1,4 @@
-"""The Python process that serves one JVM's schemes. It keeps no state, and never starts a JVM.
+"""The Python process that serves one JVM's schemes. It never starts a JVM.
 
 Worker.java starts it on two pipes. Their values are those of wire.py, and bytes are a length and
 then the bytes.
@@ -9,7 +9,8 @@ then the bytes.
     reply    = 1:int error:text
              | 0:int count:int notice:text* guarantee:text state:bytes key:bytes table
 
-answers.py has the operations.
+A state of "=" is the last request's, since test rows may come one at a time. answers.py has the
+operations.
 """
 
 import os
@@ -25,14 +26,15 @@ from weka_ppdm.jvm import wire
 from weka_ppdm.support.errors import Notice, PPDMError, printable
 from weka_ppdm.worker.answers import Request, answer
 
-PROTOCOL = 3
+PROTOCOL = 4
 GREETING = b"weka-ppdm worker\n"
 
 
-def read_request(reader: wire.Reader) -> Request:
+def read_request(reader: wire.Reader, last_state: bytes = b"") -> Request:
     operation, scheme = reader.read_text(), reader.read_text()
     options = {reader.read_text(): reader.read_text() for _ in range(reader.read_int())}
     state, key, first_row = reader.read_blob(), reader.read_blob(), reader.read_long()
+    state = last_state if state == b"=" else state
     return Request(operation, scheme, options, state, key, first_row, reader.read_table())
 
 
@@ -54,9 +56,11 @@ def serve(requests_descriptor: int, replies_descriptor: int) -> NoReturn:
 def _listen(descriptor: int, requests: "queue.SimpleQueue[Request]") -> NoReturn:
     """Always reading, this sees the pipe close when the JVM dies, even during a long request."""
     reader = wire.Reader(os.fdopen(descriptor, "rb"))
+    state = b""
     try:
         while True:
-            requests.put(read_request(reader))
+            requests.put(request := read_request(reader, state))
+            state = request.state
     except Exception as error:
         print(f"{type(error).__name__}: {error}", file=sys.stderr, flush=True)
     finally:

@@ -8,12 +8,18 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from weka_ppdm.data.options import Option, option_named, options_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation import Evaluation, Evaluator
+from weka_ppdm.evaluation.alignment.pairing import clustered_attributes
+from weka_ppdm.evaluation.alignment.variables import coded
 from weka_ppdm.evaluation.frontier import Trial
+from weka_ppdm.methods.cluster_count import chosen_clusters
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import method_named
+from weka_ppdm.methods.simple_kmeans import Normalised
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import UsageError, notify, quoted
@@ -108,7 +114,7 @@ def _spelt(declared: Option, text: str) -> list[str]:
 def compare(
     tables: Mapping[Path, Table],
     contenders: Sequence[Contender],
-    cluster_counts: Sequence[int],
+    cluster_counts: Sequence[int] | None,
     *,
     repeats: int,
     seed: int | None = None,
@@ -116,7 +122,7 @@ def compare(
 ) -> list[Trial]:
     """With a `seed`, the repeats use it and the numbers after it."""
     trials = []
-    runs = len(tables) * len(cluster_counts) * len(contenders) * repeats
+    runs = len(tables) * len(cluster_counts or [0]) * len(contenders) * repeats
     with progress.step("Comparing", runs) as advance:
 
         def run(table: Table, one: Contender, evaluator: Evaluator, repeat: int) -> Evaluation:
@@ -133,10 +139,21 @@ def compare(
             return evaluation
 
         for path, table in tables.items():
-            for clusters in cluster_counts:
+            for clusters in cluster_counts or [_chosen(table)]:
                 with naming(path):
-                    evaluator = Evaluator(table, clusters, restarts=restarts)
+                    evaluator = Evaluator(table, clusters, restarts=restarts, other_clusters=False)
                     for one in contenders:
                         made = [run(table, one, evaluator, repeat) for repeat in range(repeats)]
                         trials.append(Trial(path, one.label, clusters, made, one.sweep, one.swept))
     return trials
+
+
+def _chosen(table: Table) -> int:
+    """One k for all the methods, or they would not be judged alike."""
+    rows = coded(table)
+    names = clustered_attributes(table.header, rows, None, None)
+    if not (names and len(table)):
+        return 1
+    values = np.array([rows.variables[name].values for name in names])
+    nominal = np.array([not rows.variables[name].ordered for name in names])
+    return chosen_clusters(Normalised.of(values, nominal, rows.weights))

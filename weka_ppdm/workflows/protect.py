@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
@@ -48,7 +48,7 @@ class Protection(Conversion):
             with naming(source):
                 pending = replace(pending, rows=pending.rows.stored("Protecting rows"))
                 release = pending.whole()
-            evaluator = Evaluator(parts.whole(), self._clusters(parts.header))
+            evaluator = Evaluator(parts.whole(), self.evaluation_clusters)
             evaluation.append(str(evaluator.evaluate(release, rerun=self._again)))
 
         def write() -> None:
@@ -65,7 +65,7 @@ class Protection(Conversion):
         report = [*map(str, pending.guarantees), *evaluation]
         if isinstance(method, Learner) and self.runner.state is None:
             # The sizes of centres were paid for, and a format without weights would lose them.
-            report.insert(0, method.described(method.fit_type(**state.arrays), state.header))
+            report.insert(0, method.described(method.restored(state), state.header))
         with charged(paid), ExitStack() as together:
             if (path := self.state_output) is not None:
                 stream = together.enter_context(whole_file(path, force=self.force, secret=True))
@@ -117,9 +117,3 @@ class Protection(Conversion):
             attributes = tuple(fitted.get(one.name, one) for one in own.attributes)
             header = replace(own, attributes=attributes)
         return self.reading.fitted_to(header).parts(source)
-
-    def _clusters(self, header: Header) -> int:
-        labels = () if header.class_index is None else header.attributes[header.class_index].labels
-        return getattr(self.runner.scheme, "clusters", self.evaluation_clusters) or max(
-            2, len(labels)
-        )

@@ -7,7 +7,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import ORDERED, Header, Kind, Selection
+from weka_ppdm.data.header import PLAIN_KINDS, Header, Kind, Selection
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment.variables import Coded
@@ -39,15 +39,19 @@ def nominal_class(header: Header) -> str | None:
 def clustered_attributes(
     original: Header, release: Coded, protected: Collection[str] | None, selection: Selection | None
 ) -> tuple[str, ...]:
-    """Of the numbers and dates that both tables have: those selected, else protected, else all."""
-    shared = [name for name, one in release.variables.items() if one.ordered]
+    """Of those that SimpleKMeans can see, less the class: the selected, else protected, else all."""
+    target = nominal_class(original)
+    shared = [name for name, one in release.variables.items() if one.kind in PLAIN_KINDS]
     if selection is None:
-        return tuple(name for name in shared if protected is None or name in protected)
-    wanted = original.names_at(original.find(selection, ORDERED))
+        chosen = set(shared if protected is None else protected) - {target}
+        return tuple(name for name in shared if name in chosen)
+    wanted = tuple(
+        x for x in original.names_at(original.find(selection, PLAIN_KINDS)) if x != target
+    )
     if absent := [name for name in wanted if name not in release.variables]:
-        raise DataError(f"The release has no numeric attribute {quoted(absent[0])}.")
+        raise DataError(f"The release has no attribute {quoted(absent[0])} of that type.")
     if not wanted:
-        raise DataError("None of the chosen attributes is numeric. Choose at least one.")
+        raise DataError("None of the chosen attributes can be clustered. Choose at least one.")
     return wanted
 
 

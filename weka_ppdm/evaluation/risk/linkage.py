@@ -1,16 +1,19 @@
 """How often the released row that is nearest to an original row is that row's own."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.evaluation.alignment.variables import FARTHEST, Ranges
+from weka_ppdm.methods.rowwise import squared_distances
 from weka_ppdm.support import progress
 
 CONFIDENCE = 0.95
 
 _MOST_COMPARISONS = 10**11  # Rows looked up x released rows x attributes, if no search is pruned.
+_MOST_SCANNED = 2 * 10**9
 _LEAST_SAMPLE = 2_000
 _BATCH = 256
 _TIE = 1e-9  # Distances that differ by less than this share are equal but for rounding.
@@ -21,27 +24,42 @@ class Linkage(NamedTuple):
     sample: int | None = None
 
 
-def linkage(original: Floats, released: Floats, source_rows: Integers) -> Linkage:
+def linkage(
+    original: Floats, released: Floats, source_rows: Integers, nominal: Booleans | None = None
+) -> Linkage:
     """Released row i came from `original[source_rows[i]]`. Both are rows x attributes.
 
     A row that ties with others counts as the chance of picking it among them. A large table is
     searched whole for a sample of its rows, and the share is then an upper confidence bound.
     """
-    from scipy.spatial import KDTree
-
+    nominal = np.full(original.shape[1], False) if nominal is None else nominal
     with progress.step("Indexing the released rows"):
-        known, published = _coordinates(original, released)
+        known, published = (
+            np.hstack([points, np.nan_to_num(values[:, nominal], nan=-1)])
+            for points, values in zip(
+                _coordinates(original[:, ~nominal], released[:, ~nominal]),
+                (original, released),
+                strict=True,
+            )
+        )
         # Equal rows are indexed once, or a search would visit every one of them.
         distinct, copies = _distinct(published)
-        tree = KDTree(distinct, balanced_tree=False)
+        if nominal.any():
+            labelled = np.arange(published.shape[1]) >= published.shape[1] - nominal.sum()
+            links, most = partial(_scanned_links, distinct.T.copy(), labelled), _MOST_SCANNED
+        else:
+            from scipy.spatial import KDTree
+
+            links = partial(_expected_links, KDTree(distinct, balanced_tree=False))
+            most = _MOST_COMPARISONS
     rows = np.arange(len(released))
-    affordable = max(_LEAST_SAMPLE, _MOST_COMPARISONS // published.size)
+    affordable = max(_LEAST_SAMPLE, most // published.size)
     if len(rows) > affordable:
         rows = np.random.default_rng(0).choice(rows, affordable, replace=False)
     linked = 0.0
     with progress.step("Linking rows", len(rows)) as advance:
         for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
-            linked += _expected_links(tree, copies, known[source_rows[batch]], published[batch])
+            linked += links(copies, known[source_rows[batch]], published[batch])
             advance(len(batch))
     if len(rows) == len(released):
         return Linkage(linked / len(rows))
@@ -80,6 +98,22 @@ def _expected_links(tree: Any, copies: Integers, known: Floats, own: Floats) -> 
         known, reach = known[unbeaten], reach[unbeaten]
     ties = tree.query_ball_point(known, reach * (1 + _TIE), workers=-1)
     return float(sum(1 / copies[tied].sum() for tied in ties))
+
+
+def _scanned_links(
+    points: Floats, nominal: Booleans, copies: Integers, known: Floats, own: Floats
+) -> float:
+    """No tree can index labels. So the rows are scanned, each only until a nearer one is found."""
+    offsets = np.where(nominal, known != own, known - own)
+    reach, ties = np.square(offsets).sum(axis=1), np.zeros(len(known))
+    for block in np.array_split(
+        np.random.default_rng(0).permutation(len(copies)), 1 + len(copies) // _BATCH
+    ):
+        distances = squared_distances(known, points[:, block], nominal)
+        unbeaten = distances.min(axis=1, initial=np.inf) >= reach * (1 - _TIE)
+        ties += (distances <= reach[:, None] * (1 + _TIE)) @ copies[block]
+        known, reach, ties = known[unbeaten], reach[unbeaten], ties[unbeaten]
+    return float((1 / ties).sum())
 
 
 def _upper_bound(linked: float, looked_up: int) -> float:

@@ -24,6 +24,8 @@ CLASSIFIERS = {
 }
 MOST_ROWS = 50_000
 MOST_VALUES = 1_000_000
+# J48 sorts each number at every node.
+MOST_NUMBERS = 200_000
 LEAST_SAMPLE = 1_000
 MOST_LABELS = 1_000
 LEAST_TEST_ROWS = 5
@@ -54,7 +56,9 @@ class Classifiers:
         ]
         unwieldy = [x for x in usable if len(split.original.variables[x].labels) > MOST_LABELS]
         names = tuple(name for name in usable if name not in unwieldy)
-        size = min(MOST_ROWS, max(LEAST_SAMPLE, MOST_VALUES // len(names)))
+        numbers = max(1, sum(split.original.variables[name].ordered for name in names))
+        affordable = min(MOST_VALUES // len(names), MOST_NUMBERS // numbers)
+        size = min(MOST_ROWS, max(LEAST_SAMPLE, affordable))
         test = _with_class(split.test, target, "test rows", LEAST_TEST_ROWS).sample(size)
         original = _with_class(split.original, target, "original rows").sample(size).keep(names)
         release = _with_class(split.release, target, "released rows").sample(size)

@@ -1,32 +1,41 @@
 """WEKA's SimpleKMeans, and how well two groupings of the same rows match."""
 
-from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from weka_ppdm.data.columns import Column, Integers
+from weka_ppdm.data.header import Kind
 from weka_ppdm.data.table import Table
+from weka_ppdm.evaluation.alignment.variables import weights_of
 from weka_ppdm.jvm import runtime
 from weka_ppdm.jvm.instances import to_instances
+from weka_ppdm.methods.simple_kmeans import WEKA_SEEDS, Normalised
 from weka_ppdm.support import progress
-from weka_ppdm.support.cores import core_count
-
-FIRST_SEED = 10  # WEKA's default, so that one restart is the run that a WEKA user gets.
 
 
 def simple_kmeans(table: Table, clusters: int, restarts: int, description: str) -> Integers:
-    """Each row's cluster, from the restart with the lowest squared error."""
-    with progress.step(description, restarts) as advance, runtime.plain_errors("run SimpleKMeans"):
-        models = []
-        with closing(_built_models(table, clusters, restarts)) as built:
-            for model in built:
-                models.append(model)
-                advance(1)
-        best = min(models, key=lambda model: model.getSquaredError())
-        return np.array(best.getAssignments(), dtype=np.int64)
+    """Each row's cluster, from the restart with the lowest squared error.
+
+    Our own copy of the algorithm finds that restart many times as fast, and WEKA then runs it. The
+    first is WEKA's default, so one restart is the run that a WEKA user gets.
+    """
+    seeds = range(WEKA_SEEDS.start, WEKA_SEEDS.start + restarts)
+    with progress.step(description), runtime.plain_errors("run SimpleKMeans"):
+        seed = seeds[0] if restarts == 1 else _normalised(table).best_run(clusters, seeds).seed
+        data = to_instances(replace(table, header=table.header.with_class(None)))
+        options = ["-N", str(clusters), "-S", str(seed), "-O"]  # -O keeps the assignments.
+        clusterer = runtime.java_class("weka.clusterers.SimpleKMeans")()
+        clusterer.setOptions(options)
+        run = runtime.java_class("weka.ppdm.KMeansRun")(clusterer, data.jobject)
+        with closing(runtime.run([run])) as built:
+            return np.array(next(built).getAssignments(), dtype=np.int64)
+
+
+def _normalised(table: Table) -> Normalised:
+    nominal = np.array([one.kind is Kind.NOMINAL for one in table.header.attributes])
+    return Normalised.of(table.stack(range(len(nominal))), nominal, weights_of(table))
 
 
 def matched_share(one: Column, other: Column) -> float:
@@ -61,22 +70,3 @@ def class_accuracy(classes: Column | None, assignments: Integers) -> float | Non
     if classes is None or not (known := ~np.isnan(classes)).any():
         return None
     return matched_share(classes[known], assignments[known])
-
-
-def _built_models(table: Table, clusters: int, restarts: int) -> Generator[Any, None, None]:
-    from weka.clusterers import Clusterer
-
-    data = to_instances(replace(table, header=table.header.with_class(None)))
-    runs = []
-    for seed in range(FIRST_SEED, FIRST_SEED + restarts):
-        options = ["-N", str(clusters), "-S", str(seed), "-O"]  # -O keeps the assignments.
-        clusterer = Clusterer("weka.clusterers.SimpleKMeans", options=options)
-        runs.append(runtime.java_class("weka.ppdm.KMeansRun")(clusterer.jobject, data.jobject))
-    return runtime.run(runs, _threads(table))
-
-
-def _threads(table: Table) -> int:
-    """One for each processor, as far as Java's memory has room for each run's copy of the rows."""
-    copy_bytes = len(table) * (8 * len(table.columns) + 200)
-    heap_bytes = int(runtime.java_class("java.lang.Runtime").getRuntime().maxMemory())
-    return max(1, min(core_count(), heap_bytes // (2 * copy_bytes) - 1))

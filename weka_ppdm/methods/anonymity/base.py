@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from weka_ppdm.data.columns import Column
-from weka_ppdm.data.header import Attribute, Header, Kind, Selection
+from weka_ppdm.data.header import PLAIN_KINDS, Attribute, Header, Kind, Selection
 from weka_ppdm.data.models import KAnonymity, PrivacyModel, Withdrawn
 from weka_ppdm.data.options import option
 from weka_ppdm.data.spellings import meaning_of
@@ -20,7 +20,6 @@ from weka_ppdm.privacy.roles.topics import Topic, topics_of
 from weka_ppdm.runner.scheme import Fit, Later, Shuffling
 from weka_ppdm.support.errors import DataError, UsageError, counted, notify, quoted
 
-PLAIN_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 SENSITIVE_KINDS = (*PLAIN_KINDS, Kind.STRING)
 LARGEST_VALUE = 1e100
 

@@ -1,7 +1,7 @@
-"""What all perturbations share: they move each row's numeric values, and nothing else."""
+"""What all perturbations share: each row stays one row, and only chosen attributes change."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import ClassVar, TypeVar
@@ -38,8 +38,8 @@ class Perturbation(Method[Moved]):
     later_rows = Later.FRESH_NOISE
     engines = tuple(Engine)
     mixes_attributes: ClassVar[bool] = False
+    moves: ClassVar[tuple[Kind, ...]] = (Kind.NUMERIC,)
     moves_without_noise: ClassVar[bool] = False
-    remedy: ClassVar[str] = "Raise the variance, or use scale."
 
     attributes: Selection | None = option(
         "The numeric attributes to protect. By default all are, a numeric class included.",
@@ -53,27 +53,18 @@ class Perturbation(Method[Moved]):
     )
 
     @abstractmethod
-    def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Moved: ...
-
-    @abstractmethod
-    def move(self, fit: Moved, values: Floats, randomness: RowRandomness) -> Floats:
-        """New values for attributes x rows. What it gives for a missing value is ignored."""
-
-    @abstractmethod
-    def exposures(self, fit: Moved, names: tuple[str, ...]) -> list[str]: ...
-
-    def move_without_noise(self, fit: Moved, values: Floats) -> Floats:
-        return values
+    def exposures(self, fit: Moved, names: tuple[str, ...]) -> Iterable[str]: ...
 
     def covered(self, header: Header) -> list[int]:
+        kinds = " or ".join(self.moves)
         if self.attributes is None:
-            covered = header.of_kind(Kind.NUMERIC)
+            covered = header.of_kind(*self.moves)
             if not covered:
                 raise DataError(
-                    f"There is no numeric attribute, and {self.name} protects no other."
+                    f"There is no {kinds} attribute, and {self.name} protects no other."
                 )
-        elif not (covered := header.find(self.attributes, [Kind.NUMERIC])):
-            raise UsageError("No numeric attribute is selected. Choose other attributes.")
+        elif not (covered := header.find(self.attributes, self.moves)):
+            raise UsageError(f"No {kinds} attribute is selected. Choose other attributes.")
         if self.mixes_attributes and len(covered) > MOST_MIXED_ATTRIBUTES:
             raise DataError(
                 f"{self.name} takes at most {MOST_MIXED_ATTRIBUTES:,} attributes, not "
@@ -84,25 +75,11 @@ class Perturbation(Method[Moved]):
     def moved_columns(self, moved: Booleans, header: Header) -> list[int]:
         return list(compress(self.covered(header), moved))
 
-    def learn(self, source: Source, randomness: Randomness) -> Moved:
-        found = survey(source, self.covered(source.header), randomness)
+    def surveyed(self, source: Source, columns: Sequence[int], randomness: Randomness) -> Survey:
+        found = survey(source, columns, randomness)
         if np.isnan(found.low).all():
             raise DataError("Every selected value is missing, so there is nothing to protect.")
-        return self.learn_from(source, found, randomness)
-
-    def apply(self, fit: Moved, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
-        columns = self.moved_columns(fit.moved, chunk.table.header)
-        before, quiet = values_of(chunk, columns), later and self.train_only
-        missing = np.isnan(before)
-        moved = (
-            self.move_without_noise(fit, before) if quiet else self.move(fit, before, randomness)
-        )
-        after = np.where(missing, np.nan, moved)
-        as_it_was = ((after == before) | missing).all(axis=0) & ~missing.all(axis=0)
-        if as_it_was.any() and not quiet:
-            row = chunk.row_numbers[as_it_was.argmax()] + 1
-            raise DataError(f"Row {row} would come out as it went in. {self.remedy}")
-        return chunk.table.with_columns(dict(zip(columns, after, strict=True)))
+        return found
 
     def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
         return Withdrawn(was=Heuristic()) if later and self.train_only else Heuristic()
@@ -118,9 +95,49 @@ class Perturbation(Method[Moved]):
             return
         yield "There is no formal privacy model: nothing bounds what a reader can learn of a row."
         yield from self.exposures(fit, self.protected(fit, header, later))
-        yield "Missing values stay missing, and several releases of the same rows can be averaged."
+        yield "Several releases of the same rows can be averaged."
         if later:
             yield "These rows were treated with a fit to other rows, which the above is about."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Displacing(Perturbation[Moved]):
+    """One that moves each number from where it was. A missing one stays missing."""
+
+    @abstractmethod
+    def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Moved: ...
+
+    @abstractmethod
+    def move(self, fit: Moved, values: Floats, randomness: RowRandomness) -> Floats:
+        """New values for attributes x rows. What it gives for a missing value is ignored."""
+
+    def move_without_noise(self, fit: Moved, values: Floats) -> Floats:
+        return values
+
+    def learn(self, source: Source, randomness: Randomness) -> Moved:
+        found = self.surveyed(source, self.covered(source.header), randomness)
+        return self.learn_from(source, found, randomness)
+
+    def apply(self, fit: Moved, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
+        columns = self.moved_columns(fit.moved, chunk.table.header)
+        before, quiet = values_of(chunk, columns), later and self.train_only
+        missing = np.isnan(before)
+        moved = (
+            self.move_without_noise(fit, before) if quiet else self.move(fit, before, randomness)
+        )
+        after = np.where(missing, np.nan, moved)
+        as_it_was = ((after == before) | missing).all(axis=0) & ~missing.all(axis=0)
+        if as_it_was.any() and not quiet:
+            row = chunk.row_numbers[as_it_was.argmax()] + 1
+            raise DataError(
+                f"Row {row} would come out as it went in. Raise the variance, or use scale."
+            )
+        return chunk.table.with_columns(dict(zip(columns, after, strict=True)))
+
+    def caveats(self, fit: Moved, header: Header, later: bool) -> Iterator[str]:
+        yield from super().caveats(fit, header, later)
+        if not (later and self.train_only):
+            yield "Missing values stay missing."
 
 
 def exposed(caveat: str, names: tuple[str, ...], concerned: Booleans) -> list[str]:

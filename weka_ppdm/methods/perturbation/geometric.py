@@ -7,7 +7,7 @@ import numpy as np
 from weka_ppdm.data.columns import Booleans, Floats
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.perturbation import gaussian
-from weka_ppdm.methods.perturbation.base import Fitted, Perturbation, exposed
+from weka_ppdm.methods.perturbation.base import Displacing, Fitted, exposed
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.methods.rowwise import transformed
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
@@ -29,7 +29,7 @@ class Motion(Fitted):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GeometricPerturbation(Perturbation[Motion], gaussian.Gaussian):
+class GeometricPerturbation(Displacing[Motion], gaussian.Gaussian):
     """Rotate and shift all rows by one secret motion, then add Gaussian noise.
 
     The motion keeps the distances between rows, but each attribute becomes a mixture of all.

@@ -7,7 +7,7 @@ import numpy as np
 from weka_ppdm.data.columns import Floats
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.perturbation import gaussian
-from weka_ppdm.methods.perturbation.base import Fitted, Perturbation
+from weka_ppdm.methods.perturbation.base import Displacing, Fitted
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation
@@ -20,7 +20,7 @@ class Scales(Fitted):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AdditiveNoise(Perturbation[Scales], gaussian.Gaussian):
+class AdditiveNoise(Displacing[Scales], gaussian.Gaussian):
     """Add independent Gaussian noise to every numeric value.
 
     This is the baseline that the other perturbations are measured against.

@@ -1,13 +1,15 @@
 """RD (random distance) perturbation, as its paper has it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.perturbation import gaussian
-from weka_ppdm.methods.perturbation.clustered import Clustering, ClusterPerturbation
+from weka_ppdm.methods.perturbation.base import Displacing
+from weka_ppdm.methods.perturbation.clustered import Clustering, Clusters
 from weka_ppdm.methods.perturbation.survey import Survey, values_of
 from weka_ppdm.methods.rowwise import squared_lengths
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
@@ -24,7 +26,7 @@ class Rings(Clustering):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RDPerturbation(ClusterPerturbation[Rings], gaussian.Gaussian):
+class RDPerturbation(Displacing[Rings], gaussian.Gaussian, Clusters):
     """Add Gaussian noise, then fold each row back into its cluster's ring.
 
     A cluster's ring runs from its nearest to its farthest member's distance from the centre.
@@ -42,7 +44,7 @@ class RDPerturbation(ClusterPerturbation[Rings], gaussian.Gaussian):
 
     def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Rings:
         # Identical rows have the ring [0, 0], which would publish them.
-        partition, _ = self.clustering(survey, merge_identical=True)
+        partition, _ = self.clustering(survey, survey.varying, merge_identical=True)
         units = self.units(survey)
         least_noise = gaussian.least_noise(survey, units)[partition.moved]
         units = units[partition.moved]
@@ -65,6 +67,9 @@ class RDPerturbation(ClusterPerturbation[Rings], gaussian.Gaussian):
         return Rings(
             **vars(partition), units=units, least_noise=least_noise, inner=inner, outer=outer
         )
+
+    def settled(self, fit: Rings) -> Self:
+        return replace(self, clusters=self.clusters or len(fit.centres))
 
     def move(self, fit: Rings, values: Floats, randomness: RowRandomness) -> Floats:
         members, centres, offsets = _offsets(fit, fit.units, values)

@@ -1,17 +1,21 @@
 """What a perturbation knows of a table before it moves a row: its ranges, and a sample."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.header import Kind
+from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.methods.simple_kmeans import typical
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.sampling import sampled
 from weka_ppdm.support.errors import DataError, quoted
 
 SAMPLE_ROWS = 50_000
+_SAMPLE_VALUES = 5_000_000
 # Past this, a sum of squares could overflow.
 LARGEST_VALUE = 1e100
 
@@ -30,15 +34,29 @@ class Survey:
     high: Floats
     mean: Floats
     deviation: Floats
-    # Attributes x rows, with the mean for each missing value.
+    # Attributes x rows, with the mean or the mode for each missing value.
     sample: Floats
     seen: Booleans
     weights: Floats
     row_numbers: Integers
+    kinds: Sequence[Kind]
 
     @property
     def varying(self) -> Booleans:
         return self.low < self.high
+
+    @property
+    def nominal(self) -> Booleans:
+        return np.array([kind is Kind.NOMINAL for kind in self.kinds])
+
+    def first(self, count: int) -> "Survey":
+        """Of only so many attributes."""
+        names = "low", "high", "mean", "deviation", "sample", "seen", "kinds"
+        return replace(self, **{name: getattr(self, name)[:count] for name in names})
+
+
+def sample_rows(attributes: int) -> int:
+    return min(SAMPLE_ROWS, max(_SAMPLE_VALUES // attributes, SAMPLE_ROWS // 10))
 
 
 def values_of(chunk: Chunk, columns: Sequence[int]) -> Floats:
@@ -59,15 +77,20 @@ def survey(source: Source, columns: Sequence[int], randomness: Randomness) -> Su
         raise DataError("There are no rows to protect.")
     low, high = _extent(source, columns)
     numbers, sample, weights = _sample(source, columns, randomness)
+    kinds = [source.header.attributes[index].kind for index in columns]
+    nominal = np.array([kind is Kind.NOMINAL for kind in kinds])
     seen = ~np.isnan(sample)
     # Offsets from the middle of the range are exactly 0 where the attribute is constant.
     middle = np.nan_to_num((low + high) / 2)
     offsets = np.where(seen, sample - middle[:, None], 0)
     seen_weight = np.maximum((seen * weights).sum(axis=1), np.finfo(float).tiny)
     mean = middle + (offsets * weights).sum(axis=1) / seen_weight
+    mean[nominal] = typical(sample[nominal], nominal[nominal], weights)
     sample = np.where(seen, sample, mean[:, None])
     variance = ((sample - mean[:, None]) ** 2 * weights).sum(axis=1) / seen_weight
-    return Survey(row_count, low, high, mean, np.sqrt(variance), sample, seen, weights, numbers)
+    return Survey(
+        row_count, low, high, mean, np.sqrt(variance), sample, seen, weights, numbers, kinds
+    )
 
 
 def _extent(source: Source, columns: Sequence[int]) -> Extent:
@@ -85,9 +108,11 @@ def _extent(source: Source, columns: Sequence[int]) -> Extent:
 def _sample(
     source: Source, columns: Sequence[int], randomness: Randomness
 ) -> tuple[Integers, Floats, Floats]:
-    sample = sampled(source, columns, SAMPLE_ROWS, randomness)
-    table = sample.table
+    sample = sampled(source, columns, sample_rows(len(columns)), randomness)
+    return sample.row_numbers, sample.table.stack(range(len(columns))), usable_weights(sample.table)
+
+
+def usable_weights(table: Table) -> Floats:
+    """ARFF allows any weight, but a weighted mean needs positive and finite ones."""
     weights = np.ones(len(table)) if table.weights is None else table.weights
-    # ARFF allows any weight, but a weighted mean needs positive and finite ones.
-    weights = np.clip(np.nan_to_num(weights, nan=1), 1e-9, 1e9)
-    return sample.row_numbers, table.stack(range(len(columns))), weights
+    return np.asarray(np.clip(np.nan_to_num(weights, nan=1), 1e-9, 1e9))

@@ -33,11 +33,7 @@ from weka_ppdm.workflows.plans import chain, coarsening, intake
 from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.reading import Reading, naming
 
-# A second run without the test rows makes the report's figures independent of them.
-_MOST_ROWS_TO_PROTECT_TWICE = 10_000
-_USUAL_CLUSTERS = 3
 _DRAFTS = ".weka-ppdm-"
-_MOST_USUAL_CLUSTERS = 8
 
 
 @dataclass(frozen=True)
@@ -61,10 +57,9 @@ def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
         write(made, draft, formula_guard=formula_guard)
         after = None if made.source_rows is None else _audited(draft, made.table, plan)
         with naming(plan.input):
-            evaluation = Evaluator(table, _clusters(table, plan)).evaluate(
+            evaluation = Evaluator(table, plan.clusters).evaluate(
                 made,
                 rerun=lambda part: chain.protected(part, plan),
-                always_rerun=len(table) <= _MOST_ROWS_TO_PROTECT_TWICE,
             )
         report = release_report(
             original=plan.input.name,
@@ -142,13 +137,6 @@ class _Rereading:
             source = LocalSource.streaming(self._readings[typed])
             with naming(self._draft):
                 return audit_source(source, quasi, secret or None, None)
-
-
-def _clusters(table: Table, plan: Plan) -> int:
-    index = table.header.class_index
-    classes = 0 if index is None else len(table.header.attributes[index].labels)
-    usual = classes if 2 <= classes <= _MOST_USUAL_CLUSTERS else _USUAL_CLUSTERS
-    return plan.clusters or min(usual, len(table))
 
 
 def _treatments(raw: Table, released: Table, plan: Plan) -> Iterator[Treatment]:

@@ -139,6 +139,10 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("keep");
   }
 
+  public void setSeed(int value) {
+    option("seed", value);
+  }
+
   public String getSeed() {
     return option("seed");
   }

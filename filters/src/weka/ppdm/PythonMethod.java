@@ -151,7 +151,7 @@ final class PythonMethod implements Serializable {
                 request.writeText(flag);
                 request.writeText(options.get(flag));
               }
-              request.writeBlob(state);
+              request.writeState(state);
               request.writeBlob(laterKey);
               request.writeText(Long.toString(laterRows));
               request.writeTable(rows);

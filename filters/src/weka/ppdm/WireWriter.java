@@ -3,6 +3,7 @@ package weka.ppdm;
 import java.io.Flushable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import weka.core.Attribute;
@@ -15,6 +16,8 @@ public final class WireWriter implements Flushable {
   private final OutputStream stream;
   private final ByteBuffer pending =
       ByteBuffer.allocate(Wire.BLOCK_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+
+  private WeakReference<byte[]> lastState = new WeakReference<>(null);
 
   public WireWriter(OutputStream stream) {
     this.stream = stream;
@@ -68,6 +71,12 @@ public final class WireWriter implements Flushable {
     writeInt(content.length);
     drain();
     stream.write(content);
+  }
+
+  /** Test rows may come one at a time, and a state may be large. So it is sent only once. */
+  void writeState(byte[] state) throws IOException {
+    writeBlob(state == lastState.get() ? new byte[] {'='} : state);
+    lastState = new WeakReference<>(state);
   }
 
   @Override

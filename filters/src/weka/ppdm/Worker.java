@@ -20,7 +20,7 @@ public final class Worker {
     void writeTo(WireWriter writer) throws IOException;
   }
 
-  private static final int PROTOCOL = 3;
+  private static final int PROTOCOL = 4;
   private static final String GREETING = "weka-ppdm worker\n";
   private static final int MOST_BYTES_BEFORE_GREETING = 1 << 16;
   private static final long LAST_WORDS_MILLISECONDS = 1000;

@@ -159,6 +159,11 @@ def _attacks(evaluation: Evaluation) -> Iterator[Finding]:
             "An attempt to tell who was in the table scores <b>{share}</b>, where 0% is guessing "
             "and 100% is certainty.",
         ),
+        (
+            evaluation.inference.risk if evaluation.inference else None,
+            "Being in the table removes <b>{share}</b> of the errors in guessing one of a "
+            "person's values from their others.",
+        ),
     )
     for share, sentence in attacks:
         if share is not None:

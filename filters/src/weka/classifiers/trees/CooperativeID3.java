@@ -66,6 +66,10 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
     return DECLARATION.help("min-leaf");
   }
 
+  public void setMaxDepth(int value) {
+    option("max-depth", value);
+  }
+
   public String getMaxDepth() {
     return option("max-depth");
   }

@@ -33,6 +33,10 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
     return DECLARATION.citation();
   }
 
+  public void setVariance(double value) {
+    option("variance", value);
+  }
+
   public String getVariance() {
     return option("variance");
   }
@@ -103,6 +107,10 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
 
   public String keepTipText() {
     return DECLARATION.help("keep");
+  }
+
+  public void setSeed(int value) {
+    option("seed", value);
   }
 
   public String getSeed() {

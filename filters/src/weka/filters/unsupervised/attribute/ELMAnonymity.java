@@ -50,6 +50,10 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("k");
   }
 
+  public void setL(int value) {
+    option("l", value);
+  }
+
   public String getL() {
     return option("l");
   }
@@ -60,6 +64,10 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
 
   public String lTipText() {
     return DECLARATION.help("l");
+  }
+
+  public void setT(double value) {
+    option("t", value);
   }
 
   public String getT() {
@@ -168,6 +176,10 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
 
   public String keepTipText() {
     return DECLARATION.help("keep");
+  }
+
+  public void setSeed(int value) {
+    option("seed", value);
   }
 
   public String getSeed() {

@@ -61,6 +61,10 @@ public class GeoNoise extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("epsilon");
   }
 
+  public void setGrid(double value) {
+    option("grid", value);
+  }
+
   public String getGrid() {
     return option("grid");
   }
@@ -71,6 +75,10 @@ public class GeoNoise extends weka.ppdm.PythonFilter implements weka.core.Techni
 
   public String gridTipText() {
     return DECLARATION.help("grid");
+  }
+
+  public void setRadius(double value) {
+    option("radius", value);
   }
 
   public String getRadius() {
@@ -155,6 +163,10 @@ public class GeoNoise extends weka.ppdm.PythonFilter implements weka.core.Techni
 
   public String keepTipText() {
     return DECLARATION.help("keep");
+  }
+
+  public void setSeed(int value) {
+    option("seed", value);
   }
 
   public String getSeed() {

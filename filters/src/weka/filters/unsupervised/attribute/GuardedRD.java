@@ -1,4 +1,4 @@
-// Written by scripts/generate.py from weka_ppdm.methods.perturbation.guarded_rd. Do not edit.
+// Written by scripts/generate.py from weka_ppdm.methods.perturbation.guarded.method. Do not edit.
 package weka.filters.unsupervised.attribute;
 
 import weka.core.Capabilities.Capability;
@@ -12,13 +12,14 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
   private static final Declaration DECLARATION =
       new Declaration(
           "guarded-rd",
-          "Redraw each row inside its own cluster, so that SimpleKMeans finds the same clusters.\n\nA row's offset from its cluster's centre is replaced by noise of that cluster's shape, and is drawn again until it lies well clear of every other cluster.",
+          "Redraw each row among rows like it, so that clusters and classes can still be mined.\n\nThe rows of each cluster and class are cut into small cells. A row is replaced by a draw from its cell, and is drawn again until it lies well clear of every other cluster.",
           null,
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
-          new Parameter("clusters", Type.INT, "2", "The number of clusters that the analyst will look for. It takes a whole number, at least 1 and at most 1000."),
-          new Parameter("strength", Type.DOUBLE, "1.0", "How much of a row's offset from its centre is replaced by noise. At 1, all of it is. It takes a number, above 0 and at most 1."),
+          new Parameter("clusters", Type.TEXT, "", "The number of clusters that the analyst will look for. By default it is chosen from the data. It takes a whole number, at least 1 and at most 1000."),
+          new Parameter("group-size", Type.INT, "20", "The fewest rows in a cell. More hide a row better, and fewer keep more detail. A rare class may have a cell of a fifth as many, and at least 5. It takes a whole number, at least 5."),
+          new Parameter("strength", Type.DOUBLE, "1.0", "How much of a row's place in its cell is replaced by noise. At 1, all of it is. It takes a number, above 0 and at most 1."),
           new Parameter("margin", Type.DOUBLE, "0.15", "How far rows keep from the border between two clusters, as a share of the distance between their centres. It takes a number, at least 0 and below 0.5."),
-          new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("attributes", Type.TEXT, "", "The attributes to redraw. By default all numeric, nominal and date ones are. A nominal class stays as it is. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Add no noise to later rows, such as a test set's. Those rows are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
@@ -29,16 +30,32 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     return DECLARATION;
   }
 
-  public int getClusters() {
-    return Integer.parseInt(option("clusters"));
+  public void setClusters(int value) {
+    option("clusters", value);
   }
 
-  public void setClusters(int value) {
+  public String getClusters() {
+    return option("clusters");
+  }
+
+  public void setClusters(String value) {
     option("clusters", value);
   }
 
   public String clustersTipText() {
     return DECLARATION.help("clusters");
+  }
+
+  public int getGroupSize() {
+    return Integer.parseInt(option("group-size"));
+  }
+
+  public void setGroupSize(int value) {
+    option("group-size", value);
+  }
+
+  public String groupSizeTipText() {
+    return DECLARATION.help("group-size");
   }
 
   public double getStrength() {
@@ -111,6 +128,10 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
 
   public String keepTipText() {
     return DECLARATION.help("keep");
+  }
+
+  public void setSeed(int value) {
+    option("seed", value);
   }
 
   public String getSeed() {

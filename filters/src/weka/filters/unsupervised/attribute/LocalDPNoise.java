@@ -118,6 +118,10 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("keep");
   }
 
+  public void setSeed(int value) {
+    option("seed", value);
+  }
+
   public String getSeed() {
     return option("seed");
   }

@@ -49,6 +49,10 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("k");
   }
 
+  public void setL(int value) {
+    option("l", value);
+  }
+
   public String getL() {
     return option("l");
   }
@@ -59,6 +63,10 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
 
   public String lTipText() {
     return DECLARATION.help("l");
+  }
+
+  public void setT(double value) {
+    option("t", value);
   }
 
   public String getT() {
@@ -155,6 +163,10 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
 
   public String keepTipText() {
     return DECLARATION.help("keep");
+  }
+
+  public void setSeed(int value) {
+    option("seed", value);
   }
 
   public String getSeed() {

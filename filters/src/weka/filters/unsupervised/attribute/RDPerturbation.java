@@ -15,9 +15,9 @@ public class RDPerturbation extends weka.ppdm.PythonFilter implements weka.core.
           "Add Gaussian noise, then fold each row back into its cluster's ring.\n\nA cluster's ring runs from its nearest to its farthest member's distance from the centre. Rings overlap, so rows still change clusters: guarded-rd keeps them.",
           Declaration.cite("Si-bo Wang and Su-ping Bai", 2011, "A new K-mean mining algorithm for privacy protection", "Journal of Changchun University 21(10)"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
+          new Parameter("clusters", Type.TEXT, "", "The number of clusters that the analyst will look for. By default it is chosen from the data. It takes a whole number, at least 1 and at most 1000."),
           new Parameter("variance", Type.TEXT, "", "The variance (not the standard deviation) of the Gaussian noise, in the data's units unless scale is on. Unset, it is 0.2 of each attribute's own variance. It takes a number, above 0 and at most 1e+100."),
           new Parameter("scale", Type.BOOLEAN, "false", "Measure each attribute in its own standard deviations, even if a variance is given."),
-          new Parameter("clusters", Type.INT, "2", "The number of clusters that the analyst will look for. It takes a whole number, at least 1 and at most 1000."),
           new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Add no noise to later rows, such as a test set's. Those rows are then not protected."),
@@ -32,6 +32,26 @@ public class RDPerturbation extends weka.ppdm.PythonFilter implements weka.core.
   @Override
   public weka.core.TechnicalInformation getTechnicalInformation() {
     return DECLARATION.citation();
+  }
+
+  public void setClusters(int value) {
+    option("clusters", value);
+  }
+
+  public String getClusters() {
+    return option("clusters");
+  }
+
+  public void setClusters(String value) {
+    option("clusters", value);
+  }
+
+  public String clustersTipText() {
+    return DECLARATION.help("clusters");
+  }
+
+  public void setVariance(double value) {
+    option("variance", value);
   }
 
   public String getVariance() {
@@ -56,18 +76,6 @@ public class RDPerturbation extends weka.ppdm.PythonFilter implements weka.core.
 
   public String scaleTipText() {
     return DECLARATION.help("scale");
-  }
-
-  public int getClusters() {
-    return Integer.parseInt(option("clusters"));
-  }
-
-  public void setClusters(int value) {
-    option("clusters", value);
-  }
-
-  public String clustersTipText() {
-    return DECLARATION.help("clusters");
   }
 
   public String getAttributes() {
@@ -116,6 +124,10 @@ public class RDPerturbation extends weka.ppdm.PythonFilter implements weka.core.
 
   public String keepTipText() {
     return DECLARATION.help("keep");
+  }
+
+  public void setSeed(int value) {
+    option("seed", value);
   }
 
   public String getSeed() {

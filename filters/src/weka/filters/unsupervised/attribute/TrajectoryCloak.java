@@ -89,6 +89,10 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("algorithm");
   }
 
+  public void setEpsilon(double value) {
+    option("epsilon", value);
+  }
+
   public String getEpsilon() {
     return option("epsilon");
   }
@@ -207,6 +211,10 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
 
   public String keepTipText() {
     return DECLARATION.help("keep");
+  }
+
+  public void setSeed(int value) {
+    option("seed", value);
   }
 
   public String getSeed() {

@@ -89,6 +89,10 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("labels");
   }
 
+  public void setRows(int value) {
+    option("rows", value);
+  }
+
   public String getRows() {
     return option("rows");
   }
@@ -147,6 +151,10 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
 
   public String keepTipText() {
     return DECLARATION.help("keep");
+  }
+
+  public void setSeed(int value) {
+    option("seed", value);
   }
 
   public String getSeed() {

@@ -1,0 +1,176 @@
+"""Each cell's distribution: a smoothed histogram of every variable, joined by a Gaussian copula.
+
+The variables are the attributes, and then a flag for each one that has missing values.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.methods.perturbation.guarded.looks import Look
+from weka_ppdm.privacy.randomness import RowRandomness
+
+_MOST_FACTORS = 24
+# Each averages a value's offset from a bell curve with its neighbours'. Without them, released
+# values would lie nearer to the fitted rows than to others, and so tell who is in the table.
+_SMOOTHINGS = 8
+_FLAG = Look(1, 1, False, np.array([0.0, 1.0]), 0, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Copulas:
+    # Where each cell's bins start, and where the last one's end. A cell has a bin for each row.
+    starts: Integers
+    # Variables x bins, all equally likely. A label or a spike has a bin of no width.
+    bin_lows: Floats
+    bin_widths: Floats
+    # Factors x cells x variables: the normal scores' loadings, and then what is each one's own.
+    loadings: Floats
+    uniqueness: Floats
+    # The attributes whose flags follow them.
+    gappy: Integers
+
+    def scores(self, cells: Integers, randomness: RowRandomness, purpose: str) -> Floats:
+        """Variables x rows of standard normals, with each cell's correlations."""
+        factors = len(self.loadings)
+        normals = randomness.coarse_normal(purpose, factors + len(self.bin_lows))
+        scores = self.uniqueness.take(cells, axis=0) * normals[:, factors:]
+        for factor, loadings in enumerate(self.loadings):
+            scores += loadings.take(cells, axis=0) * normals[:, factor, None]
+        return np.ascontiguousarray(scores.T)
+
+    def matched(self, scores: Floats, cells: Integers) -> Floats:
+        """The scores with exactly their cells' correlations, as in Iman and Conover (1982)."""
+        scores, order, sizes = (
+            scores.astype(float),
+            np.argsort(cells, kind="stable"),
+            np.bincount(cells),
+        )
+        for size in np.unique(sizes[sizes > len(scores) + 2]):
+            chosen = np.flatnonzero(sizes == size)
+            rows = order[(np.cumsum(sizes) - sizes)[chosen, None] + np.arange(size)]
+            drawn = scores.T[rows] - scores.T[rows].mean(axis=1, keepdims=True)
+            loadings = self.loadings[:, chosen].transpose(1, 2, 0).astype(float)
+            own = np.eye(len(scores)) * (self.uniqueness[chosen, None] ** 2 + 1e-6)
+            wanted = np.linalg.cholesky(loadings @ loadings.swapaxes(1, 2) + own)
+            left, _, right = np.linalg.svd(drawn, full_matrices=False)
+            scores.T[rows] = np.sqrt(size) * left @ right @ wanted.swapaxes(1, 2)
+        return scores
+
+    def values_at(self, cells: Integers, shares: Floats) -> tuple[Floats, Booleans]:
+        """Attributes x rows at these quantiles of the variables, and which values are exact."""
+        starts, sizes = self.starts[cells], np.diff(self.starts)[cells]
+        places = shares * (sizes * (1 - 1e-9))
+        bins = places.astype(np.int64)
+        places -= bins
+        bins += starts + self.bin_lows.shape[1] * np.arange(len(shares))[:, None]
+        widths = self.bin_widths.take(bins)
+        values, count = self.bin_lows.take(bins) + places * widths, len(shares) - len(self.gappy)
+        values[self.gappy] = np.where(values[count:] == 1, np.nan, values[self.gappy])
+        return values[:count], widths[:count] == 0
+
+    def shares_of(self, cells: Integers, values: Floats) -> Floats:
+        """The quantiles at which rows lie in their cells."""
+        starts, sizes = self.starts[cells], np.diff(self.starts)[cells]
+        variables = np.vstack([values, np.isnan(values[self.gappy])])
+        middles, below = self.bin_lows + self.bin_widths / 2, np.zeros(variables.shape)
+        for place in range(sizes.max(initial=0)):
+            middle = middles[:, starts + np.minimum(place, sizes - 1)]
+            below += np.sign(np.nan_to_num(variables - middle)) * (place < sizes)
+        return np.asarray(0.5 + below / (2 * sizes + 2))
+
+
+def fit_copulas(values: Floats, cells: Integers, looks: Sequence[Look]) -> Copulas:
+    """`values` is attributes x rows, with NaN for missing."""
+    gappy = np.flatnonzero(np.isnan(values).any(axis=1))
+    order = np.argsort(cells, kind="stable")
+    variables, cells = np.vstack([values, np.isnan(values[gappy])])[:, order], cells[order]
+    starts = np.r_[0, np.cumsum(np.bincount(cells))]
+    bins, scores = np.empty((2, *variables.shape)), np.empty(variables.shape)
+    for at, look in enumerate([*looks, *[_FLAG] * len(gappy)]):
+        ranked = np.lexsort([variables[at], cells])
+        ascending = variables[at, ranked]
+        known = np.bincount(cells, ~np.isnan(ascending)).astype(np.int64)
+        scores[at, ranked] = _normal_scores(ascending, cells, starts, known)
+        # The known values are stretched over all of their cell's bins.
+        shares = (np.arange(len(cells)) - starts[cells] + 0.5) / np.diff(starts)[cells]
+        filled = ascending[starts[cells] + (shares * known[cells]).astype(np.int64)]
+        bins[:, at] = _bins(filled, cells, look)
+    loadings, uniqueness = _factors(scores, starts)
+    return Copulas(starts, bins[0], bins[1], loadings, uniqueness, gappy)
+
+
+def _normal_scores(ascending: Floats, cells: Integers, starts: Integers, known: Integers) -> Floats:
+    """By each value's middle rank in its cell, and 0 for a missing one."""
+    from scipy.special import ndtri
+
+    firsts = np.flatnonzero(np.r_[True, (np.diff(ascending) != 0) | (np.diff(cells) != 0)])
+    lengths = np.diff(np.r_[firsts, len(cells)])
+    ranks = np.repeat(firsts + (lengths + 1) / 2, lengths) - starts[cells]
+    return np.asarray(ndtri(np.where(np.isnan(ascending), 0.5, ranks / (known[cells] + 1))))
+
+
+def _bins(ascending: Floats, cells: Integers, look: Look) -> tuple[Floats, Floats]:
+    """Where each bin starts, and its width."""
+    from scipy.special import ndtri
+
+    lows, widths = ascending.copy(), np.zeros(len(cells))
+    blurred = ~np.isnan(ascending) & ~np.isin(ascending, look.exact)
+    if not blurred.any():
+        return lows, widths
+    # On the scale of the whole column's normal scores, no cell is far from a bell's shape.
+    values, places, counts = np.unique(ascending[blurred], return_inverse=True, return_counts=True)
+    scale = ndtri((np.cumsum(counts) - counts / 2) / len(places))
+    edges = _smoothed(scale[places], np.unique(cells[blurred], return_inverse=True)[1])
+    low, high = np.interp(edges, scale, np.clip(values, look.least, look.greatest))
+    lows[blurred], widths[blurred] = low, np.maximum(high - low, np.finfo(float).tiny)
+    ranked = np.lexsort([lows + widths / 2, cells])
+    return lows[ranked], widths[ranked]
+
+
+def _smoothed(ascending: Floats, cells: Integers) -> Floats:
+    """Both edges of each value's bin, in a smooth distribution with its cell's mean."""
+    from scipy.special import ndtri
+
+    def total(values: Floats) -> Floats:
+        return np.maximum(np.bincount(cells, values)[cells], 1e-300)
+
+    places, sizes, joined = np.arange(len(cells)), np.bincount(cells), np.diff(cells) == 0
+    before, after = places - np.r_[False, joined], places + np.r_[joined, False]
+    offsets = ascending - (means := (np.bincount(cells, ascending) / sizes)[cells])
+    bell = ndtri((places - (np.cumsum(sizes) - sizes)[cells] + 0.5) / sizes[cells])
+    trend = bell * total(bell * offsets) / total(bell**2)
+    rest = offsets - trend
+    for _ in range(_SMOOTHINGS):
+        rest = (rest[before] + rest + rest[after]) / 3
+    variance = total(offsets**2) * sizes[cells] / np.maximum(sizes[cells] - 1, 1)
+    smooth = (trend + rest) * np.sqrt(variance / total((trend + rest) ** 2))
+    # A bin reaches halfway to its neighbours, and an end's as far outwards as inwards.
+    down, up = np.abs(smooth - smooth[before]) / 2, np.abs(smooth[after] - smooth) / 2
+    reach = [-np.where(before < places, down, up), np.where(after > places, up, down)]
+    return np.asarray(means + smooth + reach)
+
+
+def _factors(scores: Floats, starts: Integers) -> tuple[Floats, Floats]:
+    """Each cell's correlations, as a factor model."""
+    sizes = np.diff(starts)
+    count = min(len(scores), _MOST_FACTORS)
+    loadings: NDArray[Any] = np.zeros((count, len(sizes), len(scores)), np.float32)
+    for size in np.unique(sizes):
+        cells = np.flatnonzero(sizes == size)
+        blocks = scores[:, starts[cells, None] + np.arange(size)].transpose(1, 0, 2)
+        blocks = blocks - blocks.mean(axis=2, keepdims=True)
+        lengths = np.linalg.norm(blocks, axis=2, keepdims=True)
+        varying = lengths > 1e-9
+        axes, spreads, _ = np.linalg.svd(
+            blocks / np.where(varying, lengths, 1), full_matrices=False
+        )
+        # Few rows span a flat, from which some of a row's values would give the rest away.
+        kept = 2 * size / (2 * size + varying.sum(axis=1, keepdims=True))
+        found = (axes * spreads[:, None] * np.sqrt(kept))[:, :, :count]
+        loadings[: found.shape[2], cells] = found.transpose(2, 0, 1)
+    return loadings, np.sqrt(np.maximum(1 - np.square(loadings).sum(axis=0), 0))
