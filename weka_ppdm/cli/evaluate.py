@@ -8,6 +8,7 @@ import typer
 from weka_ppdm import evaluation
 from weka_ppdm.cli import console, flags
 from weka_ppdm.formats import sidecar
+from weka_ppdm.jvm import runtime
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import UsageError
 from weka_ppdm.workflows.reading import Reading
@@ -53,6 +54,7 @@ def evaluate(
     if html:
         inputs = [original, release, *filter(None, [test]), *reading.other_files]
         files.check_writable(html, force=force, inputs=[*inputs, *map(sidecar.path_beside, inputs)])
+    runtime.expect_short_work()
     table = reading.with_class(class_attribute).read(original)
     released = reading.read_release(release, table.header)
     result = evaluation.evaluate(

@@ -11,6 +11,7 @@ from weka_ppdm.cli import console, flags
 from weka_ppdm.cli.outputs import Destination, Sources, with_destination
 from weka_ppdm.data.options import options_of
 from weka_ppdm.data.state import State
+from weka_ppdm.jvm import runtime
 from weka_ppdm.methods.differential.base import PrivateScheme
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import METHODS
@@ -93,6 +94,7 @@ def _protect(
         raise UsageError("--save-state saves one file's state. Use it with -o, not --out-dir.")
     if state and (reading.options.header or (batch and batch.shared_header)):
         raise UsageError("--state brings its own header. Leave out the flag that gives another.")
+    runtime.expect_short_work()
     if evaluation_clusters and not and_evaluate:
         notify(f"--clusters is ignored: {declaration.name} has it only for --evaluate.")
     fitted = State.load(state) if state else None

@@ -149,15 +149,20 @@ class Evaluator:
             self._classifiers.target_in(new)
             return {"classification": self._classifiers.judge(split())}
 
-        def clustering() -> Figures:
-            nonlocal clusters
+        @cache
+        def values() -> tuple[Floats, Floats]:
             before, after = self._clustering.values(released, new, names)
             if positions:
-                before, after = (positions.unwrapped(values, names) for values in (before, after))
-            if sources is not None:
-                figures.update(
-                    _by_pairs(names, self._clustering.nominal(names), before, after, sources)
-                )
+                return positions.unwrapped(before, names), positions.unwrapped(after, names)
+            return before, after
+
+        def by_pairs() -> Figures:
+            nominal = self._clustering.nominal(names)
+            return {} if sources is None else _by_pairs(names, nominal, *values(), sources)
+
+        def clustering() -> Figures:
+            nonlocal clusters
+            before, after = values()
             clusters = clusters or self._clustering.chosen(names, before)
             pair = TablePair(names, positions and positions.surface, before, after, new, sources)
             found = self._clustering.judge(clusters, pair)
@@ -175,6 +180,7 @@ class Evaluator:
             split()
         # These need no WEKA and give no notice, so they run beside the rest.
         beside: dict[str, Callable[[], Figures]] = {
+            "clusters": by_pairs,
             "closeness": lambda: {"closeness": closeness(original, new, present)},
             "membership": lambda: holdout_attacks(split()),
         }

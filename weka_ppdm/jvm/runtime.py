@@ -29,6 +29,7 @@ COMMON_OPTIONS = (
         for name in ("ARPACK", "BLAS", "LAPACK")
     ),
 )
+_further_options: set[str] = set()
 _OPTIONS = (
     *COMMON_OPTIONS,
     "-Xrs",  # Ctrl-C stays with Python.
@@ -90,6 +91,11 @@ def run(tasks: Sequence[Any], threads: int = 1) -> Generator[Any, None, None]:
         background.close()
 
 
+def expect_short_work() -> None:
+    """Java's optimising compiler would take longer than it saves in one evaluation."""
+    _further_options.add("-XX:TieredStopAtLevel=1")
+
+
 @cache
 def _start_once() -> None:
     import jpype
@@ -125,6 +131,7 @@ def _launch(class_path: list[str]) -> None:
     try:
         jpype.startJVM(
             *_OPTIONS,
+            *_further_options,
             jvmpath=library,
             classpath=class_path,
             ignoreUnrecognized=True,

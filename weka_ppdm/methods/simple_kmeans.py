@@ -64,7 +64,14 @@ class Normalised:
         return np.asarray(np.maximum(lengths + self._scores(centres), 0))
 
     def members(self, centres: Floats) -> Integers:
-        return np.asarray(self._scores(centres).argmin(axis=0))
+        """As `argmin` gives them, which is slow along so short an axis."""
+        scores = self._scores(centres)
+        least, members = scores.min(axis=0), np.zeros(scores.shape[1], np.int16)
+        unfound = np.full(scores.shape[1], True)
+        for row in scores[:-1]:
+            unfound &= row != least
+            members += unfound
+        return members.astype(np.int64)
 
     def _scores(self, centres: Floats) -> Floats:
         """The squared distances, less what all centres have in common."""

@@ -39,7 +39,7 @@ def nominal_class(header: Header) -> str | None:
 def clustered_attributes(
     original: Header, release: Coded, protected: Collection[str] | None, selection: Selection | None
 ) -> tuple[str, ...]:
-    """Of those that SimpleKMeans can see, less the class: the selected, else protected, else all."""
+    """Of what SimpleKMeans can see, less the class: the selected, else protected, else all."""
     target = nominal_class(original)
     shared = [name for name, one in release.variables.items() if one.kind in PLAIN_KINDS]
     if selection is None:

@@ -8,7 +8,7 @@ import numpy as np
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.evaluation.alignment.variables import FARTHEST, Ranges, sampled
 from weka_ppdm.evaluation.figures import Figures, Points, Scatter
-from weka_ppdm.evaluation.utility.clustering import matched_share
+from weka_ppdm.evaluation.utility.clustering import best_matching, matched_share
 from weka_ppdm.methods.simple_kmeans import Normalised, typical
 
 _ROUNDING = 1e-24
@@ -66,7 +66,7 @@ class Clustered(NamedTuple):
         )
 
 
-def fit(original: Clustered, release: Clustered) -> Figures:
+def fit(original: Clustered, release: Clustered, *, agreement: bool = True) -> Figures:
     ranges = original.ranges
     points, centres = ranges.scaled(original.filled()), ranges.scaled(release.centres())
     if not ranges.varying.any() or not (np.abs(centres) < FARTHEST).all():
@@ -76,7 +76,8 @@ def fit(original: Clustered, release: Clustered) -> Figures:
     )
     (members, cost), (_, own_cost) = placed(centres), placed(ranges.scaled(original.centres()))
     ratio = cost / own_cost if own_cost > _ROUNDING else None
-    return {"centre_agreement": matched_share(original.members, members), "nicv_ratio": ratio}
+    kept = matched_share(original.members, members) if agreement else None
+    return {"centre_agreement": kept, "nicv_ratio": ratio}
 
 
 def assigned(
@@ -127,7 +128,5 @@ def scatter(before: Clustered, after: Clustered, sources: Integers | None) -> Sc
 
 def _matches(costs: Floats) -> Integers:
     """For each new cluster the old one's number, or a further one if the old ones are taken."""
-    from scipy.optimize import linear_sum_assignment
-
     spare = max(0, costs.shape[0] - costs.shape[1])
-    return np.asarray(linear_sum_assignment(np.pad(costs, [(0, 0), (0, spare)]))[1])
+    return best_matching(-np.pad(costs, [(0, 0), (0, spare)]))[1]

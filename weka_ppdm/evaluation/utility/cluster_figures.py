@@ -15,12 +15,10 @@ from weka_ppdm.evaluation.figures import Figures, NotMeasuredError
 from weka_ppdm.evaluation.utility import centres, clustering
 from weka_ppdm.evaluation.utility.centres import Clustered
 from weka_ppdm.methods.cluster_count import chosen_clusters
-from weka_ppdm.methods.perturbation.survey import SAMPLE_ROWS
+from weka_ppdm.methods.perturbation.survey import MOST_WHOLE_ROWS
 from weka_ppdm.methods.simple_kmeans import Normalised
 from weka_ppdm.support.errors import Notice, notify, quoted
 
-# A table is clustered whole as far as the RD methods do that, since a sample has other optima.
-MOST_WHOLE_ROWS = SAMPLE_ROWS
 MOST_CLUSTERED_ROWS = 20_000
 OTHER_CLUSTERS = 2, 5, 8
 _ROWS_FOR_OTHERS = 2_000
@@ -70,8 +68,8 @@ class ClusterComparison:
         for count in OTHER_CLUSTERS:
             if count != clusters and _FEWEST_ROWS * count <= min(len(pair.old), len(pair.new)):
                 with warnings.catch_warnings(action="ignore", category=Notice):
-                    found = centres.fit(*self._both(count, pair, _ROWS_FOR_OTHERS, extended=False))
-                ratios[count] = found.get("nicv_ratio")
+                    both = self._both(count, pair, _ROWS_FOR_OTHERS, extended=False)
+                ratios[count] = centres.fit(*both, agreement=False).get("nicv_ratio")
         return {count: ratio for count, ratio in ratios.items() if ratio is not None}
 
     def judge(self, clusters: int, pair: TablePair) -> Figures:
@@ -80,6 +78,7 @@ class ClusterComparison:
             raise NotMeasuredError(
                 f"there are more clusters ({clusters:,}) than original rows ({len(old):,})"
             )
+        # As far as the RD methods take all the rows, since a sample has other optima.
         whole = max(len(old), len(new)) <= MOST_WHOLE_ROWS
         most = max(MOST_WHOLE_ROWS if whole else MOST_CLUSTERED_ROWS, clusters)
         before, after = self._both(clusters, pair, most, extended=True)

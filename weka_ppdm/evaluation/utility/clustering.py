@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from weka_ppdm.data.columns import Column, Integers
+from weka_ppdm.data.columns import Column, Floats, Integers
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment.variables import weights_of
@@ -40,10 +40,18 @@ def _normalised(table: Table) -> Normalised:
 
 def matched_share(one: Column, other: Column) -> float:
     """The share of rows in the same group, under the best one-to-one matching of the groups."""
+    counts = _contingency(one, other)
+    return float(counts[best_matching(counts)].sum() / len(one))
+
+
+def best_matching(gains: Floats | Integers) -> tuple[Integers, Integers]:
+    """The rows and columns, one to one, with the greatest sum."""
+    if len(set(favourites := gains.argmax(axis=1))) == len(gains):
+        return np.arange(len(gains)), favourites
+    # It takes half a second to load, and is seldom needed.
     from scipy.optimize import linear_sum_assignment
 
-    counts = _contingency(one, other)
-    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / len(one))
+    return linear_sum_assignment(gains, maximize=True)  # type: ignore[no-any-return]
 
 
 def adjusted_rand(one: Integers, other: Integers) -> float:

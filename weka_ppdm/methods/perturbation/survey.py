@@ -14,8 +14,9 @@ from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.sampling import sampled
 from weka_ppdm.support.errors import DataError, quoted
 
-SAMPLE_ROWS = 50_000
-_SAMPLE_VALUES = 5_000_000
+MOST_WHOLE_ROWS = 50_000
+SAMPLE_ROWS = 20_000
+_MOST_VALUES = 5_000_000
 # Past this, a sum of squares could overflow.
 LARGEST_VALUE = 1e100
 
@@ -55,8 +56,9 @@ class Survey:
         return replace(self, **{name: getattr(self, name)[:count] for name in names})
 
 
-def sample_rows(attributes: int) -> int:
-    return min(SAMPLE_ROWS, max(_SAMPLE_VALUES // attributes, SAMPLE_ROWS // 10))
+def is_fitted_whole(rows: int, attributes: int) -> bool:
+    """SimpleKMeans's starts can be followed only on all the rows."""
+    return rows <= min(MOST_WHOLE_ROWS, max(_MOST_VALUES // attributes, SAMPLE_ROWS // 4))
 
 
 def values_of(chunk: Chunk, columns: Sequence[int]) -> Floats:
@@ -108,7 +110,9 @@ def _extent(source: Source, columns: Sequence[int]) -> Extent:
 def _sample(
     source: Source, columns: Sequence[int], randomness: Randomness
 ) -> tuple[Integers, Floats, Floats]:
-    sample = sampled(source, columns, sample_rows(len(columns)), randomness)
+    rows = min(SAMPLE_ROWS, max(_MOST_VALUES // len(columns), SAMPLE_ROWS // 4))
+    rows = source.row_count if is_fitted_whole(source.row_count, len(columns)) else rows
+    sample = sampled(source, columns, rows, randomness)
     return sample.row_numbers, sample.table.stack(range(len(columns))), usable_weights(sample.table)
 
 

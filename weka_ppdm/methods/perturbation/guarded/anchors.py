@@ -15,7 +15,7 @@ from weka_ppdm.methods.perturbation.guarded.looks import Look, Rounding
 from weka_ppdm.privacy.randomness import Randomness
 
 # An anchor falls short of its end by between these shares of the range.
-LEAST_BLUR, MOST_BLUR = 0.02, 0.15
+LEAST_BLUR, MOST_BLUR = 0.02, 0.08
 
 
 @dataclass(frozen=True, eq=False)

@@ -154,7 +154,7 @@ def _best_cut(matrix: Floats, size: int) -> tuple[int, float] | None:
     least = max(size, int(_LEAST_SHARE * count))
     firsts = np.arange(least, count - least + 1)
     for feature in candidates[np.argsort(-explained.round(9), kind="stable")]:
-        order = np.argsort(matrix[:, feature], kind="stable")
+        order = np.argsort(matrix[:, feature])
         values = matrix[order, feature]
         if len(places := firsts[values[firsts - 1] < values[firsts]]):
             sums = np.cumsum(offsets[order], axis=0)[places - 1]

@@ -15,6 +15,7 @@ from weka_ppdm.methods.perturbation.guarded.looks import Look
 from weka_ppdm.privacy.randomness import RowRandomness
 
 _MOST_FACTORS = 24
+_LARGE_CLASS = 100
 # Each averages a value's offset from a bell curve with its neighbours'. Without them, released
 # values would lie nearer to the fitted rows than to others, and so tell who is in the table.
 _SMOOTHINGS = 8
@@ -84,24 +85,41 @@ class Copulas:
         return np.asarray(0.5 + below / (2 * sizes + 2))
 
 
-def fit_copulas(values: Floats, cells: Integers, looks: Sequence[Look]) -> Copulas:
+def fit_copulas(
+    values: Floats, cells: Integers, classes: Integers, looks: Sequence[Look]
+) -> Copulas:
     """`values` is attributes x rows, with NaN for missing."""
+    kin = _kin(cells, classes)
     gappy = np.flatnonzero(np.isnan(values).any(axis=1))
     order = np.argsort(cells, kind="stable")
     variables, cells = np.vstack([values, np.isnan(values[gappy])])[:, order], cells[order]
     starts = np.r_[0, np.cumsum(np.bincount(cells))]
     bins, scores = np.empty((2, *variables.shape)), np.empty(variables.shape)
     for at, look in enumerate([*looks, *[_FLAG] * len(gappy)]):
-        ranked = np.lexsort([variables[at], cells])
+        ranked = ranked_in(cells, variables[at])
         ascending = variables[at, ranked]
         known = np.bincount(cells, ~np.isnan(ascending)).astype(np.int64)
         scores[at, ranked] = _normal_scores(ascending, cells, starts, known)
         # The known values are stretched over all of their cell's bins.
         shares = (np.arange(len(cells)) - starts[cells] + 0.5) / np.diff(starts)[cells]
         filled = ascending[starts[cells] + (shares * known[cells]).astype(np.int64)]
-        bins[:, at] = _bins(filled, cells, look)
+        bins[:, at] = _bins(filled, cells, kin[cells], look)
     loadings, uniqueness = _factors(scores, starts)
     return Copulas(starts, bins[0], bins[1], loadings, uniqueness, gappy)
+
+
+def ranked_in(cells: Integers, values: Floats) -> Integers:
+    """The order by cell, and then by value. It is several times as quick as `np.lexsort`."""
+    order = np.argsort(values)
+    return order[np.argsort(cells.astype(np.uint16)[order], kind="stable")]
+
+
+def _kin(cells: Integers, classes: Integers) -> Integers:
+    """For each cell its main class, or -1 if that is too small to give a scale of its own."""
+    pairs, counts = np.unique(np.c_[cells, classes], axis=0, return_counts=True)
+    main = np.zeros(cells.max() + 1, np.int64)
+    main[pairs[counts.argsort(kind="stable"), 0]] = pairs[counts.argsort(kind="stable"), 1]
+    return np.where(np.bincount(main[cells])[main] >= _LARGE_CLASS, main, -1)
 
 
 def _normal_scores(ascending: Floats, cells: Integers, starts: Integers, known: Integers) -> Floats:
@@ -114,21 +132,23 @@ def _normal_scores(ascending: Floats, cells: Integers, starts: Integers, known: 
     return np.asarray(ndtri(np.where(np.isnan(ascending), 0.5, ranks / (known[cells] + 1))))
 
 
-def _bins(ascending: Floats, cells: Integers, look: Look) -> tuple[Floats, Floats]:
+def _bins(ascending: Floats, cells: Integers, kin: Integers, look: Look) -> tuple[Floats, Floats]:
     """Where each bin starts, and its width."""
     from scipy.special import ndtri
 
     lows, widths = ascending.copy(), np.zeros(len(cells))
     blurred = ~np.isnan(ascending) & ~np.isin(ascending, look.exact)
-    if not blurred.any():
-        return lows, widths
-    # On the scale of the whole column's normal scores, no cell is far from a bell's shape.
-    values, places, counts = np.unique(ascending[blurred], return_inverse=True, return_counts=True)
-    scale = ndtri((np.cumsum(counts) - counts / 2) / len(places))
-    edges = _smoothed(scale[places], np.unique(cells[blurred], return_inverse=True)[1])
-    low, high = np.interp(edges, scale, np.clip(values, look.least, look.greatest))
-    lows[blurred], widths[blurred] = low, np.maximum(high - low, np.finfo(float).tiny)
-    ranked = np.lexsort([lows + widths / 2, cells])
+    for group in np.unique(kin[blurred]):
+        # On the scale of its class's normal scores, no cell is far from a bell's shape, and none
+        # reaches past a threshold that sets the class apart.
+        own = blurred & (kin == group)
+        values, counts = np.unique(ascending[blurred if group < 0 else own], return_counts=True)
+        scale = ndtri((np.cumsum(counts) - counts / 2) / counts.sum())
+        scores = scale[np.searchsorted(values, ascending[own])]
+        edges = _smoothed(scores, np.unique(cells[own], return_inverse=True)[1])
+        low, high = np.interp(edges, scale, np.clip(values, look.least, look.greatest))
+        lows[own], widths[own] = low, np.maximum(high - low, np.finfo(float).tiny)
+    ranked = ranked_in(cells, lows + widths / 2)
     return lows[ranked], widths[ranked]
 
 

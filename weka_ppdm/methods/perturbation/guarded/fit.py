@@ -109,7 +109,7 @@ def condense(
         np.array(outlying) | nominal | rounding.compact_dates,
         randomness.keyed("anchors"),
     )
-    parts = space, trees, fit_copulas(values, cells, looks), rounding, anchors
+    parts = space, trees, fit_copulas(values, cells, classes[settled], looks), rounding, anchors
     return Condensation(
         **{name: array for part in parts for name, array in vars(part).items()},
         nominal=nominal,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.methods.perturbation.guarded.copulas import ranked_in
 from weka_ppdm.methods.perturbation.guarded.fit import Condensation, row_hashes
 from weka_ppdm.methods.rowwise import squared_distances
 from weka_ppdm.privacy.randomness import RowRandomness
@@ -91,5 +92,5 @@ def _evened(scores: Floats, cells: Integers, jitter: Floats) -> Floats:
     places = np.arange(len(cells)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     ranks = np.empty(scores.shape)
     for at, row in enumerate(scores):
-        ranks[at, np.lexsort([row, cells])] = places
+        ranks[at, ranked_in(cells, row)] = places
     return np.asarray((ranks + jitter) / sizes[cells])

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.data.header import PLAIN_KINDS, Kind, Selection
+from weka_ppdm.data.header import PLAIN_KINDS, Header, Kind, Selection
 from weka_ppdm.data.options import option
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
@@ -24,13 +24,15 @@ from weka_ppdm.methods.perturbation.guarded.fit import (
     row_hashes,
 )
 from weka_ppdm.methods.perturbation.guarded.guard import Guard
-from weka_ppdm.methods.perturbation.survey import sample_rows, usable_weights, values_of
+from weka_ppdm.methods.perturbation.survey import is_fitted_whole, usable_weights, values_of
 from weka_ppdm.methods.simple_kmeans import Normalised, agreement
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.privacy.roles.identifiers import is_not_spared
 from weka_ppdm.support.errors import DataError
 
-MOST_REHEARSALS = 8
+LEAST_REHEARSALS, MOST_REHEARSALS = 6, 24
+_REHEARSED_VALUES = 2_000_000
+USUAL_MARGIN = 0.1
 GOOD_AGREEMENT = 0.995
 WEAK_STRENGTH = 0.5
 
@@ -66,13 +68,20 @@ class GuardedRD(Perturbation[Condensation], Clusters):
         above=0,
         at_most=1,
     )
-    margin: float = option(
+    margin: float | None = option(
         "How far rows keep from the border between two clusters, as a share of the distance "
-        "between their centres.",
-        default=0.15,
+        f"between their centres. By default it is {USUAL_MARGIN}. It grows if need be.",
+        default=None,
         at_least=0,
         below=0.5,
     )
+
+    @property
+    def _margin(self) -> float:
+        return USUAL_MARGIN if self.margin is None else self.margin
+
+    def completed(self, header: Header) -> Self:
+        return replace(self, margin=self._margin)
 
     def learn(self, source: Source, randomness: Randomness) -> Condensation:
         header, covered = source.header, self.covered(source.header)
@@ -111,7 +120,7 @@ class GuardedRD(Perturbation[Condensation], Clusters):
         self, fit: Condensation, source: Source, randomness: Randomness, later: bool
     ) -> Source:
         """A table that was fitted whole is also drawn whole, which keeps more of it."""
-        if later or source.row_count > sample_rows(len(self.covered(source.header))):
+        if later or not is_fitted_whole(source.row_count, len(self.covered(source.header))):
             return super().released(fit, source, randomness, later)
         rows = source.collect("Gathering rows")
         values, header = self._rehearsed(fit, rows, randomness), self.output_header(source.header)
@@ -127,8 +136,9 @@ class GuardedRD(Perturbation[Condensation], Clusters):
         header, weights = rows.table.header, usable_weights(rows.table)
         before = values_of(rows, self.moved_columns(fit.moved, header))
         clusters, tried = fit.distances(before).argmin(axis=0), []
-        for rehearsal in range(MOST_REHEARSALS):
-            margin = self.margin + (0.5 - self.margin) * (rehearsal // 2) / MOST_REHEARSALS
+        count = min(max(_REHEARSED_VALUES // before.size, LEAST_REHEARSALS), MOST_REHEARSALS)
+        for rehearsal in range(count):
+            margin = self._margin + (0.5 - self._margin) * max(rehearsal - 1, 0) / count
             draws = randomness.keyed(f"rehearsal {rehearsal}").for_rows(rows)
             values = self._redrawn(fit, rows, draws, margin, later=False, whole=True)
             if not 1 < len(fit.centres) == self.clusters:
@@ -144,7 +154,7 @@ class GuardedRD(Perturbation[Condensation], Clusters):
     ) -> Table:
         if later and self.train_only:
             return chunk.table
-        values = self._redrawn(fit, chunk, randomness, self.margin, later=later, whole=False)
+        values = self._redrawn(fit, chunk, randomness, self._margin, later=later, whole=False)
         return self._with(fit, chunk.table, values)
 
     def _redrawn(
@@ -193,15 +203,16 @@ class GuardedRD(Perturbation[Condensation], Clusters):
         lows = fit.bin_lows[: len(names)]
         firsts = np.repeat(lows[:, fit.starts[:-1]], sizes, axis=1)
         shared = np.logical_and.reduceat(lows == firsts, fit.starts[:-1], axis=1)
+        settled = np.array([sizes[cells].sum() > 0.9 * sizes.sum() for cells in shared])
         yield from exposed(
             "In most rows, the cell settles {}: count those values as unprotected.",
             names,
-            np.atleast_1d(shared @ sizes > 0.9 * sizes.sum()),
+            settled,
         )
         yield from exposed(
             f"The far end of {{}} is shown, to within {MOST_BLUR:.0%} of the range.",
             names,
-            (fit.anchor_rows >= 0).any(axis=0),
+            (fit.anchor_rows[0] >= 0) | (fit.anchor_rows[1] >= 0),
         )
         yield from self.cluster_caveats(fit)
         if self.strength < 1:

@@ -18,7 +18,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
           new Parameter("clusters", Type.TEXT, "", "The number of clusters that the analyst will look for. By default it is chosen from the data. It takes a whole number, at least 1 and at most 1000."),
           new Parameter("group-size", Type.INT, "20", "The fewest rows in a cell. More hide a row better, and fewer keep more detail. A rare class may have a cell of a fifth as many, and at least 5. It takes a whole number, at least 5."),
           new Parameter("strength", Type.DOUBLE, "1.0", "How much of a row's place in its cell is replaced by noise. At 1, all of it is. It takes a number, above 0 and at most 1."),
-          new Parameter("margin", Type.DOUBLE, "0.15", "How far rows keep from the border between two clusters, as a share of the distance between their centres. It takes a number, at least 0 and below 0.5."),
+          new Parameter("margin", Type.TEXT, "", "How far rows keep from the border between two clusters, as a share of the distance between their centres. By default it is 0.1. It grows if need be. It takes a number, at least 0 and below 0.5."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to redraw. By default all numeric, nominal and date ones are. A nominal class stays as it is. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Add no noise to later rows, such as a test set's. Those rows are then not protected."),
@@ -70,11 +70,15 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     return DECLARATION.help("strength");
   }
 
-  public double getMargin() {
-    return Double.parseDouble(option("margin"));
+  public void setMargin(double value) {
+    option("margin", value);
   }
 
-  public void setMargin(double value) {
+  public String getMargin() {
+    return option("margin");
+  }
+
+  public void setMargin(String value) {
     option("margin", value);
   }
 
