@@ -50,10 +50,21 @@ def test_no_fixture_tells_of_a_machine_or_holds_a_key():
 
 @each("state/*/*.state")
 def test_a_state_treats_later_rows_as_it_did(path):
-    released = later_release(ppdm.State.load(path), ppdm.read("later.arff")).table
+    released = later_release(state := ppdm.State.load(path), ppdm.read("later.arff")).table
     expected = ppdm.read(path.with_suffix(".arff"))
     assert released.header.attributes == expected.header.attributes
-    np.testing.assert_allclose(released.to_numpy(), expected.to_numpy(), rtol=1e-9)
+    if "factors" not in state.arrays:
+        np.testing.assert_allclose(released.to_numpy(), expected.to_numpy(), rtol=1e-9)
+        return
+    # Each Gaussian of guarded-rd's first version is read as a cell, and drawn from in a new way.
+    moved = released.header.find(released.guarantees[0].protected)
+    old, new = (x.stack(moved).T for x in (expected, released))
+    assert expected.guarantees[0].protected == released.guarantees[0].protected
+    assert (np.isnan(old) == np.isnan(new)).all()
+    points = [np.where(np.isnan(x), state.mean, x) - state.low for x in (old, new)]
+    centres = state.centres * (span := state.high - state.low)
+    clusters = [np.square((x[:, None] - centres) / span).sum(axis=2).argmin(axis=1) for x in points]
+    assert list(clusters[0]) == list(clusters[1])
 
 
 @each("weka-model/*/*.model")
