@@ -80,7 +80,8 @@ def test_no_test_row_reaches_a_training(paired):
     assert leaked.accuracies["NaiveBayes"].release == 1
 
 
-def test_the_method_is_run_again_only_when_needed(iris):
+def test_a_large_tables_method_is_run_again_only_when_needed(iris, monkeypatch):
+    monkeypatch.setattr("weka_ppdm.evaluation.evaluator._MOST_ROWS_TO_PROTECT_TWICE", 149)
     sizes = []
 
     def rerun(part):

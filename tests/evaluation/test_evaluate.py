@@ -200,7 +200,7 @@ def test_an_evaluator_clusters_the_original_once(iris):
         steps.append(description)
         return nullcontext(lambda _amount: None)
 
-    evaluator, release = Evaluator(iris, 3), under(noisy(iris))
+    evaluator, release = Evaluator(iris, 3, other_clusters=False), under(noisy(iris))
     with progress.reported_to(listener):
         assert evaluator.evaluate(release) == evaluator.evaluate(release)
     assert steps.count("SimpleKMeans on the original") == 1
@@ -213,7 +213,11 @@ def test_an_evaluator_clusters_the_original_once(iris):
         (under, {"clusters": 0}, "clusters must be a whole number"),
         (under, {"restarts": 1.5}, "restarts must be a whole number"),
         (under, {"attributes": "nope"}, "no attribute 'nope'"),
-        (lambda table: table.drop("1"), {"attributes": "1"}, "release has no numeric attribute"),
+        (
+            lambda table: table.drop("1"),
+            {"attributes": "1"},
+            "release has no attribute 'sepal_length'",
+        ),
         (lambda table: under(table.take(slice(99))), {}, "150 rows and the release 99"),
         (lambda table: table.take(slice(0)), {}, "release has no rows"),
         (lambda table: ppdm.Table.from_numpy([[1]]), {}, "share no attribute"),
@@ -230,7 +234,7 @@ def test_what_cannot_be_evaluated_is_refused(iris, release_of, options, words):
     ("release_of", "clusters", "words"),
     [
         (under, 151, "more clusters (151) than original rows"),
-        (lambda table: table.keep([4]), 3, "no attribute of numbers or dates"),
+        (lambda table: table.keep([4]), 3, "no attribute to cluster"),
         (lambda table: under(table, protected=()), 3, "--attributes"),
         (lambda table: table.with_columns({0: np.full(150, np.inf)}), 3, "row 1 of the release"),
     ],
@@ -243,7 +247,8 @@ def test_without_clusters_the_rest_is_still_measured(iris, release_of, clusters,
 
 
 def test_a_large_table_is_clustered_on_the_same_sample_of_both(monkeypatch):
-    monkeypatch.setattr("weka_ppdm.evaluation.utility.cluster_figures.MOST_CLUSTERED_ROWS", 60)
+    for limit in "MOST_CLUSTERED_ROWS", "MOST_WHOLE_ROWS":
+        monkeypatch.setattr(f"weka_ppdm.evaluation.utility.cluster_figures.{limit}", 60)
     table = ppdm.Table.from_numpy(blobs())
     evaluation = ppdm.evaluate(table, ppdm.Release(table.take(SHUFFLE), SHUFFLE, None), 3)
     assert (evaluation.cluster_sample, evaluation.agreement) == (60, 1)

@@ -132,7 +132,7 @@ def test_a_later_change_undoes_the_promise(attribute, holds):
 def test_a_cloak_undoes_an_earlier_k_of_rows():
     rows = np.column_stack([walks().to_numpy(), np.arange(180)])
     table = ppdm.Table.from_numpy(rows, ["user", "time", "x", "y", "v"])
-    grouped = ppdm.Microaggregation(k=3, quasi="v").protect(table).table
+    grouped = ppdm.Microaggregation(k=3, quasi="v", keep="user", person="none").protect(table).table
     assert planar_cloak(k=5).protect(grouped).guarantees[0].model.startswith("before cloak")
 
 

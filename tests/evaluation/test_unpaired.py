@@ -55,7 +55,9 @@ def test_the_centres_are_wekas_own():
     model.setNumClusters(4)
     model.buildClusterer(to_instances(table).jobject)
     wekas = [list(centre.toDoubleArray()) for centre in model.getClusterCentroids()]
-    ours = Clustered(values, table.weights, simple_kmeans(table, 4, 1, "")).centres()
+    ours = Clustered(
+        values, table.weights, simple_kmeans(table, 4, 1, ""), np.full(values.shape[1], False)
+    ).centres()
     np.testing.assert_allclose(ours, wekas)
 
 

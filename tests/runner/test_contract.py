@@ -265,7 +265,9 @@ def test_a_state_fits_only_its_own_method_and_header(method):
 
 @every_method
 def test_chained_methods_list_their_guarantees(method):
-    first = ppdm.AdditiveNoise(attributes="age,pay,debt").protect(rows_for(method))
+    first = ppdm.AdditiveNoise(attributes="age,pay,debt", keep="first-last").protect(
+        rows_for(method)
+    )
     chained = method().protect(first.table)
     # An earlier Guarantee would give the exact number of rows.
     earlier = [] if is_private(method.func) else ["noise"]

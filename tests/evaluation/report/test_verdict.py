@@ -134,8 +134,8 @@ def test_what_was_not_measured_has_its_reason(iris):
     labels = iris.keep([4]).with_class(None)
     given = arguments(labels, ppdm.Mondrian(k=5).protect(labels).table)
     page, reasons = release_report(**given), given["evaluation"].not_measured
-    sections = {"classification": "classifiers", "membership": "risk"}
-    assert {"clusters", "classification", "associations", "membership"} <= set(reasons)
+    sections = {"classification": "classifiers", "membership": "risk", "inference": "risk"}
+    assert {"inference", "classification", "associations", "membership"} <= set(reasons)
     for part, why in reasons.items():
         assert f"Not measured: {why}." in text(page, sections.get(part, part))
 

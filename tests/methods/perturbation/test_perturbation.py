@@ -156,7 +156,7 @@ def test_values_too_large_to_move_are_refused(method, value):
 def test_tables_with_nothing_to_move_are_refused(method):
     with pytest.raises(ppdm.DataError, match="no rows"):
         method().protect(people().take(slice(0)))
-    with pytest.raises(ppdm.DataError, match="no numeric attribute|only the class"):
+    with pytest.raises(ppdm.DataError, match=r"no numeric attribute|only the class"):
         method().protect(people().drop("2-4"))
     with pytest.raises(ppdm.DataError, match="Every selected value is missing"):
         protected(method(), np.full((9, 2), np.nan))

@@ -40,7 +40,7 @@ class Clustering(Fitted):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Clusters:
+class KeepingClusters:
     clusters: int | None = option(
         "The number of clusters that the analyst will look for. By default it is chosen from the "
         "data.",

@@ -9,7 +9,7 @@ from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.perturbation import gaussian
 from weka_ppdm.methods.perturbation.base import Displacing
-from weka_ppdm.methods.perturbation.clustered import Clustering, Clusters
+from weka_ppdm.methods.perturbation.clustered import Clustering, KeepingClusters
 from weka_ppdm.methods.perturbation.survey import Survey, values_of
 from weka_ppdm.methods.rowwise import squared_lengths
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
@@ -26,7 +26,7 @@ class Rings(Clustering):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RDPerturbation(Displacing[Rings], gaussian.Gaussian, Clusters):
+class RDPerturbation(Displacing[Rings], gaussian.Gaussian, KeepingClusters):
     """Add Gaussian noise, then fold each row back into its cluster's ring.
 
     A cluster's ring runs from its nearest to its farthest member's distance from the centre.

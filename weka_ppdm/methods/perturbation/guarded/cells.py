@@ -16,9 +16,7 @@ from weka_ppdm.support import progress
 _MOST_INDICATORS = 100
 _MOST_CANDIDATES = 32
 # The least cell of a rare class, as a share of the others'.
-_RARE_SHARE = 0.2
-# A stratum this small would be drawn much as its own rows are, if it went by its class.
-_TINY = 2
+_RARE_SHARE = 0.25
 # Neither side of a cut gets less, so that no tree grows deep.
 _LEAST_SHARE = 0.1
 
@@ -122,8 +120,9 @@ def _pools(matrix: Floats, strata: Integers, shape: tuple[int, int], size: int) 
         one = int(np.where(small, counts, size).argmin())
         small[one], others = False, (counts > 0) & (np.arange(len(counts)) != one)
         near = others & (classes == classes[one])
-        too_rare = not near.any() and counts[one] < max(FEWEST_ROWS, _RARE_SHARE * size)
-        if too_rare or counts[one] <= _TINY:
+        too_rare = not near.any() and counts[one] < _RARE_SHARE * size
+        # Going by their class, so few rows would be drawn much as they are.
+        if too_rare or counts[one] < FEWEST_ROWS:
             neighbours = others & (clusters == clusters[one])
             near = neighbours if neighbours.any() else others
         if near.any():

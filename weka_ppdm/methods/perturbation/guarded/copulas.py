@@ -5,6 +5,7 @@ The variables are the attributes, and then a flag for each one that has missing 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,11 @@ from weka_ppdm.methods.perturbation.guarded.looks import Look
 from weka_ppdm.privacy.randomness import RowRandomness
 
 _MOST_FACTORS = 24
+# Of the shrinkage that estimates correlations best. More costs classifiers more than it hides.
+_SHRINKAGE = 1 / 3
 _LARGE_CLASS = 100
+# How far a cell's bins may reach past its values, as a share of their range.
+_OVERHANG = 0.2
 # Each averages a value's offset from a bell curve with its neighbours'. Without them, released
 # values would lie nearer to the fitted rows than to others, and so tell who is in the table.
 _SMOOTHINGS = 8
@@ -145,8 +150,10 @@ def _bins(ascending: Floats, cells: Integers, kin: Integers, look: Look) -> tupl
         values, counts = np.unique(ascending[blurred if group < 0 else own], return_counts=True)
         scale = ndtri((np.cumsum(counts) - counts / 2) / counts.sum())
         scores = scale[np.searchsorted(values, ascending[own])]
-        edges = _smoothed(scores, np.unique(cells[own], return_inverse=True)[1])
-        low, high = np.interp(edges, scale, np.clip(values, look.least, look.greatest))
+        places = np.unique(cells[own], return_inverse=True)[1]
+        coded = partial(np.clip, a_min=look.least, a_max=look.greatest)
+        edges = np.interp(_smoothed(scores, places), scale, coded(values))
+        low, high = _held_to(edges, coded(ascending[own]), places)
         lows[own], widths[own] = low, np.maximum(high - low, np.finfo(float).tiny)
     ranked = ranked_in(cells, lows + widths / 2)
     return lows[ranked], widths[ranked]
@@ -175,6 +182,23 @@ def _smoothed(ascending: Floats, cells: Integers) -> Floats:
     return np.asarray(means + smooth + reach)
 
 
+def _held_to(edges: Floats, values: Floats, cells: Integers) -> Floats:
+    """Bins that keep near their cell's values, and have their mean.
+
+    Smoothing can reach across a gap in the column, and moves a skewed cell's mean.
+    """
+    sizes = np.bincount(cells)
+    starts = np.cumsum(sizes) - sizes
+    least, greatest = (x.reduceat(values, starts)[cells] for x in (np.minimum, np.maximum))
+    overhang = _OVERHANG * (greatest - least)
+    edges = np.clip(edges, least - overhang, greatest + overhang)
+    wanted, reached = (np.bincount(cells, x) / sizes for x in (values, edges.mean(axis=0)))
+    ends = np.minimum.reduceat(edges[0], starts), np.maximum.reduceat(edges[1], starts)
+    end = np.where(wanted < reached, *ends)
+    shrink = np.divide(wanted - end, reached - end, out=np.ones(len(end)), where=reached != end)
+    return np.asarray(end[cells] + np.clip(shrink, 0.5, 1)[cells] * (edges - end[cells]))
+
+
 def _factors(scores: Floats, starts: Integers) -> tuple[Floats, Floats]:
     """Each cell's correlations, as a factor model."""
     sizes = np.diff(starts)
@@ -189,8 +213,14 @@ def _factors(scores: Floats, starts: Integers) -> tuple[Floats, Floats]:
         axes, spreads, _ = np.linalg.svd(
             blocks / np.where(varying, lengths, 1), full_matrices=False
         )
-        # Few rows span a flat, from which some of a row's values would give the rest away.
-        kept = 2 * size / (2 * size + varying.sum(axis=1, keepdims=True))
+        width = varying.sum(axis=1, keepdims=True)
+        # Correlations shrink as far as chance explains them (Schafer and Strimmer, 2005), since
+        # those of chance tell only of the cell's own rows. They always shrink a little: few rows
+        # span a flat, from which some of a row's values would give the rest away.
+        pairs = np.maximum(width * (width - 1), 1)
+        mean_square = np.maximum(((spreads**4).sum(axis=1)[:, None, None] - width) / pairs, 1e-9)
+        by_chance = (1 - mean_square) ** 2 / max(size - 1, 1)
+        kept = np.clip(1 - _SHRINKAGE * by_chance / mean_square, 0, 4 * size / (4 * size + width))
         found = (axes * spreads[:, None] * np.sqrt(kept))[:, :, :count]
         loadings[: found.shape[2], cells] = found.transpose(2, 0, 1)
     return loadings, np.sqrt(np.maximum(1 - np.square(loadings).sum(axis=0), 0))

@@ -15,7 +15,7 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.methods.perturbation.base import Perturbation, exposed
-from weka_ppdm.methods.perturbation.clustered import FEWEST_ROWS, Clusters
+from weka_ppdm.methods.perturbation.clustered import FEWEST_ROWS, KeepingClusters
 from weka_ppdm.methods.perturbation.guarded.anchors import MOST_BLUR
 from weka_ppdm.methods.perturbation.guarded.fit import (
     Condensation,
@@ -38,7 +38,7 @@ WEAK_STRENGTH = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
-class GuardedRD(Perturbation[Condensation], Clusters):
+class GuardedRD(Perturbation[Condensation], KeepingClusters):
     """Redraw each row among rows like it, so that clusters and classes can still be mined.
 
     The rows of each cluster and class are cut into small cells. A row is replaced by a draw from
@@ -58,7 +58,7 @@ class GuardedRD(Perturbation[Condensation], Clusters):
     )
     group_size: int = option(
         "The fewest rows in a cell. More hide a row better, and fewer keep more detail. A rare "
-        "class may have a cell of a fifth as many, and at least 5.",
+        "class may have a cell of a quarter as many, and at least 5.",
         default=20,
         at_least=FEWEST_ROWS,
     )
