@@ -25,6 +25,7 @@ def benchmarks(data: Path) -> dict[str, Benchmark]:
     clustered = [clustering / f"{name}.arff" for name in ("s1", "magic", "adult")]
     return {
         "perturbation": Benchmark(),
+        "guarded_rd": Benchmark((data,)),
         "bridge": Benchmark(),
         "arff": Benchmark(),
         "csv_to_arff": Benchmark(),
