@@ -2,10 +2,12 @@
 
 import inspect
 import json
+from itertools import count
 from typing import Any
 
 from weka_ppdm.data.options import Option, options_of
 from weka_ppdm.methods.method import Method
+from weka_ppdm.methods.perturbation.base import Displacing
 from weka_ppdm.runner.scheme import Scheme
 
 CLASS = """\
@@ -13,6 +15,7 @@ CLASS = """\
 package {package};
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -49,19 +52,26 @@ NEW_ROWS = """
   }
 """
 
-NUMBER_SETTER = """
+PLAIN_SETTER = """
   public void set{title}({java_type} value) {{
     option({flag}, value);
   }}
 """
 
-PROPERTY = """
+NEEDS_NUMBERS = """
+  @Override
+  protected boolean needsNumbers() {
+    return true;
+  }
+"""
+
+PROPERTY = """{annotations}
   public {java_type} get{title}() {{
     return {getter};
   }}
 
   public void set{title}({java_type} value) {{
-    option({flag}, value);
+    option({flag}, {setter});
   }}
 
   public String {bean}TipText() {{
@@ -107,6 +117,8 @@ def java_source(method: type[Scheme[Any]]) -> str:
     members = [CITATION] if cited else []
     if issubclass(method, Method) and kind == "filters" and not method.pairs_rows:
         members.append(NEW_ROWS)
+    if issubclass(method, Displacing):
+        members.append(NEEDS_NUMBERS)
     return CLASS.format(
         module=method.__module__,
         package=package,
@@ -114,7 +126,7 @@ def java_source(method: type[Scheme[Any]]) -> str:
         base=base,
         interfaces=" implements weka.core.TechnicalInformationHandler" if cited else "",
         arguments=",\n          ".join(arguments),
-        members="".join([*members, *map(bean_property, options)]),
+        members="".join([*members, *map(bean_property, options, count(1))]),
         run=run,
     )
 
@@ -129,20 +141,34 @@ def parameter(option: Option) -> str:
     if option.value_type is bool:
         default = default.lower()
     takes = "" if option.value_type is bool else f" It takes {option.expects}."
+    listed = ("",) * option.optional + option.choices if option.choices else ()
+    choices = "".join(f", {literal(choice)}" for choice in listed)
     fields = [literal(option.flag), f"Type.{java_type(option)[0]}", literal(default)]
-    return f"new Parameter({', '.join(fields)}, {literal(option.help + takes)})"
+    return f"new Parameter({', '.join(fields)}, {literal(option.help + takes)}{choices})"
 
 
-def bean_property(option: Option) -> str:
-    title = option.name.title().replace("_", "")
-    _, name, reading = java_type(option)
-    number = TYPES[option.value_type][1] if option.value_type in (int, float) else name
-    flag = literal(option.flag)
-    overload = NUMBER_SETTER.format(title=title, java_type=number, flag=flag) * (number != name)
+def bean_property(option: Option, order: int) -> str:
+    title, flag = option.name.title().replace("_", ""), literal(option.flag)
+    bean, (_, name, reading) = title[0].lower() + title[1:], java_type(option)
+    described = f"displayName = {literal(bean)}, description = {literal(option.help)}"
+    annotations, setter = f"\n  @OptionMetadata({described}, displayOrder = {order})", "value"
+    # What a program would pass, if the dialog needs another type.
+    plain = TYPES[option.value_type][1] if option.value_type in (int, float) else name
+    if option.choices:
+        name, reading = "weka.core.SelectedTag", f"DECLARATION.choice({flag}, {{}})"
+        setter = "Declaration.chosen(value)"
+    elif option.path:
+        name, reading = "java.io.File", "new java.io.File({})"
+        folder = str(option.path == "folder").lower()
+        picker = f"fileChooserDialogType = 0, directoriesOnly = {folder}"
+        annotations += f"\n  @weka.gui.FilePropertyMetadata({picker})"
+    overload = PLAIN_SETTER.format(title=title, java_type=plain, flag=flag) * (plain != name)
     return overload + PROPERTY.format(
+        annotations=annotations,
         java_type=name,
         title=title,
-        bean=title[0].lower() + title[1:],
+        bean=bean,
         flag=flag,
-        getter=reading.format(f"option({literal(option.flag)})"),
+        getter=reading.format(f"option({flag})"),
+        setter=setter,
     )

@@ -7,7 +7,6 @@ from collections import Counter
 import numpy as np
 import pytest
 from scipy import sparse, stats
-from weka_ppdm.methods.perturbation.guarded_rd import Shapes
 
 import weka_ppdm as ppdm
 from tests.support import assert_same_table
@@ -18,6 +17,7 @@ from weka_ppdm.methods import rowwise
 from weka_ppdm.methods.differential import network, synopsis
 from weka_ppdm.methods.differential.cube import Cube
 from weka_ppdm.methods.perturbation import rd, survey
+from weka_ppdm.methods.perturbation.guarded.fit import Condensation
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.pending import shuffled
@@ -147,7 +147,7 @@ def test_rings_that_were_centred_on_a_sample_hold_for_all_rows(seed, monkeypatch
 def test_margins_that_were_fitted_on_a_sample_hold_for_all_rows(seed, strength, monkeypatch):
     method = ppdm.GuardedRD(clusters=3, strength=strength, margin=0.2, seed=seed)
     before, after, arrays = fitted_on_a_sample(method, monkeypatch)
-    shapes = Shapes(**arrays)
+    shapes = Condensation(**arrays)
     own = shapes.centres[shapes.clusters_of(before)]
     assert len(shapes.centres) > 1
     for other in shapes.centres:

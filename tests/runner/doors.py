@@ -95,7 +95,10 @@ def worker_for(method):
                 raise ppdm.PPDMError(reader.read_text())
             *_, guarantee = (reader.read_text() for _ in range(reader.read_int() + 1))
             state, _ = reader.read_blob(), reader.read_blob()
-            return reader.read_table(), guarantee, state
+            released = reader.read_table()
+            for _ in range(reader.read_int()):
+                reader.read_text(), reader.read_blob()
+            return released, guarantee, state
 
         yield ask
 

@@ -37,6 +37,8 @@ public class ExplorerDriver {
   static Path folder;
 
   public static void premain(String argument) {
+    // The worker's own Java inherits the agent.
+    if (Boolean.getBoolean("java.awt.headless")) return;
     folder = Paths.get(argument);
     Thread driver = new Thread(() -> {
       try {
@@ -58,6 +60,11 @@ public class ExplorerDriver {
     Frame frame = await(() -> Stream.of(Frame.getFrames())
         .filter(one -> find(one, JTabbedPane.class) != null).findFirst().orElse(null));
     Explorer explorer = find(frame, Explorer.class);
+    if (frame.getTitle().contains("KnowledgeFlow")) {
+      Thread.sleep(2000);
+      photograph(frame, "flow.png");
+      System.exit(0);
+    }
     if (explorer == null) ExperimenterDriver.compare(frame);
     PreprocessPanel preprocess = explorer.getPreprocessPanel();
     Instances raw = await(preprocess::getInstances);
@@ -66,6 +73,8 @@ public class ExplorerDriver {
       write("opened.txt", raw.relationName() + " " + raw.numInstances());
       System.exit(0);
     }
+
+    if (Files.exists(folder.resolve("privacy-tab"))) PrivacyTabDriver.drive(frame, explorer);
 
     GenericObjectEditor filters = (GenericObjectEditor) field(preprocess, "m_FilterEditor");
     write("filters.txt", String.join("\n", await(() -> choose(filters, "GuardedRD"))));
@@ -77,6 +86,7 @@ public class ExplorerDriver {
     Instances released = await(() ->
         preprocess.getInstances() != raw && field(preprocess, "m_IOThread") == null
             ? preprocess.getInstances() : null);
+    write("status.txt", await(() -> PrivacyTabDriver.status(explorer, "Privacy model")));
     write("released.arff", released.toString());
     try (Stream<File> undo = Stream.of((File[]) field(preprocess, "m_tempUndoFiles"))) {
       Path parent = undo.filter(file -> file != null).findFirst().get().toPath().getParent();

@@ -28,7 +28,7 @@ SAMPLE_OPTIONS = {
     "geo-noise": {"epsilon": 2, "grid": 1e-6, **PLANE},
     "local-dp": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME},
     "microaggregate": {"k": 4, "effort": "quick"},
-    "mondrian": {"k": 4},
+    "mondrian": {"k": 4, "values": "labels"},
     "elm-anonymity": {"k": 4},
     "cloak": {
         "k": 3,

@@ -13,6 +13,8 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.support import IRIS, assert_refused, require, run_cli
+from tests.weka.filters import FILTERS
+from weka_ppdm.jvm import launch
 from weka_ppdm.jvm.launch import weka_jar
 from weka_ppdm.methods.registry import SCHEMES
 
@@ -22,7 +24,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests use
 @pytest.fixture
 def display():
     require(shutil.which("Xvfb"), "there is no Xvfb")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1000x680x24", "-nolisten", "tcp"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield f":{int(server.stdout.readline())}"
@@ -84,12 +86,48 @@ def test_a_filter_two_clusterers_and_the_classifier(display, driver, tmp_path, i
     assert str(ppdm.CooperativeID3(bins=8, bounds="0:8").fit(expected)) in report
     assert "Stratified cross-validation" in report
 
-    assert "heuristic" in result.stderr
+    assert "heuristic" in result.stderr and "heuristic" in (tmp_path / "status.txt").read_text()
     assert "heuristic" in (home / "weka.log").read_text()
     assert "Undo" in result.stderr
     undo_folder, mode = (tmp_path / "undo.txt").read_text().splitlines()
     assert mode == "rwx------"
     assert not Path(undo_folder).exists()
+
+
+def test_the_privacy_tab(display, driver, tmp_path, public_data):
+    (tmp_path / "privacy-tab").touch()
+    agent = {"DISPLAY": display, "JAVA_TOOL_OPTIONS": f'"-javaagent:{driver}={tmp_path}"'}
+    credit = public_data / "arff-corpus" / "weka-data" / "credit-g.arff"
+    result = run_cli("weka", "explorer", credit, env=os.environ | agent)
+    assert result.returncode == 0, result.stdout + result.stderr
+    seen = {path.stem: path.read_text() for path in tmp_path.glob("*.txt")}
+
+    assert seen["methods"].count("\n") + 1 == len(FILTERS)
+    saved = ppdm.read(tmp_path / "saved.csv")
+    [guarantee] = saved.guarantees
+    assert "duration" in guarantee.protected and "duration\tother" in seen["roles"]
+    raw = ppdm.audit(ppdm.read(credit), guarantee.protected)
+    assert f"k = {raw.k}, with {raw.unique_rows} unique rows" in seen["risk"]
+    assert ppdm.audit(saved, guarantee.protected).k >= 5
+    assert guarantee.model.startswith("5-anonymous") and guarantee.model in seen["guarantee"]
+    assert re.search(r"J48's accuracy on real rows\t\d\d\.\d%\t\d\d\.\d%", seen["figures"])
+    assert (
+        "german_credit-mondrian" in seen["j48"] and "Number of Leaves  : \t1\n" not in seen["j48"]
+    )
+    assert seen["undone"] == "german_credit" and "<html" in seen["report"]
+    assert "Stopped" in seen["stopped"] and "worker stopped" in seen["killed"]
+    assert "heuristic" in seen["recovered"]
+
+
+def test_the_knowledgeflow_opens_and_its_sample_runs(display, driver, tmp_path):
+    agent = {"DISPLAY": display, "JAVA_TOOL_OPTIONS": f'"-javaagent:{driver}={tmp_path}"'}
+    result = run_cli("weka", "knowledgeflow", env=os.environ | agent)
+    assert result.returncode == 0 and (tmp_path / "flow.png").exists(), result.stderr
+    with launch.with_our_methods(
+        ["weka.knowledgeflow.FlowRunner", str(launch.SAMPLE_FLOW)]
+    ) as weka:
+        messages = weka.stderr.read()
+    assert "Guarantee of guarded-rd" in messages and "ERROR" not in messages
 
 
 def test_the_experimenter(display, driver, tmp_path):

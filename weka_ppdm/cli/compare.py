@@ -67,6 +67,16 @@ def compare(
         ),
     ] = None,
     repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Draws of each setting.")] = 10,
+    classifier: Annotated[
+        str | None,
+        typer.Option(metavar="CLASS", help='A further WEKA classifier, such as ".IBk -K 3".'),
+    ] = None,
+    folds: Annotated[
+        int | None,
+        typer.Option(
+            min=2, max=100, metavar="N", help="Cross-validate. By default a third is held out."
+        ),
+    ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Repeat the run exactly.")] = None,
     utility: Annotated[str | None, _UTILITY] = None,
     risk: Annotated[str | None, _RISK] = None,
@@ -93,7 +103,14 @@ def compare(
         check_writable(html, force=force, inputs=[*used, *map(sidecar.path_beside, used)])
     tables = {path: reading.with_class(class_attribute).read(path) for path in paths}
     outcomes = workflow.compare(
-        tables, settings, cluster_counts, repeats=repeats, seed=seed, restarts=restarts
+        tables,
+        settings,
+        cluster_counts,
+        repeats=repeats,
+        seed=seed,
+        restarts=restarts,
+        classifier=classifier,
+        folds=folds,
     )
     found = frontiers(outcomes, axes)
     notify(OWNER_ONLY)

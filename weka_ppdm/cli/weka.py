@@ -65,6 +65,16 @@ def experimenter() -> None:
     launch.experimenter()
 
 
+@app.command()
+def knowledgeflow(
+    flow: Annotated[
+        Path | None, typer.Argument(metavar="FLOW", help="A flow to open, in place of a sample.")
+    ] = None,
+) -> None:
+    """Open WEKA's KnowledgeFlow with the methods ready. It needs no other WEKA or Java."""
+    launch.knowledgeflow(flow)
+
+
 @app.command(context_settings={"allow_interspersed_args": False})
 def run(
     scheme: Annotated[

@@ -7,9 +7,10 @@ from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 
-from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.support.errors import UsageError, quoted
 
+_RANGE = re.compile(r"(?:[-, 0-9]|first|last)+")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -38,6 +39,18 @@ def by_attribute(text: str, value: str) -> dict[str, str]:
     if not 0 < len(values) == len(pairs):
         raise ValueError(text)
     return values
+
+
+def with_names(text: str, value: str, header: Header, kept: Header) -> str:
+    """With each position or range, as in 1-4=0:8, spelt out as the numbers and dates in it."""
+    parts = []
+    for key, one in by_attribute(text, value).items():
+        if key in header.positions or not _RANGE.fullmatch(key):
+            parts.append(f"{key}={one}" if key else one)
+        else:
+            names = header.names_at(header.find(key, ORDERED))
+            parts += [f"{name}={one}" for name in names if name in kept.positions]
+    return ",".join(parts) or text
 
 
 def milliseconds(iso: str | date) -> float:

@@ -30,6 +30,10 @@ class Option:
     canonical: Callable[[Any], str] | None = None
     # That form, in words.
     takes: str = ""
+    # For a path: "file" or "folder".
+    path: str = ""
+    # For NAME=VALUE,...: the pattern of a value. A NAME may then be a position or a range.
+    entry: str = ""
     # Never written into a release or a state.
     secret: bool = False
     # Says how to run and not what to fit, so it may differ between uses of one state.

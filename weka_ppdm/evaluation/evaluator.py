@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import compress
 from numbers import Integral
@@ -70,7 +71,11 @@ class Evaluator:
         restarts: int = 10,
         test: Table | None = None,
         other_clusters: bool = True,
+        classifier: str | None = None,
+        folds: int | None = None,
     ) -> None:
+        """With `folds`, classifiers are cross-validated wherever the method can be run again."""
+        self._folds = folds
         self._other_clusters = other_clusters
         self._clusters = None if clusters is None else _counting_number("clusters", clusters)
         self._restarts = _counting_number("restarts", restarts)
@@ -78,7 +83,7 @@ class Evaluator:
         self._table = _with_rows(original, "original")
         self._original = coded(original)
         self._test = None if test is None else _with_rows(test, "test table")
-        self._classifiers = Classifiers(pairing.nominal_class(original.header))
+        self._classifiers = Classifiers(pairing.nominal_class(original.header), classifier)
         self._clustering = ClusterComparison(original, self._original, self._restarts)
 
     def evaluate(
@@ -147,7 +152,14 @@ class Evaluator:
 
         def classification() -> Figures:
             self._classifiers.target_in(new)
-            return {"classification": self._classifiers.judge(split())}
+            if not (self._folds and rerun):
+                return {"classification": self._classifiers.judge([split()])}
+            how = f"In each of {self._folds} folds, the training rows were protected afresh."
+            folds = [
+                replace(holdout.protected_again(table, original, rerun, fold, self._folds), how=how)
+                for fold in range(self._folds)
+            ]
+            return {"classification": self._classifiers.judge(folds)}
 
         @cache
         def values() -> tuple[Floats, Floats]:

@@ -12,7 +12,14 @@ from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.support.errors import UsageError, notify, quoted, suggestion
 
 # The first that every setting has is the default axis.
-_USUAL_UTILITIES = ("j48", "box_area", "displacement", "centre_agreement", "distribution_change")
+_USUAL_UTILITIES = (
+    "classifier",
+    "j48",
+    "box_area",
+    "displacement",
+    "centre_agreement",
+    "distribution_change",
+)
 _USUAL_RISKS = ("trajectory_risk", "membership", "closeness")
 
 
@@ -29,7 +36,7 @@ class Measure:
         found: Any = evaluation
         for step in (self.path or self.name).split("."):
             if found is not None:
-                found = found[step] if isinstance(found, Mapping) else getattr(found, step)
+                found = found.get(step) if isinstance(found, Mapping) else getattr(found, step)
         return cast(float | None, found)
 
 
@@ -48,6 +55,7 @@ UTILITIES = (
     _higher("accuracy_after", "Classes-to-clusters accuracy"),
     _higher("centre_agreement", "Agreement with the release's centres"),
     Measure("nicv_ratio", "NICV ratio"),
+    _higher("classifier", "The chosen classifier's accuracy", f"{_ACCURACY}.classifier.release"),
     _higher("j48", "J48's accuracy on real rows", f"{_ACCURACY}.J48.release"),
     _higher("naive_bayes", "NaiveBayes's accuracy on real rows", f"{_ACCURACY}.NaiveBayes.release"),
     _DistributionChange("distribution_change", "Mean change of distributions"),

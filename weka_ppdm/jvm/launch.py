@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from weka_ppdm.jvm import package, runtime
 from weka_ppdm.support.errors import PPDMError, UsageError, notify, printable
 from weka_ppdm.support.files import naming_failures
 
+SAMPLE_FLOW = Path(__file__).with_name("sample-flow.kf")
 STACK_FRAME = re.compile(r"^\s+((at )?\S+\.\S+\(.*\)|\.\.\. \d+ more)$")
 
 _FATAL = re.compile(r'(?:Exception in thread "main" |(?=java\.awt\.HeadlessException))(.+)')
@@ -76,12 +78,23 @@ def explorer(file: Path | None) -> None:
         "The Explorer's Undo keeps the raw data in a temporary file. "
         "That file is in a folder that only you can read, which goes when the Explorer closes."
     )
-    _show("Explorer", ["weka.gui.explorer.Explorer", *([str(file)] if file else [])])
+    _show("Explorer", ["weka.ppdm.gui.ExplorerWithPrivacy", *([str(file)] if file else [])])
 
 
 def experimenter() -> None:
     _check_display("Experimenter")
     _show("Experimenter", ["weka.gui.experiment.Experimenter"])
+
+
+def knowledgeflow(flow: Path | None) -> None:
+    if flow:
+        with naming_failures("read", flow):
+            flow.open("rb").close()
+    _check_display("KnowledgeFlow")
+    with tempfile.TemporaryDirectory(prefix="weka-ppdm-") as folder:
+        # A copy, since the KnowledgeFlow saves a flow where it found it.
+        opened = flow or shutil.copy(SAMPLE_FLOW, folder)
+        _show("KnowledgeFlow", ["weka.gui.knowledgeflow.KnowledgeFlowApp", str(opened)])
 
 
 def _check_display(window: str) -> None:

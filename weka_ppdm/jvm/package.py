@@ -40,7 +40,11 @@ def python_record() -> Path:
 
 
 def contents() -> dict[str, bytes]:
-    return {"Description.props": _description().encode("latin-1"), JAR.name: read_bytes(JAR)}
+    return {
+        "Description.props": _description().encode("latin-1"),
+        "Explorer.props": b"Tabs=weka.ppdm.gui.PrivacyPanel\nTabsPolicy=append\n",
+        JAR.name: read_bytes(JAR),
+    }
 
 
 def archive() -> bytes:
@@ -114,5 +118,8 @@ def _description() -> str:
         f"which needs {NAME} installed.",
         # The first with WeightedAttributesHandler, without which our classes do not load.
         "Depends": "weka (>=3.8.2)",
+        # 3.9.0 and 3.9.1 count as later, and lack it.
+        "DoNotLoadIfClassNotPresent": "weka.core.WeightedAttributesHandler",
+        "DoNotLoadIfClassNotPresentMessage": f"{NAME} needs WEKA 3.8.2 or 3.9.2, or a later one.",
     }
     return "".join(f"{key}={value}\n" for key, value in fields.items())

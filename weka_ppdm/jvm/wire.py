@@ -71,6 +71,9 @@ class Writer:
         else:
             self._write_sparse_cells(table)
 
+    def flush(self) -> None:
+        self._stream.flush()
+
     def write_int(self, value: int) -> None:
         self._stream.write(struct.pack("<i", value))
 

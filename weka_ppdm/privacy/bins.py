@@ -58,6 +58,7 @@ class Binning:
         default=None,
         canonical=bins_text,
         takes=BINS_FORM,
+        entry=_COUNT_OR_EDGES,
     )
     bounds: public.Bounds | None = public.bounds_option("Public bounds of numbers and dates.")
 

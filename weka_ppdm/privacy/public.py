@@ -13,6 +13,7 @@ from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header, Kind
 from weka_ppdm.data.option_text import by_attribute, entries, milliseconds, number_text
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import codes_among
+from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
 Bounds = str | tuple[float, float] | Mapping[str, tuple[float, float]]
@@ -22,6 +23,12 @@ BOUNDS_FORM = "LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2
 LABELS_FORM = "NAME=LABEL|LABEL...,NAME=..."
 # In place of labels: the user vouches that those in the header are public.
 HEADER = "header"
+# In place of bounds: they are read from the rows, and nothing is promised.
+DATA = "data"
+WAYS_TO_BOUND = (
+    "Give bounds that you know without looking at the data, as in --bounds 0:100, or use --bounds "
+    "data for an experiment that promises nothing."
+)
 
 _LARGEST_BOUND = 1e100
 _SPAN = "[^=:,]+:[^=:,]+"
@@ -30,7 +37,31 @@ _LABELS = r".*?(?=,[^,|=]+=|\Z)"
 
 
 def bounds_option(help: str) -> Any:
-    return option(help, default=None, canonical=bounds_text, takes=BOUNDS_FORM)
+    return option(help, default=None, canonical=bounds_text, takes=BOUNDS_FORM, entry=_SPAN)
+
+
+def bounds_of_rows(source: Source, columns: Sequence[int]) -> Floats:
+    """Low and high x columns. They are not private, so they are for experiments."""
+
+    def extent(chunk: Chunk) -> Floats:
+        values = chunk.table.stack(columns)
+        values = np.where(np.abs(values) <= _LARGEST_BOUND, values, np.nan)
+        return np.fmin.reduce([values, -values], axis=2, initial=np.nan)  # type: ignore[no-any-return]
+
+    low, high = np.nan_to_num(
+        source.reduce(extent, lambda a, b: np.fmin(a, b), "Finding ranges") * [[1], [-1]]
+    )
+    return np.array([low, np.where(high > low, high, low + np.maximum(1, np.abs(low)))])
+
+
+def with_declared(bounds: Bounds | None, header: Header, columns: Sequence[int]) -> Bounds | None:
+    """With the ranges that an ARFF header declares, for the attributes that have no other bounds."""
+    given = {} if bounds in (None, DATA) else _parsed_bounds(bounds_text(bounds))
+    ranges = header.origin.ranges
+    names = [x for x in header.names_at(columns) if x in ranges and x not in given and "=" not in x]
+    if bounds == DATA or "" in given or not names:
+        return bounds
+    return bounds_text(given | {name: list(ranges[name]) for name in names})
 
 
 def labels_option(help: str) -> Any:
@@ -39,6 +70,8 @@ def labels_option(help: str) -> Any:
 
 def bounds_text(bounds: Any) -> str:
     """The one text for bounds in any of their forms."""
+    if isinstance(bounds, str) and bounds == DATA:
+        return DATA
     if isinstance(bounds, str):
         pairs: Mapping[str, Any] = _parsed_bounds(bounds)
     else:
@@ -59,7 +92,7 @@ def bounds_text(bounds: Any) -> str:
 
 def bounds_for(bounds: Bounds | None, header: Header, columns: Sequence[int]) -> Floats:
     """Low and high x columns, with NaN where none was given."""
-    given = {} if bounds is None else _parsed_bounds(bounds_text(bounds))
+    given = {} if bounds in (None, DATA) else _parsed_bounds(bounds_text(bounds))
     for name in filter(None, given):
         find_named(name, header, "give bounds for", ORDERED)
     unknown = given.get("", (np.nan, np.nan))

@@ -8,6 +8,7 @@ import numpy as np
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.privacy.public import WAYS_TO_BOUND
 from weka_ppdm.support.errors import DataError, quoted
 
 # Powers of two on both sides of zero, which has a narrow bin of its own.
@@ -33,8 +34,7 @@ def completed(
         if span is None:
             raise DataError(
                 f"The budget is too small to estimate the bounds of "
-                f"{quoted(source.header.names[column])} from so few rows. Give bounds that you "
-                "know without looking at the data."
+                f"{quoted(source.header.names[column])} from so few rows. {WAYS_TO_BOUND}"
             )
         low, high = _COARSE_EDGES[span[0]], _COARSE_EDGES[span[1] + 1]
         low, high = (0 if abs(end) == _POWERS[0] else end for end in (low, high))

@@ -39,6 +39,8 @@ class Runner(Admission[Running]):
             raise UsageError(f"protect takes a method first, not {type(scheme).__name__}.")
         if scheme.cost is None:
             raise UsageError(f"{scheme.name} is not differentially private, so it has no cost.")
+        if scheme.is_experiment or getattr(scheme, "train_only", False):
+            raise UsageError("An experiment is not private, so a ledger refuses it.")
         if _seed_of(scheme) is not None:
             raise UsageError("A seeded run is not private, so a ledger refuses it. Give no seed.")
         if self.state is not None and not scheme.cost.local:
@@ -66,8 +68,12 @@ class Runner(Admission[Running]):
             state = self.state or _fitted(method, source, randomness)
             fit = method.restored(state)
             method = method.settled(fit)
-            rows = method.released(fit, source, randomness, later)
-            rows = self._verified(rows, method, source)
+            if later and method.passes_later_rows:
+                rows = method.passed(fit, source)
+            else:
+                rows = self._verified(
+                    method.released(fit, source, randomness, later), method, source
+                )
             rows, state = self._trimmed(rows, admitted, state)
             rows, order_kept = self._ordered(rows, method, source, randomness)
             seeded = randomness.seeded or state.seeded

@@ -6,11 +6,12 @@ from dataclasses import MISSING, dataclass, fields, replace
 from enum import StrEnum
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast
 
+from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel
 from weka_ppdm.data.options import check_options, option
 from weka_ppdm.data.state import State
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, codes_among
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.support.errors import DataError
@@ -92,6 +93,11 @@ class Scheme(ABC, Generic[Fit]):
         """What a run spends, if it is differentially private. It then passes nothing through."""
         return None
 
+    @property
+    def is_experiment(self) -> bool:
+        """Whether an option has given up its promise."""
+        return False
+
     def completed(self, header: Header) -> Self:
         """With the options that follow from the header, for a Guarantee and a state to hold."""
         return self
@@ -150,6 +156,11 @@ def person_option() -> Any:
     )
 
 
+def train_only_option() -> Any:
+    text = "Protect only the first rows. Later ones, such as a test set's, are then not protected."
+    return option(text, default=False, per_run=True)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Randomised(Scheme[Fit]):
     person: Literal["none"] | None = person_option()
@@ -172,6 +183,26 @@ class Mechanism(Randomised[Fit]):
     # Whether `fitted_header` has labels that `output_header` cannot know.
     makes_labels: ClassVar[bool] = False
     later_rows: ClassVar[Later]
+
+    @property
+    def passes_later_rows(self) -> bool:
+        """Whether they go through raw, to test a model on."""
+        return False
+
+    def passed(self, fit: Fit, source: Source) -> Source:
+        """Raw rows under the release's header."""
+        header = self.fitted_header(fit, source.header, later=True)
+
+        def as_they_are(chunk: Chunk) -> Table:
+            table, columns = chunk.table, []
+            for wanted in header.attributes:
+                at = table.header.positions[wanted.name]
+                own, column = table.header.attributes[at], table.columns[at]
+                labelled = wanted.kind is Kind.NOMINAL
+                columns.append(codes_among(wanted.labels, own, column) if labelled else column)
+            return Table(header, Columns.of(columns), table.weights)
+
+        return source.map(as_they_are, header)
 
     @property
     def reorders_rows(self) -> bool:
@@ -213,6 +244,11 @@ class Shuffling(Mechanism[Fit]):
     keep_order: bool = option(
         "Leave the rows in their order, which can give people away.", default=False, per_run=True
     )
+    train_only: bool = train_only_option()
+
+    @property
+    def passes_later_rows(self) -> bool:
+        return self.train_only
 
     @property
     def reorders_rows(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from weka_ppdm.data.header import Header
+from weka_ppdm.data.option_text import with_names
 from weka_ppdm.data.options import option_named, options_of
 from weka_ppdm.data.state import State
 from weka_ppdm.runner.scheme import Scheme
@@ -56,6 +57,8 @@ def by_name(scheme: AnyScheme, header: Header, kept: Header) -> AnyScheme:
         if declared.selects and (selection := getattr(scheme, name)) is not None:
             chosen = header.names_at(header.find(selection, declared.selects))
             named[name] = tuple(one for one in chosen if one in kept.positions)
+        elif declared.entry and "=" in (text := getattr(scheme, name) or ""):
+            named[name] = with_names(text, declared.entry, header, kept)
     return replace(scheme, **named)
 
 

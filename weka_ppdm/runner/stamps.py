@@ -5,9 +5,12 @@ from typing import Any
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header
+from weka_ppdm.data.models import Withdrawn
 from weka_ppdm.engines.source import Source
 from weka_ppdm.runner.scheme import Mechanism, Scheme, Shuffling
 from weka_ppdm.runner.settings import parameters
+
+_RAW = "These rows got no noise (train-only). They are not protected: do not publish."
 
 
 def of_fit(
@@ -37,6 +40,9 @@ def of_release(
     seeded: bool,
 ) -> Guarantee:
     guarantee = of_fit(method, fit, header, seeded, later)
+    if later and method.passes_later_rows:
+        model = Withdrawn(was=guarantee.privacy_model.claimed)
+        guarantee = replace(guarantee, privacy_model=model, protected=(), caveats=(_RAW,))
     caveats, covered = list(guarantee.caveats), set(guarantee.protected)
     if rows.weighted and method.cost is None:
         caveats.append("Row weights are left as they were, and can single a row out.")

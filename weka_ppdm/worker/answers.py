@@ -6,48 +6,30 @@ which is no release and has no Guarantee.
 """
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from weka_ppdm.data.columns import Columns
-from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.header import PLAIN_KINDS, Attribute, Header, Kind
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import SCHEMES, named
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.roles.identifiers import suspects
 from weka_ppdm.runner.run import Runner, randomness_for
-from weka_ppdm.runner.scheme import Later
+from weka_ppdm.runner.scheme import Later, Mechanism
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support.errors import DataError, Notice, listed, quoted
+from weka_ppdm.worker.messages import Reply, Request
 
 _STATE = "The model's state"
-
-
-@dataclass(frozen=True)
-class Request:
-    operation: str
-    scheme: str
-    options: dict[str, str]
-    state: bytes
-    # Stands in for the seed after the first batch, so that a saved model need not hold the seed.
-    key: bytes
-    first_row: int
-    table: Table
-
-
-@dataclass(frozen=True)
-class Reply:
-    table: Table
-    guarantee: str = ""
-    state: bytes = b""
-    key: bytes = b""
 
 
 def answer(request: Request) -> Reply:
@@ -57,9 +39,16 @@ def answer(request: Request) -> Reply:
     state = _state(request.state) if request.operation == "later" else None
     scheme = from_text(declaration, request.options, state)
     if isinstance(scheme, Method):
-        return _filtered(scheme, state, request)
+        return _filtered(scheme if state else for_weka(scheme), state, request)
     assert isinstance(scheme, Learner)
     return _built(scheme.fit(request.table), request.table.header)
+
+
+def for_weka(method: Method[Any]) -> Method[Any]:
+    """Whoever is in WEKA is about to mine the release, and no learner can use overlapping labels."""
+    if isinstance(method, Mondrian) and method.values is None and method.hierarchies is None:
+        return replace(method, values="midpoints")
+    return method
 
 
 def _filtered(method: Method[Any], state: State | None, request: Request) -> Reply:
@@ -74,14 +63,25 @@ def _filtered(method: Method[Any], state: State | None, request: Request) -> Rep
     randomness = Randomness(request.key, seeded=True) if request.key else None
     pending = runner.release(source, randomness=randomness)
     released, guarantee = pending.whole().table, str(pending.guarantees[-1])
+    copied = _is_copied(method, released)
     if len(released.columns) < len(header.names) and method.cost is None:
-        released = _padded(released, _announced(method, header, fixed))
+        announced = _announced(method, header, fixed)
+        # A blanked row number must stay blank.
+        released, copied = _padded(released, announced), copied and announced is None
     if state is not None:
-        return Reply(released, guarantee)
+        return Reply(released, guarantee, fields={"raw": ""} if copied else {})
     # A seed can be guessed from its key, so there is none where later rows draw no noise.
     later = randomness_for(pending.method, source, pending.state)
     key = later.key if later.seeded and method.pairs_rows else b""
     return Reply(released, guarantee, pending.state.to_bytes(), key)
+
+
+def _is_copied(method: Method[Any], released: Table) -> bool:
+    """Whether later rows only get the release's header, which Java can give them by itself."""
+    plain = len(released.header.of_kind(*PLAIN_KINDS)) == len(released.columns)
+    turned = type(method).passed is not Mechanism.passed
+    raw = (method.passes_later_rows and not turned) or getattr(method, "later", None) == "pass"
+    return raw and plain and released.columns.sparse is None
 
 
 def _announced(method: Method[Any], whole: Header, fixed: list[str]) -> Header | None:

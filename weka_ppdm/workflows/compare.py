@@ -119,6 +119,8 @@ def compare(
     repeats: int,
     seed: int | None = None,
     restarts: int = 10,
+    classifier: str | None = None,
+    folds: int | None = None,
 ) -> list[Trial]:
     """With a `seed`, the repeats use it and the numbers after it."""
     trials = []
@@ -141,7 +143,14 @@ def compare(
         for path, table in tables.items():
             for clusters in cluster_counts or [_chosen(table)]:
                 with naming(path):
-                    evaluator = Evaluator(table, clusters, restarts=restarts, other_clusters=False)
+                    evaluator = Evaluator(
+                        table,
+                        clusters,
+                        restarts=restarts,
+                        other_clusters=False,
+                        classifier=classifier,
+                        folds=folds,
+                    )
                     for one in contenders:
                         made = [run(table, one, evaluator, repeat) for repeat in range(repeats)]
                         trials.append(Trial(path, one.label, clusters, made, one.sweep, one.swept))

@@ -67,8 +67,10 @@ def paired(
     )
 
 
-def protected_again(table: Table, original: Coded, rerun: Rerun) -> TrainTest:
-    held = _held_out(table, original)
+def protected_again(
+    table: Table, original: Coded, rerun: Rerun, fold: int = 2, folds: int = 3
+) -> TrainTest:
+    held = _held_out(table, original, fold, folds)
     try:
         # The owner has had the notices of the real run.
         with (
@@ -88,13 +90,13 @@ def protected_again(table: Table, original: Coded, rerun: Rerun) -> TrainTest:
     )
 
 
-def _held_out(table: Table, original: Coded) -> Booleans:
-    """Always the same third of the rows, with a third of each class."""
-    if len(table) < 3:
+def _held_out(table: Table, original: Coded, fold: int = 2, folds: int = 3) -> Booleans:
+    """Always the same part of the rows, with its share of each class."""
+    if len(table) < folds:
         raise NotMeasuredError("the original has too few rows to hold any out")
     keys = [np.random.default_rng(0).random(len(table))]
     if (name := pairing.nominal_class(table.header)) is not None:
         keys.append(original.variables[name].values)
     held = np.zeros(len(table), bool)
-    held[np.lexsort(keys)[2::3]] = True
+    held[np.lexsort(keys)[fold::folds]] = True
     return held

@@ -41,7 +41,10 @@ def recoded(
         elif explained := _explained(attribute, column, like, sources, name in coarse):
             spread = _over_ranges if like.ordered else _over_sets
             meanings, codes = explained
-            variables[name] = spread(like, meanings, codes, _even_shares(codes, random))
+            found = spread(like, meanings, codes, _even_shares(codes, random))
+            variables[name] = replace(
+                found, shown=np.where(np.isnan(as_labels(attribute, column)[1]), np.nan, codes)
+            )
     return Coded(variables, weights_of(table))
 
 

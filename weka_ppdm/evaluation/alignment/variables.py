@@ -31,6 +31,8 @@ class Variable:
     vague: Booleans | None = None
     # For ranges, the middle of each row's.
     middles: Floats | None = None
+    # A number for each row's label, as the release has it.
+    shown: Floats | None = None
 
     @property
     def ordered(self) -> bool:
@@ -43,7 +45,8 @@ class Variable:
     def take(self, rows: Integers | Booleans) -> "Variable":
         vague = None if self.vague is None else self.vague[rows]
         middles = None if self.middles is None else self.middles[rows]
-        return replace(self, values=self.values[rows], vague=vague, middles=middles)
+        shown = None if self.shown is None else self.shown[rows]
+        return replace(self, values=self.values[rows], vague=vague, middles=middles, shown=shown)
 
     def codes(self) -> Integers:
         """The labels' indices, where missing comes last of all."""

@@ -64,7 +64,7 @@ def release_report(
         label_shares=_label_shares,
         value=_value,
         changed_pairs=_changed_pairs,
-        group_sizes=_group_sizes,
+        group_sizes=group_sizes,
     )
 
 
@@ -104,7 +104,7 @@ def _changed_pairs(associations: Associations) -> list[Pair]:
     ]
 
 
-def _group_sizes(before: Audit, after: Audit) -> list[Pair]:
+def group_sizes(before: Audit, after: Audit) -> list[Pair]:
     """The share of rows in groups of each range of sizes."""
 
     def share(audit: Audit, least: int, beyond: float) -> float:

@@ -72,6 +72,12 @@ class Cloud(NamedTuple):
             nearest[block] = sums.min(axis=1)
         return np.round(nearest, _DIGITS) / self.attributes
 
+    def nearest_rows(self, others: "Cloud") -> Integers:
+        every = np.arange(len(self.columns))
+        return np.concatenate(
+            [self._sums(others, x, every).argmin(1) for x in self._blocks(others)]
+        )
+
     def nearest_without_each(self, others: "Cloud") -> Integers:
         """Attributes x others: the nearest of these rows, if that attribute is not looked at."""
         found = np.zeros((self.attributes, others.rows), np.int64)

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -10,8 +13,9 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment.holdout import TrainTest
-from weka_ppdm.evaluation.alignment.variables import Coded
+from weka_ppdm.evaluation.alignment.variables import Coded, Variable
 from weka_ppdm.evaluation.figures import Accuracy, Classification, NotMeasuredError
+from weka_ppdm.evaluation.risk.neighbours import Cloud
 from weka_ppdm.jvm import runtime
 from weka_ppdm.jvm.instances import to_instances
 from weka_ppdm.support import progress
@@ -22,6 +26,8 @@ CLASSIFIERS = {
     "J48": "weka.classifiers.trees.J48",
     "NaiveBayes": "weka.classifiers.bayes.NaiveBayes",
 }
+CHOSEN = "classifier"
+_MOST_LABELLED_TESTS = 3_000
 MOST_ROWS = 50_000
 MOST_VALUES = 1_000_000
 # J48 sorts each number at every node.
@@ -34,9 +40,13 @@ LEAST_TEST_ROWS = 5
 class Classifiers:
     """Judges releases of one table, and trains on the original only once."""
 
-    def __init__(self, target: str | None) -> None:
+    def __init__(self, target: str | None, chosen: str | None = None) -> None:
+        """`chosen` is a further classifier, with its options as on WEKA's command line."""
         self._target = target
-        self._baselines: dict[tuple[str, ...], list[float]] = {}
+        self._schemes = CLASSIFIERS | ({CHOSEN: chosen} if chosen else {})
+        self._baselines: dict[tuple[object, ...], list[float]] = {}
+        if chosen:
+            _classifier(chosen)
 
     def target_in(self, release: Coded) -> str:
         if self._target is None:
@@ -47,7 +57,22 @@ class Classifiers:
             raise NotMeasuredError(f"the class has more than {MOST_LABELS:,} labels")
         return self._target
 
-    def judge(self, split: TrainTest) -> Classification:
+    def judge(self, folds: Sequence[TrainTest]) -> Classification:
+        """Over the test rows of all the folds."""
+        found = [self._judge(split, number) for number, split in enumerate(folds)]
+        mean = partial(fmean, weights=[one.test_rows for one in found])
+        accuracies = {
+            name: Accuracy(
+                original=mean([one.accuracies[name].original for one in found]),
+                release=mean([one.accuracies[name].release for one in found]),
+            )
+            for name in self._schemes
+        }
+        majority, rows = mean([x.majority for x in found]), sum(x.test_rows for x in found)
+        pooled = replace(found[0], accuracies=accuracies, majority=majority, test_rows=rows)
+        return pooled if len(found) > 1 else found[0]
+
+    def _judge(self, split: TrainTest, fold: int) -> Classification:
         target = self.target_in(split.release)
         usable = [
             name
@@ -64,15 +89,20 @@ class Classifiers:
         release = _with_class(split.release, target, "released rows").sample(size)
         release = release.keep(name for name in names if name in release.variables)
 
-        trainings = [release] if names in self._baselines else [release, original]
-        after, *before = _accuracies(trainings, test, target)
-        baseline = self._baselines[names] = before[0] if before else self._baselines[names]
+        if labelled := [
+            x for x, one in release.variables.items() if _is_labelled(one) and x != target
+        ]:
+            test = test.sample(_MOST_LABELLED_TESTS)
+        key, trials = (names, fold, len(test)), [_as_released(release, test, original, labelled)]
+        trials += [] if key in self._baselines else [(original, test)]
+        after, *before = _accuracies(trials, target, list(self._schemes.values()))
+        baseline = self._baselines[key] = before[0] if before else self._baselines[key]
         commonest = np.bincount(original.variables[target].codes(), original.weights).argmax()
         return Classification(
             attribute=target,
             accuracies={
                 name: Accuracy(original=old, release=new)
-                for name, old, new in zip(CLASSIFIERS, baseline, after, strict=True)
+                for name, old, new in zip(self._schemes, baseline, after, strict=True)
             },
             majority=float(np.mean(test.variables[target].values == commonest)),
             test_rows=len(test),
@@ -91,32 +121,73 @@ def _with_class(rows: Coded, target: str, role: str, least: int = 1) -> Coded:
     return rows.take(known)
 
 
+def _is_labelled(one: Variable) -> bool:
+    return one.generalised and one.shown is not None
+
+
+def _as_released(
+    release: Coded, test: Coded, real: Coded, labelled: Sequence[str]
+) -> tuple[Coded, Coded]:
+    """A learner sees a range or a set as a label like any other, and so must its test rows."""
+    if not labelled:
+        return release, test
+    middles = {
+        x: one if one.middles is None else replace(one, values=one.middles)
+        for x, one in release.keep(labelled).variables.items()
+    }
+    real = real.keep(labelled)
+    nearest = Cloud.of(Coded(middles, release.weights), real).nearest_rows(Cloud.of(test, real))
+    trained, tested = dict(release.variables), dict(test.variables)
+    for name in labelled:
+        shown = trained[name].shown
+        assert shown is not None
+        labels = tuple(map(str, range(int(np.nanmax(shown)) + 1)))
+        trained[name] = Variable(Kind.NOMINAL, labels, shown)
+        tested[name] = trained[name].take(nearest)
+    return Coded(trained, release.weights), Coded(tested, test.weights)
+
+
 def _how(split: TrainTest, release: Coded, unwieldy: Sequence[str]) -> str:
     sentences = [split.how, "The models met the test rows raw."]
-    if any(one.generalised for one in release.variables.values()):
-        sentences.append("For training, each range or set was spread evenly over its values.")
+    if any(map(_is_labelled, release.variables.values())):
+        sentences[1] = (
+            "The release's models learnt its ranges and sets as labels, and each test row got "
+            "those of the nearest released row."
+        )
     if unwieldy:
         sentences.append(f"With over {MOST_LABELS:,} labels, {listed(unwieldy)} went unused.")
     return " ".join(sentences)
 
 
-def _accuracies(trainings: Sequence[Coded], test: Coded, target: str) -> list[list[float]]:
-    """For each training set, each classifier's."""
-    truth, accuracies = test.variables[target].values, []
+def _classifier(command: str) -> Any:
+    """The short form of a class, such as .IBk or IBk, will do."""
+    if command in CLASSIFIERS.values():
+        # WEKA's search by name reads every class that it has.
+        return runtime.java_class(command)()
+    with runtime.plain_errors(f"set up the classifier {quoted(command)}"):
+        name, *options = runtime.java_class("weka.core.Utils").splitOptions(command) or [""]
+        return runtime.java_class("weka.classifiers.AbstractClassifier").forName(name, options)
+
+
+def _accuracies(
+    trials: Sequence[tuple[Coded, Coded]], target: str, schemes: Sequence[str]
+) -> list[list[float]]:
+    """For each pair of training and test rows, each classifier's."""
+    truth, accuracies = trials[0][1].variables[target].values, []
     with (
-        progress.step("Training J48 and NaiveBayes", len(trainings) * len(CLASSIFIERS)) as advance,
+        progress.step("Training the classifiers", len(trials) * len(schemes)) as advance,
         runtime.plain_errors("train its classifiers"),
     ):
         runs = []
-        for training in trainings:
+        for training, test in trials:
             data = [_instances(rows, target) for rows in (training, test.keep(training.variables))]
             run = runtime.java_class("weka.ppdm.ClassifierRun")
-            runs += [run(runtime.java_class(name)(), *data) for name in CLASSIFIERS.values()]
-        with closing(runtime.run(runs, min(len(trainings), core_count()))) as results:
+            runs += [run(_classifier(scheme), *data) for scheme in schemes]
+        with closing(runtime.run(runs, min(len(trials), core_count()))) as results:
             for predictions in results:
                 accuracies.append(float(np.mean(np.array(predictions) == truth)))
                 advance(1)
-    return list(np.reshape(accuracies, (len(trainings), -1)).tolist())
+    return list(np.reshape(accuracies, (len(trials), -1)).tolist())
 
 
 def _instances(rows: Coded, target: str) -> Any:

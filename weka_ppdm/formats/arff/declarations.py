@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.formats.arff.blocks import Block, FilePosition
 from weka_ppdm.formats.arff.cells import MAX_NESTING, date_pattern, weight_text
 from weka_ppdm.formats.arff.guarantees import parse_guarantee
@@ -32,6 +34,7 @@ _KINDS = {
 }
 # It marks the next nominal attribute. Any version counts: such labels must never look declared.
 _INFERRED = "% weka-ppdm-inferred-labels"
+_DECLARED_RANGE = re.compile(r"[\[(] ?(\S+) ([^\s\])]+) ?[\])]")
 _DATA_KEYWORD = re.compile(GAP + rb"""(?:@data(?![^\0- ,%'"{}])|'@data'|"@data")""", re.IGNORECASE)
 
 
@@ -60,6 +63,7 @@ def parse_preamble(blocks: Iterator[Block], file: str) -> Preamble:
     guarantees: list[Guarantee] = []
     scopes = [_Scope()]
     relation, inferred = None, False
+    ranges: dict[str, tuple[float, float]] = {}
     place = FilePosition(file, 1)
     lines = ((block, line) for block in blocks for line in scan_lines(block))
     for block, line in lines:
@@ -76,7 +80,9 @@ def parse_preamble(blocks: Iterator[Block], file: str) -> Preamble:
         elif keyword := _DATA_KEYWORD.match(block.data, line.offset):
             if not scopes[0].attributes:
                 raise place.error("No attribute is declared. Add @attribute lines above @data.")
-            header = Header(relation, tuple(scopes[0].attributes.values()))
+            header = Header(
+                relation, tuple(scopes[0].attributes.values()), origin=Origin(ranges=ranges)
+            )
             return Preamble(header, tuple(guarantees), Block(block.data[keyword.end() :], place))
         elif (attribute := _attribute(line, place)).kind is Kind.RELATIONAL:
             if len(scopes) > MAX_NESTING:
@@ -86,9 +92,19 @@ def parse_preamble(blocks: Iterator[Block], file: str) -> Preamble:
             if inferred and attribute.kind is Kind.NOMINAL:
                 attribute, inferred = replace(attribute, labels_inferred=True), False
             scopes[-1].add(attribute, place)
+            if len(scopes) == 1 and attribute.kind is Kind.NUMERIC and (span := _range(line)):
+                ranges[attribute.name] = span
     if relation is None:
         raise place.error("The file is empty, or has only comments. ARFF starts with @relation.")
     raise place.error("The file ends before its @data line. Check that it is complete.")
+
+
+def _range(line: Line) -> tuple[float, float] | None:
+    found = _DECLARED_RANGE.match(" ".join(text_of(x) for x in line.tokens[3:]))
+    with suppress(ValueError):
+        if found and -1e100 <= (low := float(found[1])) < (high := float(found[2])) <= 1e100:
+            return low, high
+    return None
 
 
 def _closed(scope: _Scope, line: Line, place: FilePosition) -> Attribute:
@@ -123,7 +139,7 @@ def _attribute(line: Line, place: FilePosition) -> Attribute:
         found = quoted(text_of(tokens[0]))
         raise place.error(f"Expected @attribute or @data, not {found}. Start a comment with %.")
     nominal = tokens[2:3] == [Brace.OPEN]
-    # As in WEKA, whatever follows the type is ignored, such as the range in `integer [0,9]`.
+    # As in WEKA, nothing that follows the type is checked, such as the range in `integer [0,9]`.
     last = 2
     if nominal:
         last = tokens.index(Brace.CLOSE, 3) if Brace.CLOSE in tokens[3:] else len(tokens)

@@ -14,12 +14,14 @@ from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.data.models import PrivacyModel, Withdrawn
 from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.data.table import Table, require_table
+from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import MOST_PARTIES, Settings
 from weka_ppdm.methods.cooperative.tree import Tree, as_dot, as_text
 from weka_ppdm.methods.learner import Learner, Model
+from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.support.files import PathLike
@@ -66,7 +68,7 @@ class CooperativeID3(Binning, Settings, Learner[TreeFile]):
     A simulation is for experiments. It protects nothing, since it has all the rows. It deals them
     out to the parties, who follow the real protocol (Liu, 2009) inside one process. The tree is
     that of the pooled rows, whatever the parties and the protocol. The outer bins take the values
-    that lie beyond them.
+    that lie beyond them. Without bounds, those of the rows are cut into bins.
     """
 
     name = "tree"
@@ -82,6 +84,7 @@ class CooperativeID3(Binning, Settings, Learner[TreeFile]):
         default=None,
         canonical=os.fsdecode,
         takes="the path of a file",
+        path="file",
     )
 
     def __post_init__(self) -> None:
@@ -138,14 +141,19 @@ class CooperativeID3(Binning, Settings, Learner[TreeFile]):
     def _simulated(self, table: Table) -> Tree:
         from weka_ppdm.methods.cooperative.threads import learn_together
 
-        rows = PartyRows.of(table, self._schema(table.header))
+        rows = PartyRows.of(table, self._schema(table))
         shares = [rows.take(slice(party, None, self.parties)) for party in range(self.parties)]
         settings = Settings(**{name: getattr(self, name) for name in options_of(Settings)})
         return learn_together(rows.schema, settings, shares)[0].tree
 
-    def _schema(self, header: Header) -> Schema:
+    def _schema(self, table: Table) -> Schema:
+        header, bounds = table.header, self.bounds
+        if (bounds is None or bounds == public.DATA) and (ordered := header.of_kind(*ORDERED)):
+            # A simulation has all the rows, so it has nothing to keep from itself.
+            ranges = public.bounds_of_rows(LocalSource.of(table), ordered).T.tolist()
+            bounds = dict(zip(header.names_at(ordered), ranges, strict=True))
         # Labels from a CSV file's rows stand in for agreed ones, as they do inside WEKA.
         agreed = tuple(replace(one, labels_inferred=False) for one in header.attributes)
         # An experiment gives one set of options to files with and without numbers.
         bins = self.bins if header.of_kind(*ORDERED) else None
-        return Schema.of(replace(header, attributes=agreed), Binning(bins=bins, bounds=self.bounds))
+        return Schema.of(replace(header, attributes=agreed), Binning(bins=bins, bounds=bounds))

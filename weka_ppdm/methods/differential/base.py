@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.scheme import Fit, Randomised
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
+_FROM_ROWS = "none, since the bounds were read from the rows. With public ones it would be"
 LABELS_HELP = (
     "Public labels, for attributes whose own were read from the rows. Any other value counts "
     "as missing. header vouches for those that the file declares."
@@ -36,7 +37,8 @@ class PrivateScheme(Randomised[Fit]):
         "The privacy budget. Smaller is more private.", default=1.0, at_least=1e-3, at_most=1e6
     )
     bounds: public.Bounds | None = public.bounds_option(
-        "Public bounds, which must not be read from the data. Values outside them are clipped."
+        "Public bounds, which must not be read from the data. Values outside them are clipped. "
+        "For an experiment, data reads them from the rows, and nothing is then promised."
     )
     attributes: Selection | None = option(
         "The attributes to use. The others are left out of the release.",
@@ -48,8 +50,24 @@ class PrivateScheme(Randomised[Fit]):
     def cost(self) -> DifferentialPrivacy:
         return DifferentialPrivacy(epsilon=self.epsilon)
 
+    @property
+    def is_experiment(self) -> bool:
+        return self.bounds == public.DATA
+
     def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
-        return self.cost
+        return Withdrawn(reason=_FROM_ROWS, was=self.cost) if self.is_experiment else self.cost
+
+    def completed(self, header: Header) -> Self:
+        return replace(
+            self, bounds=public.with_declared(self.bounds, header, self._selected(header))
+        )
+
+    def given_bounds(self, source: Source) -> Floats:
+        """Low and high x the numbers and dates, with NaN where none was given."""
+        columns = self.bounded(source.header)
+        if self.is_experiment and columns:
+            return public.bounds_of_rows(source, columns)
+        return public.bounds_for(self.bounds, source.header, columns)
 
     def given_labels(self, header: Header) -> dict[str, tuple[str, ...]]:
         return public.labels_for(getattr(self, "labels", None), header)
@@ -58,6 +76,8 @@ class PrivateScheme(Randomised[Fit]):
         return list(range(len(header.attributes)))
 
     def doubted(self, header: Header) -> list[int]:
+        if self.is_experiment:
+            return []
         return public.unvouched(getattr(self, "labels", None), header, self._selected(header))
 
     def _selected(self, header: Header) -> list[int]:
@@ -81,7 +101,7 @@ class PrivateScheme(Randomised[Fit]):
                 f"{self.name} cannot protect {name}, which is {attribute.kind}, and passes nothing "
                 "through. Drop it, or select the other attributes."
             )
-        if attribute.labels_inferred:
+        if attribute.labels_inferred and not self.is_experiment:
             raise public.not_public(attribute)
 
     def state_header(self, header: Header) -> Header:
@@ -129,6 +149,9 @@ class PrivateScheme(Randomised[Fit]):
             notify(f"{clipped:,} rows were clipped to the bounds. This count is not private.")
 
     def caveats(self, fit: Fit, header: Header, later: bool) -> Iterator[str]:
+        if self.is_experiment:
+            yield "It shows the rows' extremes and labels. It is for experiments: do not publish."
+            return
         yield (
             "Epsilon counts rows: a person with several rows is promised less. It promises nothing "
             "through an earlier step that was fitted on the rows, where one can change them all. "
@@ -167,14 +190,14 @@ class CentralScheme(PrivateScheme[Boxed]):
     def box(self, source: Source, randomness: Randomness) -> tuple[Box, Budget]:
         """The bounds, and the budget that is left after them."""
         columns = self.bounded(source.header)
-        given = public.bounds_for(self.bounds, source.header, columns)
+        given = self.given_bounds(source)
         budget = Budget.of(self.epsilon, randomness.keyed("budget"))
         bounds, rest = ranges.completed(given, source, columns, budget, self.bounds_share)
         self.notify_clipped(source, bounds)
         return Box(bounds, np.isnan(given[0])), rest
 
     def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
-        return Withdrawn(was=self.cost) if later else self.cost
+        return Withdrawn(was=self.cost) if later else super().privacy_model(header, later)
 
     def protected(self, fit: Boxed, header: Header, later: bool) -> tuple[str, ...]:
         return () if later else super().protected(fit, header, later)

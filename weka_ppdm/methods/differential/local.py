@@ -65,20 +65,17 @@ class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds], Shuffling[
         return DifferentialPrivacy(epsilon=self.epsilon, neighbours=relation, local=True)
 
     def check(self, header: Header) -> None:
-        self._given_bounds(header)
-
-    def _given_bounds(self, header: Header) -> Floats:
         columns = self.bounded(header)
         bounds = public.bounds_for(self.bounds, header, columns)
-        if unknown := [header.names[columns[at]] for at in np.flatnonzero(np.isnan(bounds[0]))]:
+        unknown = [header.names[columns[at]] for at in np.flatnonzero(np.isnan(bounds[0]))]
+        if unknown and not self.is_experiment:
             raise UsageError(
                 f"local-dp needs bounds for {listed(unknown)}, since it never looks at the rows "
-                f"together. Give {public.BOUNDS_FORM}."
+                f"together. {public.WAYS_TO_BOUND}"
             )
-        return bounds
 
     def learn(self, source: Source, randomness: Randomness) -> PublicBounds:
-        bounds = self._given_bounds(source.header)
+        bounds = self.given_bounds(source)
         self.notify_clipped(source, bounds)
         return PublicBounds(bounds)
 
@@ -93,13 +90,20 @@ class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds], Shuffling[
             header.attributes, self.public_values(chunk.table), strict=True
         ):
             words = randomness.words(f"attribute {len(columns)}", 4)
+            # A learner drops a row without a class. Filling the answer in afterwards costs nothing.
+            is_class = len(columns) == header.class_index
             if attribute.kind is Kind.NOMINAL:
-                columns.append(_random_labels(values, len(attribute.labels), epsilon, words))
+                answers = _random_labels(values, len(attribute.labels), epsilon, words)
+                if is_class and attribute.labels:
+                    guesses = _below(words[2], len(attribute.labels))
+                    answers = np.where(np.isnan(answers), guesses, answers)
+                columns.append(answers)
                 continue
             low, high = next(bounds)
             shares = _random_shares(
                 (np.clip(values, low, high) - low) / (high - low), epsilon, words
             )
+            shares = np.nan_to_num(shares, nan=0.5) if is_class else shares
             # A date far outside its bounds might not fit its pattern.
             shares = np.clip(shares, 0, 1) if attribute.kind is Kind.DATE else shares
             columns.append(low + shares * (high - low))

@@ -21,6 +21,12 @@ USER_KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.STRING)
 _LONGITUDES = {"longitude", "lon", "long", "lng"}
 _LATITUDES = {"latitude", "lat"}
 # An option that is left out takes the one attribute with such a name.
+_MEANINGS = {
+    "x": "a longitude or a distance east",
+    "y": "a latitude or a distance north",
+    "user": "whose row it is",
+    "time": "when they were there",
+}
 _USUAL_NAMES = {
     "x": {"x", "easting", *_LONGITUDES},
     "y": {"y", "northing", *_LATITUDES},
@@ -78,8 +84,10 @@ class LocationMethod(Method[Fit], Shuffling[Fit]):
         if len(found) > 1:
             raise UsageError(f"{role} could be {listed(header.names_at(found))}. Name exactly one.")
         if not found and role in self.needed_roles:
+            needs = ", ".join(f"{one} ({_MEANINGS[one]})" for one in self.needed_roles)
             raise UsageError(
-                f"{self.name} needs the attribute that is {role}. Name it with {role}."
+                f"{self.name} protects positions, and needs these attributes: {needs}. None here "
+                f"is called {role}, so name it with --{role}."
             )
         return found[0] if found else None
 

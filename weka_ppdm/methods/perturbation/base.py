@@ -10,14 +10,14 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats
 from weka_ppdm.data.header import Header, Kind, Selection
-from weka_ppdm.data.models import Heuristic, PrivacyModel, Withdrawn
+from weka_ppdm.data.models import Heuristic, PrivacyModel
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.perturbation.survey import Survey, survey, values_of
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.scheme import Later
+from weka_ppdm.runner.scheme import Later, train_only_option
 from weka_ppdm.support.errors import DataError, UsageError, listed
 
 # For the methods that hold a matrix of attributes x attributes.
@@ -39,21 +39,20 @@ class Perturbation(Method[Moved]):
     engines = tuple(Engine)
     mixes_attributes: ClassVar[bool] = False
     moves: ClassVar[tuple[Kind, ...]] = (Kind.NUMERIC,)
-    moves_without_noise: ClassVar[bool] = False
 
     attributes: Selection | None = option(
         "The numeric attributes to protect. By default all are, a numeric class included.",
         default=None,
         selects=(Kind.NUMERIC,),
     )
-    train_only: bool = option(
-        "Add no noise to later rows, such as a test set's. Those rows are then not protected.",
-        default=False,
-        per_run=True,
-    )
+    train_only: bool = train_only_option()
 
     @abstractmethod
     def exposures(self, fit: Moved, names: tuple[str, ...]) -> Iterable[str]: ...
+
+    @property
+    def passes_later_rows(self) -> bool:
+        return self.train_only
 
     def covered(self, header: Header) -> list[int]:
         kinds = " or ".join(self.moves)
@@ -82,17 +81,12 @@ class Perturbation(Method[Moved]):
         return found
 
     def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
-        return Withdrawn(was=Heuristic()) if later and self.train_only else Heuristic()
+        return Heuristic()
 
     def protected(self, fit: Moved, header: Header, later: bool) -> tuple[str, ...]:
-        if later and self.train_only and not self.moves_without_noise:
-            return ()
         return header.names_at(self.moved_columns(fit.moved, header))
 
     def caveats(self, fit: Moved, header: Header, later: bool) -> Iterator[str]:
-        if later and self.train_only:
-            yield "These rows got no noise (train-only). They are not protected: do not publish."
-            return
         yield "There is no formal privacy model: nothing bounds what a reader can learn of a row."
         yield from self.exposures(fit, self.protected(fit, header, later))
         yield "Several releases of the same rows can be averaged."
@@ -111,23 +105,17 @@ class Displacing(Perturbation[Moved]):
     def move(self, fit: Moved, values: Floats, randomness: RowRandomness) -> Floats:
         """New values for attributes x rows. What it gives for a missing value is ignored."""
 
-    def move_without_noise(self, fit: Moved, values: Floats) -> Floats:
-        return values
-
     def learn(self, source: Source, randomness: Randomness) -> Moved:
         found = self.surveyed(source, self.covered(source.header), randomness)
         return self.learn_from(source, found, randomness)
 
     def apply(self, fit: Moved, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
         columns = self.moved_columns(fit.moved, chunk.table.header)
-        before, quiet = values_of(chunk, columns), later and self.train_only
+        before = values_of(chunk, columns)
         missing = np.isnan(before)
-        moved = (
-            self.move_without_noise(fit, before) if quiet else self.move(fit, before, randomness)
-        )
-        after = np.where(missing, np.nan, moved)
+        after = np.where(missing, np.nan, self.move(fit, before, randomness))
         as_it_was = ((after == before) | missing).all(axis=0) & ~missing.all(axis=0)
-        if as_it_was.any() and not quiet:
+        if as_it_was.any():
             row = chunk.row_numbers[as_it_was.argmax()] + 1
             raise DataError(
                 f"Row {row} would come out as it went in. Raise the variance, or use scale."
@@ -136,8 +124,7 @@ class Displacing(Perturbation[Moved]):
 
     def caveats(self, fit: Moved, header: Header, later: bool) -> Iterator[str]:
         yield from super().caveats(fit, header, later)
-        if not (later and self.train_only):
-            yield "Missing values stay missing."
+        yield "Missing values stay missing."
 
 
 def exposed(caveat: str, names: tuple[str, ...], concerned: Booleans) -> list[str]:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats
-from weka_ppdm.engines.source import Source
+from weka_ppdm.data.table import Table
+from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.perturbation import gaussian
 from weka_ppdm.methods.perturbation.base import Displacing, Fitted, exposed
-from weka_ppdm.methods.perturbation.survey import Survey
+from weka_ppdm.methods.perturbation.survey import Survey, values_of
 from weka_ppdm.methods.rowwise import transformed
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation
-from weka_ppdm.support.errors import notify
 
 # An attribute with this share of the total variance shows through every mixture.
 DOMINANT_SHARE = 0.9
@@ -44,16 +44,10 @@ class GeometricPerturbation(Displacing[Motion], gaussian.Gaussian):
     )
     fit_type = Motion
     mixes_attributes = True
-    moves_without_noise = True
 
     variance: float | None = gaussian.variance_option(at_least=0)
 
     def learn_from(self, source: Source, survey: Survey, randomness: Randomness) -> Motion:
-        if source.header.class_index in self.covered(source.header):
-            notify(
-                "The class is rotated with the other attributes, so a model cannot predict it. To "
-                "predict it, leave it out of attributes: it is then not protected."
-            )
         count = len(survey.mean)
         draws = randomness.keyed("motion").series(count)
         # With the signs of R's diagonal, Q is uniform over the orthogonal matrices.
@@ -62,25 +56,44 @@ class GeometricPerturbation(Displacing[Motion], gaussian.Gaussian):
         # The shift is as large as the values, or it would not hide where they lie.
         size = float(np.linalg.norm(np.hypot(survey.mean, survey.deviation) / units)) or 1.0
         translation = size * draws.normal("translation", 1)[0]
+        rotation = q * np.sign(np.diag(r))
+        if (target := source.header.class_index) in (covered := self.covered(source.header)):
+            # A class that was mixed with the rest could not be predicted, so it gets only noise.
+            at, others = covered.index(target), np.array(covered) != target
+            q, r = np.linalg.qr(draws.normal("rotation", count)[np.ix_(others, others)])
+            rotation = np.diag(units)
+            rotation[np.ix_(others, others)], translation[at] = q * np.sign(np.diag(r)), 0
         variances = (survey.deviation / units) ** 2
         return Motion(
             moved=np.full(count, True),
             mean=survey.mean,
             units=units,
-            rotation=q * np.sign(np.diag(r)),
+            rotation=rotation,
             translation=translation,
             least_noise=gaussian.least_noise(survey, units),
             dominant=variances > DOMINANT_SHARE * variances.sum(),
         )
 
-    def move_without_noise(self, fit: Motion, values: Floats) -> Floats:
+    def passed(self, fit: Motion, source: Source) -> Source:
+        """A model that was trained on turned rows must be tested on turned rows."""
+        columns, header = self.covered(source.header), self.output_header(source.header)
+
+        def turn(chunk: Chunk) -> Table:
+            before = values_of(chunk, columns)
+            after = np.where(np.isnan(before), np.nan, self._turned(fit, before))
+            return chunk.table.with_columns(dict(zip(columns, after, strict=True)), header)
+
+        return source.map(turn, header)
+
+    def _turned(self, fit: Motion, values: Floats) -> Floats:
         filled = np.where(np.isnan(values), fit.mean[:, None], values)
         rotated = transformed(fit.rotation, filled / fit.units[:, None])
         return rotated + fit.translation[:, None]
 
     def move(self, fit: Motion, values: Floats, randomness: RowRandomness) -> Floats:
         noise = self.deviation * randomness.normal("noise", len(values))
-        return self.move_without_noise(fit, values) + noise
+        # Only a class is not shifted, and it stays in its own units.
+        return self._turned(fit, values) + noise * np.where(fit.translation, 1, fit.units)[:, None]
 
     def exposures(self, fit: Motion, names: tuple[str, ...]) -> list[str]:
         return [
@@ -96,4 +109,9 @@ class GeometricPerturbation(Displacing[Motion], gaussian.Gaussian):
             f"Distances between complete rows{', in standard deviations,' * self.is_scaled} are "
             "kept up to the noise, so an outlier stays an outlier.",
             "The attributes keep their names but not their meaning: each is a mixture of all.",
+            *exposed(
+                "The class, {}, is not mixed in: it gets only the noise.",
+                names,
+                fit.translation == 0,
+            ),
         ]

@@ -86,6 +86,13 @@ def draft(source: Path, reading: Reading, destination: Path) -> Draft:
     return Draft("\n".join(lines) + "\n", proposals)
 
 
+def proposals_for(table: Table) -> dict[str, Proposal]:
+    """Of a table that has its types and its class."""
+    index = table.header.class_index
+    proposals = {name: proposed(profile) for name, profile in _profiles(table).items()}
+    return _with_quasi_identifiers(proposals, "" if index is None else table.header.names[index])
+
+
 def _inferred(profile: Profile) -> str:
     if profile.is_codes:
         return Kind.NOMINAL.value

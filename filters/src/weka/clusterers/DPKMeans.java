@@ -2,6 +2,7 @@
 package weka.clusterers;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -16,13 +17,13 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
           null,
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
-          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
           new Parameter("bounds-share", Type.DOUBLE, "0.2", "The share of epsilon that estimates bounds, if any were not given. It takes a number, at least 0.01 and at most 0.9."),
           new Parameter("clusters", Type.INT, "2", "The number of centres. It takes a whole number, at least 1 and at most 1000."),
-          new Parameter("algorithm", Type.TEXT, "auto", "auto is the most accurate. The others are readings of papers. It takes one of auto, lloyd, subsets, plusplus, grid, outliers."),
-          new Parameter("schedule", Type.TEXT, "uniform", "How the papers' algorithms share epsilon over their rounds. It takes one of uniform, halving."),
+          new Parameter("algorithm", Type.TEXT, "auto", "auto is the most accurate. The others are readings of papers. It takes one of auto, lloyd, subsets, plusplus, grid, outliers.", "auto", "lloyd", "subsets", "plusplus", "grid", "outliers"),
+          new Parameter("schedule", Type.TEXT, "uniform", "How the papers' algorithms share epsilon over their rounds. It takes one of uniform, halving.", "uniform", "halving"),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -31,6 +32,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION;
   }
 
+  @OptionMetadata(displayName = "epsilon", description = "The privacy budget. Smaller is more private.", displayOrder = 1)
   public double getEpsilon() {
     return Double.parseDouble(option("epsilon"));
   }
@@ -43,6 +45,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("epsilon");
   }
 
+  @OptionMetadata(displayName = "bounds", description = "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised.", displayOrder = 2)
   public String getBounds() {
     return option("bounds");
   }
@@ -55,6 +58,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("bounds");
   }
 
+  @OptionMetadata(displayName = "boundsShare", description = "The share of epsilon that estimates bounds, if any were not given.", displayOrder = 3)
   public double getBoundsShare() {
     return Double.parseDouble(option("bounds-share"));
   }
@@ -67,6 +71,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("bounds-share");
   }
 
+  @OptionMetadata(displayName = "clusters", description = "The number of centres.", displayOrder = 4)
   public int getClusters() {
     return Integer.parseInt(option("clusters"));
   }
@@ -79,30 +84,41 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("clusters");
   }
 
-  public String getAlgorithm() {
-    return option("algorithm");
-  }
-
   public void setAlgorithm(String value) {
     option("algorithm", value);
+  }
+
+  @OptionMetadata(displayName = "algorithm", description = "auto is the most accurate. The others are readings of papers.", displayOrder = 5)
+  public weka.core.SelectedTag getAlgorithm() {
+    return DECLARATION.choice("algorithm", option("algorithm"));
+  }
+
+  public void setAlgorithm(weka.core.SelectedTag value) {
+    option("algorithm", Declaration.chosen(value));
   }
 
   public String algorithmTipText() {
     return DECLARATION.help("algorithm");
   }
 
-  public String getSchedule() {
-    return option("schedule");
-  }
-
   public void setSchedule(String value) {
     option("schedule", value);
+  }
+
+  @OptionMetadata(displayName = "schedule", description = "How the papers' algorithms share epsilon over their rounds.", displayOrder = 6)
+  public weka.core.SelectedTag getSchedule() {
+    return DECLARATION.choice("schedule", option("schedule"));
+  }
+
+  public void setSchedule(weka.core.SelectedTag value) {
+    option("schedule", Declaration.chosen(value));
   }
 
   public String scheduleTipText() {
     return DECLARATION.help("schedule");
   }
 
+  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 7)
   public String getAttributes() {
     return option("attributes");
   }
@@ -115,18 +131,24 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("attributes");
   }
 
-  public String getPerson() {
-    return option("person");
-  }
-
   public void setPerson(String value) {
     option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 8)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
     return DECLARATION.help("person");
   }
 
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 9)
   public String getKeep() {
     return option("keep");
   }
@@ -143,6 +165,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     option("seed", value);
   }
 
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 10)
   public String getSeed() {
     return option("seed");
   }

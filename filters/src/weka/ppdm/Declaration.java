@@ -4,6 +4,8 @@ import java.util.Arrays;
 import java.util.List;
 import weka.core.Capabilities;
 import weka.core.Capabilities.Capability;
+import weka.core.SelectedTag;
+import weka.core.Tag;
 import weka.core.TechnicalInformation;
 import weka.core.TechnicalInformation.Field;
 
@@ -22,14 +24,18 @@ public final class Declaration {
     final Type type;
     final String defaultValue;
     final String help;
+    private final String[] choices;
 
-    public Parameter(String flag, Type type, String defaultValue, String help) {
+    public Parameter(String flag, Type type, String defaultValue, String help, String... choices) {
       this.flag = flag;
       this.type = type;
       this.defaultValue = defaultValue;
       this.help = help;
+      this.choices = choices;
     }
   }
+
+  private static final String UNSET = "(default)";
 
   final String method;
   final List<Parameter> parameters;
@@ -67,9 +73,26 @@ public final class Declaration {
     return parameter(flag).help;
   }
 
+  /** An option's value, as a drop-down list. One that is unset shows as the first choice. */
+  public SelectedTag choice(String flag, String value) {
+    List<String> choices = Arrays.asList(parameter(flag).choices);
+    Tag[] tags = new Tag[choices.size()];
+    for (int index = 0; index < tags.length; index++) {
+      String choice = choices.get(index);
+      tags[index] = new Tag(index, choice, choice.isEmpty() ? UNSET : choice, false);
+    }
+    return new SelectedTag(Math.max(0, choices.indexOf(value)), tags);
+  }
+
+  public static String chosen(SelectedTag choice) {
+    String text = choice.getSelectedTag().getReadable();
+    return text.equals(UNSET) ? "" : text;
+  }
+
   String globalInfo() {
     String source = citation == null ? "" : "\n\nFor more information, see:\n\n" + citation;
-    return description + "\n\nThe Guarantee of each run is written to WEKA's log." + source;
+    String where = "\n\nThe Guarantee of each run is written to the log.";
+    return description + where + source;
   }
 
   /** Narrows a scheme's inherited capabilities to the method's. Any attribute may be the class. */

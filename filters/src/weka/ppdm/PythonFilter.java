@@ -1,6 +1,8 @@
 package weka.ppdm;
 
+import java.util.Arrays;
 import java.util.Enumeration;
+import java.util.Map;
 import weka.core.Capabilities;
 import weka.core.Instance;
 import weka.core.Instances;
@@ -30,6 +32,14 @@ public abstract class PythonFilter extends SimpleBatchFilter
     return false;
   }
 
+  protected boolean needsNumbers() {
+    return false;
+  }
+
+  Map<String, String> options() {
+    return method.options();
+  }
+
   /** What the first batch was promised. It is empty until then. */
   public String guarantee() {
     return method.guarantee();
@@ -42,7 +52,8 @@ public abstract class PythonFilter extends SimpleBatchFilter
 
   @Override
   public Capabilities getCapabilities() {
-    return declaration().capabilities(super.getCapabilities());
+    Capabilities inherited = needsNumbers() ? new NeedsNumbers(this) : super.getCapabilities();
+    return declaration().capabilities(inherited);
   }
 
   @Override
@@ -85,7 +96,18 @@ public abstract class PythonFilter extends SimpleBatchFilter
   @Override
   protected Instances determineOutputFormat(Instances input) throws Exception {
     lostRow = null;
+    if (makesNewRows() && !method.isSet("later") && isInsideAClassifier()) {
+      throw new PlainException(
+          "The classifier's test rows would be refused. To test on them as they are, set later to"
+              + " pass.");
+    }
     return method.begin(declaration(), input);
+  }
+
+  /** The Explorer passes over a test row that fails, and would report no instances as a success. */
+  private static boolean isInsideAClassifier() {
+    return Arrays.stream(new Throwable().getStackTrace())
+        .anyMatch(call -> call.getClassName().equals("weka.classifiers.meta.FilteredClassifier"));
   }
 
   /** WEKA appends the options to the relation's name, where any reader would find the seed. */

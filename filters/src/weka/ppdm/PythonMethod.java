@@ -35,6 +35,9 @@ final class PythonMethod implements Serializable {
   private String guarantee = "";
   private transient String loggedForLaterRows;
 
+  /** The header of later rows, once Python has said that they pass raw under these options. */
+  private transient Instances rawHeader;
+
   String get(Parameter parameter) {
     return options.getOrDefault(parameter.flag, parameter.defaultValue);
   }
@@ -43,7 +46,12 @@ final class PythonMethod implements Serializable {
     return options.containsKey(flag);
   }
 
+  Map<String, String> options() {
+    return new TreeMap<>(options);
+  }
+
   void set(Parameter parameter, String value) {
+    rawHeader = null;
     if (value == null || value.isEmpty() || value.equals(parameter.defaultValue)) {
       options.remove(parameter.flag);
     } else {
@@ -96,6 +104,7 @@ final class PythonMethod implements Serializable {
     laterKey = NOTHING;
     laterRows = 0;
     loggedForLaterRows = null;
+    rawHeader = null;
     guarantee = "";
   }
 
@@ -120,7 +129,13 @@ final class PythonMethod implements Serializable {
   }
 
   Instances later(Declaration declaration, Instances rows) throws WekaException {
+    // FilteredClassifier sends its test rows one at a time.
+    if (rawHeader != null && rows.size() == 1) {
+      laterRows++;
+      return RawRows.under(rawHeader, rows);
+    }
     Reply reply = call(declaration, "later", options, rows);
+    rawHeader = reply.fields.containsKey("raw") ? new Instances(reply.table, 0) : null;
     if (!reply.guarantee.equals(loggedForLaterRows)) {
       loggedForLaterRows = reply.guarantee;
       Log.write("For the rows after the first batch: " + reply.guarantee);
@@ -141,21 +156,9 @@ final class PythonMethod implements Serializable {
   private Reply call(
       Declaration declaration, String operation, Map<String, String> options, Instances rows)
       throws WekaException {
-    Reply reply =
-        Worker.call(
-            request -> {
-              request.writeText(operation);
-              request.writeText(declaration.method);
-              request.writeInt(options.size());
-              for (String flag : options.keySet()) {
-                request.writeText(flag);
-                request.writeText(options.get(flag));
-              }
-              request.writeState(state);
-              request.writeBlob(laterKey);
-              request.writeText(Long.toString(laterRows));
-              request.writeTable(rows);
-            });
+    Request request =
+        new Request(operation, declaration.method, options, state, laterKey, laterRows, rows);
+    Reply reply = Worker.call(request, doing -> {});
     reply.notices.forEach(notice -> Log.write("Notice: " + notice));
     return reply;
   }

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import weka.core.WekaException;
 
 /**
@@ -16,11 +17,8 @@ import weka.core.WekaException;
  * The process ends when its pipe closes, so it cannot outlive the JVM.
  */
 public final class Worker {
-  interface Request {
-    void writeTo(WireWriter writer) throws IOException;
-  }
-
   private static final int PROTOCOL = 4;
+  private static final int PROGRESS = 2;
   private static final String GREETING = "weka-ppdm worker\n";
   private static final int MOST_BYTES_BEFORE_GREETING = 1 << 16;
   private static final long LAST_WORDS_MILLISECONDS = 1000;
@@ -70,13 +68,14 @@ public final class Worker {
     }
   }
 
-  static synchronized Reply call(Request request) throws WekaException {
+  /** `progress` hears of each step of long work, on another thread. */
+  static synchronized Reply call(Request request, Consumer<String> progress) throws WekaException {
     Worker worker = running();
     // Whatever cuts an exchange short leaves the pipes out of step, so the next call starts afresh.
     current = null;
     try {
       // Reading a pipe cannot be interrupted, as the Explorer's Stop button wants. Waiting can.
-      Reply reply = EXCHANGES.submit(() -> worker.exchange(request)).get();
+      Reply reply = EXCHANGES.submit(() -> worker.exchange(request, progress)).get();
       current = worker;
       return reply;
     } catch (InterruptedException interrupt) {
@@ -100,11 +99,16 @@ public final class Worker {
     }
   }
 
-  private Reply exchange(Request request) throws IOException, PlainException {
+  private Reply exchange(Request request, Consumer<String> progress)
+      throws IOException, PlainException {
     lastMessage = "";
     request.writeTo(requests);
     requests.flush();
-    if (replies.readInt() != 0) {
+    int status = replies.readInt();
+    for (; status == PROGRESS; status = replies.readInt()) {
+      progress.accept(replies.readText());
+    }
+    if (status != 0) {
       throw new PlainException(replies.readText());
     }
     return new Reply(replies);

@@ -7,16 +7,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import DAY, Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.hierarchy import Hierarchy
+from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.exact import exact_formatter
 
 RANGES, SETS, BRANCHES = range(3)
 MISSING = "?"
 
 # The labels in their order, and each group's index among them, or NaN.
-Labelling = tuple[Sequence[str], Floats]
+Labelling = tuple[Sequence[str] | None, Floats]
 
 _NOT_PLAIN_IN_A_SET = re.compile(r'[,{}"]|^\??$|^\s|\s$')
 
@@ -81,6 +82,25 @@ def branch_labels(tree: Hierarchy, places: Floats, starts: Integers) -> Labellin
     all_missing = (first == last) & (first == tree.leaves[-1])
     keys, codes = _distinct(np.array([np.where(all_missing, np.nan, end), end - start]))
     return [tree.names[int(end - size), int(end)] for end, size in keys.T], codes
+
+
+def midpoints(attribute: Attribute, column: Floats, groups: Integers) -> Floats:
+    """For each group the middle of its range, or its commonest label. Missing if most of it is."""
+    count, known = groups.max() + 1, ~np.isnan(column)
+    middles = np.full(count, np.nan)
+    if attribute.kind is Kind.NOMINAL:
+        pairs, sizes = np.unique(np.c_[groups[known], column[known]], axis=0, return_counts=True)
+        pairs = pairs[np.argsort(sizes, kind="stable")]
+        middles[pairs[:, 0].astype(np.int64)] = pairs[:, 1]
+    else:
+        highest = middles.copy()
+        np.fmin.at(middles, groups, column)
+        np.fmax.at(highest, groups, column)
+        middles = middles / 2 + highest / 2
+    if attribute.kind is Kind.DATE:
+        step = 1 if (column % DAY > 0).any() else DAY
+        middles = DatePattern(attribute.date_pattern).cut(np.floor(middles / step) * step)
+    return np.where(2 * np.bincount(groups, known) > np.bincount(groups), middles, np.nan)
 
 
 def _distinct(keys: Floats) -> tuple[Floats, Floats]:

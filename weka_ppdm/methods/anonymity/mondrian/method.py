@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,15 +26,15 @@ from weka_ppdm.methods.anonymity.mondrian.descent import descend
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation
 from weka_ppdm.support import progress
-from weka_ppdm.support.errors import listed
+from weka_ppdm.support.errors import UsageError, listed
 
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    # Each quasi-identifier's labels, as JSON.
+    # Each quasi-identifier's labels, as JSON, with null for one that has midpoints.
     labels: NDArray[np.uint8]
-    # Quasi-identifiers x groups: a label's index, or NaN.
-    codes: NDArray[np.float32]
+    # Quasi-identifiers x groups: a label's index or a midpoint, or NaN.
+    codes: NDArray[np.floating[Any]]
     # For each of the first rows.
     groups: NDArray[np.int32]
     # The cuts, as `descend` reads them.
@@ -77,8 +78,24 @@ class Mondrian(Anonymity[Regions]):
         default=None,
         canonical=hierarchies_text,
         takes="a folder, or name=file pairs",
+        path="folder",
         per_run=True,
     )
+    values: Literal["labels", "midpoints"] | None = option(
+        "labels are true of each row. midpoints keep the types, so that a learner can use them: "
+        "the middle of a range, and the commonest label of a set. By default it is labels, and in "
+        "WEKA midpoints unless there are hierarchies. A numeric class always gets midpoints.",
+        default=None,
+    )
+
+    def check(self, header: Header) -> None:
+        super().check(header)
+        if self.train_only and self.values != "midpoints":
+            raise UsageError("Raw test rows do not fit labels. Set values to midpoints.")
+
+    def _as_midpoint(self, header: Header, index: int) -> bool:
+        is_target = index == header.class_index and header.attributes[index].kind is Kind.NUMERIC
+        return self.values == "midpoints" or is_target
 
     def learn(self, source: Source, randomness: Randomness) -> Regions:
         table = self.all_rows(source)
@@ -98,10 +115,17 @@ class Mondrian(Anonymity[Regions]):
             groups, nodes, bounds = regions(
                 quasi.header.attributes, places, trees, values, constraints
             )
-        labels, codes = zip(*_labelled(quasi.header.attributes, places, trees, groups), strict=True)
+        labellings = _labelled(quasi.header.attributes, places, trees, groups)
+        for axis, index in enumerate(self.covered(table.header)):
+            if self._as_midpoint(table.header, index):
+                labellings[axis] = (
+                    None,
+                    axes.midpoints(quasi.header.attributes[axis], quasi.columns[axis], groups),
+                )
+        labels, codes = zip(*labellings, strict=True)
         return Regions(
             labels=np.frombuffer(json.dumps(labels).encode(), np.uint8),
-            codes=np.array(codes, np.float32),
+            codes=np.array(codes, float if None in labels else np.float32),
             groups=groups.astype(np.int32),
             nodes=nodes.astype(np.int32),
             bounds=bounds,
@@ -124,9 +148,10 @@ class Mondrian(Anonymity[Regions]):
         attributes = list(header.attributes)
         for index, labels in zip(self.covered(header), _parsed(fit.labels.tobytes()), strict=True):
             name, weight = attributes[index].name, attributes[index].weight
-            attributes[index] = Attribute(
-                name, Kind.NOMINAL, labels, labels_inferred=True, weight=weight
-            )
+            if labels is not None:
+                attributes[index] = Attribute(
+                    name, Kind.NOMINAL, labels, labels_inferred=True, weight=weight
+                )
         return replace(self.output_header(header), attributes=tuple(attributes))
 
     def apply(self, fit: Regions, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
@@ -143,7 +168,9 @@ class Mondrian(Anonymity[Regions]):
         if later:
             yield "A later row takes one group's labels, which need not be true of it."
         quasi = header.names_at(self.covered(header))
-        if named := [quasi[int(axis)] for axis in np.unique(fit.leaves[:, 0])]:
+        if self.values == "midpoints":
+            yield "Each value stands for its group, and need not be true of its row."
+        elif named := [quasi[int(axis)] for axis in np.unique(fit.leaves[:, 0])]:
             yield f"The labels of {listed(named)} are names from a hierarchy."
 
 
@@ -174,6 +201,6 @@ def _labelled(
 
 
 @lru_cache(maxsize=1)
-def _parsed(labels: bytes) -> list[tuple[str, ...]]:
+def _parsed(labels: bytes) -> list[tuple[str, ...] | None]:
     """WEKA's test rows come one at a time, each with the same state."""
-    return list(map(tuple, json.loads(labels)))
+    return [None if one is None else tuple(one) for one in json.loads(labels)]

@@ -77,7 +77,9 @@ class Query(Binning):
             ]
         if self.statistic != "count" and not (by if self.statistic == "histogram" else columns):
             raise UsageError(f"There is no attribute here that {self.statistic} can use.")
-        bounds = public.bounds_for(self.bounds, header, columns)
+        bounds = public.bounds_for(
+            public.with_declared(self.bounds, header, columns), header, columns
+        )
         if unknown := [header.names[columns[at]] for at in np.flatnonzero(np.isnan(bounds[0]))]:
             raise UsageError(
                 f"{self.statistic} needs bounds for {listed(unknown)} that you know without "

@@ -220,6 +220,15 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
             starts[~np.isin(starts, fit.times)] = np.nan
         return self._cloaked(chunk.table, np.full(len(starts), None), starts, edges)
 
+    def passed(self, fit: Cloaks, source: Source) -> Source:
+        """Each position is a box of no size, at its own time and without its user."""
+
+        def as_boxes(chunk: Chunk) -> Table:
+            times, _, x, y = self._readings(chunk.table)
+            return self._cloaked(chunk.table, np.full(len(x), None), times, np.array([x, x, y, y]))
+
+        return source.map(as_boxes, self.output_header(source.header))
+
     def _cloaked(self, table: Table, users: Column, starts: Floats, edges: Floats) -> Table:
         header = self.output_header(table.header)
         places = [header.positions[name] for name in self._protected(table.header)]

@@ -152,8 +152,6 @@ class GuardedRD(Perturbation[Condensation], KeepingClusters):
     def apply(
         self, fit: Condensation, chunk: Chunk, randomness: RowRandomness, later: bool
     ) -> Table:
-        if later and self.train_only:
-            return chunk.table
         values = self._redrawn(fit, chunk, randomness, self._margin, later=later, whole=False)
         return self._with(fit, chunk.table, values)
 

@@ -2,6 +2,7 @@
 package weka.classifiers.trees;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -12,11 +13,11 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
   private static final Declaration DECLARATION =
       new Declaration(
           "tree",
-          "Simulate owners who learn one ID3 tree from their counts, or load a tree that real ones made.\n\nA simulation is for experiments. It protects nothing, since it has all the rows. It deals them out to the parties, who follow the real protocol (Liu, 2009) inside one process. The tree is that of the pooled rows, whatever the parties and the protocol. The outer bins take the values that lie beyond them.",
+          "Simulate owners who learn one ID3 tree from their counts, or load a tree that real ones made.\n\nA simulation is for experiments. It protects nothing, since it has all the rows. It deals them out to the parties, who follow the real protocol (Liu, 2009) inside one process. The tree is that of the pooled rows, whatever the parties and the protocol. The outer bins take the values that lie beyond them. Without bounds, those of the rows are cut into bins.",
           null,
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
-          new Parameter("protocol", Type.TEXT, "masked", "masked hides each party's counts inside their sum, and needs three parties. paper sends them in the clear. It takes one of masked, paper."),
-          new Parameter("criterion", Type.TEXT, "gain", "How a split is chosen. It takes one of gain, gain-ratio."),
+          new Parameter("protocol", Type.TEXT, "masked", "masked hides each party's counts inside their sum, and needs three parties. paper sends them in the clear. It takes one of masked, paper.", "masked", "paper"),
+          new Parameter("criterion", Type.TEXT, "gain", "How a split is chosen. It takes one of gain, gain-ratio.", "gain", "gain-ratio"),
           new Parameter("min-leaf", Type.INT, "5", "The tree holds no count of a branch with fewer rows. 1 gives the tree of Id3. It takes a whole number, at least 1."),
           new Parameter("max-depth", Type.TEXT, "", "The most tests on the way to a leaf. It takes a whole number, at least 1 and at most 200."),
           new Parameter("bins", Type.TEXT, "", "Public bins of numbers and dates, as age=0:18:65:120, or how many to cut the bounds into. By default, 10. It takes EDGE:EDGE:... or a number of equal bins, for all attributes or as NAME=...,NAME=...."),
@@ -30,30 +31,41 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
     return DECLARATION;
   }
 
-  public String getProtocol() {
-    return option("protocol");
-  }
-
   public void setProtocol(String value) {
     option("protocol", value);
+  }
+
+  @OptionMetadata(displayName = "protocol", description = "masked hides each party's counts inside their sum, and needs three parties. paper sends them in the clear.", displayOrder = 1)
+  public weka.core.SelectedTag getProtocol() {
+    return DECLARATION.choice("protocol", option("protocol"));
+  }
+
+  public void setProtocol(weka.core.SelectedTag value) {
+    option("protocol", Declaration.chosen(value));
   }
 
   public String protocolTipText() {
     return DECLARATION.help("protocol");
   }
 
-  public String getCriterion() {
-    return option("criterion");
-  }
-
   public void setCriterion(String value) {
     option("criterion", value);
+  }
+
+  @OptionMetadata(displayName = "criterion", description = "How a split is chosen.", displayOrder = 2)
+  public weka.core.SelectedTag getCriterion() {
+    return DECLARATION.choice("criterion", option("criterion"));
+  }
+
+  public void setCriterion(weka.core.SelectedTag value) {
+    option("criterion", Declaration.chosen(value));
   }
 
   public String criterionTipText() {
     return DECLARATION.help("criterion");
   }
 
+  @OptionMetadata(displayName = "minLeaf", description = "The tree holds no count of a branch with fewer rows. 1 gives the tree of Id3.", displayOrder = 3)
   public int getMinLeaf() {
     return Integer.parseInt(option("min-leaf"));
   }
@@ -70,6 +82,7 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
     option("max-depth", value);
   }
 
+  @OptionMetadata(displayName = "maxDepth", description = "The most tests on the way to a leaf.", displayOrder = 4)
   public String getMaxDepth() {
     return option("max-depth");
   }
@@ -82,6 +95,7 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
     return DECLARATION.help("max-depth");
   }
 
+  @OptionMetadata(displayName = "bins", description = "Public bins of numbers and dates, as age=0:18:65:120, or how many to cut the bounds into. By default, 10.", displayOrder = 5)
   public String getBins() {
     return option("bins");
   }
@@ -94,6 +108,7 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
     return DECLARATION.help("bins");
   }
 
+  @OptionMetadata(displayName = "bounds", description = "Public bounds of numbers and dates.", displayOrder = 6)
   public String getBounds() {
     return option("bounds");
   }
@@ -106,6 +121,7 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
     return DECLARATION.help("bounds");
   }
 
+  @OptionMetadata(displayName = "parties", description = "The number of owners to simulate.", displayOrder = 7)
   public int getParties() {
     return Integer.parseInt(option("parties"));
   }
@@ -118,11 +134,17 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
     return DECLARATION.help("parties");
   }
 
-  public String getTree() {
-    return option("tree");
+  public void setTree(String value) {
+    option("tree", value);
   }
 
-  public void setTree(String value) {
+  @OptionMetadata(displayName = "tree", description = "A saved tree, to load in place of learning. The rows and the other options are not used.", displayOrder = 8)
+  @weka.gui.FilePropertyMetadata(fileChooserDialogType = 0, directoriesOnly = false)
+  public java.io.File getTree() {
+    return new java.io.File(option("tree"));
+  }
+
+  public void setTree(java.io.File value) {
     option("tree", value);
   }
 
@@ -130,6 +152,7 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
     return DECLARATION.help("tree");
   }
 
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 9)
   public String getKeep() {
     return option("keep");
   }

@@ -2,6 +2,7 @@
 package weka.filters.unsupervised.attribute;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -18,8 +19,8 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
           new Parameter("variance", Type.TEXT, "", "The variance (not the standard deviation) of the Gaussian noise, in the data's units unless scale is on. Unset, it is 0.2 of each attribute's own variance. It takes a number, above 0 and at most 1e+100."),
           new Parameter("scale", Type.BOOLEAN, "false", "Measure each attribute in its own standard deviations, even if a variance is given."),
           new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
-          new Parameter("train-only", Type.BOOLEAN, "false", "Add no noise to later rows, such as a test set's. Those rows are then not protected."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
+          new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -33,10 +34,16 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
     return DECLARATION.citation();
   }
 
+  @Override
+  protected boolean needsNumbers() {
+    return true;
+  }
+
   public void setVariance(double value) {
     option("variance", value);
   }
 
+  @OptionMetadata(displayName = "variance", description = "The variance (not the standard deviation) of the Gaussian noise, in the data's units unless scale is on. Unset, it is 0.2 of each attribute's own variance.", displayOrder = 1)
   public String getVariance() {
     return option("variance");
   }
@@ -49,6 +56,7 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
     return DECLARATION.help("variance");
   }
 
+  @OptionMetadata(displayName = "scale", description = "Measure each attribute in its own standard deviations, even if a variance is given.", displayOrder = 2)
   public boolean getScale() {
     return Boolean.parseBoolean(option("scale"));
   }
@@ -61,6 +69,7 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
     return DECLARATION.help("scale");
   }
 
+  @OptionMetadata(displayName = "attributes", description = "The numeric attributes to protect. By default all are, a numeric class included.", displayOrder = 3)
   public String getAttributes() {
     return option("attributes");
   }
@@ -73,18 +82,24 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
     return DECLARATION.help("attributes");
   }
 
-  public String getPerson() {
-    return option("person");
-  }
-
   public void setPerson(String value) {
     option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 4)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
     return DECLARATION.help("person");
   }
 
+  @OptionMetadata(displayName = "trainOnly", description = "Protect only the first rows. Later ones, such as a test set's, are then not protected.", displayOrder = 5)
   public boolean getTrainOnly() {
     return Boolean.parseBoolean(option("train-only"));
   }
@@ -97,6 +112,7 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
     return DECLARATION.help("train-only");
   }
 
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 6)
   public String getKeep() {
     return option("keep");
   }
@@ -113,6 +129,7 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
     option("seed", value);
   }
 
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 7)
   public String getSeed() {
     return option("seed");
   }

@@ -2,6 +2,7 @@
 package weka.filters.unsupervised.attribute;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -23,8 +24,9 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
           new Parameter("sensitive", Type.TEXT, "", "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("also-sensitive", Type.TEXT, "", "More sensitive attributes, which are treated as if there were no l or t. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("labels", Type.TEXT, "", "An attribute whose values mark rows that belong together, and is missing for the others. By default, a random tenth of the rows are grouped and labelled by their groups. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
+          new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -38,6 +40,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.citation();
   }
 
+  @OptionMetadata(displayName = "k", description = "The least number of rows that look alike.", displayOrder = 1)
   public int getK() {
     return Integer.parseInt(option("k"));
   }
@@ -54,6 +57,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     option("l", value);
   }
 
+  @OptionMetadata(displayName = "l", description = "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away.", displayOrder = 2)
   public String getL() {
     return option("l");
   }
@@ -70,6 +74,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     option("t", value);
   }
 
+  @OptionMetadata(displayName = "t", description = "The greatest distance of a group's sensitive values from the whole table's.", displayOrder = 3)
   public String getT() {
     return option("t");
   }
@@ -82,6 +87,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("t");
   }
 
+  @OptionMetadata(displayName = "labelRate", description = "The share of the rows that have a label once the learners have voted.", displayOrder = 4)
   public double getLabelRate() {
     return Double.parseDouble(option("label-rate"));
   }
@@ -94,6 +100,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("label-rate");
   }
 
+  @OptionMetadata(displayName = "quasi", description = "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive ones and a nominal class. A class that is only the last attribute is one too, if it looks like one.", displayOrder = 5)
   public String getQuasi() {
     return option("quasi");
   }
@@ -106,6 +113,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("quasi");
   }
 
+  @OptionMetadata(displayName = "sensitive", description = "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each.", displayOrder = 6)
   public String getSensitive() {
     return option("sensitive");
   }
@@ -118,6 +126,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("sensitive");
   }
 
+  @OptionMetadata(displayName = "alsoSensitive", description = "More sensitive attributes, which are treated as if there were no l or t.", displayOrder = 7)
   public String getAlsoSensitive() {
     return option("also-sensitive");
   }
@@ -130,6 +139,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("also-sensitive");
   }
 
+  @OptionMetadata(displayName = "labels", description = "An attribute whose values mark rows that belong together, and is missing for the others. By default, a random tenth of the rows are grouped and labelled by their groups.", displayOrder = 8)
   public String getLabels() {
     return option("labels");
   }
@@ -142,18 +152,24 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("labels");
   }
 
-  public String getPerson() {
-    return option("person");
-  }
-
   public void setPerson(String value) {
     option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 9)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
     return DECLARATION.help("person");
   }
 
+  @OptionMetadata(displayName = "keepOrder", description = "Leave the rows in their order, which can give people away.", displayOrder = 10)
   public boolean getKeepOrder() {
     return Boolean.parseBoolean(option("keep-order"));
   }
@@ -166,6 +182,20 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("keep-order");
   }
 
+  @OptionMetadata(displayName = "trainOnly", description = "Protect only the first rows. Later ones, such as a test set's, are then not protected.", displayOrder = 11)
+  public boolean getTrainOnly() {
+    return Boolean.parseBoolean(option("train-only"));
+  }
+
+  public void setTrainOnly(boolean value) {
+    option("train-only", value);
+  }
+
+  public String trainOnlyTipText() {
+    return DECLARATION.help("train-only");
+  }
+
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 12)
   public String getKeep() {
     return option("keep");
   }
@@ -182,6 +212,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     option("seed", value);
   }
 
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 13)
   public String getSeed() {
     return option("seed");
   }

@@ -2,6 +2,7 @@
 package weka.filters.unsupervised.attribute;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -20,8 +21,8 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
           new Parameter("strength", Type.DOUBLE, "1.0", "How much of a row's place in its cell is replaced by noise. At 1, all of it is. It takes a number, above 0 and at most 1."),
           new Parameter("margin", Type.TEXT, "", "How far rows keep from the border between two clusters, as a share of the distance between their centres. By default it is 0.1. It grows if need be. It takes a number, at least 0 and below 0.5."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to redraw. By default all numeric, nominal and date ones are. A nominal class stays as it is. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
-          new Parameter("train-only", Type.BOOLEAN, "false", "Add no noise to later rows, such as a test set's. Those rows are then not protected."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
+          new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -34,6 +35,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     option("clusters", value);
   }
 
+  @OptionMetadata(displayName = "clusters", description = "The number of clusters that the analyst will look for. By default it is chosen from the data.", displayOrder = 1)
   public String getClusters() {
     return option("clusters");
   }
@@ -46,6 +48,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     return DECLARATION.help("clusters");
   }
 
+  @OptionMetadata(displayName = "groupSize", description = "The fewest rows in a cell. More hide a row better, and fewer keep more detail. A rare class may have a cell of a quarter as many, and at least 5.", displayOrder = 2)
   public int getGroupSize() {
     return Integer.parseInt(option("group-size"));
   }
@@ -58,6 +61,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     return DECLARATION.help("group-size");
   }
 
+  @OptionMetadata(displayName = "strength", description = "How much of a row's place in its cell is replaced by noise. At 1, all of it is.", displayOrder = 3)
   public double getStrength() {
     return Double.parseDouble(option("strength"));
   }
@@ -74,6 +78,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     option("margin", value);
   }
 
+  @OptionMetadata(displayName = "margin", description = "How far rows keep from the border between two clusters, as a share of the distance between their centres. By default it is 0.1. It grows if need be.", displayOrder = 4)
   public String getMargin() {
     return option("margin");
   }
@@ -86,6 +91,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     return DECLARATION.help("margin");
   }
 
+  @OptionMetadata(displayName = "attributes", description = "The attributes to redraw. By default all numeric, nominal and date ones are. A nominal class stays as it is.", displayOrder = 5)
   public String getAttributes() {
     return option("attributes");
   }
@@ -98,18 +104,24 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     return DECLARATION.help("attributes");
   }
 
-  public String getPerson() {
-    return option("person");
-  }
-
   public void setPerson(String value) {
     option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 6)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
     return DECLARATION.help("person");
   }
 
+  @OptionMetadata(displayName = "trainOnly", description = "Protect only the first rows. Later ones, such as a test set's, are then not protected.", displayOrder = 7)
   public boolean getTrainOnly() {
     return Boolean.parseBoolean(option("train-only"));
   }
@@ -122,6 +134,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     return DECLARATION.help("train-only");
   }
 
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 8)
   public String getKeep() {
     return option("keep");
   }
@@ -138,6 +151,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     option("seed", value);
   }
 
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 9)
   public String getSeed() {
     return option("seed");
   }

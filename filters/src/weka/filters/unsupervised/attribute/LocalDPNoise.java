@@ -2,6 +2,7 @@
 package weka.filters.unsupervised.attribute;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -16,11 +17,12 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
           Declaration.cite("Ning Wang and others", 2019, "Collecting and analyzing multidimensional data with local differential privacy", "IEEE International Conference on Data Engineering"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
-          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
           new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
+          new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -34,6 +36,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.citation();
   }
 
+  @OptionMetadata(displayName = "epsilon", description = "The privacy budget. Smaller is more private.", displayOrder = 1)
   public double getEpsilon() {
     return Double.parseDouble(option("epsilon"));
   }
@@ -46,6 +49,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("epsilon");
   }
 
+  @OptionMetadata(displayName = "bounds", description = "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised.", displayOrder = 2)
   public String getBounds() {
     return option("bounds");
   }
@@ -58,6 +62,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("bounds");
   }
 
+  @OptionMetadata(displayName = "labels", description = "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares.", displayOrder = 3)
   public String getLabels() {
     return option("labels");
   }
@@ -70,6 +75,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("labels");
   }
 
+  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 4)
   public String getAttributes() {
     return option("attributes");
   }
@@ -82,18 +88,24 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("attributes");
   }
 
-  public String getPerson() {
-    return option("person");
-  }
-
   public void setPerson(String value) {
     option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 5)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
     return DECLARATION.help("person");
   }
 
+  @OptionMetadata(displayName = "keepOrder", description = "Leave the rows in their order, which can give people away.", displayOrder = 6)
   public boolean getKeepOrder() {
     return Boolean.parseBoolean(option("keep-order"));
   }
@@ -106,6 +118,20 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("keep-order");
   }
 
+  @OptionMetadata(displayName = "trainOnly", description = "Protect only the first rows. Later ones, such as a test set's, are then not protected.", displayOrder = 7)
+  public boolean getTrainOnly() {
+    return Boolean.parseBoolean(option("train-only"));
+  }
+
+  public void setTrainOnly(boolean value) {
+    option("train-only", value);
+  }
+
+  public String trainOnlyTipText() {
+    return DECLARATION.help("train-only");
+  }
+
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 8)
   public String getKeep() {
     return option("keep");
   }
@@ -122,6 +148,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     option("seed", value);
   }
 
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 9)
   public String getSeed() {
     return option("seed");
   }

@@ -2,6 +2,7 @@
 package weka.filters.unsupervised.attribute;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -18,13 +19,14 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
           new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away. It takes a whole number, at least 1."),
           new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
-          new Parameter("algorithm", Type.TEXT, "search", "mdav is the classic heuristic. search improves on its groups, and loses less. It takes one of search, mdav."),
-          new Parameter("effort", Type.TEXT, "normal", "How much work search does. It counts steps and not seconds, so a seed repeats a run. It takes one of quick, normal, thorough."),
+          new Parameter("algorithm", Type.TEXT, "search", "mdav is the classic heuristic. search improves on its groups, and loses less. It takes one of search, mdav.", "search", "mdav"),
+          new Parameter("effort", Type.TEXT, "normal", "How much work search does. It counts steps and not seconds, so a seed repeats a run. It takes one of quick, normal, thorough.", "quick", "normal", "thorough"),
           new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive ones and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("sensitive", Type.TEXT, "", "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("also-sensitive", Type.TEXT, "", "More sensitive attributes, which are treated as if there were no l or t. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
+          new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -38,6 +40,7 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
     return DECLARATION.citation();
   }
 
+  @OptionMetadata(displayName = "k", description = "The least number of rows that look alike.", displayOrder = 1)
   public int getK() {
     return Integer.parseInt(option("k"));
   }
@@ -54,6 +57,7 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
     option("l", value);
   }
 
+  @OptionMetadata(displayName = "l", description = "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away.", displayOrder = 2)
   public String getL() {
     return option("l");
   }
@@ -70,6 +74,7 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
     option("t", value);
   }
 
+  @OptionMetadata(displayName = "t", description = "The greatest distance of a group's sensitive values from the whole table's.", displayOrder = 3)
   public String getT() {
     return option("t");
   }
@@ -82,30 +87,41 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
     return DECLARATION.help("t");
   }
 
-  public String getAlgorithm() {
-    return option("algorithm");
-  }
-
   public void setAlgorithm(String value) {
     option("algorithm", value);
+  }
+
+  @OptionMetadata(displayName = "algorithm", description = "mdav is the classic heuristic. search improves on its groups, and loses less.", displayOrder = 4)
+  public weka.core.SelectedTag getAlgorithm() {
+    return DECLARATION.choice("algorithm", option("algorithm"));
+  }
+
+  public void setAlgorithm(weka.core.SelectedTag value) {
+    option("algorithm", Declaration.chosen(value));
   }
 
   public String algorithmTipText() {
     return DECLARATION.help("algorithm");
   }
 
-  public String getEffort() {
-    return option("effort");
-  }
-
   public void setEffort(String value) {
     option("effort", value);
+  }
+
+  @OptionMetadata(displayName = "effort", description = "How much work search does. It counts steps and not seconds, so a seed repeats a run.", displayOrder = 5)
+  public weka.core.SelectedTag getEffort() {
+    return DECLARATION.choice("effort", option("effort"));
+  }
+
+  public void setEffort(weka.core.SelectedTag value) {
+    option("effort", Declaration.chosen(value));
   }
 
   public String effortTipText() {
     return DECLARATION.help("effort");
   }
 
+  @OptionMetadata(displayName = "quasi", description = "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive ones and a nominal class. A class that is only the last attribute is one too, if it looks like one.", displayOrder = 6)
   public String getQuasi() {
     return option("quasi");
   }
@@ -118,6 +134,7 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
     return DECLARATION.help("quasi");
   }
 
+  @OptionMetadata(displayName = "sensitive", description = "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each.", displayOrder = 7)
   public String getSensitive() {
     return option("sensitive");
   }
@@ -130,6 +147,7 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
     return DECLARATION.help("sensitive");
   }
 
+  @OptionMetadata(displayName = "alsoSensitive", description = "More sensitive attributes, which are treated as if there were no l or t.", displayOrder = 8)
   public String getAlsoSensitive() {
     return option("also-sensitive");
   }
@@ -142,18 +160,24 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
     return DECLARATION.help("also-sensitive");
   }
 
-  public String getPerson() {
-    return option("person");
-  }
-
   public void setPerson(String value) {
     option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 9)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
     return DECLARATION.help("person");
   }
 
+  @OptionMetadata(displayName = "keepOrder", description = "Leave the rows in their order, which can give people away.", displayOrder = 10)
   public boolean getKeepOrder() {
     return Boolean.parseBoolean(option("keep-order"));
   }
@@ -166,6 +190,20 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
     return DECLARATION.help("keep-order");
   }
 
+  @OptionMetadata(displayName = "trainOnly", description = "Protect only the first rows. Later ones, such as a test set's, are then not protected.", displayOrder = 11)
+  public boolean getTrainOnly() {
+    return Boolean.parseBoolean(option("train-only"));
+  }
+
+  public void setTrainOnly(boolean value) {
+    option("train-only", value);
+  }
+
+  public String trainOnlyTipText() {
+    return DECLARATION.help("train-only");
+  }
+
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 12)
   public String getKeep() {
     return option("keep");
   }
@@ -182,6 +220,7 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
     option("seed", value);
   }
 
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 13)
   public String getSeed() {
     return option("seed");
   }

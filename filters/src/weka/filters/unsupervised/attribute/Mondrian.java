@@ -2,6 +2,7 @@
 package weka.filters.unsupervised.attribute;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -18,11 +19,13 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
           new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away. It takes a whole number, at least 1."),
           new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
+          new Parameter("values", Type.TEXT, "", "labels are true of each row. midpoints keep the types, so that a learner can use them: the middle of a range, and the commonest label of a set. By default it is labels, and in WEKA midpoints unless there are hierarchies. A numeric class always gets midpoints. It takes one of labels, midpoints.", "", "labels", "midpoints"),
           new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive ones and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("sensitive", Type.TEXT, "", "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("also-sensitive", Type.TEXT, "", "More sensitive attributes, which are treated as if there were no l or t. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
+          new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("hierarchies", Type.TEXT, "", "Hierarchies in ARX's CSV format: a folder of files that are named for their attributes, or pairs such as age=age.csv,zip=zip.csv. Other attributes get ranges or sets. Later rows follow the fitted ones. It takes a folder, or name=file pairs."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
@@ -37,6 +40,7 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.citation();
   }
 
+  @OptionMetadata(displayName = "k", description = "The least number of rows that look alike.", displayOrder = 1)
   public int getK() {
     return Integer.parseInt(option("k"));
   }
@@ -53,6 +57,7 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     option("l", value);
   }
 
+  @OptionMetadata(displayName = "l", description = "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away.", displayOrder = 2)
   public String getL() {
     return option("l");
   }
@@ -69,6 +74,7 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     option("t", value);
   }
 
+  @OptionMetadata(displayName = "t", description = "The greatest distance of a group's sensitive values from the whole table's.", displayOrder = 3)
   public String getT() {
     return option("t");
   }
@@ -81,6 +87,24 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("t");
   }
 
+  public void setValues(String value) {
+    option("values", value);
+  }
+
+  @OptionMetadata(displayName = "values", description = "labels are true of each row. midpoints keep the types, so that a learner can use them: the middle of a range, and the commonest label of a set. By default it is labels, and in WEKA midpoints unless there are hierarchies. A numeric class always gets midpoints.", displayOrder = 4)
+  public weka.core.SelectedTag getValues() {
+    return DECLARATION.choice("values", option("values"));
+  }
+
+  public void setValues(weka.core.SelectedTag value) {
+    option("values", Declaration.chosen(value));
+  }
+
+  public String valuesTipText() {
+    return DECLARATION.help("values");
+  }
+
+  @OptionMetadata(displayName = "quasi", description = "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive ones and a nominal class. A class that is only the last attribute is one too, if it looks like one.", displayOrder = 5)
   public String getQuasi() {
     return option("quasi");
   }
@@ -93,6 +117,7 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("quasi");
   }
 
+  @OptionMetadata(displayName = "sensitive", description = "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each.", displayOrder = 6)
   public String getSensitive() {
     return option("sensitive");
   }
@@ -105,6 +130,7 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("sensitive");
   }
 
+  @OptionMetadata(displayName = "alsoSensitive", description = "More sensitive attributes, which are treated as if there were no l or t.", displayOrder = 7)
   public String getAlsoSensitive() {
     return option("also-sensitive");
   }
@@ -117,18 +143,24 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("also-sensitive");
   }
 
-  public String getPerson() {
-    return option("person");
-  }
-
   public void setPerson(String value) {
     option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 8)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
     return DECLARATION.help("person");
   }
 
+  @OptionMetadata(displayName = "keepOrder", description = "Leave the rows in their order, which can give people away.", displayOrder = 9)
   public boolean getKeepOrder() {
     return Boolean.parseBoolean(option("keep-order"));
   }
@@ -141,11 +173,30 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("keep-order");
   }
 
-  public String getHierarchies() {
-    return option("hierarchies");
+  @OptionMetadata(displayName = "trainOnly", description = "Protect only the first rows. Later ones, such as a test set's, are then not protected.", displayOrder = 10)
+  public boolean getTrainOnly() {
+    return Boolean.parseBoolean(option("train-only"));
+  }
+
+  public void setTrainOnly(boolean value) {
+    option("train-only", value);
+  }
+
+  public String trainOnlyTipText() {
+    return DECLARATION.help("train-only");
   }
 
   public void setHierarchies(String value) {
+    option("hierarchies", value);
+  }
+
+  @OptionMetadata(displayName = "hierarchies", description = "Hierarchies in ARX's CSV format: a folder of files that are named for their attributes, or pairs such as age=age.csv,zip=zip.csv. Other attributes get ranges or sets. Later rows follow the fitted ones.", displayOrder = 11)
+  @weka.gui.FilePropertyMetadata(fileChooserDialogType = 0, directoriesOnly = true)
+  public java.io.File getHierarchies() {
+    return new java.io.File(option("hierarchies"));
+  }
+
+  public void setHierarchies(java.io.File value) {
     option("hierarchies", value);
   }
 
@@ -153,6 +204,7 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("hierarchies");
   }
 
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 12)
   public String getKeep() {
     return option("keep");
   }
@@ -169,6 +221,7 @@ public class Mondrian extends weka.ppdm.PythonFilter implements weka.core.Techni
     option("seed", value);
   }
 
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 13)
   public String getSeed() {
     return option("seed");
   }

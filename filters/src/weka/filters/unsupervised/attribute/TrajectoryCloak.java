@@ -2,6 +2,7 @@
 package weka.filters.unsupervised.attribute;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -15,10 +16,10 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
           "Replace positions by boxes that the same k or more users share at every time.\n\nEach user gets a random pseudonym, and one row for each bin of time in which their whole group was seen. Their other rows are suppressed. Attributes other than user, time, x and y are left as they were, and can single a user out: drop them.",
           Declaration.cite("Qi Xiaona and others", 2018, "Differential privacy with an improved k-means, applied to location privacy (in Chinese)", "Journal of Hebei University (Natural Science Edition) 38(3), 315-320"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
-          new Parameter("coordinates", Type.TEXT, "", "degrees: longitude and latitude, with distances in metres. plane: any map's own units. By default it is degrees if x and y are named as a longitude and a latitude. Under other names, values that look like degrees are refused until it is given. It takes one of degrees, plane."),
+          new Parameter("coordinates", Type.TEXT, "", "degrees: longitude and latitude, with distances in metres. plane: any map's own units. By default it is degrees if x and y are named as a longitude and a latitude. Under other names, values that look like degrees are refused until it is given. It takes one of degrees, plane.", "", "degrees", "plane"),
           new Parameter("k", Type.INT, "5", "The least number of users who share a trajectory. It takes a whole number, at least 2."),
           new Parameter("interval", Type.TEXT, "", "The length of a bin of time. By default each distinct time is a bin. It takes a number above 0 or, for dates, a duration such as 30s, 5m, 1h or 1d."),
-          new Parameter("algorithm", Type.TEXT, "optimised", "How users are grouped. optimised gives the smallest boxes. paper is Qi et al. (2018), and classic is the noisy k-means that they start from. It takes one of optimised, paper, classic."),
+          new Parameter("algorithm", Type.TEXT, "optimised", "How users are grouped. optimised gives the smallest boxes. paper is Qi et al. (2018), and classic is the noisy k-means that they start from. It takes one of optimised, paper, classic.", "optimised", "paper", "classic"),
           new Parameter("epsilon", Type.TEXT, "", "For paper and classic: less puts more noise on their centres. By default it is 1. It does not make the release differentially private. It takes a number, at least 1e-09."),
           new Parameter("grid", Type.DOUBLE, "10.0", "Edges are snapped outward to lines about this far apart, in metres or map units. It takes a number, at least 1e-06 and at most 1e+07."),
           new Parameter("min-size", Type.DOUBLE, "100.0", "The least width and height of a box, in metres or map units. It takes a number, at least 0 and at most 1e+07."),
@@ -26,8 +27,9 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
           new Parameter("y", Type.TEXT, "", "The attribute with the latitude, or the distance north. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("user", Type.TEXT, "", "The attribute that tells whose row it is. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("time", Type.TEXT, "", "The attribute with the time, a number or a date. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
+          new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -41,18 +43,24 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.citation();
   }
 
-  public String getCoordinates() {
-    return option("coordinates");
-  }
-
   public void setCoordinates(String value) {
     option("coordinates", value);
+  }
+
+  @OptionMetadata(displayName = "coordinates", description = "degrees: longitude and latitude, with distances in metres. plane: any map's own units. By default it is degrees if x and y are named as a longitude and a latitude. Under other names, values that look like degrees are refused until it is given.", displayOrder = 1)
+  public weka.core.SelectedTag getCoordinates() {
+    return DECLARATION.choice("coordinates", option("coordinates"));
+  }
+
+  public void setCoordinates(weka.core.SelectedTag value) {
+    option("coordinates", Declaration.chosen(value));
   }
 
   public String coordinatesTipText() {
     return DECLARATION.help("coordinates");
   }
 
+  @OptionMetadata(displayName = "k", description = "The least number of users who share a trajectory.", displayOrder = 2)
   public int getK() {
     return Integer.parseInt(option("k"));
   }
@@ -65,6 +73,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("k");
   }
 
+  @OptionMetadata(displayName = "interval", description = "The length of a bin of time. By default each distinct time is a bin.", displayOrder = 3)
   public String getInterval() {
     return option("interval");
   }
@@ -77,12 +86,17 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("interval");
   }
 
-  public String getAlgorithm() {
-    return option("algorithm");
-  }
-
   public void setAlgorithm(String value) {
     option("algorithm", value);
+  }
+
+  @OptionMetadata(displayName = "algorithm", description = "How users are grouped. optimised gives the smallest boxes. paper is Qi et al. (2018), and classic is the noisy k-means that they start from.", displayOrder = 4)
+  public weka.core.SelectedTag getAlgorithm() {
+    return DECLARATION.choice("algorithm", option("algorithm"));
+  }
+
+  public void setAlgorithm(weka.core.SelectedTag value) {
+    option("algorithm", Declaration.chosen(value));
   }
 
   public String algorithmTipText() {
@@ -93,6 +107,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     option("epsilon", value);
   }
 
+  @OptionMetadata(displayName = "epsilon", description = "For paper and classic: less puts more noise on their centres. By default it is 1. It does not make the release differentially private.", displayOrder = 5)
   public String getEpsilon() {
     return option("epsilon");
   }
@@ -105,6 +120,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("epsilon");
   }
 
+  @OptionMetadata(displayName = "grid", description = "Edges are snapped outward to lines about this far apart, in metres or map units.", displayOrder = 6)
   public double getGrid() {
     return Double.parseDouble(option("grid"));
   }
@@ -117,6 +133,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("grid");
   }
 
+  @OptionMetadata(displayName = "minSize", description = "The least width and height of a box, in metres or map units.", displayOrder = 7)
   public double getMinSize() {
     return Double.parseDouble(option("min-size"));
   }
@@ -129,6 +146,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("min-size");
   }
 
+  @OptionMetadata(displayName = "x", description = "The attribute with the longitude, or the distance east. By default it is found by name.", displayOrder = 8)
   public String getX() {
     return option("x");
   }
@@ -141,6 +159,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("x");
   }
 
+  @OptionMetadata(displayName = "y", description = "The attribute with the latitude, or the distance north. By default it is found by name.", displayOrder = 9)
   public String getY() {
     return option("y");
   }
@@ -153,6 +172,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("y");
   }
 
+  @OptionMetadata(displayName = "user", description = "The attribute that tells whose row it is. By default it is found by name.", displayOrder = 10)
   public String getUser() {
     return option("user");
   }
@@ -165,6 +185,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("user");
   }
 
+  @OptionMetadata(displayName = "time", description = "The attribute with the time, a number or a date. By default it is found by name.", displayOrder = 11)
   public String getTime() {
     return option("time");
   }
@@ -177,18 +198,24 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("time");
   }
 
-  public String getPerson() {
-    return option("person");
-  }
-
   public void setPerson(String value) {
     option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 12)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
     return DECLARATION.help("person");
   }
 
+  @OptionMetadata(displayName = "keepOrder", description = "Leave the rows in their order, which can give people away.", displayOrder = 13)
   public boolean getKeepOrder() {
     return Boolean.parseBoolean(option("keep-order"));
   }
@@ -201,6 +228,20 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("keep-order");
   }
 
+  @OptionMetadata(displayName = "trainOnly", description = "Protect only the first rows. Later ones, such as a test set's, are then not protected.", displayOrder = 14)
+  public boolean getTrainOnly() {
+    return Boolean.parseBoolean(option("train-only"));
+  }
+
+  public void setTrainOnly(boolean value) {
+    option("train-only", value);
+  }
+
+  public String trainOnlyTipText() {
+    return DECLARATION.help("train-only");
+  }
+
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 15)
   public String getKeep() {
     return option("keep");
   }
@@ -217,6 +258,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     option("seed", value);
   }
 
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 16)
   public String getSeed() {
     return option("seed");
   }

@@ -2,6 +2,7 @@
 package weka.filters.unsupervised.instance;
 
 import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
 import weka.ppdm.Declaration;
 import weka.ppdm.Declaration.Parameter;
 import weka.ppdm.Declaration.Type;
@@ -16,13 +17,13 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
           Declaration.cite("Jun Zhang and Graham Cormode and Cecilia M. Procopiuc and Divesh Srivastava and Xiaokui Xiao", 2014, "PrivBayes: private data release via Bayesian networks", "ACM SIGMOD International Conference on Management of Data"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
-          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
           new Parameter("bounds-share", Type.DOUBLE, "0.2", "The share of epsilon that estimates bounds, if any were not given. It takes a number, at least 0.01 and at most 0.9."),
           new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
           new Parameter("rows", Type.TEXT, "", "How many rows to draw. By default, a noisy count of the input's. It takes a whole number, at least 1 and at most 1e+09."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none."),
-          new Parameter("later", Type.TEXT, "refuse", "What to do with later rows, such as a test set's. pass leaves them raw, for testing. It takes one of refuse, pass."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
+          new Parameter("later", Type.TEXT, "refuse", "What to do with later rows, such as a test set's. pass leaves them raw, for testing. It takes one of refuse, pass.", "refuse", "pass"),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -41,6 +42,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return true;
   }
 
+  @OptionMetadata(displayName = "epsilon", description = "The privacy budget. Smaller is more private.", displayOrder = 1)
   public double getEpsilon() {
     return Double.parseDouble(option("epsilon"));
   }
@@ -53,6 +55,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("epsilon");
   }
 
+  @OptionMetadata(displayName = "bounds", description = "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised.", displayOrder = 2)
   public String getBounds() {
     return option("bounds");
   }
@@ -65,6 +68,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("bounds");
   }
 
+  @OptionMetadata(displayName = "boundsShare", description = "The share of epsilon that estimates bounds, if any were not given.", displayOrder = 3)
   public double getBoundsShare() {
     return Double.parseDouble(option("bounds-share"));
   }
@@ -77,6 +81,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("bounds-share");
   }
 
+  @OptionMetadata(displayName = "labels", description = "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares.", displayOrder = 4)
   public String getLabels() {
     return option("labels");
   }
@@ -93,6 +98,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     option("rows", value);
   }
 
+  @OptionMetadata(displayName = "rows", description = "How many rows to draw. By default, a noisy count of the input's.", displayOrder = 5)
   public String getRows() {
     return option("rows");
   }
@@ -105,6 +111,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("rows");
   }
 
+  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 6)
   public String getAttributes() {
     return option("attributes");
   }
@@ -117,30 +124,41 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("attributes");
   }
 
-  public String getPerson() {
-    return option("person");
-  }
-
   public void setPerson(String value) {
     option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 7)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
     return DECLARATION.help("person");
   }
 
-  public String getLater() {
-    return option("later");
-  }
-
   public void setLater(String value) {
     option("later", value);
+  }
+
+  @OptionMetadata(displayName = "later", description = "What to do with later rows, such as a test set's. pass leaves them raw, for testing.", displayOrder = 8)
+  public weka.core.SelectedTag getLater() {
+    return DECLARATION.choice("later", option("later"));
+  }
+
+  public void setLater(weka.core.SelectedTag value) {
+    option("later", Declaration.chosen(value));
   }
 
   public String laterTipText() {
     return DECLARATION.help("later");
   }
 
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 9)
   public String getKeep() {
     return option("keep");
   }
@@ -157,6 +175,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     option("seed", value);
   }
 
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 10)
   public String getSeed() {
     return option("seed");
   }
