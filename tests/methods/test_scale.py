@@ -7,7 +7,6 @@ from collections import Counter
 import numpy as np
 import pytest
 from scipy import sparse, stats
-from weka_ppdm.methods.perturbation.guarded_rd import Shapes
 
 import weka_ppdm as ppdm
 from tests.support import assert_same_table
@@ -18,6 +17,7 @@ from weka_ppdm.methods import rowwise
 from weka_ppdm.methods.differential import network, synopsis
 from weka_ppdm.methods.differential.cube import Cube
 from weka_ppdm.methods.perturbation import rd, survey
+from weka_ppdm.methods.perturbation.guarded.fit import Condensation
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.pending import shuffled
@@ -31,7 +31,7 @@ PASSES = [
     (ppdm.AdditiveNoise(), 2),
     (ppdm.GeometricPerturbation(), 2),
     (ppdm.RDPerturbation(), 3),
-    (ppdm.GuardedRD(), 2),
+    (ppdm.GuardedRD(), 3),
     (ppdm.LocalDPNoise(bounds=BOUNDS, keep_order=True), 1),
     (ppdm.GeoNoise(coordinates="plane", keep_order=True), 4),
     (ppdm.DPSynthetic(bounds=BOUNDS), 3),
@@ -119,6 +119,7 @@ def test_many_centres_are_searched_a_few_rows_at_a_time(monkeypatch):
 
 def fitted_on_a_sample(method, monkeypatch):
     """The rows, the release and the state, where the sample missed most of the 20 outliers."""
+    monkeypatch.setattr(survey, "MOST_WHOLE_ROWS", 150)
     monkeypatch.setattr(survey, "SAMPLE_ROWS", 150)
     values = blobs(6000, 3, seed=method.seed)
     values[::300] += rng(method.seed).normal(0, 12, (20, 3))
@@ -147,7 +148,7 @@ def test_rings_that_were_centred_on_a_sample_hold_for_all_rows(seed, monkeypatch
 def test_margins_that_were_fitted_on_a_sample_hold_for_all_rows(seed, strength, monkeypatch):
     method = ppdm.GuardedRD(clusters=3, strength=strength, margin=0.2, seed=seed)
     before, after, arrays = fitted_on_a_sample(method, monkeypatch)
-    shapes = Shapes(**arrays)
+    shapes = Condensation(**arrays)
     own = shapes.centres[shapes.clusters_of(before)]
     assert len(shapes.centres) > 1
     for other in shapes.centres:

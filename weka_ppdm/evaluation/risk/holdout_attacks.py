@@ -58,5 +58,8 @@ def _hits(rows: Coded, release: Coded, released: Cloud, real: Coded) -> dict[str
 
 def _are_right(guesses: Floats, truths: Floats, like: Variable) -> Booleans:
     known = like.values[~np.isnan(like.values)]
-    slack = TOLERANCE * known.std() if like.ordered and len(known) else 0
+    slack = 0.0
+    if like.ordered and len(known):
+        # One outlier would make any guess right, so the quartiles give the deviation if they can.
+        slack = TOLERANCE * (np.ptp(np.percentile(known, [25, 75])) / 1.349 or known.std())
     return (np.abs(guesses - truths) <= slack) | (np.isnan(guesses) & np.isnan(truths))

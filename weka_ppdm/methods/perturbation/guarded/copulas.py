@@ -11,14 +11,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.methods.perturbation.guarded.looks import Look
+from weka_ppdm.data.codes import from_compact, to_compact
+from weka_ppdm.data.columns import DAY, Booleans, Floats, Integers
+from weka_ppdm.methods.perturbation.guarded.looks import Look, real_dates
 from weka_ppdm.privacy.randomness import RowRandomness
 
 _MOST_FACTORS = 24
 # Of the shrinkage that estimates correlations best. More costs classifiers more than it hides.
 _SHRINKAGE = 1 / 3
 _LARGE_CLASS = 100
+# Fewer values in a cell are each blurred over this far, in the column's normal scores.
+_FEWEST_BLURRED, _SCARCE_REACH, _SCARCE = 3, 0.4, -2
 # How far a cell's bins may reach past its values, as a share of their range.
 _OVERHANG = 0.2
 # Each averages a value's offset from a bell curve with its neighbours'. Without them, released
@@ -67,7 +70,9 @@ class Copulas:
             scores.T[rows] = np.sqrt(size) * left @ right @ wanted.swapaxes(1, 2)
         return scores
 
-    def values_at(self, cells: Integers, shares: Floats) -> tuple[Floats, Booleans]:
+    def values_at(
+        self, cells: Integers, shares: Floats, compact_dates: Booleans
+    ) -> tuple[Floats, Booleans]:
         """Attributes x rows at these quantiles of the variables, and which values are exact."""
         starts, sizes = self.starts[cells], np.diff(self.starts)[cells]
         places = shares * (sizes * (1 - 1e-9))
@@ -76,6 +81,12 @@ class Copulas:
         bins += starts + self.bin_lows.shape[1] * np.arange(len(shares))[:, None]
         widths = self.bin_widths.take(bins)
         values, count = self.bin_lows.take(bins) + places * widths, len(shares) - len(self.gappy)
+        for at in np.flatnonzero(compact_dates):
+            lows = self.bin_lows.take(bins[at])
+            first, last = (from_compact(real_dates(x)) for x in (lows, lows + widths[at]))
+            values[at] = np.where(
+                widths[at], to_compact(first + places[at] * (last - first + DAY)), lows
+            )
         values[self.gappy] = np.where(values[count:] == 1, np.nan, values[self.gappy])
         return values[:count], widths[:count] == 0
 
@@ -143,6 +154,14 @@ def _bins(ascending: Floats, cells: Integers, kin: Integers, look: Look) -> tupl
 
     lows, widths = ascending.copy(), np.zeros(len(cells))
     blurred = ~np.isnan(ascending) & ~np.isin(ascending, look.exact)
+    if look.is_scarce:
+        # They become the nearest common value, or missing.
+        common = np.r_[look.exact, np.inf]
+        nearest = common[np.abs(ascending[blurred, None] - common).argmin(axis=1)]
+        lows[blurred] = np.where(np.isinf(nearest), np.nan, nearest)
+        return lows, widths
+    # A cell with few such values, as in a column of mostly zeros, draws them from the column.
+    kin = np.where(_distinct_in(cells, ascending, blurred) < _FEWEST_BLURRED, _SCARCE, kin)
     for group in np.unique(kin[blurred]):
         # On the scale of its class's normal scores, no cell is far from a bell's shape, and none
         # reaches past a threshold that sets the class apart.
@@ -152,11 +171,22 @@ def _bins(ascending: Floats, cells: Integers, kin: Integers, look: Look) -> tupl
         scores = scale[np.searchsorted(values, ascending[own])]
         places = np.unique(cells[own], return_inverse=True)[1]
         coded = partial(np.clip, a_min=look.least, a_max=look.greatest)
-        edges = np.interp(_smoothed(scores, places), scale, coded(values))
-        low, high = _held_to(edges, coded(ascending[own]), places)
+        if group == _SCARCE:
+            low, high = np.interp(
+                [scores - _SCARCE_REACH, scores + _SCARCE_REACH], scale, coded(values)
+            )
+        else:
+            edges = np.interp(_smoothed(scores, places), scale, coded(values))
+            low, high = _held_to(edges, coded(ascending[own]), places)
         lows[own], widths[own] = low, np.maximum(high - low, np.finfo(float).tiny)
     ranked = ranked_in(cells, lows + widths / 2)
     return lows[ranked], widths[ranked]
+
+
+def _distinct_in(cells: Integers, ascending: Floats, counted: Booleans) -> Floats:
+    """For each bin, how many different values of those counted its cell has."""
+    firsts = np.r_[True, (np.diff(ascending) != 0) | (np.diff(cells) != 0)]
+    return np.asarray(np.bincount(cells, firsts & counted)[cells])
 
 
 def _smoothed(ascending: Floats, cells: Integers) -> Floats:

@@ -30,6 +30,8 @@ class Condensation(Clustering, CellTrees, Copulas, Rounding, Anchors):
     class_index: Integers
     # The sorted hashes of the rows that were like no other.
     unique_rows: Words
+    # And of those that several had: of their values, and of their values with their class.
+    shared_rows: Words
 
     def distances(self, values: Floats) -> Floats:
         """Centres x rows, squared."""
@@ -55,12 +57,16 @@ class Condensation(Clustering, CellTrees, Copulas, Rounding, Anchors):
         return cells
 
     def copies_a_unique_row(self, values: Floats) -> Booleans:
-        if not len(self.unique_rows):
-            return np.full(values.shape[1], False)
-        hashes = row_hashes(values)
-        return np.asarray(
-            self.unique_rows.take(np.searchsorted(self.unique_rows, hashes), mode="clip") == hashes
-        )
+        return _are_among(self.unique_rows, row_hashes(values))
+
+    def are_shared(self, rows: Floats) -> Booleans:
+        return _are_among(self.shared_rows, row_hashes(rows))
+
+
+def _are_among(ascending: Words, hashes: Words) -> Booleans:
+    if not len(ascending):
+        return np.full(len(hashes), False)
+    return np.asarray(ascending.take(np.searchsorted(ascending, hashes), mode="clip") == hashes)
 
 
 def row_hashes(values: Floats) -> Words:
@@ -85,6 +91,9 @@ def condense(
     nominal = survey.nominal[space.moved]
     every = np.where(survey.seen, survey.sample, np.nan)[space.moved]
     hashes, counts = np.unique(row_hashes(every), return_counts=True)
+    labelled, labelled_counts = np.unique(
+        row_hashes(np.vstack([every, classes])), return_counts=True
+    )
     # An attribute that only outliers have gets the mean in their stead.
     values = np.where(
         np.isnan(every[:, settled]).all(axis=1, keepdims=True),
@@ -106,7 +115,7 @@ def condense(
         values,
         cells * len(space.centres) + clusters,
         survey.row_numbers[settled],
-        np.array(outlying) | nominal | rounding.compact_dates,
+        np.array(outlying) | nominal | rounding.compact_dates | [look.is_scarce for look in looks],
         randomness.keyed("anchors"),
     )
     parts = space, trees, fit_copulas(values, cells, classes[settled], looks), rounding, anchors
@@ -115,6 +124,7 @@ def condense(
         nominal=nominal,
         class_index=np.array(class_index),
         unique_rows=hashes[counts == 1],
+        shared_rows=np.union1d(hashes[counts > 1], labelled[labelled_counts > 1]),
     )
 
 
@@ -162,4 +172,5 @@ def from_gaussians(arrays: Mapping[str, NDArray[Any]], kinds: list[Kind]) -> Con
         nominal=np.full(width, False),
         class_index=np.array(-1),
         unique_rows=np.empty(0, np.uint64),
+        shared_rows=np.empty(0, np.uint64),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.perturbation.guarded.copulas import ranked_in
-from weka_ppdm.methods.perturbation.guarded.fit import Condensation, row_hashes
+from weka_ppdm.methods.perturbation.guarded.fit import Condensation
 from weka_ppdm.methods.rowwise import squared_distances
 from weka_ppdm.privacy.randomness import RowRandomness
 
@@ -25,6 +25,7 @@ class Guard:
         self,
         values: Floats,
         clusters: Integers,
+        classes: Integers,
         cells: Integers,
         fixed: Floats,
         randomness: RowRandomness,
@@ -40,6 +41,7 @@ class Guard:
         fit, kept = self.fit, math.sqrt(1 - self.strength**2)
         own = kept * ndtri(fit.shares_of(cells, values)) if kept else None
         result, pending = np.empty(values.shape), np.arange(len(cells))
+        gaps = np.empty(0)
         for attempt in range(PLAIN_DRAWS + PULLED_DRAWS + 1):
             draws, name = randomness.take(pending), f"draw {attempt}"
             scores = fit.scores(cells[pending], draws, name)
@@ -50,7 +52,10 @@ class Guard:
                 shares = _evened(scores, cells, draws.uniform("jitter", len(scores)))
             else:
                 shares = ndtr(scores)
-            drawn, exact = fit.values_at(cells[pending], shares)
+            # Gaps are drawn once. They count as the mean, so the guard would thin them out.
+            gaps = gaps if attempt else shares[len(values) :].copy()
+            shares[len(values) :] = gaps[:, pending]
+            drawn, exact = fit.values_at(cells[pending], shares, fit.compact_dates)
             drawn = np.where(exact, drawn, fit.rounded(drawn))
             if (pull := (attempt - PLAIN_DRAWS) / PULLED_DRAWS) > 0:
                 luck = draws.uniform(f"pull {attempt}", len(drawn))
@@ -58,10 +63,16 @@ class Guard:
             if pull < 1 and not np.isnan(anchors := fixed[:, pending]).all():
                 drawn = np.where(np.isnan(anchors), drawn, anchors)
             result[:, pending] = drawn
-            copied = fit.copies_a_unique_row(drawn)
-            if attempt >= PLAIN_DRAWS:
-                # Where nearly every combination is somebody's, only a row's own is avoided.
-                copied &= row_hashes(drawn) == row_hashes(values[:, pending])
+            # Where nearly every combination is somebody's, in the end only a row's own is avoided.
+            plain = attempt < PLAIN_DRAWS
+            copied = fit.copies_a_unique_row(drawn) & plain
+            same = np.flatnonzero(
+                ((drawn == (old := values[:, pending])) | (np.isnan(drawn) & np.isnan(old))).all(
+                    axis=0
+                )
+            )
+            labelled = np.vstack([old[:, same], classes[pending[same]]])
+            copied[same] |= ~fit.are_shared(labelled if plain else old[:, same])
             pending = pending[copied | ~self._is_clear(drawn, clusters[pending])]
             if not len(pending):
                 break
@@ -83,7 +94,8 @@ class Guard:
         centres = fit.unscaled(fit.centres.T)[:, clusters]
         jumps = np.isnan(values) | fit.nominal[:, None]
         moved = fit.rounded(np.where(jumps, centres, values + pull * (centres - values)))
-        return np.where((exact | jumps) & (luck >= pull), values, moved)
+        stays = (exact | jumps) & (luck >= np.where(np.isnan(values), pull**3, pull))
+        return np.where(stays | fit.compact_dates[:, None], values, moved)
 
 
 def _evened(scores: Floats, cells: Integers, jitter: Floats) -> Floats:

@@ -28,6 +28,8 @@ class Look(NamedTuple):
     # The others are top- and bottom-coded at these.
     least: float
     greatest: float
+    # Whether so few rows have any other that they could not hide each other.
+    is_scarce: bool = False
 
 
 def look_of_column(column: Floats, kind: Kind) -> Look:
@@ -40,17 +42,18 @@ def look_of_column(column: Floats, kind: Kind) -> Look:
     touching = np.diff(values) * scale < 1.5 * step if scale else np.zeros(len(values) - 1, bool)
     beside = np.r_[0, counts[:-1] * touching] + np.r_[counts[1:] * touching, 0]
     exact = (counts >= _CROWD) | ((counts >= FEWEST_ROWS) & (counts > 1.5 * beside))
-    if len(values) == 1 or set(values[:3]) == {0, 1}:
+    if set(values[:3]) <= {0, 1}:
         exact[:] = True
     elif are_codes(column):
         # A rare greatest count is as telling as any other extreme.
         exact[1:-1], exact[[0, -1]] = True, counts[[0, -1]] >= FEWEST_ROWS
     elif is_compact:
         exact |= np.isnan(from_compact(values))
+    is_scarce = bool(counts[~exact].sum() < min(FEWEST_ROWS, len(column) / 2))
     usable = ~np.isnan(from_compact(values)) if is_compact else np.full(len(values), True)
     values, exact_values, counts = values[usable], values[exact], counts[usable]
     ends = sorted([_top_coded(values, counts), _top_coded(values[::-1], counts[::-1])])
-    return Look(scale, step, is_compact, exact_values, *ends)
+    return Look(scale, step, is_compact, exact_values, ends[0], ends[1], is_scarce)
 
 
 def _lattice(values: Floats, roundest: int) -> tuple[float, float]:
@@ -87,13 +90,14 @@ class Rounding:
         scales, steps = self.scales[:, None], self.steps[:, None]
         safe = np.maximum(scales, 1)
         result = np.where(scales > 0, np.rint(values * (safe / steps)) * steps / safe, values)
-        for at in np.flatnonzero(self.compact_dates):
-            result[at] = _real_dates(result[at])
-        return result + 0.0
+        return np.where(self.compact_dates[:, None], values, result + 0.0)
 
 
-def _real_dates(numbers: Floats) -> Floats:
-    """Most numbers between two dates are none. Those become a day of their year."""
-    years, rest = np.divmod(numbers, 10_000)
-    days = from_compact(years * 10_000 + 101) + rest * 365 // 10_000 * DAY
-    return np.where(np.isnan(from_compact(numbers)) & ~np.isnan(days), to_compact(days), numbers)
+def real_dates(numbers: Floats) -> Floats:
+    """Most numbers between two dates are none. Each gets the nearest day of its month and year."""
+    years, rest = np.divmod(np.floor(numbers), 10_000)
+    first = years * 10_000 + np.clip(rest // 100, 1, 12) * 100 + 1
+    days = np.select([rest < 100, rest >= 1300], [1, 31], np.clip(rest % 100, 1, 31))
+    dates = to_compact(from_compact(first) + (days - 1) * DAY)
+    # Past the end of a short month.
+    return np.where(dates // 100 == first // 100, dates, first + days - 1 - dates % 100)

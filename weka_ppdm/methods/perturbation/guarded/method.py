@@ -170,10 +170,11 @@ class GuardedRD(Perturbation[Condensation], KeepingClusters):
         before = values_of(chunk, self.moved_columns(fit.moved, chunk.table.header))
         clusters = fit.distances(before).argmin(axis=0)
         coins = randomness.uniform("coins", 1)[0]
-        cells = fit.cells_of(before, clusters, _classes(fit, chunk.table, later), coins)
+        classes = _classes(fit, chunk.table, later)
+        cells = fit.cells_of(before, clusters, classes, coins)
         fixed = np.full(before.shape, np.nan) if later else fit.anchored(chunk.row_numbers)
         guard = Guard(fit, self.strength, margin)
-        after = guard.redrawn(before, clusters, cells, fixed, randomness, stratified=whole)
+        after = guard.redrawn(before, clusters, classes, cells, fixed, randomness, stratified=whole)
         if later:
             # The fit cannot give a rate for gaps that it never saw.
             unforeseen = np.delete(np.arange(len(before)), fit.gappy)
@@ -190,6 +191,11 @@ class GuardedRD(Perturbation[Condensation], KeepingClusters):
         for at in set(columns).intersection(table.header.of_kind(Kind.DATE)):
             columns[at] = DatePattern(table.header.attributes[at].date_pattern).cut(columns[at])
         return table.with_columns(columns)
+
+    def caveats(self, fit: Condensation, header: Header, later: bool) -> Iterator[str]:
+        yield from super().caveats(fit, header, later)
+        if later and not self.train_only:
+            yield "A missing value stays missing, where the fitted rows had none."
 
     def exposures(self, fit: Condensation, names: tuple[str, ...]) -> Iterator[str]:
         sizes = np.diff(fit.starts)
