@@ -18,6 +18,8 @@ from weka_ppdm.runner.run import Runner
 
 def roles_for(method, table):
     covered = table.header.names_at(method.covered(table.header))
+    if isinstance(method, ppdm.GuardedRD):
+        covered = covered[:-1]  # It spares the class.
     return {x: "quasi-identifier" if x in covered else "other" for x in table.header.names}
 
 
