@@ -31,7 +31,7 @@ PASSES = [
     (ppdm.AdditiveNoise(), 2),
     (ppdm.GeometricPerturbation(), 2),
     (ppdm.RDPerturbation(), 3),
-    (ppdm.GuardedRD(), 2),
+    (ppdm.GuardedRD(), 3),
     (ppdm.LocalDPNoise(bounds=BOUNDS, keep_order=True), 1),
     (ppdm.GeoNoise(coordinates="plane", keep_order=True), 4),
     (ppdm.DPSynthetic(bounds=BOUNDS), 3),
@@ -119,6 +119,7 @@ def test_many_centres_are_searched_a_few_rows_at_a_time(monkeypatch):
 
 def fitted_on_a_sample(method, monkeypatch):
     """The rows, the release and the state, where the sample missed most of the 20 outliers."""
+    monkeypatch.setattr(survey, "MOST_WHOLE_ROWS", 150)
     monkeypatch.setattr(survey, "SAMPLE_ROWS", 150)
     values = blobs(6000, 3, seed=method.seed)
     values[::300] += rng(method.seed).normal(0, 12, (20, 3))
