@@ -58,9 +58,10 @@ public class ExplorerDriver {
       Thread.sleep(100);
     }
     Frame frame = await(() -> Stream.of(Frame.getFrames())
-        .filter(one -> find(one, JTabbedPane.class) != null).findFirst().orElse(null));
+        .filter(one -> find(one, JTabbedPane.class) != null || one.getTitle().contains("Flow"))
+        .findFirst().orElse(null));
     Explorer explorer = find(frame, Explorer.class);
-    if (frame.getTitle().contains("KnowledgeFlow")) {
+    if (frame.getTitle().contains("Flow")) {
       Thread.sleep(2000);
       photograph(frame, "flow.png");
       System.exit(0);

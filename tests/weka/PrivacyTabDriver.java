@@ -89,10 +89,7 @@ class PrivacyTabDriver extends ExplorerDriver {
     write("recovered.txt", outcome(tab));
     photograph(frame, "guarded.png");
     await(() -> choose(method, "Mondrian"));
-    await(() -> {
-      find(tab, weka.gui.PropertyPanel.class).showPropertyDialog();
-      return tab;
-    });
+    SwingUtilities.invokeLater(find(tab, weka.gui.PropertyPanel.class)::showPropertyDialog);
     photograph(frame, "options.png");
     System.exit(0);
   }

@@ -66,7 +66,7 @@ class Mondrian(Anonymity[Regions]):
         "A label is as narrow as its group allows: both ends of a range and every member of a set "
         "are some row's real value, and the table's extremes show.",
         "Whoever knows the method can learn from where it cut and where it stopped: a wide label "
-        "shows that a rare value is in the group, or that a cut would have left too  "
+        "shows that a rare value is in the group, or that a cut would have left too "
         "little variety in a sensitive attribute.",
     )
 
