@@ -6,8 +6,11 @@ from itertools import count
 from typing import Any
 
 from weka_ppdm.data.options import Option, options_of
+from weka_ppdm.methods.anonymity.base import Anonymity
+from weka_ppdm.methods.differential import synthetic
+from weka_ppdm.methods.differential.synthetic import DPSynthetic
 from weka_ppdm.methods.method import Method
-from weka_ppdm.methods.perturbation.base import Displacing
+from weka_ppdm.methods.perturbation.base import Displacing, Perturbation
 from weka_ppdm.runner.scheme import Scheme
 
 CLASS = """\
@@ -58,11 +61,11 @@ PLAIN_SETTER = """
   }}
 """
 
-NEEDS_NUMBERS = """
+NEEDS = """
   @Override
-  protected boolean needsNumbers() {
-    return true;
-  }
+  protected weka.core.Capabilities needs() {{
+    return new weka.ppdm.Needs(this, {numbers}, {most});
+  }}
 """
 
 PROPERTY = """{annotations}
@@ -117,8 +120,9 @@ def java_source(method: type[Scheme[Any]]) -> str:
     members = [CITATION] if cited else []
     if issubclass(method, Method) and kind == "filters" and not method.pairs_rows:
         members.append(NEW_ROWS)
-    if issubclass(method, Displacing):
-        members.append(NEEDS_NUMBERS)
+    if issubclass(method, Perturbation | Anonymity | DPSynthetic):
+        most = synthetic.MOST_ATTRIBUTES if method is DPSynthetic else "Integer.MAX_VALUE"
+        members.append(NEEDS.format(numbers=literal(issubclass(method, Displacing)), most=most))
     return CLASS.format(
         module=method.__module__,
         package=package,
@@ -141,9 +145,11 @@ def parameter(option: Option) -> str:
     if option.value_type is bool:
         default = default.lower()
     takes = "" if option.value_type is bool else f" It takes {option.expects}."
+    # A seed may be longer than Java's numbers.
+    checked = (TEXT if option.secret else TYPES.get(option.value_type, TEXT))[0]
     listed = ("",) * option.optional + option.choices if option.choices else ()
     choices = "".join(f", {literal(choice)}" for choice in listed)
-    fields = [literal(option.flag), f"Type.{java_type(option)[0]}", literal(default)]
+    fields = [literal(option.flag), f"Type.{checked}", literal(default)]
     return f"new Parameter({', '.join(fields)}, {literal(option.help + takes)}{choices})"
 
 

@@ -27,6 +27,7 @@ def benchmarks(data: Path) -> dict[str, Benchmark]:
         "perturbation": Benchmark(),
         "guarded_rd": Benchmark((data,)),
         "bridge": Benchmark(),
+        "folds": Benchmark((data / "arff-corpus" / "weka-data" / "hypothyroid.arff",)),
         "arff": Benchmark(),
         "csv_to_arff": Benchmark(),
         "dp_anchors": Benchmark((clustering,)),

@@ -26,7 +26,7 @@ def main() -> None:
     warnings.simplefilter("ignore", ppdm.Notice)
     cases: list[tuple[str, Path, Method[Any], int]] = [
         ("Adult", adult, ppdm.Microaggregation(k=5, quasi=QUASI, seed=0), 2),
-        ("Adult", adult, ppdm.Mondrian(k=5, quasi=QUASI, seed=0), 2),
+        ("Adult", adult, ppdm.Mondrian(k=5, quasi=QUASI, values="midpoints", seed=0), 2),
         ("Iris", IRIS, ppdm.GuardedRD(clusters=3, seed=0), 3),
     ]
     rows, slowest = [], 0.0

@@ -122,7 +122,7 @@ def test_the_privacy_tab(display, driver, tmp_path, public_data):
 def test_the_knowledgeflow_opens_and_its_sample_runs(display, driver, tmp_path):
     agent = {"DISPLAY": display, "JAVA_TOOL_OPTIONS": f'"-javaagent:{driver}={tmp_path}"'}
     result = run_cli("weka", "knowledgeflow", env=os.environ | agent)
-    assert result.returncode == 0 and (tmp_path / "flow.png").exists(), result.stderr
+    assert result.returncode == 0 and (tmp_path / "flow.png").exists(), result.stdout
     with launch.with_our_methods(
         ["weka.knowledgeflow.FlowRunner", str(launch.SAMPLE_FLOW)]
     ) as weka:

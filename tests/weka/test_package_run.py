@@ -14,7 +14,7 @@ def run(*arguments, **options):
 
 def test_no_digit_is_lost(tmp_path):
     output = tmp_path / "my release.arff"
-    result = run(".GuardedRD", "-clusters", 3, "-seed", 5, "-i", IRIS, "-o", output)
+    result = run(".GuardedRD", "-clusters", 3, "-seed", 5, "-c", "last", "-i", IRIS, "-o", output)
     assert result.returncode == 0, result.stderr
     assert "Privacy model" in result.stderr
     expected = ppdm.GuardedRD(clusters=3, seed=5).protect(ppdm.read(IRIS)).table

@@ -55,7 +55,7 @@ def bounds_of_rows(source: Source, columns: Sequence[int]) -> Floats:
 
 
 def with_declared(bounds: Bounds | None, header: Header, columns: Sequence[int]) -> Bounds | None:
-    """With the ranges that an ARFF header declares, for the attributes that have no other bounds."""
+    """With the ranges that an ARFF header declares, for the attributes that have no bounds."""
     given = {} if bounds in (None, DATA) else _parsed_bounds(bounds_text(bounds))
     ranges = header.origin.ranges
     names = [x for x in header.names_at(columns) if x in ranges and x not in given and "=" not in x]

@@ -45,7 +45,7 @@ def answer(request: Request) -> Reply:
 
 
 def for_weka(method: Method[Any]) -> Method[Any]:
-    """Whoever is in WEKA is about to mine the release, and no learner can use overlapping labels."""
+    """In WEKA a release is about to be mined, and no learner can use overlapping labels."""
     if isinstance(method, Mondrian) and method.values is None and method.hierarchies is None:
         return replace(method, values="midpoints")
     return method

@@ -50,7 +50,7 @@ public abstract class PythonClusterer extends AbstractClusterer
 
   @Override
   public Capabilities getCapabilities() {
-    return declaration().capabilities(super.getCapabilities());
+    return declaration().capabilities(new Needs(this, true, Integer.MAX_VALUE));
   }
 
   @Override

@@ -32,8 +32,8 @@ public abstract class PythonFilter extends SimpleBatchFilter
     return false;
   }
 
-  protected boolean needsNumbers() {
-    return false;
+  protected Capabilities needs() {
+    return super.getCapabilities();
   }
 
   Map<String, String> options() {
@@ -52,8 +52,9 @@ public abstract class PythonFilter extends SimpleBatchFilter
 
   @Override
   public Capabilities getCapabilities() {
-    Capabilities inherited = needsNumbers() ? new NeedsNumbers(this) : super.getCapabilities();
-    return declaration().capabilities(inherited);
+    // A user who chooses the attributes is told by Python what is wrong with the choice.
+    boolean chosen = method.isSet("attributes") || method.isSet("quasi");
+    return declaration().capabilities(chosen ? super.getCapabilities() : needs());
   }
 
   @Override

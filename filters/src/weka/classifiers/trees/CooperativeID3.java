@@ -19,7 +19,7 @@ public class CooperativeID3 extends weka.ppdm.PythonClassifier {
           new Parameter("protocol", Type.TEXT, "masked", "masked hides each party's counts inside their sum, and needs three parties. paper sends them in the clear. It takes one of masked, paper.", "masked", "paper"),
           new Parameter("criterion", Type.TEXT, "gain", "How a split is chosen. It takes one of gain, gain-ratio.", "gain", "gain-ratio"),
           new Parameter("min-leaf", Type.INT, "5", "The tree holds no count of a branch with fewer rows. 1 gives the tree of Id3. It takes a whole number, at least 1."),
-          new Parameter("max-depth", Type.TEXT, "", "The most tests on the way to a leaf. It takes a whole number, at least 1 and at most 200."),
+          new Parameter("max-depth", Type.INT, "", "The most tests on the way to a leaf. It takes a whole number, at least 1 and at most 200."),
           new Parameter("bins", Type.TEXT, "", "Public bins of numbers and dates, as age=0:18:65:120, or how many to cut the bounds into. By default, 10. It takes EDGE:EDGE:... or a number of equal bins, for all attributes or as NAME=...,NAME=...."),
           new Parameter("bounds", Type.TEXT, "", "Public bounds of numbers and dates. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
           new Parameter("parties", Type.INT, "3", "The number of owners to simulate. It takes a whole number, at least 2 and at most 32."),

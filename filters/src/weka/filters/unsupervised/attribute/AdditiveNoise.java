@@ -16,7 +16,7 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
           "Add independent Gaussian noise to every numeric value.\n\nThis is the baseline that the other perturbations are measured against.",
           Declaration.cite("Rakesh Agrawal and Ramakrishnan Srikant", 2000, "Privacy-preserving data mining", "ACM SIGMOD International Conference on Management of Data"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
-          new Parameter("variance", Type.TEXT, "", "The variance (not the standard deviation) of the Gaussian noise, in the data's units unless scale is on. Unset, it is 0.2 of each attribute's own variance. It takes a number, above 0 and at most 1e+100."),
+          new Parameter("variance", Type.DOUBLE, "", "The variance (not the standard deviation) of the Gaussian noise, in the data's units unless scale is on. Unset, it is 0.2 of each attribute's own variance. It takes a number, above 0 and at most 1e+100."),
           new Parameter("scale", Type.BOOLEAN, "false", "Measure each attribute in its own standard deviations, even if a variance is given."),
           new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
@@ -35,8 +35,8 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
   }
 
   @Override
-  protected boolean needsNumbers() {
-    return true;
+  protected weka.core.Capabilities needs() {
+    return new weka.ppdm.Needs(this, true, Integer.MAX_VALUE);
   }
 
   public void setVariance(double value) {

@@ -17,8 +17,8 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
           Declaration.cite("Kunlun Li, Zhe Wang, Juan Zhang, Qian Wu and Song Song", 2013, "SNS privacy protection based on the ELM integration and semi-supervised clustering", "Journal of Hebei University (Natural Science Edition) 33(1)"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
-          new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away. It takes a whole number, at least 1."),
-          new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
+          new Parameter("l", Type.INT, "", "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away. It takes a whole number, at least 1."),
+          new Parameter("t", Type.DOUBLE, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
           new Parameter("label-rate", Type.DOUBLE, "0.5", "The share of the rows that have a label once the learners have voted. It takes a number, at least 0.1 and at most 1."),
           new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive ones and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("sensitive", Type.TEXT, "", "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each. It takes attribute names or ranges, such as age,zip or 1,3-5."),
@@ -38,6 +38,11 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
   @Override
   public weka.core.TechnicalInformation getTechnicalInformation() {
     return DECLARATION.citation();
+  }
+
+  @Override
+  protected weka.core.Capabilities needs() {
+    return new weka.ppdm.Needs(this, false, Integer.MAX_VALUE);
   }
 
   @OptionMetadata(displayName = "k", description = "The least number of rows that look alike.", displayOrder = 1)

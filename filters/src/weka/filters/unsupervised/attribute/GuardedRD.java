@@ -16,10 +16,10 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
           "Redraw each row among rows like it, so that clusters and classes can still be mined.\n\nThe rows of each cluster and class are cut into small cells. A row is replaced by a draw from its cell, and is drawn again until it lies well clear of every other cluster.",
           null,
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
-          new Parameter("clusters", Type.TEXT, "", "The number of clusters that the analyst will look for. By default it is chosen from the data. It takes a whole number, at least 1 and at most 1000."),
+          new Parameter("clusters", Type.INT, "", "The number of clusters that the analyst will look for. By default it is chosen from the data. It takes a whole number, at least 1 and at most 1000."),
           new Parameter("group-size", Type.INT, "20", "The fewest rows in a cell. More hide a row better, and fewer keep more detail. A rare class may have a cell of a quarter as many, and at least 5. It takes a whole number, at least 5."),
           new Parameter("strength", Type.DOUBLE, "1.0", "How much of a row's place in its cell is replaced by noise. At 1, all of it is. It takes a number, above 0 and at most 1."),
-          new Parameter("margin", Type.TEXT, "", "How far rows keep from the border between two clusters, as a share of the distance between their centres. By default it is 0.1. It grows if need be. It takes a number, at least 0 and below 0.5."),
+          new Parameter("margin", Type.DOUBLE, "", "How far rows keep from the border between two clusters, as a share of the distance between their centres. By default it is 0.1. It grows if need be. It takes a number, at least 0 and below 0.5."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to redraw. By default all numeric, nominal and date ones are. A nominal class stays as it is. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
@@ -29,6 +29,11 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
   @Override
   protected Declaration declaration() {
     return DECLARATION;
+  }
+
+  @Override
+  protected weka.core.Capabilities needs() {
+    return new weka.ppdm.Needs(this, false, Integer.MAX_VALUE);
   }
 
   public void setClusters(int value) {

@@ -17,8 +17,8 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
           Declaration.cite("Josep Domingo-Ferrer and Vicenc Torra", 2005, "Ordinal, continuous and heterogeneous k-anonymity through microaggregation", "Data Mining and Knowledge Discovery 11(2)"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("k", Type.INT, "5", "The least number of rows that look alike. It takes a whole number, at least 2."),
-          new Parameter("l", Type.TEXT, "", "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away. It takes a whole number, at least 1."),
-          new Parameter("t", Type.TEXT, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
+          new Parameter("l", Type.INT, "", "The least number of distinct sensitive values in a group. 1 asks for nothing, so a group may give its value away. It takes a whole number, at least 1."),
+          new Parameter("t", Type.DOUBLE, "", "The greatest distance of a group's sensitive values from the whole table's. It takes a number, at least 0 and below 1."),
           new Parameter("algorithm", Type.TEXT, "search", "mdav is the classic heuristic. search improves on its groups, and loses less. It takes one of search, mdav.", "search", "mdav"),
           new Parameter("effort", Type.TEXT, "normal", "How much work search does. It counts steps and not seconds, so a seed repeats a run. It takes one of quick, normal, thorough.", "quick", "normal", "thorough"),
           new Parameter("quasi", Type.TEXT, "", "The quasi-identifiers: what an outsider could know of a person. By default, all numeric, date and nominal attributes but the sensitive ones and a nominal class. A class that is only the last attribute is one too, if it looks like one. It takes attribute names or ranges, such as age,zip or 1,3-5."),
@@ -38,6 +38,11 @@ public class Microaggregation extends weka.ppdm.PythonFilter implements weka.cor
   @Override
   public weka.core.TechnicalInformation getTechnicalInformation() {
     return DECLARATION.citation();
+  }
+
+  @Override
+  protected weka.core.Capabilities needs() {
+    return new weka.ppdm.Needs(this, false, Integer.MAX_VALUE);
   }
 
   @OptionMetadata(displayName = "k", description = "The least number of rows that look alike.", displayOrder = 1)

@@ -16,8 +16,8 @@ public class RDPerturbation extends weka.ppdm.PythonFilter implements weka.core.
           "Add Gaussian noise, then fold each row back into its cluster's ring.\n\nA cluster's ring runs from its nearest to its farthest member's distance from the centre. Rings overlap, so rows still change clusters: guarded-rd keeps them.",
           Declaration.cite("Si-bo Wang and Su-ping Bai", 2011, "A new K-mean mining algorithm for privacy protection", "Journal of Changchun University 21(10)"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
-          new Parameter("clusters", Type.TEXT, "", "The number of clusters that the analyst will look for. By default it is chosen from the data. It takes a whole number, at least 1 and at most 1000."),
-          new Parameter("variance", Type.TEXT, "", "The variance (not the standard deviation) of the Gaussian noise, in the data's units unless scale is on. Unset, it is 0.2 of each attribute's own variance. It takes a number, above 0 and at most 1e+100."),
+          new Parameter("clusters", Type.INT, "", "The number of clusters that the analyst will look for. By default it is chosen from the data. It takes a whole number, at least 1 and at most 1000."),
+          new Parameter("variance", Type.DOUBLE, "", "The variance (not the standard deviation) of the Gaussian noise, in the data's units unless scale is on. Unset, it is 0.2 of each attribute's own variance. It takes a number, above 0 and at most 1e+100."),
           new Parameter("scale", Type.BOOLEAN, "false", "Measure each attribute in its own standard deviations, even if a variance is given."),
           new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
@@ -36,8 +36,8 @@ public class RDPerturbation extends weka.ppdm.PythonFilter implements weka.core.
   }
 
   @Override
-  protected boolean needsNumbers() {
-    return true;
+  protected weka.core.Capabilities needs() {
+    return new weka.ppdm.Needs(this, true, Integer.MAX_VALUE);
   }
 
   public void setClusters(int value) {

@@ -20,7 +20,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
           new Parameter("k", Type.INT, "5", "The least number of users who share a trajectory. It takes a whole number, at least 2."),
           new Parameter("interval", Type.TEXT, "", "The length of a bin of time. By default each distinct time is a bin. It takes a number above 0 or, for dates, a duration such as 30s, 5m, 1h or 1d."),
           new Parameter("algorithm", Type.TEXT, "optimised", "How users are grouped. optimised gives the smallest boxes. paper is Qi et al. (2018), and classic is the noisy k-means that they start from. It takes one of optimised, paper, classic.", "optimised", "paper", "classic"),
-          new Parameter("epsilon", Type.TEXT, "", "For paper and classic: less puts more noise on their centres. By default it is 1. It does not make the release differentially private. It takes a number, at least 1e-09."),
+          new Parameter("epsilon", Type.DOUBLE, "", "For paper and classic: less puts more noise on their centres. By default it is 1. It does not make the release differentially private. It takes a number, at least 1e-09."),
           new Parameter("grid", Type.DOUBLE, "10.0", "Edges are snapped outward to lines about this far apart, in metres or map units. It takes a number, at least 1e-06 and at most 1e+07."),
           new Parameter("min-size", Type.DOUBLE, "100.0", "The least width and height of a box, in metres or map units. It takes a number, at least 0 and at most 1e+07."),
           new Parameter("x", Type.TEXT, "", "The attribute with the longitude, or the distance east. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),

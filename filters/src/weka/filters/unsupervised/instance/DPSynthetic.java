@@ -20,7 +20,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
           new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
           new Parameter("bounds-share", Type.DOUBLE, "0.2", "The share of epsilon that estimates bounds, if any were not given. It takes a number, at least 0.01 and at most 0.9."),
           new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
-          new Parameter("rows", Type.TEXT, "", "How many rows to draw. By default, a noisy count of the input's. It takes a whole number, at least 1 and at most 1e+09."),
+          new Parameter("rows", Type.INT, "", "How many rows to draw. By default, a noisy count of the input's. It takes a whole number, at least 1 and at most 1e+09."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
           new Parameter("later", Type.TEXT, "refuse", "What to do with later rows, such as a test set's. pass leaves them raw, for testing. It takes one of refuse, pass.", "refuse", "pass"),
@@ -40,6 +40,11 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
   @Override
   protected boolean makesNewRows() {
     return true;
+  }
+
+  @Override
+  protected weka.core.Capabilities needs() {
+    return new weka.ppdm.Needs(this, false, 200);
   }
 
   @OptionMetadata(displayName = "epsilon", description = "The privacy budget. Smaller is more private.", displayOrder = 1)
