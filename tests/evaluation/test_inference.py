@@ -5,9 +5,9 @@ import pytest
 
 import weka_ppdm as ppdm
 from tests.support import IRIS
+from weka_ppdm.evaluation.alignment.neighbours import Cloud
 from weka_ppdm.evaluation.alignment.variables import coded
 from weka_ppdm.evaluation.risk.linkage import linkage
-from weka_ppdm.evaluation.risk.neighbours import Cloud
 
 
 def rows(seed, count=400):

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from weka_ppdm.data.columns import Integers
+from weka_ppdm.evaluation.alignment.neighbours import Cloud, counted_in, sample_size
 from weka_ppdm.evaluation.alignment.variables import Coded, sampled
 from weka_ppdm.evaluation.figures import Closeness, NotMeasuredError
-from weka_ppdm.evaluation.risk.neighbours import Cloud, counted_in, sample_size
 from weka_ppdm.evaluation.utility.distributions import lead
 from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks
 

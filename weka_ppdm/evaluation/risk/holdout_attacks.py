@@ -4,9 +4,9 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.evaluation.alignment.holdout import TrainTest
+from weka_ppdm.evaluation.alignment.neighbours import Cloud, counted_in, sample_size
 from weka_ppdm.evaluation.alignment.variables import Coded, Variable
 from weka_ppdm.evaluation.figures import Figures, Guesses, Inference, NotMeasuredError
-from weka_ppdm.evaluation.risk.neighbours import Cloud, counted_in, sample_size
 from weka_ppdm.evaluation.utility.distributions import lead
 
 LEAST_OUTSIDERS = 10

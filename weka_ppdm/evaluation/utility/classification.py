@@ -13,9 +13,9 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment.holdout import TrainTest
+from weka_ppdm.evaluation.alignment.neighbours import Cloud
 from weka_ppdm.evaluation.alignment.variables import Coded, Variable
 from weka_ppdm.evaluation.figures import Accuracy, Classification, NotMeasuredError
-from weka_ppdm.evaluation.risk.neighbours import Cloud
 from weka_ppdm.jvm import runtime
 from weka_ppdm.jvm.instances import to_instances
 from weka_ppdm.support import progress
