@@ -20,11 +20,13 @@ from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.methods.method import Method
+from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
 from weka_ppdm.methods.registry import SCHEMES, named
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.roles.identifiers import suspects
+from weka_ppdm.runner.pending import Pending
 from weka_ppdm.runner.run import Runner, randomness_for
-from weka_ppdm.runner.scheme import Later, Mechanism
+from weka_ppdm.runner.scheme import Later
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support.errors import DataError, Notice, listed, quoted
 from weka_ppdm.worker.messages import Reply, Request
@@ -63,13 +65,15 @@ def _filtered(method: Method[Any], state: State | None, request: Request) -> Rep
     randomness = Randomness(request.key, seeded=True) if request.key else None
     pending = runner.release(source, randomness=randomness)
     released, guarantee = pending.whole().table, str(pending.guarantees[-1])
-    copied = _is_copied(method, released)
+    copied = state is not None and len(released) == 1 and _is_copied(method, released)
     if len(released.columns) < len(header.names) and method.cost is None:
         announced = _announced(method, header, fixed)
         # A blanked row number must stay blank.
         released, copied = _padded(released, announced), copied and announced is None
     if state is not None:
-        return Reply(released, guarantee, fields={"raw": ""} if copied else {})
+        return Reply(
+            released, guarantee, fields={"raw": _map(pending, released.header)} if copied else {}
+        )
     # A seed can be guessed from its key, so there is none where later rows draw no noise.
     later = randomness_for(pending.method, source, pending.state)
     key = later.key if later.seeded and method.pairs_rows else b""
@@ -77,11 +81,20 @@ def _filtered(method: Method[Any], state: State | None, request: Request) -> Rep
 
 
 def _is_copied(method: Method[Any], released: Table) -> bool:
-    """Whether later rows only get the release's header, which Java can give them by itself."""
+    """Whether later rows pass unprotected, in a way that RawRows.java can repeat by itself."""
     plain = len(released.header.of_kind(*PLAIN_KINDS)) == len(released.columns)
-    turned = type(method).passed is not Mechanism.passed
-    raw = (method.passes_later_rows and not turned) or getattr(method, "later", None) == "pass"
+    raw = method.passes_later_rows or getattr(method, "later", None) == "pass"
     return raw and plain and released.columns.sparse is None
+
+
+def _map(pending: Pending, header: Header) -> str:
+    """The rotation that raw test rows get, if any."""
+    method, state = pending.method, pending.state
+    if not isinstance(method, GeometricPerturbation):
+        return ""
+    places = header.find(state.header.names_at(method.covered(state.header)))
+    lines = np.column_stack([places, state.mean, state.units, state.translation, state.rotation])
+    return "\n".join(" ".join(map(repr, line)) for line in lines.tolist())
 
 
 def _announced(method: Method[Any], whole: Header, fixed: list[str]) -> Header | None:

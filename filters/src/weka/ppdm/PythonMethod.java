@@ -35,8 +35,8 @@ final class PythonMethod implements Serializable {
   private String guarantee = "";
   private transient String loggedForLaterRows;
 
-  /** The header of later rows, once Python has said that they pass raw under these options. */
-  private transient Instances rawHeader;
+  /** Set once Python has said that later rows pass raw under these options. */
+  private transient RawRows raw;
 
   String get(Parameter parameter) {
     return options.getOrDefault(parameter.flag, parameter.defaultValue);
@@ -51,7 +51,7 @@ final class PythonMethod implements Serializable {
   }
 
   void set(Parameter parameter, String value) {
-    rawHeader = null;
+    raw = null;
     if (value == null || value.isEmpty() || value.equals(parameter.defaultValue)) {
       options.remove(parameter.flag);
     } else {
@@ -104,7 +104,7 @@ final class PythonMethod implements Serializable {
     laterKey = NOTHING;
     laterRows = 0;
     loggedForLaterRows = null;
-    rawHeader = null;
+    raw = null;
     guarantee = "";
   }
 
@@ -130,12 +130,13 @@ final class PythonMethod implements Serializable {
 
   Instances later(Declaration declaration, Instances rows) throws WekaException {
     // FilteredClassifier sends its test rows one at a time.
-    if (rawHeader != null && rows.size() == 1) {
+    if (raw != null && rows.size() == 1) {
       laterRows++;
-      return RawRows.under(rawHeader, rows);
+      return raw.of(rows.firstInstance());
     }
     Reply reply = call(declaration, "later", options, rows);
-    rawHeader = reply.fields.containsKey("raw") ? new Instances(reply.table, 0) : null;
+    String map = reply.fields.get("raw");
+    raw = map == null ? null : new RawRows(reply.table, map);
     if (!reply.guarantee.equals(loggedForLaterRows)) {
       loggedForLaterRows = reply.guarantee;
       Log.write("For the rows after the first batch: " + reply.guarantee);
