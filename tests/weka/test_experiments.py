@@ -19,9 +19,12 @@ from tests.weka.filters import (
     sample,
     table_of,
 )
-from weka_ppdm.data.header import Kind
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.jvm import runtime
+from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.weka import as_filter
+from weka_ppdm.workflows.study import study
 
 PAIRED = [method for method in FILTERS if method.pairs_rows]
 
@@ -36,7 +39,8 @@ def test_train_only_rows_are_raw_and_promised_nothing(method):
     first = chosen.protect(table)
     later = chosen.protect(table, state=first.state, shuffle=False)
     assert first.guarantees[0].protected and first.guarantees[0].model != "none"
-    assert (later.guarantees[0].model, later.guarantees[0].protected) == ("none", ())
+    assert later.guarantees[0].model == "none"
+    assert bool(later.guarantees[0].protected) == (method is ppdm.GeometricPerturbation)
     if method is not ppdm.GeometricPerturbation:
         name = "x_min" if method is ppdm.TrajectoryCloak else "age"
         np.testing.assert_array_equal(later.table.to_numpy(name), table.to_numpy("age"))
@@ -129,3 +133,13 @@ def test_compare_cross_validates_any_classifier():
     result = run_cli(*words, "IBk -K 3", "--folds", 3)
     assert result.returncode == 0 and "classifier" in result.stdout, result.stderr
     assert_refused(run_cli(*words, "NoSuchThing"), "NoSuchThing")
+
+
+def test_the_tab_protects_and_counts_a_quasi_identifier_that_is_a_string():
+    random = np.random.default_rng(0)
+    cities = np.array([f"c{one}" for one in random.integers(0, 30, 120)], object)
+    header = Header("r", (Attribute("age"), Attribute("city", Kind.STRING)), None)
+    table = ppdm.Table(header, Columns.of([random.integers(18, 90, 120).astype(float), cities]))
+    found = study(ppdm.Mondrian(), table, {"age": Role.QUASI, "city": Role.QUASI})
+    assert found.before.quasi == ("age", "city") and found.before.k == 1
+    assert ppdm.audit(found.release.table, "age,city").k == found.after.k >= 5

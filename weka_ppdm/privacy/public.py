@@ -14,7 +14,7 @@ from weka_ppdm.data.option_text import by_attribute, entries, milliseconds, numb
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import codes_among
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.support.errors import UsageError, quoted, suggestion
+from weka_ppdm.support.errors import UsageError, listed, notify, quoted, suggestion
 
 Bounds = str | tuple[float, float] | Mapping[str, tuple[float, float]]
 Labels = str | Mapping[str, Sequence[str]]
@@ -61,6 +61,10 @@ def with_declared(bounds: Bounds | None, header: Header, columns: Sequence[int])
     names = [x for x in header.names_at(columns) if x in ranges and x not in given and "=" not in x]
     if bounds == DATA or "" in given or not names:
         return bounds
+    notify(
+        f"The header's ranges of {listed(names)} are taken as public bounds, and will show. If they "
+        "were read from the rows, give others."
+    )
     return bounds_text(given | {name: list(ranges[name]) for name in names})
 
 

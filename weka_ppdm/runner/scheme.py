@@ -182,6 +182,8 @@ class Mechanism(Randomised[Fit]):
     suppresses_rows: ClassVar[bool] = False
     # Whether `fitted_header` has labels that `output_header` cannot know.
     makes_labels: ClassVar[bool] = False
+    # Whether `passed` gives other values than it gets.
+    changes_passed_rows: ClassVar[bool] = False
     later_rows: ClassVar[Later]
 
     @property

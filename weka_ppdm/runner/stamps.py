@@ -42,7 +42,8 @@ def of_release(
     guarantee = of_fit(method, fit, header, seeded, later)
     if later and method.passes_later_rows:
         model = Withdrawn(was=guarantee.privacy_model.claimed)
-        guarantee = replace(guarantee, privacy_model=model, protected=(), caveats=(_RAW,))
+        changed = guarantee.protected if method.changes_passed_rows else ()
+        guarantee = replace(guarantee, privacy_model=model, protected=changed, caveats=(_RAW,))
     caveats, covered = list(guarantee.caveats), set(guarantee.protected)
     if rows.weighted and method.cost is None:
         caveats.append("Row weights are left as they were, and can single a row out.")

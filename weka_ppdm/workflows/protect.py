@@ -72,7 +72,7 @@ class Protection(Conversion):
                 stream.write(state.to_bytes())
                 stream.flush()
             write()
-        if path is not None and (state.seeded or method.cost is None):
+        if path is not None and (state.seeded or method.cost is None or method.is_experiment):
             notify(f"{path} is as secret as the raw data. Never hand it over with the release.")
         if paid is not None:
             last = paid.history[-1]

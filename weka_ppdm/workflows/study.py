@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from weka_ppdm.data.header import PLAIN_KINDS, Header
+from weka_ppdm.data.header import PLAIN_KINDS, Attribute, Header, Kind
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation import Evaluation, Evaluator
+from weka_ppdm.evaluation.alignment.variables import as_labels
 from weka_ppdm.evaluation.report import release_report
 from weka_ppdm.evaluation.risk.audit import Audit, audit
 from weka_ppdm.methods.anonymity.base import SENSITIVE_KINDS, Anonymity
@@ -40,6 +41,7 @@ class Study:
 
 
 def risk_under(table: Table, roles: Roles) -> Audit | None:
+    table = _with_labels(table, roles)
     quasi = _having(Role.QUASI, table.header, roles)
     with warnings.catch_warnings(action="ignore", category=Notice):
         return audit(table, quasi) if quasi and len(table) else None
@@ -50,6 +52,7 @@ def study(method: Method[Any], table: Table, roles: Roles) -> Study:
     if not any(role.is_released for role in roles.values()):
         raise DataError("Every attribute is an identifier or is dropped, so none is left.")
     dropped = [name for name in header.names if not roles[name].is_released]
+    table = _with_labels(table, roles)
     method = _following(method, table, roles)
     release = method.protect(table, drop=dropped or None)
 
@@ -59,6 +62,17 @@ def study(method: Method[Any], table: Table, roles: Roles) -> Study:
     evaluation = Evaluator(table).evaluate(release, rerun=again)
     after = risk_under(release.table, roles) if method.pairs_rows else None
     return Study(release, evaluation, risk_under(table, roles), after)
+
+
+def _with_labels(table: Table, roles: Roles) -> Table:
+    """With each string quasi-identifier as a nominal attribute, which can be protected."""
+    attributes, columns = list(table.header.attributes), {}
+    for at in table.header.of_kind(Kind.STRING):
+        if roles.get((one := attributes[at]).name) is Role.QUASI:
+            labels, columns[at] = as_labels(one, table.columns[at])
+            attributes[at] = Attribute(one.name, Kind.NOMINAL, labels, labels_inferred=True)
+    header = replace(table.header, attributes=tuple(attributes))
+    return table.with_columns(columns, header) if columns else table
 
 
 def _following(method: Method[Any], table: Table, roles: Roles) -> Method[Any]:

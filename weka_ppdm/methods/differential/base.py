@@ -159,7 +159,7 @@ class PrivateScheme(Randomised[Fit]):
         )
         yield (
             "The header (names, types, labels, date patterns and attribute weights) and the bounds "
-            "that were given are taken to be public. Row weights are ignored."
+            "that were given or declared are taken to be public. Row weights are ignored."
         )
 
 

@@ -44,6 +44,7 @@ class GeometricPerturbation(Displacing[Motion], gaussian.Gaussian):
     )
     fit_type = Motion
     mixes_attributes = True
+    changes_passed_rows = True
 
     variance: float | None = gaussian.variance_option(at_least=0)
 
@@ -63,7 +64,7 @@ class GeometricPerturbation(Displacing[Motion], gaussian.Gaussian):
             q, r = np.linalg.qr(draws.normal("rotation", count)[np.ix_(others, others)])
             rotation = np.diag(units)
             rotation[np.ix_(others, others)], translation[at] = q * np.sign(np.diag(r)), 0
-        variances = (survey.deviation / units) ** 2
+        variances = np.where(translation, survey.deviation / units, 0) ** 2
         return Motion(
             moved=np.full(count, True),
             mean=survey.mean,

@@ -168,9 +168,10 @@ class Mondrian(Anonymity[Regions]):
         if later:
             yield "A later row takes one group's labels, which need not be true of it."
         quasi = header.names_at(self.covered(header))
-        if self.values == "midpoints":
-            yield "Each value stands for its group, and need not be true of its row."
-        elif named := [quasi[int(axis)] for axis in np.unique(fit.leaves[:, 0])]:
+        if any(self._as_midpoint(header, index) for index in self.covered(header)):
+            yield "A midpoint stands for its group, and need not be true of its row."
+        named = [quasi[int(axis)] for axis in np.unique(fit.leaves[:, 0])]
+        if named and self.values != "midpoints":
             yield f"The labels of {listed(named)} are names from a hierarchy."
 
 
