@@ -62,8 +62,8 @@ def with_declared(bounds: Bounds | None, header: Header, columns: Sequence[int])
     if bounds == DATA or "" in given or not names:
         return bounds
     notify(
-        f"The header's ranges of {listed(names)} are taken as public bounds, and will show. If they "
-        "were read from the rows, give others."
+        f"The header's ranges of {listed(names)} are taken as public bounds, and will show. If "
+        "they were read from the rows, give others."
     )
     return bounds_text(given | {name: list(ranges[name]) for name in names})
 

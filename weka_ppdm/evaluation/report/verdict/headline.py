@@ -10,6 +10,7 @@ from weka_ppdm.data.models import (
 )
 from weka_ppdm.evaluation.report.facts import Facts
 from weka_ppdm.evaluation.report.verdict.finding import LARGE_EPSILON, Finding, caution, say
+from weka_ppdm.privacy.public import DATA
 from weka_ppdm.support.errors import counted
 
 
@@ -20,6 +21,9 @@ def headline(facts: Facts) -> tuple[Finding, str]:
     if facts.seeded:
         seeded = say("Do not publish: this is a seeded run, for experiments.", tone="stop")
         return seeded, "Run it again without a seed."
+    if any(one.parameters.get("bounds") == DATA for one in facts.guarantees):
+        experiment = say("Do not publish: its bounds were read from the rows.", tone="stop")
+        return experiment, "Run it again with public bounds."
     if not facts.guarantees:
         return say("This file has no Guarantee, so nothing is promised.", tone="caution"), ""
     for one, noise in facts.promising(DifferentialPrivacy):
