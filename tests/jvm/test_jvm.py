@@ -50,7 +50,6 @@ def test_it_joins_a_jvm_that_a_script_has_started(own_start):
     ("files", "words"),
     [
         ({}, "holds no Java runtime"),
-        ({"release": 'JAVA_VERSION="1.8.0_402"'}, "holds Java 8"),
         ({"lib/server/libjvm.so": "not a library"}, "Cannot start Java"),
     ],
 )
@@ -70,6 +69,12 @@ def test_a_bad_java_home_is_named(tmp_path, files, words):
     assert words in line
     assert str(tmp_path) in line
     assert "unset" in line
+
+
+def test_a_java_home_that_is_too_old_gives_way_to_ours(tmp_path):
+    (tmp_path / "release").write_text('JAVA_VERSION="1.8.0_402"')
+    result = run_python("from weka_ppdm.jvm import runtime; runtime.start()", JAVA_HOME=tmp_path)
+    assert result.returncode == 0 and "holds Java 8" in result.stderr
 
 
 def test_a_java_exception_becomes_one_line():

@@ -19,7 +19,7 @@ def labels(table, name):
 @pytest.mark.parametrize("method", [ppdm.DPSynthetic, ppdm.LocalDPNoise])
 def test_labels_that_weka_listed_from_the_rows_are_not_public(door, method, tmp_path):
     file = saved(export(illness=RARE), tmp_path, "weka")
-    with pytest.raises(ppdm.PPDMError, match=r"'illness'.*not public.*--labels header"):
+    with pytest.raises(ppdm.PPDMError, match=r"'illness'.*not public.*-labels header"):
         door(method(bounds=(0, 1e5)), file, tmp_path)
     vouched = door(method(bounds=(0, 1e5), labels="header"), file, tmp_path)[0]
     assert "kuru" in labels(vouched, "illness")

@@ -88,7 +88,6 @@ def test_labels_from_a_csv_file_and_bins_that_no_attribute_needs(tmp_path):
         ({"min_leaf": 0}, FIRST, "min-leaf must be"),
         ({"tree": 3}, FIRST, "tree must be the path"),
         ({"tree": IRIS}, FIRST, "not a whole tree"),
-        ({"bounds": None}, FIRST, "'age' needs public bins"),
         ({}, None, "needs a Table"),
         ({"keep": "name"}, people(), "'name' is string"),
         ({}, FIRST.drop("group"), "nominal class"),

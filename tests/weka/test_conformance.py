@@ -163,8 +163,8 @@ def test_first_rows_wait_for_their_batch_and_later_ones_do_not(method):
 def test_without_a_seed_no_two_runs_agree(method):
     runs = [first_batch(java_scheme(method, seed=None), numbers_for(method)) for _ in range(2)]
     one, other = (run.to_numpy("age")[:50] for run in runs)
-    # Noise on a grid can fall on the same point twice.
-    assert (one == other).sum() <= (5 if issubclass(method, PrivateScheme) else 0)
+    # Noise on a grid can fall on the same point twice, and so can a value that is top-coded.
+    assert (one == other).sum() <= (5 if issubclass(method, PrivateScheme | GuardedRD) else 0)
 
 
 @every_filter

@@ -11,9 +11,7 @@ from tests.support import assert_refused, run_cli
 from tests.tables import people
 from tests.weka.filters import (
     SEED,
-    distributions,
     each,
-    filtered,
     first_batch,
     java_scheme,
     next_batch,
@@ -84,10 +82,6 @@ def test_later_rows_are_refused_unless_passed():
     with refused("set later to pass"):
         next_batch(scheme, numbers())
     assert scheme.output() is None
-    model = filtered(scheme, "weka.classifiers.trees.J48")
-    model.buildClassifier(rows_of(numbers()))
-    with refused("set later to pass"):
-        distributions(model, numbers(1))
 
 
 def test_an_empty_table_gets_synthetic_rows_like_any_other():

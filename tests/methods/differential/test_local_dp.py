@@ -16,7 +16,7 @@ def copies(age, smokes, epsilon=1, seed=1, **options):
     """The releases of one row, as runs x attributes."""
     table = ppdm.Table(HEADER, Columns.of([np.full(ROWS, age * 1.0), np.full(ROWS, smokes * 1.0)]))
     method = ppdm.LocalDPNoise(epsilon=epsilon, bounds=(0, 100), seed=seed, **options)
-    return method.protect(table).table.to_numpy()
+    return method.protect(table.with_class(None)).table.to_numpy()
 
 
 @pytest.mark.parametrize("epsilon", [0.2, 1, 4])

@@ -149,7 +149,7 @@ def test_a_point_too_far_out_for_its_noise_is_clipped_and_still_blurred():
         (DEGREES, {"epsilon": 1e-6}, "epsilon must be from 1e-05 to 10 for degrees"),
         (DEGREES, {"epsilon": 11}, "epsilon must be from 1e-05 to 10 for degrees"),
         (PLANE, {"radius": 1e-9}, "radius must be 0, or at least 0.0001"),
-        (["a", "b"], {}, "needs the attribute that is x"),
+        (["a", "b"], {}, "None here is called x"),
     ],
 )
 def test_settings_that_cannot_keep_the_promise_are_refused_before_any_row(names, options, message):
