@@ -69,9 +69,11 @@ def test_spellings_of_one_value_make_no_group_diverse(method, rule):
     rows = (f"{age},{spellings[age >= 50][age % (5 - 2 * (age >= 50))]}" for age in range(20, 80))
     Path("a.csv").write_text("age,illness\n" + "\n".join(rows), "utf-8")
     raw = ppdm.read("a.csv")
-    release = method(k=3, sensitive="illness", **rule).protect(raw)
+    release = method(k=3, sensitive="illness", seed=0, **rule).protect(raw)
     ages, groups = raw.columns[0][release.source_rows], release.table.columns[0]
-    for group in np.unique(groups):
+    known = np.where(ages < 50, ages % 5 != 4, ages % 3 != 2)
+    # By default a group may show no value at all, since that gives nothing away.
+    for group in np.unique(groups if rule else groups[known]):
         assert ages[groups == group].min() < 50 <= ages[groups == group].max()
 
 
