@@ -12,9 +12,8 @@ from weka_ppdm.support import progress
 
 CONFIDENCE = 0.95
 
-_MOST_COMPARISONS = (
-    2 * 10**10
-)  # Rows looked up x released rows x attributes, if no search is pruned.
+# Rows looked up x released rows x attributes, if no search is pruned.
+_MOST_COMPARISONS = 2 * 10**10
 _MOST_SCANNED = 2 * 10**9
 _LEAST_SAMPLE = 2_000
 _BATCH = 256

@@ -129,11 +129,9 @@ def _pools(matrix: Floats, strata: Integers, shape: tuple[int, int], size: int) 
             offsets = sums[near] / counts[near, None] - sums[one] / counts[one]
             into = np.flatnonzero(near)[np.square(offsets).sum(axis=1).argmin()]
             pools[pools == one] = into
-            sums[into], counts[into], counts[one] = (
-                sums[into] + sums[one],
-                counts[into] + counts[one],
-                0,
-            )
+            sums[into] += sums[one]
+            counts[into] += counts[one]
+            counts[one] = 0
             small[into] = counts[into] < size
     # A later row of a stratum that had none goes with the most of its cluster.
     seen = np.bincount(strata, minlength=len(counts)).reshape(shape)

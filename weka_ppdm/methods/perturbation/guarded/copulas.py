@@ -134,15 +134,21 @@ def _kin(cells: Integers, classes: Integers) -> Integers:
     """For each cell its main class, or -1 if that is too small to give a scale of its own."""
     pairs, counts = np.unique(np.c_[cells, classes], axis=0, return_counts=True)
     main = np.zeros(cells.max() + 1, np.int64)
-    main[pairs[counts.argsort(kind="stable"), 0]] = pairs[counts.argsort(kind="stable"), 1]
+    pairs = pairs[counts.argsort(kind="stable")]
+    main[pairs[:, 0]] = pairs[:, 1]
     return np.where(np.bincount(main[cells])[main] >= _LARGE_CLASS, main, -1)
+
+
+def _are_firsts(ascending: Floats, cells: Integers) -> Booleans:
+    """Whether each value starts a run of equal ones in its cell."""
+    return np.asarray(np.r_[True, (np.diff(ascending) != 0) | (np.diff(cells) != 0)])
 
 
 def _normal_scores(ascending: Floats, cells: Integers, starts: Integers, known: Integers) -> Floats:
     """By each value's middle rank in its cell, and 0 for a missing one."""
     from scipy.special import ndtri
 
-    firsts = np.flatnonzero(np.r_[True, (np.diff(ascending) != 0) | (np.diff(cells) != 0)])
+    firsts = np.flatnonzero(_are_firsts(ascending, cells))
     lengths = np.diff(np.r_[firsts, len(cells)])
     ranks = np.repeat(firsts + (lengths + 1) / 2, lengths) - starts[cells]
     return np.asarray(ndtri(np.where(np.isnan(ascending), 0.5, ranks / (known[cells] + 1))))
@@ -185,8 +191,7 @@ def _bins(ascending: Floats, cells: Integers, kin: Integers, look: Look) -> tupl
 
 def _distinct_in(cells: Integers, ascending: Floats, counted: Booleans) -> Floats:
     """For each bin, how many different values of those counted its cell has."""
-    firsts = np.r_[True, (np.diff(ascending) != 0) | (np.diff(cells) != 0)]
-    return np.asarray(np.bincount(cells, firsts & counted)[cells])
+    return np.asarray(np.bincount(cells, _are_firsts(ascending, cells) & counted)[cells])
 
 
 def _smoothed(ascending: Floats, cells: Integers) -> Floats:
