@@ -13,8 +13,8 @@ from weka_ppdm.formats.hierarchies.reader import read_hierarchy
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.methods.cooperative.group import Address
+from weka_ppdm.methods.differential.conditions import row_filter
 from weka_ppdm.methods.differential.queries.query import Query
-from weka_ppdm.methods.differential.queries.where import row_filter
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.support.errors import DataError

@@ -70,7 +70,7 @@ def with_options(
     """Like `gathered`, with a flag for each option. `make` gets the values that were given."""
     named = {option.name: option for option in options}
 
-    def build(**texts: str | None) -> Any:
+    def build(**texts: str | list[str] | None) -> Any:
         return make(**{x: named[x].parse(text) for x, text in texts.items() if text is not None})
 
     return gathered(name, declare(build, [*map(parameter_for, named.values())]))
@@ -168,7 +168,7 @@ def parameter_for(option: Option) -> inspect.Parameter:
         annotation = Annotated[bool | None, typer.Option(f"--{option.flag}", help=option.help)]
     else:
         flag = typer.Option(f"--{option.flag}", metavar=_metavar(option), help=_help(option))
-        annotation = Annotated[str | None, flag]
+        annotation = Annotated[list[str] | None if option.repeats else str | None, flag]
     return keyword(option.name, annotation)
 
 
@@ -185,6 +185,8 @@ def _metavar(option: Option) -> str:
 
 def _help(option: Option) -> str:
     text = f"{option.help}  [takes: {option.takes}]" if option.takes else option.help
+    if option.repeats:
+        text += "  [may be repeated]"
     if option.required:
         return f"{text}  [required]"
     return text if option.default is None else f"{text}  [default: {option.default}]"

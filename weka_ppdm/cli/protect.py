@@ -53,7 +53,7 @@ _PRIVATE_FLAGS = {
 @with_destination
 def _protect(
     declaration: type[Method[Any]],
-    texts: dict[str, str],
+    texts: dict[str, str | list[str]],
     /,
     sources: Sources,
     *,
@@ -124,7 +124,11 @@ def _command_for(declaration: type[Method[Any]]) -> flags.Command:
 
     def command(**given: Any) -> Any:
         values = {name: given.pop(name) for name in options}
-        texts = {name: str(value) for name, value in values.items() if value is not None}
+        texts = {
+            name: x if options[name].repeats else str(x)
+            for name, x in values.items()
+            if x is not None
+        }
         return _protect(declaration, texts, **given)
 
     _, _, source, output, *shared = inspect.signature(_protect).parameters.values()

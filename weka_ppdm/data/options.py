@@ -30,6 +30,8 @@ class Option:
     canonical: Callable[[Any], str] | None = None
     # That form, in words.
     takes: str = ""
+    # Its flag may be given several times. `canonical` then gets the list of texts.
+    repeats: bool = False
     # For a path: "file" or "folder".
     path: str = ""
     # For NAME=VALUE,...: the pattern of a value. A NAME may then be a position or a range.
@@ -72,8 +74,10 @@ class Option:
         ]
         return [(words, holds, limit) for words, holds, limit in limits if limit is not None]
 
-    def parse(self, text: str) -> Any:
-        """The value of a text from the command line or from WEKA."""
+    def parse(self, text: str | Sequence[str]) -> Any:
+        """The value of a text from the command line or from WEKA, or of a repeated flag's."""
+        if not isinstance(text, str):
+            return [self.parse(one) for one in text]
         try:
             if self.value_type is bool:
                 return {"true": True, "false": False}[text.lower()]

@@ -1,6 +1,6 @@
 """A scheme's options as they are typed, stored in a state, and stated in a Guarantee."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -15,7 +15,9 @@ AnyScheme = TypeVar("AnyScheme", bound=Scheme[Any])
 
 
 def from_text(
-    declaration: type[AnyScheme], texts: Mapping[str, str], state: State | None = None
+    declaration: type[AnyScheme],
+    texts: Mapping[str, str | Sequence[str]],
+    state: State | None = None,
 ) -> AnyScheme:
     """The scheme that typed options describe. A state supplies those that were left out."""
     fitted = state is not None and state.method == declaration.name

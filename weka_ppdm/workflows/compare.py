@@ -78,6 +78,7 @@ def _settings(typed: str) -> Iterator[Contender]:
 
 def _lists(declaration: type[Method[Any]], words: Iterator[str]) -> dict[str, list[str]]:
     lists = {}
+    repeated: dict[str, list[str]] = {}
     for word in words:
         if not word.startswith("--"):
             raise UsageError(
@@ -89,7 +90,10 @@ def _lists(declaration: type[Method[Any]], words: Iterator[str]) -> dict[str, li
         text = value if equals else "true" if declared.value_type is bool else next(words, None)
         if text is None:
             raise UsageError(f"--{declared.flag} needs a value: {declared.expects}.")
-        if declared.name in lists:
+        if declared.repeats:
+            repeated.setdefault(declared.name, []).append(text)
+            text = declared.checked(repeated[declared.name])
+        elif declared.name in lists:
             raise UsageError(
                 f"--{declared.flag} is given twice. To sweep it, list its values: a,b."
             )

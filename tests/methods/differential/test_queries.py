@@ -14,8 +14,8 @@ from tests.tables import blobs, people
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.methods.differential.conditions import row_filter
 from weka_ppdm.methods.differential.queries.query import Query
-from weka_ppdm.methods.differential.queries.where import row_filter
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.randomness import Randomness
 

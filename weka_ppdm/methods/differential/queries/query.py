@@ -12,9 +12,9 @@ from weka_ppdm.data.header import ORDERED, TEXTS, Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.engines.source import Source
+from weka_ppdm.methods.differential.conditions import row_filter
 from weka_ppdm.methods.differential.queries import mechanisms
 from weka_ppdm.methods.differential.queries.mechanisms import Groups
-from weka_ppdm.methods.differential.queries.where import row_filter
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import MOST_GROUPS, Binning
 from weka_ppdm.privacy.budget import Budget
