@@ -66,10 +66,21 @@ class Question:
     """One use of a budget."""
 
     purpose: str
-    epsilon: float
+    amount: float
     sensitivity: int
     exact: np.ndarray
     answer: object
+    # What the sensitivity bounds: the changes' "sum", "each" of them, or each and "monotonic".
+    bounds: str
+
+    def check_against(self, other):
+        """Assert that it was asked alike of a neighbour, within its sensitivity."""
+        assert (self.purpose, self.amount) == (other.purpose, other.amount)
+        change = np.atleast_1d(other.exact - self.exact)
+        norm = np.abs(change).sum() if self.bounds == "sum" else np.abs(change).max()
+        # The tree bounds each level, and argues for its path.
+        assert norm <= (1 if self.purpose == "tree" else self.sensitivity), self.purpose
+        assert self.bounds != "monotonic" or change.min() >= 0 or change.max() <= 0, self.purpose
 
 
 @contextmanager
@@ -80,21 +91,25 @@ def questions(replayed=None):
     the same questions, about statistics within their sensitivities, and release the same.
     """
     record = []
-    series, choose = Budget.laplace_series, Budget.choose
+    series, choose = Budget.noisy_series, Budget.choose
 
-    def noted(budget, purpose, sensitivity, exact, answer):
+    def noted(budget, purpose, sensitivity, exact, answer, bounds="sum"):
         if replayed is not None:
             answer = replayed[len(record)].answer
-        record.append(Question(purpose, budget.epsilon, sensitivity, np.array(exact), answer))
+        record.append(
+            Question(purpose, budget.amount, sensitivity, np.array(exact), answer, bounds)
+        )
         return np.copy(answer) if isinstance(answer, np.ndarray) else answer
 
     def noting_series(budget, purpose, sensitivity):
         release = series(budget, purpose, sensitivity)
         return lambda exact: noted(budget, purpose, sensitivity, exact, release(exact))
 
-    def noting_choice(budget, purpose, scores, sensitivity):
-        answer = choose(budget, purpose, scores, sensitivity)
-        return noted(budget, purpose, sensitivity, scores, answer)
+    def noting_choice(budget, purpose, scores, sensitivity, monotonic=False):
+        answer = choose(budget, purpose, scores, sensitivity, monotonic=monotonic)
+        return noted(
+            budget, purpose, sensitivity, scores, answer, "monotonic" if monotonic else "each"
+        )
 
-    with patch.multiple(Budget, laplace_series=noting_series, choose=noting_choice):
+    with patch.multiple(Budget, noisy_series=noting_series, choose=noting_choice):
         yield record

@@ -52,11 +52,7 @@ def replay(method, table, neighbour):
     with questions(asked) as asked_again:
         second = release(neighbour)
     for one, other in zip(asked, asked_again, strict=True):
-        assert (one.purpose, one.epsilon) == (other.purpose, other.epsilon)
-        change = np.abs(one.exact - other.exact)
-        # A choice bounds each score. The tree bounds each level, and argues for its path.
-        norm = change.max() if one.purpose == "structure" else change.sum()
-        assert norm <= (1 if one.purpose == "tree" else one.sensitivity), one.purpose
+        one.check_against(other)
     assert_same_table(first.table, second.table)
     assert first.guarantees == second.guarantees
     assert first.state.to_bytes() == second.state.to_bytes()
@@ -82,7 +78,7 @@ def test_the_shares_add_up_to_epsilon(case, seed, monkeypatch):
     monkeypatch.setattr(Budget, "of", lambda *given: opened.append(opening(*given)) or opened[-1])
     replace(CASES[case], seed=seed).protect(people(900), drop="name")
     (budget,) = opened
-    assert budget.epsilon == CASES[case].epsilon
+    assert budget.amount == CASES[case].epsilon
     assert sum(amount for _, amount in budget.spent) == budget.exact
 
 
@@ -154,7 +150,7 @@ def starts_from_the_data(monkeypatch):
 
 
 def too_little_noise(monkeypatch):
-    monkeypatch.setattr(Budget, "scale", lambda self, size: size / self.epsilon / 10)
+    monkeypatch.setattr(Budget, "scale", lambda self, size: size / self.amount / 10)
 
 
 @pytest.mark.parametrize("plant", [bounds_from_the_data, starts_from_the_data, too_little_noise])
@@ -164,8 +160,10 @@ def test_the_statistical_audit_catches_a_planted_leak(plant, monkeypatch, one_ro
 
 
 def half_the_sensitivity(monkeypatch):
-    laplace = Budget.laplace
-    monkeypatch.setattr(Budget, "laplace", lambda *given: laplace(*given[:3], given[3] // 2 or 1))
+    def noisy(budget, purpose, statistics, sensitivity=1):
+        return budget.noisy_series(purpose, sensitivity // 2 or 1)(statistics)
+
+    monkeypatch.setattr(Budget, "noisy", noisy)
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,6 @@ def _occupied(
 
     threshold = max(1, budget.scale(len(columns)) * math.log(bins / (2 * _FALSE_ALARM)))
     # A row is in at most one bin of each column's histogram.
-    noisy = budget.laplace("bounds", source.total(count, "Estimating bounds"), len(columns))
+    noisy = budget.noisy("bounds", source.total(count, "Estimating bounds"), len(columns))
     full = [np.flatnonzero(counts >= threshold) for counts in noisy]
     return [(int(places[0]), int(places[-1])) if len(places) else None for places in full]

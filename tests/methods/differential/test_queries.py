@@ -204,7 +204,7 @@ def test_any_row_costs_no_more_than_epsilon_over_all_groups(kind, row, bounds):
     with questions(first) as second:
         assert results(heavier, chunk_rows=2, **options) == answer
     loss = sum(
-        one.epsilon * np.abs(one.exact - other.exact).sum() / one.sensitivity
+        one.amount * np.abs(one.exact - other.exact).sum() / one.sensitivity
         for one, other in zip(first, second, strict=True)
     )
     assert loss <= 1 + 1e-12

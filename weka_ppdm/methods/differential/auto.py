@@ -25,22 +25,22 @@ def auto(
 ) -> tuple[Floats, Floats]:
     """Centres x attributes, and their noisy sizes."""
     counting, rest = budget.split(0.05, 0.95)
-    rows = max(1, int(counting.laplace("rows", cube.row_count(), 1)))
-    signal = rows * budget.epsilon
+    rows = max(1, int(counting.noisy("rows", cube.row_count(), 1)))
+    signal = rows * budget.amount
 
     if signal < LEAST_FOR_SYNOPSIS:
         whole = np.ones((1, cube.dimensions))
         cells, rounds = NoisyCells(0 * whole, 2 * whole, np.array([rows])), [rest]
     elif cube.dimensions <= 2:
-        side = int(np.clip(round(math.sqrt(rows * rest.epsilon / 2.5)), 2, 256))
+        side = int(np.clip(round(math.sqrt(rows * rest.amount / 2.5)), 2, 256))
         grid = UniformGrid(side, np.arange(cube.dimensions))
-        cells, rounds = grid.counted(cube, rest).above(2.5 / rest.epsilon), []
+        cells, rounds = grid.counted(cube, rest).above(2.5 / rest.amount), []
     else:
         # A larger tree than this only takes time and budget from the rounds.
         tree = min(0.25, max(20_000, 2_000 * clusters) / signal)
         shape, counts, rest = rest.split(tree / 2, tree / 2, 1 - tree)
         leaves = privtree(cube, shape, counts, random.permutation(cube.dimensions))
-        cells = leaves.above(2 / counts.epsilon)
+        cells = leaves.above(2 / counts.amount)
         count = int(np.clip(round(1 + math.log2(max(signal / (4 * clusters), 1)) / 2), 1, 4))
         rounds = rest.split(*1.4 ** np.arange(count))
 
@@ -49,7 +49,7 @@ def auto(
     sizes *= rows / sizes.sum()
     for share in rounds:
         if share is not rounds[0]:
-            _split_heavy(centres, sizes, radius, 0.8 * share.epsilon / 1.4, random)
+            _split_heavy(centres, sizes, radius, 0.8 * share.amount / 1.4, random)
         centres, sizes, slack = _round(cube, centres, radius, share)
         radius *= 1.1 * float(np.clip(1 - slack / rows, 0.5, 1))
     return centres, sizes
@@ -96,11 +96,11 @@ def _round(
     exact = cube.total(statistics, "Moving the centres")
     summing, counting = budget.split(0.8, 0.2)
     # A row is in one cluster. Its steps and its slack add up to exactly UNIT.
-    sizes = np.maximum(counting.laplace("sizes", exact[:clusters], 1), 0).astype(float)
-    noisy = summing.laplace("offsets", exact[clusters:], UNIT) / UNIT
+    sizes = np.maximum(counting.noisy("sizes", exact[:clusters], 1), 0).astype(float)
+    noisy = summing.noisy("offsets", exact[clusters:], UNIT) / UNIT
     # The step shrinks where a cluster is small beside its noise.
     shrinkage = sizes / (
-        sizes**2 + dimensions**2 / (2 * summing.epsilon**2) + 2 / counting.epsilon**2
+        sizes**2 + dimensions**2 / (2 * summing.amount**2) + 2 / counting.amount**2
     )
     moves = radius * noisy[:-1].reshape(centres.shape) * shrinkage[:, None]
     return np.clip(centres + moves, -1, 1), sizes, float(noisy[-1])

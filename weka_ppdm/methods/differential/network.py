@@ -130,7 +130,7 @@ def noisy_tables(
     tables = []
     for share, exact in zip(shares, data.tables(families), strict=True):
         # A row is in one cell of each family's table.
-        noisy = share.laplace("tables", exact, 1).astype(float)
+        noisy = share.noisy("tables", exact, 1).astype(float)
         table = projected(noisy, rows)
         clear = np.where(noisy > LEAST_SIGNAL * share.scale(1), table, 0)
         tables.append(clear if clear.any() else table)

@@ -71,7 +71,7 @@ def _sums_and_counts(members: Integers, points: Floats, clusters: int) -> Intege
 
 def _noisy_means(exact: Integers, previous: Floats, budget: Budget) -> tuple[Floats, Floats]:
     # A row adds at most UNIT to each of one cluster's d sums, and to its count.
-    noisy = budget.laplace("sums and sizes", exact, UNIT * exact.shape[1]) / UNIT
+    noisy = budget.noisy("sums and sizes", exact, UNIT * exact.shape[1]) / UNIT
     sums, sizes = noisy[:, :-1], noisy[:, -1:]
     means = np.where(sizes >= 1, sums / np.maximum(sizes, 1), previous)
     return np.clip(means, -1, 1), np.maximum(sizes[:, 0], 0)
@@ -100,7 +100,7 @@ def _plusplus(cube: Cube, clusters: int, budget: Budget, random: np.random.Gener
     )
     noise = budget.scale(1)
     # A row is nearest to one candidate.
-    weights = np.maximum(budget.laplace("starts", exact, 1) - noise, 1e-3)
+    weights = np.maximum(budget.noisy("starts", exact, 1) - noise, 1e-3)
 
     def draw(squared_distances: Floats) -> int:
         chances = weights * squared_distances

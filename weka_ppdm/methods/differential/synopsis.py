@@ -47,7 +47,7 @@ class UniformGrid:
         middles[:, self.axes] = (np.transpose(places) + 0.5) * 2 / self.side - 1
         widths[:, self.axes] = 2 / self.side
         # A row is in one cell, and empty cells get their noise like any other.
-        return NoisyCells(middles, widths, budget.laplace("grid", exact, 1))
+        return NoisyCells(middles, widths, budget.noisy("grid", exact, 1))
 
 
 def privtree(cube: Cube, shape: Budget, counts: Budget, axes: Integers) -> NoisyCells:
@@ -62,7 +62,7 @@ def privtree(cube: Cube, shape: Budget, counts: Budget, axes: Integers) -> Noisy
     to stop less likely, by exp(1 / s). Hence the sensitivity of 3.
     """
     bias = math.ceil(shape.scale(3) * math.log(2))
-    noisy = shape.laplace_series("tree", 3)
+    noisy = shape.noisy_series("tree", 3)
     # A cell's code is the halves that lead to it, as bits.
     codes, middles = np.zeros(1, np.int64), np.zeros((1, cube.dimensions))
     width = np.full(cube.dimensions, 2.0)
@@ -86,7 +86,7 @@ def privtree(cube: Cube, shape: Budget, counts: Budget, axes: Integers) -> Noisy
         below = below[halved].reshape(len(codes), -1)
     middles, widths, exact = map(np.concatenate, zip(*leaves, strict=True))
     # A row is in one leaf.
-    return NoisyCells(middles, widths, counts.laplace("leaves", exact, 1))
+    return NoisyCells(middles, widths, counts.noisy("leaves", exact, 1))
 
 
 def _counts_below(cube: Cube, axes: Integers, codes: Integers, depth: int) -> Integers:

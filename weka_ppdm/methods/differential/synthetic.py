@@ -90,7 +90,7 @@ class DPSynthetic(CentralScheme[BayesianNetwork], Method[BayesianNetwork]):
         domains = _domains(header, box.bounds)
         shares = 0.02, 0.2, 0.18 if len(domains) > 1 else 0, 0.6
         counting, describing, choosing, tabulating = budget.split(*shares)
-        rows = max(1, int(counting.laplace("rows", source.row_count, 1)))
+        rows = max(1, int(counting.noisy("rows", source.row_count, 1)))
 
         def fine_bins(chunk: Chunk) -> Integers:
             return np.array(list(map(Domain.fine_bins, domains, self.public_values(chunk.table))))
@@ -191,6 +191,6 @@ def _histograms(
     exact = fine.tables([(attribute,) for attribute in range(len(domains))])
     # A row is in one bin of each.
     return [
-        binning.cleaned(share.laplace("histograms", counts[0], 1), rows, share.scale(1))
+        binning.cleaned(share.noisy("histograms", counts[0], 1), rows, share.scale(1))
         for share, counts in zip(shares, exact, strict=True)
     ]

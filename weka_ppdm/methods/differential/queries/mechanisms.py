@@ -58,7 +58,7 @@ def counts(source: Source, groups: Groups, budget: Budget) -> Results:
         return np.bincount(groups.members(chunk.table) + 1, minlength=groups.count + 1)[1:]
 
     # A row adds 1 to one count.
-    noisy = budget.laplace("counts", source.total(count, "Counting rows"), 1)
+    noisy = budget.noisy("counts", source.total(count, "Counting rows"), 1)
     error = _noise_within(budget.scale(1), CONFIDENCE)
     return [[{"value": value, "error": error}] for value in noisy.tolist()]
 
@@ -72,7 +72,7 @@ def sums(source: Source, groups: Groups, budget: Budget, column: int, bounds: Fl
 
     # Clipping, scaling and rounding keep the order, so a row adds between what the bounds would.
     sensitivity = int(np.abs(steps(bounds)).max())
-    noisy = budget.laplace("sums", _totals(source, groups, column, steps), sensitivity)
+    noisy = budget.noisy("sums", _totals(source, groups, column, steps), sensitivity)
     error = math.ldexp(_noise_within(budget.scale(sensitivity), CONFIDENCE), -shift)
     return [[{"value": math.ldexp(total, -shift), "error": error}] for [total] in noisy.tolist()]
 
@@ -90,7 +90,7 @@ def means(source: Source, groups: Groups, budget: Budget, column: int, bounds: F
         return np.stack([above_low, whole - above_low], axis=1)
 
     # A row's two distances are not negative, and add up to exactly `whole`.
-    noisy = budget.laplace("means", _totals(source, groups, column, distances), whole)
+    noisy = budget.noisy("means", _totals(source, groups, column, distances), whole)
     # The two noises are independent, so both are within this with the wanted confidence.
     noise = _noise_within(budget.scale(whole), math.sqrt(CONFIDENCE))
 
