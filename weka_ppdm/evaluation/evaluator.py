@@ -1,8 +1,8 @@
 """Judge releases against the table that they were made from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress
 from numbers import Integral
@@ -16,7 +16,7 @@ from weka_ppdm.evaluation.alignment import holdout, pairing
 from weka_ppdm.evaluation.alignment.holdout import Rerun, TrainTest
 from weka_ppdm.evaluation.alignment.recoding import recoded
 from weka_ppdm.evaluation.alignment.variables import Coded, coded
-from weka_ppdm.evaluation.figures import Figures, NotMeasuredError
+from weka_ppdm.evaluation.figures import Classification, Figures, NotMeasuredError
 from weka_ppdm.evaluation.location.drawing import draw
 from weka_ppdm.evaluation.location.measuring import location
 from weka_ppdm.evaluation.location.positions import Positions, layout_of
@@ -30,12 +30,17 @@ from weka_ppdm.evaluation.utility.associations import associations
 from weka_ppdm.evaluation.utility.classification import Classifiers
 from weka_ppdm.evaluation.utility.cluster_figures import ClusterComparison, TablePair
 from weka_ppdm.evaluation.utility.distributions import distortion, distributions
+from weka_ppdm.evaluation.utility.orders import broken_orders
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify
 from weka_ppdm.support.parallel import in_background
 
 _MOST_ROWS_TO_PROTECT_TWICE = 10_000
 # What is reported where nothing could be clustered.
 _USUAL_CLUSTERS = 2
+
+# By the name under which a failure is explained.
+_Measures = Mapping[str, Callable[[], Figures]]
+_Values = Callable[[], tuple[Floats, Floats]]
 
 
 def evaluate(
@@ -57,6 +62,39 @@ def evaluate(
     """
     evaluator = Evaluator(original, clusters, attributes=attributes, restarts=restarts, test=test)
     return evaluator.evaluate(release, aligned=aligned)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _LinedUp:
+    """A release, set beside the original."""
+
+    released: Table
+    guarantees: Sequence[Guarantee]
+    # In the original's terms.
+    new: Coded
+    present: tuple[str, ...]
+    usual: Collection[str]
+    clustered: tuple[str, ...]
+    sources: Integers | None
+    why_unpaired: str | None
+    positions: Positions | None
+
+    @property
+    def cloaked(self) -> bool:
+        return self.positions is not None and self.positions.layout.cloaked
+
+
+@dataclass(frozen=True)
+class _Findings:
+    figures: Figures = field(default_factory=dict)
+    not_measured: dict[str, str] = field(default_factory=dict)
+
+    def attempt(self, measures: _Measures) -> None:
+        for part, measure in measures.items():
+            try:
+                self.figures.update(measure())
+            except NotMeasuredError as why:
+                self.not_measured[part] = str(why)
 
 
 class Evaluator:
@@ -100,42 +138,70 @@ class Evaluator:
         once, and only without test rows: if the table is small, or its rows cannot be paired, or
         `always_rerun` asks that all releases be tested alike.
         """
-        table, original = self._table, self._original
-        released = _with_rows(release.table if isinstance(release, Release) else release, "release")
-        if set(released.header.names).isdisjoint(table.header.names):
-            raise DataError(
-                "The original and the release share no attribute, so there is nothing to compare. "
-                "Attributes are matched by name: check that the two belong together."
-            )
+        findings = _Findings()
+        pair = self._lined_up(release, findings, aligned=aligned, direct=bool(rerun))
+        # Rows that are held out would leave the rest of their trajectories behind.
+        rerun = None if pair.cloaked else rerun
+        split = self._splitter(pair, rerun, always_rerun)
+        values = cache(lambda: self._values(pair))
+        findings.figures["clusters"] = self._clusters or _made_for(pair.guarantees)
+        with suppress(NotMeasuredError):
+            split()
+        original, new = self._original, pair.new
+        # These need no WEKA and give no notice, so they run beside the rest.
+        beside: _Measures = {
+            "clusters": lambda: self._by_pairs(pair, values),
+            "closeness": lambda: {"closeness": closeness(original, new, pair.present)},
+            "membership": lambda: holdout_attacks(split()),
+            "broken_orders": lambda: {"broken_orders": broken_orders(original, new)},
+        }
+        parts: _Measures = {
+            "clusters": lambda: self._clustered(pair, values, findings.figures),
+            "classification": lambda: {"classification": self._classified(new, split, rerun)},
+            "distributions": lambda: {"distributions": distributions(original, new)},
+            "associations": lambda: {"associations": associations(original, new, pair.usual)},
+            "reidentification": lambda: {
+                "reidentification": reidentification(self._table, pair.released, pair.guarantees)
+            },
+        }
+        with in_background(lambda: findings.attempt(beside)):
+            findings.attempt(parts)
+        return self._evaluation(pair, findings)
+
+    def _lined_up(
+        self, release: Table | Release, findings: _Findings, *, aligned: bool, direct: bool
+    ) -> _LinedUp:
+        table = self._table
+        released = _released_table(table, release)
         guarantees = pairing.added_guarantees(table, released)
-        protected = {name for one in guarantees for name in one.protected}
         grouped = pairing.grouped(guarantees)
-        sources, why_unpaired = pairing.paired(table, release, aligned=aligned, direct=bool(rerun))
-        figures: Figures = {}
-        not_measured = {}
-        positions = None
-        try:
-            if layout := layout_of(table.header, released.header, guarantees):
-                positions = Positions.of(table, released, layout)
-                figures["location"] = location(table, released, positions, sources)
-                figures["map"] = draw(table, positions, sources)
-        except NotMeasuredError as why:
-            not_measured["location"] = str(why)
-            notify(f"Positions are not measured: {why}.")
+        sources, why_unpaired = pairing.paired(table, release, aligned=aligned, direct=direct)
+        positions = _measured_positions(table, released, guarantees, sources, findings)
         present = released.header.names
         if positions and positions.layout.cloaked:
-            new, present = positions.recoded(released, original, sources, grouped)
-            # Rows that are held out would leave the rest of their trajectories behind.
-            rerun = None
+            new, present = positions.recoded(released, self._original, sources, grouped)
         else:
-            new = recoded(released, original, sources, grouped)
+            new = recoded(released, self._original, sources, grouped)
             _notify_unread(table, released, new)
-        usual = protected if guarantees else None
-        if positions and (positions.layout.cloaked or not guarantees):
-            usual = {positions.layout.x, positions.layout.y}
-        names = pairing.clustered_attributes(table.header, new, usual, self._attributes)
+        usual = _usual_attributes(guarantees, positions)
+        return _LinedUp(
+            released=released,
+            guarantees=guarantees,
+            new=new,
+            present=present,
+            usual=usual or (),
+            clustered=pairing.clustered_attributes(table.header, new, usual, self._attributes),
+            sources=sources,
+            why_unpaired=why_unpaired,
+            positions=positions,
+        )
+
+    def _splitter(
+        self, pair: _LinedUp, rerun: Rerun | None, always_rerun: bool
+    ) -> Callable[[], TrainTest]:
+        table, original, sources = self._table, self._original, pair.sources
         # Test rows that do not fit are refused before the work.
-        given = None if self._test is None else holdout.given(original, new, self._test)
+        given = None if self._test is None else holdout.given(original, pair.new, self._test)
 
         @cache
         def split() -> TrainTest:
@@ -146,81 +212,103 @@ class Evaluator:
                 return holdout.protected_again(table, original, rerun)
             if sources is None:
                 raise NotMeasuredError(f"no row can be held out. {holdout.GIVE_TEST_ROWS}")
-            return holdout.paired(table, original, new, sources, grouped=bool(grouped))
+            grouped = bool(pairing.grouped(pair.guarantees))
+            return holdout.paired(table, original, pair.new, sources, grouped=grouped)
 
-        clusters = self._clusters or _made_for(guarantees)
+        return split
 
-        def classification() -> Figures:
-            self._classifiers.target_in(new)
-            if not (self._folds and rerun):
-                return {"classification": self._classifiers.judge([split()])}
-            how = f"In each of {self._folds} folds, the training rows were protected afresh."
-            folds = [
-                replace(holdout.protected_again(table, original, rerun, fold, self._folds), how=how)
-                for fold in range(self._folds)
-            ]
-            return {"classification": self._classifiers.judge(folds)}
+    def _classified(
+        self, new: Coded, split: Callable[[], TrainTest], rerun: Rerun | None
+    ) -> Classification:
+        self._classifiers.target_in(new)
+        if not (self._folds and rerun):
+            return self._classifiers.judge([split()])
+        how = f"In each of {self._folds} folds, the training rows were protected afresh."
+        folds = (
+            holdout.protected_again(self._table, self._original, rerun, fold, self._folds)
+            for fold in range(self._folds)
+        )
+        return self._classifiers.judge([replace(fold, how=how) for fold in folds])
 
-        @cache
-        def values() -> tuple[Floats, Floats]:
-            before, after = self._clustering.values(released, new, names)
-            if positions:
-                return positions.unwrapped(before, names), positions.unwrapped(after, names)
-            return before, after
+    def _values(self, pair: _LinedUp) -> tuple[Floats, Floats]:
+        """The clustered attributes, before and after."""
+        names, positions = pair.clustered, pair.positions
+        before, after = self._clustering.values(pair.released, pair.new, names)
+        if positions:
+            return positions.unwrapped(before, names), positions.unwrapped(after, names)
+        return before, after
 
-        def by_pairs() -> Figures:
-            nominal = self._clustering.nominal(names)
-            return {} if sources is None else _by_pairs(names, nominal, *values(), sources)
+    def _clustered(self, pair: _LinedUp, values: _Values, figures: Figures) -> Figures:
+        """A k that is chosen goes into `figures` at once, to be reported even if the rest fails."""
+        before, after = values()
+        clusters = figures["clusters"] or self._clustering.chosen(pair.clustered, before)
+        figures["clusters"] = clusters
+        surface = pair.positions and pair.positions.surface
+        tables = TablePair(pair.clustered, surface, before, after, pair.new, pair.sources)
+        found = self._clustering.judge(clusters, tables)
+        others = self._clustering.at_others(clusters, tables) if self._other_clusters else {}
+        return {**found, "nicv_ratios": others}
 
-        def clustering() -> Figures:
-            nonlocal clusters
-            before, after = values()
-            clusters = clusters or self._clustering.chosen(names, before)
-            pair = TablePair(names, positions and positions.surface, before, after, new, sources)
-            found = self._clustering.judge(clusters, pair)
-            others = self._clustering.at_others(clusters, pair) if self._other_clusters else {}
-            return {**found, "nicv_ratios": others}
+    def _by_pairs(self, pair: _LinedUp, values: _Values) -> Figures:
+        if pair.sources is None:
+            return {}
+        nominal = self._clustering.nominal(pair.clustered)
+        return _paired_figures(pair.clustered, nominal, *values(), pair.sources)
 
-        def attempt(parts: dict[str, Callable[[], Figures]]) -> None:
-            for part, measure in parts.items():
-                try:
-                    figures.update(measure())
-                except NotMeasuredError as why:
-                    not_measured[part] = str(why)
-
-        with suppress(NotMeasuredError):
-            split()
-        # These need no WEKA and give no notice, so they run beside the rest.
-        beside: dict[str, Callable[[], Figures]] = {
-            "clusters": by_pairs,
-            "closeness": lambda: {"closeness": closeness(original, new, present)},
-            "membership": lambda: holdout_attacks(split()),
-        }
-        parts: dict[str, Callable[[], Figures]] = {
-            "clusters": clustering,
-            "classification": classification,
-            "distributions": lambda: {"distributions": distributions(original, new)},
-            "associations": lambda: {"associations": associations(original, new, usual or ())},
-            "reidentification": lambda: {
-                "reidentification": reidentification(table, released, guarantees)
-            },
-        }
-        with in_background(lambda: attempt(beside)):
-            attempt(parts)
+    def _evaluation(self, pair: _LinedUp, findings: _Findings) -> Evaluation:
+        figures, not_measured = dict(findings.figures), dict(findings.not_measured)
+        figures["clusters"] = figures["clusters"] or _USUAL_CLUSTERS
         if "inference" not in figures:
             not_measured["inference"] = not_measured.get("membership", "it needs two attributes")
-        compared, kept = set(names), set(present)
+        compared, kept = set(pair.clustered), set(pair.present)
         return Evaluation(
-            clusters=clusters or _USUAL_CLUSTERS,
             restarts=self._restarts,
-            rows=len(released),
-            attributes=names,
-            not_compared=tuple(name for name in present if name not in compared),
-            left_out=tuple(name for name in table.header.names if name not in kept),
-            why_unpaired=why_unpaired,
+            rows=len(pair.released),
+            attributes=pair.clustered,
+            not_compared=tuple(name for name in pair.present if name not in compared),
+            left_out=tuple(name for name in self._table.header.names if name not in kept),
+            why_unpaired=pair.why_unpaired,
             not_measured=dict(sorted(not_measured.items())),
             **figures,
         )
+
+
+def _released_table(original: Table, release: Table | Release) -> Table:
+    released = _with_rows(release.table if isinstance(release, Release) else release, "release")
+    if set(released.header.names).isdisjoint(original.header.names):
+        raise DataError(
+            "The original and the release share no attribute, so there is nothing to compare. "
+            "Attributes are matched by name: check that the two belong together."
+        )
+    return released
+
+
+def _measured_positions(
+    original: Table,
+    released: Table,
+    guarantees: Sequence[Guarantee],
+    sources: Integers | None,
+    findings: _Findings,
+) -> Positions | None:
+    positions = None
+    try:
+        if layout := layout_of(original.header, released.header, guarantees):
+            positions = Positions.of(original, released, layout)
+            findings.figures["location"] = location(original, released, positions, sources)
+            findings.figures["map"] = draw(original, positions, sources)
+    except NotMeasuredError as why:
+        findings.not_measured["location"] = str(why)
+        notify(f"Positions are not measured: {why}.")
+    return positions
+
+
+def _usual_attributes(
+    guarantees: Sequence[Guarantee], positions: Positions | None
+) -> set[str] | None:
+    """Those to compare unless the user names others, or None for all."""
+    if positions and (positions.layout.cloaked or not guarantees):
+        return {positions.layout.x, positions.layout.y}
+    return {name for one in guarantees for name in one.protected} if guarantees else None
 
 
 def _made_for(guarantees: Sequence[Guarantee]) -> int | None:
@@ -228,7 +316,7 @@ def _made_for(guarantees: Sequence[Guarantee]) -> int | None:
     return stated[-1] if stated and isinstance(stated[-1], int) and stated[-1] > 0 else None
 
 
-def _by_pairs(
+def _paired_figures(
     names: tuple[str, ...], nominal: Booleans, old: Floats, new: Floats, sources: Integers
 ) -> Figures:
     linked = linkage(old, new, sources, nominal)

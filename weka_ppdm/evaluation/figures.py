@@ -1,5 +1,7 @@
 """The parts of an evaluation, as plain data. docs/evaluation.md defines each figure."""
 
+import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -69,6 +71,23 @@ class Associations:
     mean_change: float
     largest_change: float
     most_changed: tuple[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrokenOrder:
+    """No real row has `later` below `earlier`, but this share of the released rows does."""
+
+    later: str
+    earlier: str
+    share: float
+    # As dp-synthetic's `rule` takes it.
+    rule: str
+
+    @property
+    def flag(self) -> str:
+        """The rule as it is typed in a shell. Double quotes work on Windows too."""
+        is_plain = not re.search(r'["$`!\\]', self.rule)
+        return f'--rule "{self.rule}"' if is_plain else f"--rule {shlex.quote(self.rule)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -242,6 +261,7 @@ class Measurements:
     location: Location | None = None
     # Why not, for "clusters" and for each of the eight fields above that applies and is None.
     not_measured: Mapping[str, str] = field(default_factory=dict)
+    broken_orders: tuple[BrokenOrder, ...] = ()
     # For drawing. They hold rows, so they are not in `to_dict`.
     scatter: Scatter | None = field(default=None, repr=False, compare=False)
     map: Map | None = field(default=None, repr=False, compare=False)

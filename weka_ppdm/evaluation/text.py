@@ -23,6 +23,7 @@ def as_text(evaluation: Measurements) -> str:
         *_clusters(evaluation),
         *_classifiers(evaluation),
         *_statistics(evaluation),
+        *_orders(evaluation),
     ]
     return "\n".join(
         map(
@@ -155,6 +156,16 @@ def _statistics(evaluation: Measurements) -> Iterator[str]:
         pair = " with ".join(map(quoted, found.most_changed))
         meaning = f"on average, and at most {found.largest_change:.3f}, for {pair}"
         yield _line("Associations", _number(found.mean_change), meaning)
+
+
+def _orders(evaluation: Measurements) -> Iterator[str]:
+    if not evaluation.broken_orders:
+        return
+    yield "  Which orders hold in all real rows, and break in the release?"
+    for one in evaluation.broken_orders:
+        meaning = f"of released rows have {quoted(one.later)} below {quoted(one.earlier)}"
+        yield _line("Broken order", percent(one.share), meaning)
+        yield _line("", "", f"To keep it, give dp-synthetic {one.flag}")
 
 
 def _risk(evaluation: Measurements) -> Iterator[str]:

@@ -35,6 +35,7 @@ _SIGNS = _ORDERS | {"=": operator.eq, "==": operator.eq, "!=": operator.ne, "<>"
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _UNEQUAL = ("!=", "<>")
 _MISSING = "?"
+_KEYWORDS = ("and", "or", "not", "in")
 _DAY = 86_400_000
 _UNITS = {"day": _DAY, "hour": 3_600_000, "minute": 60_000, "second": 1000}
 _LARGEST_AMOUNT = 1e100
@@ -86,6 +87,19 @@ def rules_text(given: str | Sequence[str]) -> str:
         if not _is_closed(rule):
             raise UsageError(f"The brackets or quotes of {quoted(rule)} do not pair up.")
     return " and ".join(f"({rule})" for rule in rules)
+
+
+def order_text(later: str, earlier: str) -> str:
+    """The condition that one attribute is at least another, whatever their names."""
+    if _is_value(earlier):
+        return f"{_name_text(later)} - {_name_text(earlier)} >= 0"
+    return f"{_name_text(later)} >= {_name_text(earlier)}"
+
+
+def _name_text(name: str) -> str:
+    if re.fullmatch(r"\w[\w.-]*", name) and name.lower() not in _KEYWORDS and not _is_value(name):
+        return name
+    return "'" + name.replace("'", "''") + "'"
 
 
 def _is_closed(text: str) -> bool:

@@ -1,6 +1,6 @@
 """What was done to the table, and what that cost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.models import (
@@ -11,16 +11,19 @@ from weka_ppdm.data.models import (
     KAnonymity,
     TrajectoryAnonymity,
 )
-from weka_ppdm.evaluation.figures import Location
+from weka_ppdm.evaluation.figures import BrokenOrder, Location
 from weka_ppdm.evaluation.location.units import area, length
 from weka_ppdm.evaluation.report.facts import Facts
 from weka_ppdm.evaluation.report.page import name, names, percent, points
 from weka_ppdm.evaluation.report.verdict.finding import Finding, caution, compared, say
-from weka_ppdm.support.errors import counted
+from weka_ppdm.support.errors import counted, printable
 
 # These decide only which sentences are marked.
 _NOTABLE_LOSS = 0.05
 _NOTABLE_CHANGE = 0.2
+_NOTABLE_BREAKS = 0.01
+
+_MOST_ORDERS = 3
 
 
 def done(facts: Facts) -> Iterator[Finding]:
@@ -95,6 +98,7 @@ def cost(facts: Facts) -> Iterator[Finding]:
             sentence = "Values shifted most in {}: by <b>{:.2f}</b>, on a scale from 0 to 1."
             tone = caution(most.change > _NOTABLE_CHANGE)
             yield say(sentence, name(attribute), most.change, tone=tone)
+    yield from _cost_to_orders(evaluation.broken_orders)
     if facts.treatments:
         yield say(
             "Here “the original” is the table after the plan dropped and coarsened attributes. "
@@ -102,6 +106,20 @@ def cost(facts: Facts) -> Iterator[Finding]:
         )
     elif facts.dropped:
         yield say("The loss of the attributes that were left out may not show in these figures.")
+
+
+def _cost_to_orders(orders: Sequence[BrokenOrder]) -> Iterator[Finding]:
+    for one in orders[:_MOST_ORDERS]:
+        yield say(
+            "No real row has {} below {}, but <b>{}</b> of the released rows do. To keep this "
+            "order, give dp-synthetic the option <code>{}</code>.",
+            *(name(one.later), name(one.earlier), percent(one.share), printable(one.flag)),
+            tone=caution(one.share > _NOTABLE_BREAKS),
+        )
+    if others := orders[_MOST_ORDERS:]:
+        flags = printable(" ".join(one.flag for one in others))
+        sentence = "The release also breaks {}: <code>{}</code>."
+        yield say(sentence, counted(len(others), "other order"), flags)
 
 
 def _cost_to_positions(location: Location) -> Iterator[Finding]:
