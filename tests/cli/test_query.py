@@ -43,6 +43,25 @@ def test_from_a_new_ledger_to_an_overdraft():
     assert len(json.loads(run_cli("query", *LEDGER, "--json").stdout)["history"]) == 2
 
 
+def test_quantiles_of_dates_by_labels_from_the_rows():
+    rows = "cook,2020-03-01\n" * 40 + "clerk,2021-07-09\n" * 40 + "king,2020-01-01\n"
+    create({"a.csv": f"job,hired\n{rows}"})
+    options = ["--by", "job", "--bounds", "2000-01-01:2030-01-01", "--epsilon", 40, *LEDGER]
+    run_cli("query", *LEDGER, "--budget", 100, "--delta", 1e-6)
+    printed = run_cli("query", "a.csv", "median", "hired", *options).stdout
+    assert printed.splitlines()[1].split()[:3] == ["clerk", "hired", "2021-07-09"]
+    assert "error in ranks" in printed and "delta = 1e-08" in printed and "king" not in printed
+    assert "Charged 40 and a delta of 0.00000001 to" in printed
+    asking = ["query", "a.csv", "quantile", "hired", "--q", "0.6,0.4", *options, "--json"]
+    assert_refused(run_cli(*asking, "--delta", 1e-6), "Nothing was", "--labels", "--delta")
+    answer = json.loads(run_cli(*asking, "--delta", 1e-7).stdout)
+    assert [(one["q"], one["value"]) for one in answer["results"][2:4]] == [
+        (0.4, "2020-03-01"),
+        (0.6, "2020-03-01"),
+    ]
+    assert (answer["delta"], answer["delta_left"], answer["left"]) == (1e-7, 8.9e-7, 20)
+
+
 def test_no_notice_tells_of_the_rows():
     ppdm.Ledger.create("ledger", 1)
     create({"a.csv": "Wages of Ann\n\nname,pay\nAnn,77\nBo,3\n"})

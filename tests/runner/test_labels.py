@@ -37,17 +37,13 @@ def test_a_header_is_public_unless_it_looks_made_from_the_rows(declared, public,
     (path := tmp_path / "a.arff").write_text(
         f"@relation a\n@attribute illness {{{','.join(declared)}}}\n@data\n" + "\n".join(RARE)
     )
-    table, ledger = ppdm.read(path), ppdm.Ledger.create(tmp_path / "l", 5)
-    for run in (
-        lambda: ppdm.DPSynthetic().protect(table),
-        lambda: ledger.query(table, "histogram", "illness", epsilon=1),
-    ):
-        if public:
-            run()
-        else:
-            with pytest.raises(ppdm.UsageError, match="--labels header"):
-                run()
-    assert ledger.statement().left == 5 - public
+    table, ledger = ppdm.read(path), ppdm.Ledger.create(tmp_path / "l", 5, delta=1e-6)
+    assert (ledger.query(table, "histogram", "illness", epsilon=5).delta == 0) is public
+    if public:
+        ppdm.DPSynthetic().protect(table)
+    else:
+        with pytest.raises(ppdm.UsageError, match="--labels header"):
+            ppdm.DPSynthetic().protect(table)
 
 
 @pytest.mark.parametrize(

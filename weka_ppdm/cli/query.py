@@ -1,7 +1,6 @@
 """`weka-ppdm query`: ask a question, or start or show a ledger."""
 
 import warnings
-from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,11 +11,14 @@ from weka_ppdm.data.options import options_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.methods.differential.queries.query import Query
 from weka_ppdm.privacy.ledger import ADD_REMOVE, RELATIONS, Statement, cost_text
+from weka_ppdm.privacy.selection import USUAL_DELTA
 from weka_ppdm.support.errors import Notice, UsageError, notify
 from weka_ppdm.workflows.queries.ledger import Ledger, receipt
 from weka_ppdm.workflows.reading import Reading
 
-_FLAGS = [one for name, one in options_of(Query).items() if name not in ("statistic", "attributes")]
+# Two are arguments, and --delta serves a new ledger too.
+_DECLARED_HERE = ("statistic", "attributes", "delta")
+_FLAGS = [one for name, one in options_of(Query).items() if name not in _DECLARED_HERE]
 
 
 @flags.with_reading
@@ -25,7 +27,9 @@ def query(
     file: Annotated[Path | None, typer.Argument(metavar="FILE", help="The raw file.")] = None,
     statistic: Annotated[
         str | None,
-        typer.Argument(metavar="STATISTIC", help="count, sum, mean, histogram or kmeans."),
+        typer.Argument(
+            metavar="STATISTIC", help="count, sum, mean, median, quantile, histogram or kmeans."
+        ),
     ] = None,
     attributes: Annotated[
         str | None, typer.Argument(metavar="ATTRIBUTES", help="What the statistic is of.")
@@ -39,7 +43,11 @@ def query(
     ] = None,
     delta: Annotated[
         float | None,
-        typer.Option(metavar="X", help="And with this much delta, for good.  [default: 0]"),
+        typer.Option(
+            metavar="X",
+            help="With --budget, the new ledger's delta, for good, or else 0. With a query, what "
+            f"it spends to select labels that come from the rows, or else {USUAL_DELTA:g}.",
+        ),
     ] = None,
     neighbours: Annotated[
         str | None,
@@ -54,13 +62,14 @@ def query(
 ) -> None:
     """Answer a question with differential privacy, and charge it to a ledger.
 
-    Sums, means and centres clip values to --bounds.
+    Sums, means, quantiles and centres clip values to --bounds.
 
     Without FILE, show what the ledger has left and its history, or start it with --budget.
     """
-    for flag, value in (("--neighbours", neighbours), ("--delta", delta)):
-        if value is not None and budget is None:
-            raise UsageError(f"{flag} goes with --budget. A ledger's cannot be changed.")
+    if budget is None and neighbours is not None:
+        raise UsageError("--neighbours goes with --budget. A ledger's cannot be changed.")
+    if budget is None and delta is not None and file is None:
+        raise UsageError("--delta goes with --budget or a query. A ledger's cannot be changed.")
     if file is None and not question:
         if budget is not None:
             Ledger.create(ledger, budget, neighbours=neighbours or ADD_REMOVE, delta=delta or 0)
@@ -77,13 +86,13 @@ def query(
         raise UsageError(
             "A query needs FILE, STATISTIC and --epsilon, as in: FILE count --epsilon 1"
         )
-    asked = Query(statistic=statistic, attributes=attributes, **question)  # type: ignore[arg-type]
+    asked = Query(statistic=statistic, attributes=attributes, delta=delta, **question)  # type: ignore[arg-type]
     account = Ledger(ledger)
     answer = account.answer(asked, _read_quietly(reading, file), str(file))
     if as_json:
         console.print_json(answer.to_dict())
     else:
-        paid = receipt(answer.cost, answer.left, Fraction(0), answer.delta_left)
+        paid = receipt(answer.cost, answer.left, answer.delta, answer.delta_left)
         print(answer, answer.guarantee, paid, sep="\n\n")
 
 

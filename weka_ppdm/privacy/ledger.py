@@ -152,7 +152,9 @@ class LedgerFile:
                 raise DataError(
                     f"This asks for a delta of {amount_text(delta)}, but {self._name} has "
                     f"{amount_text(before.delta_left)} left of its delta budget of "
-                    f"{amount_text(before.delta_budget)}. Nothing was charged."
+                    f"{amount_text(before.delta_budget)}. Nothing was charged. Labels that come "
+                    "from the rows need delta: give public ones with --labels, or use a ledger "
+                    "that was started with enough, as with --budget 1 --delta 1e-6."
                 )
             for command in _UPGRADE if _setting(database, "user_version") < FORMAT_VERSION else ():
                 database.execute(command)

@@ -38,8 +38,8 @@ def points(*rows):
 
 
 def results(table, seed=0, epsilon=1e6, chunk_rows=1000, budget=None, **options):
-    budget = budget or Budget.of(epsilon, Randomness.create(seed))
     plan = Query(epsilon=epsilon, **options).planned(table.header)
+    budget = budget or Budget.of(epsilon, Randomness.create(seed), plan.cost.delta)
     return plan.results(LocalSource.of(table, chunk_rows=chunk_rows), budget)
 
 
@@ -75,8 +75,6 @@ def test_given_labels_and_bins_of_text_and_dates(tmp_path):
         table = ppdm.read(tmp_path / "a.csv", types=f"job={kind}")
         assert values(table, statistic="count", by="job", labels="job=z|x") == [0, 2, 2]
         assert values(table, statistic="count", where="job != absent") == [3]
-        with pytest.raises(ppdm.UsageError, match="not public"):
-            results(table, statistic="count", by="job")
     found = results(table, statistic="count", by="born", bins="-inf:2000-01-01:inf")
     assert [(one["group"]["born"], one["value"]) for one in found] == [
         ("[-inf, 2000-01-01)", 1),
@@ -145,7 +143,17 @@ def test_any_filter_works_or_is_refused_by_the_header(pieces):
 @pytest.mark.parametrize(
     ("arguments", "options", "words"),
     [
-        (["median", "age"], {}, "one of count"),
+        (["mode", "age"], {}, "one of count"),
+        (["median", "age"], {}, "needs bounds"),
+        (["median", "group"], {}, "is nominal"),
+        (["median", "age"], {"q": 0.5}, "no other query"),
+        (["quantile", "age"], {}, "needs q"),
+        *(
+            (["quantile", "age"], {"q": q}, "q must be")
+            for q in (0, 90, NAN, [], "x", True, [None])
+        ),
+        (["median", "age,pay"], {"by": "debt", "bins": 125, "bounds": (0, 1)}, "250 values"),
+        (["count"], {"delta": 1}, "delta must be"),
         (["count", "age"], {}, "takes no attribute"),
         (["sum"], {}, "needs an attribute"),
         (["sum", "agee"], {}, "Did you mean 'age'"),
@@ -161,7 +169,6 @@ def test_any_filter_works_or_is_refused_by_the_header(pieces):
         (["histogram", "age"], {"bins": {"agee": [0, 1]}}, "Did you mean"),
         (["histogram", "age"], {"bins": 10**9}, "bins must be"),
         (["histogram", "2-4"], {"bins": 99, "bounds": (0, 1)}, "100,000 groups"),
-        (["histogram", "name"], {}, "not public"),
         (["histogram", "name"], {"labels": "name=a|a"}, "twice"),
         (["count"], {"epsilon": 0}, "epsilon"),
         (["count"], {"where": ""}, "needs an attribute"),
@@ -184,9 +191,7 @@ def test_a_mistake_is_free(tmp_path, arguments, options, words):
 def test_shares_add_up(kind):
     budget = Budget.of(0.7, Randomness.create(None))
     results(points([0, 0, 0]), budget=budget, by="g", bounds=(0, 1), **KINDS[kind])
-    # k-means runs once on each of the three disjoint groups.
-    runs = 3 if kind == "kmeans" else 1
-    assert sum(share for _, share in budget.spent) == runs * Fraction(7, 10)
+    assert sum(share for _, share in budget.spent) == Fraction(7, 10)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -8,13 +8,13 @@ from weka_ppdm.data.release import Release
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.methods.differential.queries.quantiles import Levels
 from weka_ppdm.methods.differential.queries.query import Query, Statistic
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Bins
 from weka_ppdm.privacy.budget import Budget
-from weka_ppdm.privacy.labels import as_public
-from weka_ppdm.privacy.ledger import LedgerFile, cost_text
+from weka_ppdm.privacy.ledger import LedgerFile, charged, cost_text
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner import tables
 from weka_ppdm.runner.admission import read_apart
@@ -39,6 +39,8 @@ class Ledger(LedgerFile):
         attributes: Selection | None = None,
         *,
         epsilon: float,
+        delta: float | None = None,
+        q: Levels | None = None,
         where: str | None = None,
         by: Selection | None = None,
         bounds: public.Bounds | None = None,
@@ -47,12 +49,17 @@ class Ledger(LedgerFile):
         clusters: int | None = None,
         person: Literal["none"] | None = None,
     ) -> Answer:
-        """Charge `epsilon`, and give a noisy count, sum, mean, histogram or kmeans."""
+        """Charge `epsilon`, and give a noisy statistic, such as a count, a mean or a median.
+
+        `delta` is spent only on groups whose labels come from the rows.
+        """
         require_table(table, "A ledger")
         query = Query(
             statistic=statistic,
             attributes=attributes,
             epsilon=epsilon,
+            delta=delta,
+            q=q,
             where=where,
             by=by,
             bounds=bounds,
@@ -100,19 +107,21 @@ class Ledger(LedgerFile):
         if refusal := table.header.origin.refusal:
             raise DataError(refusal)
         rows = read_apart(LocalSource.of(table))
-        keys = [key.index for key in query.planned(table.header).groups.keys]
+        screened = query.screened(rows)
+        plan = query.planned(screened.header)
         if query.person is None:
             Screening.of(rows).check_people()
-        rows = as_public(rows, public.unvouched(query.labels, table.header, keys))
-        plan = query.planned(rows.header)
-        guarantee = plan.guarantee()
-        statement = self.charge(query.cost, f"{guarantee.method} on {source}", guarantee.parameters)
-        budget = Budget.of(query.epsilon, Randomness.create(None))
+        cost, guarantee = plan.cost, plan.guarantee()
+        statement = self.charge(cost, f"{guarantee.method} on {source}", guarantee.parameters)
+        with charged(statement):
+            budget = Budget.of(cost.epsilon, Randomness.create(None), cost.delta)
+            results = plan.results(screened, budget)
         return Answer(
             statistic=query.statistic,
-            results=plan.results(rows, budget),
+            results=results,
             guarantee=guarantee,
             cost=statement.history[-1].cost,
+            delta=statement.history[-1].delta,
             left=statement.left,
             delta_left=statement.delta_left,
         )

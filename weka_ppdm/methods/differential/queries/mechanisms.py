@@ -5,7 +5,6 @@ group is answered, or an absent answer would show an empty group. Each mechanism
 group, a list of results.
 """
 
-import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,12 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.auto import auto
 from weka_ppdm.methods.differential.cube import Cube
-from weka_ppdm.privacy.bins import Key
+from weka_ppdm.methods.differential.queries.groups import Groups
 from weka_ppdm.privacy.budget import Budget
 
 Results = list[list[dict[str, Any]]]
@@ -26,31 +24,6 @@ Results = list[list[dict[str, Any]]]
 CONFIDENCE = 0.95
 # A value is at most 2**BITS whole steps, so a sum of 2**32 rows and its noise fit in 64 bits.
 BITS = 30
-
-
-@dataclass(frozen=True, eq=False)
-class Groups:
-    """Public groups of rows. A row is in one at most."""
-
-    keys: Sequence[Key]
-    where: Callable[[Table], Booleans] | None
-
-    @property
-    def count(self) -> int:
-        return math.prod(len(key.labels) + 1 for key in self.keys)
-
-    def labels(self) -> list[dict[str, str | None]]:
-        """For each group, its label of each key. None is the rest: missing, or in no other."""
-        names = [key.name for key in self.keys]
-        combinations = itertools.product(*((*key.labels, None) for key in self.keys))
-        return [dict(zip(names, labels, strict=True)) for labels in combinations]
-
-    def members(self, table: Table) -> Integers:
-        """Each row's group, or -1 if the filter leaves it out."""
-        members = np.zeros(len(table), np.int64)
-        for key in self.keys:
-            members = members * (len(key.labels) + 1) + key.places(table.columns[key.index])
-        return members if self.where is None else np.where(self.where(table), members, -1)
 
 
 def counts(source: Source, groups: Groups, budget: Budget) -> Results:
@@ -117,9 +90,8 @@ def centres(
 ) -> Results:
     names, (low, high) = source.header.names_at(columns), bounds
     results = []
-    for group in range(groups.count):
-        # A row changes one group's run only, so each run has the whole budget.
-        own = Budget(budget.exact, budget.randomness.keyed(f"group {group}"), budget.spent)
+    # A row changes one group's run only.
+    for group, own in enumerate(budget.parallel(groups.count)):
         cube = _GroupCube(source, columns, bounds, groups, group)
         found, sizes = auto(cube, clusters, own, own.randomness.generator("public choices"))
         found = np.clip(low + (found + 1) / 2 * (high - low), low, high)
