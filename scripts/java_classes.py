@@ -7,8 +7,8 @@ from typing import Any
 
 from weka_ppdm.data.options import Option, options_of
 from weka_ppdm.methods.anonymity.base import Anonymity
-from weka_ppdm.methods.differential import synthetic
-from weka_ppdm.methods.differential.synthetic import DPSynthetic
+from weka_ppdm.methods.differential.synthetic import method as synthetic
+from weka_ppdm.methods.differential.synthetic.method import DPSynthetic
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.perturbation.base import Displacing, Perturbation
 from weka_ppdm.runner.scheme import Scheme

@@ -96,6 +96,11 @@ def questions(replayed=None):
     def noted(budget, purpose, sensitivity, exact, answer, bounds="sum"):
         if replayed is not None:
             answer = replayed[len(record)].answer
+        if purpose == "labels" and len(exact) > len(answer):
+            # A label of the added row alone is what delta pays for. These sort last, and fail.
+            assert exact[-1] == 1
+            record.append(Question(purpose, budget.amount, sensitivity, exact[:-1], answer, bounds))
+            return np.append(answer, 0)
         record.append(
             Question(purpose, budget.amount, sensitivity, np.array(exact), answer, bounds)
         )

@@ -1,8 +1,10 @@
 """Every central mechanism under both audits, which must also catch the leaks that are planted."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import weka_ppdm as ppdm
@@ -14,8 +16,12 @@ from weka_ppdm.data.table import concatenate
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.methods.differential import base, papers, synopsis
 from weka_ppdm.methods.differential.cube import Cube
-from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.privacy import public
+from weka_ppdm.privacy.budget import Budget, rho_for
+from weka_ppdm.privacy.histograms.search import histograms
+from weka_ppdm.privacy.labels import label_uses
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.privacy.selection import selected
 from weka_ppdm.runner.run import Runner
 
 PAPERS = ["lloyd", "subsets", "plusplus", "grid", "outliers"]
@@ -31,6 +37,9 @@ CASES = {
     "synthetic, no class": ppdm.DPSynthetic(epsilon=3, bounds=BOUNDS, attributes="1-3"),
     "synthetic, one attribute": ppdm.DPSynthetic(attributes="group"),
     "synthetic, estimated bounds": ppdm.DPSynthetic(epsilon=10),
+    "synthetic, Gaussian": ppdm.DPSynthetic(epsilon=3, delta=1e-6, bounds=BOUNDS),
+    "synthetic, Gaussian, estimated": ppdm.DPSynthetic(epsilon=10, delta=1e-6),
+    "synthetic, rules, estimated": ppdm.DPSynthetic(epsilon=10, rule="pay - age <= 3"),
 }
 STRANGERS = [(1e300, -np.inf, 0, 2), (np.nan,) * 4, (30, 30, 30, 0), (7.5, 3, 11, 1)]
 
@@ -78,8 +87,48 @@ def test_the_shares_add_up_to_epsilon(case, seed, monkeypatch):
     monkeypatch.setattr(Budget, "of", lambda *given: opened.append(opening(*given)) or opened[-1])
     replace(CASES[case], seed=seed).protect(people(900), drop="name")
     (budget,) = opened
-    assert budget.amount == CASES[case].epsilon
-    assert sum(amount for _, amount in budget.spent) == budget.exact
+    epsilon, delta = (cost := CASES[case].cost).epsilon, cost.delta
+    assert (budget.amount, float(budget.delta)) == (epsilon, delta)
+    whole = Fraction(rho_for(epsilon, delta)) if delta else budget.exact
+    assert sum(amount for _, amount in budget.spent) == whole
+
+
+def test_a_rare_class_is_seen_through_noise_alone():
+    table = people(3000).drop("name")
+    table = table.with_columns({3: (np.arange(3000) % 25 == 0).astype(float)})
+    replay(ppdm.DPSynthetic(epsilon=5, bounds=BOUNDS), table, with_row(table, STRANGERS[-1]))
+
+
+def illnesses(*rare):
+    """As a CSV is read: the header lists what the rows have."""
+    texts = ["flu"] * 400 + ["cold"] * 300 + ["gout"] * 3 + list(rare)
+    return ppdm.Table.from_pandas(pd.DataFrame({"ward": "A", "illness": texts}))
+
+
+@pytest.mark.parametrize("label", ["flu", "gout", "kuru"])
+def test_selected_labels_are_seen_through_noise_alone(label):
+    replay(ppdm.DPSynthetic(epsilon=3), illnesses(), illnesses(label))
+
+
+def test_selection_spends_no_more_than_its_half_of_delta(monkeypatch):
+    spent, frequent = [], Budget.frequent
+    monkeypatch.setattr(Budget, "frequent", lambda *x: spent.append(x[0]) or frequent(*x))
+    ppdm.DPSynthetic(epsilon=3, delta=1e-6, seed=1).protect(illnesses())
+    assert sum(share.delta for share in spent) == Fraction(1, 2_000_000)
+    assert sum(amount for _, amount in spent[0].spent) == Fraction(rho_for(3, 5e-7))
+
+
+def test_selected_labels_pass_the_statistical_audit():
+    def run(table, seed):
+        use = label_uses(LocalSource.of(table), [1])[0]
+        budget = Budget.of(1, Randomness.create(seed), 2e-3).concentrated(0.5)
+        found = selected(use.attribute.labels, use.counts, len(table), budget)
+        return ["gout" in found.labels, "kuru" in found.labels, found.pooled]
+
+    # With these, gout is at the threshold.
+    near = ["gout"] * 10
+    assert epsilon_lower_bound(run, illnesses(*near), illnesses(*near, "gout"), 600) <= 1
+    assert epsilon_lower_bound(run, illnesses(), illnesses("kuru"), 600) <= 1
 
 
 def line(*values):
@@ -100,7 +149,11 @@ def shown_by(method, tables=FEW, runs=600):
     def run(table, seed):
         state = replace(method, seed=seed).fit(table)
         if isinstance(method, ppdm.DPSynthetic):
-            return [state.row_count, state.fine_counts[-2], *state.bounds.ravel()]
+            return [
+                state.row_count,
+                state.fine_counts[state.edges > 0.5].sum(),
+                *state.bounds.ravel(),
+            ]
         nearest = np.abs(state.centroids - STRANGER).min()
         return [nearest, state.centroids.mean(), state.sizes.sum(), *state.bounds.ravel()]
 
@@ -113,14 +166,21 @@ def test_k_means_passes_the_statistical_audit(algorithm, one_round):
     assert shown_by(method, runs=300 if algorithm == "auto" else 600) <= 0.5
 
 
-def test_synthetic_rows_pass_the_statistical_audit():
-    assert shown_by(ppdm.DPSynthetic(bounds=(0, 1))) <= 1
+@pytest.mark.parametrize("delta", [0, 1e-6])
+def test_synthetic_rows_pass_the_statistical_audit(delta):
+    assert shown_by(ppdm.DPSynthetic(bounds=(0, 1), delta=delta), runs=300) <= 1
 
 
 def test_estimated_bounds_pass_the_statistical_audit():
     # The rows at 100 are just too few for their bin to count, unless the noise helps.
-    tables = [line(*[0.3] * 100, *[100] * count) for count in (17, 18)]
-    assert shown_by(ppdm.DPSynthetic(bounds_share=0.9), tables) <= 1
+    tables = [line(*[0.3] * 300, *[100] * count) for count in (24, 25)]
+
+    def run(table, seed):
+        budget = Budget.of(1, Randomness.create(seed))
+        [found] = histograms(LocalSource.of(table), [0], np.full((2, 1), np.nan), budget, 300)
+        return [*found.bounds, found.counts[found.edges[1:] > 50].sum()]
+
+    assert epsilon_lower_bound(run, *tables, 300) <= 1
 
 
 def test_the_tree_passes_the_statistical_audit(monkeypatch):
@@ -135,11 +195,10 @@ def test_the_tree_passes_the_statistical_audit(monkeypatch):
 
 
 def bounds_from_the_data(monkeypatch):
-    def completed(bounds, source, columns, budget, share):
-        values = source.collect("").table.stack(columns)
-        return np.array([values.min(axis=1), values.max(axis=1)]), budget
+    def of_the_rows(self, source):
+        return public.bounds_of_rows(source, self.bounded(source.header))
 
-    monkeypatch.setattr(base.ranges, "completed", completed)
+    monkeypatch.setattr(base.PrivateScheme, "given_bounds", of_the_rows)
 
 
 def starts_from_the_data(monkeypatch):

@@ -19,7 +19,7 @@ def labels(table, name):
 @pytest.mark.parametrize("method", [ppdm.DPSynthetic, ppdm.LocalDPNoise])
 def test_labels_that_weka_listed_from_the_rows_are_not_public(door, method, tmp_path):
     file = saved(export(illness=RARE), tmp_path, "weka")
-    with pytest.raises(ppdm.PPDMError, match=r"'illness'.*not public.*-labels header"):
+    with pytest.raises(ppdm.PPDMError, match=r"'illness' come from the rows.*-labels header"):
         door(method(bounds=(0, 1e5)), file, tmp_path)
     vouched = door(method(bounds=(0, 1e5), labels="header"), file, tmp_path)[0]
     assert "kuru" in labels(vouched, "illness")
@@ -39,11 +39,9 @@ def test_a_header_is_public_unless_it_looks_made_from_the_rows(declared, public,
     )
     table, ledger = ppdm.read(path), ppdm.Ledger.create(tmp_path / "l", 5, delta=1e-6)
     assert (ledger.query(table, "histogram", "illness", epsilon=5).delta == 0) is public
-    if public:
-        ppdm.DPSynthetic().protect(table)
-    else:
-        with pytest.raises(ppdm.UsageError, match="--labels header"):
-            ppdm.DPSynthetic().protect(table)
+    release = ppdm.DPSynthetic(epsilon=50, seed=1).protect(table)
+    assert (release.guarantees[0].privacy_model.delta == 0) is public
+    assert ("kuru" in labels(release.table, "illness")) is public
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.cooperative.classifier import CooperativeID3
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.local import LocalDPNoise
-from weka_ppdm.methods.differential.synthetic import DPSynthetic
+from weka_ppdm.methods.differential.synthetic.method import DPSynthetic
 from weka_ppdm.methods.location.cloak.method import TrajectoryCloak
 from weka_ppdm.methods.location.geo_noise import GeoNoise
 from weka_ppdm.methods.method import Method

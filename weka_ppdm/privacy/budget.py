@@ -79,6 +79,10 @@ class Budget:
         """The standard deviation of that noise, at most."""
         return math.sqrt(2) * self.scale(sensitivity)
 
+    def typical(self) -> float:
+        """The mean size of the noise on a count."""
+        return self.scale(1)
+
     def share_for(self, deviation: float) -> float:
         """The share of this budget that would give a count noise of that size. It may pass 1."""
         return float((self.deviation() / deviation) ** self.power)
@@ -176,6 +180,9 @@ class ConcentratedBudget(Budget):
 
     def deviation(self, sensitivity: int = 1) -> float:
         return self.scale(sensitivity)
+
+    def typical(self) -> float:
+        return self.scale(1) * math.sqrt(2 / math.pi)
 
     def exceeded(self, chance: float) -> float:
         return self.scale(1) * math.sqrt(2 * math.log(1 / chance))

@@ -10,7 +10,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Column, Floats, Integers
 from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header, Kind
-from weka_ppdm.data.option_text import by_attribute, entries, milliseconds, number_text
+from weka_ppdm.data.option_text import by_attribute, entries, milliseconds, number_text, text_for
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import codes_among
 from weka_ppdm.engines.source import Chunk, Source
@@ -92,6 +92,17 @@ def bounds_text(bounds: Any) -> str:
     if not parts:
         raise ValueError(bounds)
     return ",".join(parts)
+
+
+def bounds_in_words(header: Header, bounds: Floats) -> str:
+    """Of each attribute, as they would be typed, with dates as dates."""
+
+    def text(attribute: Attribute, bound: float) -> str:
+        # A colon parts the two bounds, so a time is written without.
+        return text_for(attribute, bound).replace(":", "")
+
+    each = zip(header.attributes, *bounds.tolist(), strict=True)
+    return ",".join(f"{x.name}={text(x, low)}:{text(x, high)}" for x, low, high in each)
 
 
 def bounds_for(bounds: Bounds | None, header: Header, columns: Sequence[int]) -> Floats:

@@ -71,7 +71,9 @@ class Admission(Generic[Running]):
         if self.state is not None:
             return self._of_later_rows(scheme, whole, source)
         screening, header = Screening.of(whole), source.header
-        found = screening.for_epsilon() if scheme.cost else screening.identifiers
+        found = (
+            screening.for_epsilon(scheme.selects_labels) if scheme.cost else screening.identifiers
+        )
         spared = {*(scheme.keep or ()), *covered_before, *scheme.given_labels(header)}
         flagged = (found.keys() & header.positions) - spared
         unseen = {name for name in flagged if not found[name].coverable} - self._seen(
@@ -88,6 +90,9 @@ class Admission(Generic[Running]):
             screening.check_people()
         source = read_apart(source) if scheme.cost else source
         source = labels.as_public(source, scheme.doubted(header), fixed)
+        if scheme.selects_labels:
+            reasons = {x: one.reason for x, one in screening.identifiers.items() if x not in spared}
+            source = source.with_origin(replace(source.header.origin, suspected=reasons))
         scheme = self._checked(scheme, source.header)
         withheld = flagged - unseen - set(header.names_at(scheme.covered(source.header)))
         notify_left_out(withheld, found)
@@ -98,6 +103,11 @@ class Admission(Generic[Running]):
     ) -> Admitted[AnyScheme]:
         source = read_apart(source) if scheme.cost and scheme.cost.local else source
         header = _in_the_states_order(source.header, self.state)
+        if scheme.selects_labels and self.state is not None:
+            texts = self.state.header.names_at(self.state.header.of_kind(Kind.STRING))
+            marked = (replace(x, labels_inferred=x.name in texts) for x in header.attributes)
+            source = source.with_header(replace(source.header, attributes=tuple(marked)))
+            header = _in_the_states_order(source.header, self.state)
         moved = set(header.attributes) - set(source.header.attributes)
         scheme = self._checked(scheme, header)
         promised = not isinstance(scheme.privacy_model(header, later=True), Withdrawn)
@@ -117,9 +127,10 @@ class Admission(Generic[Running]):
     def _checked(self, scheme: AnyScheme, header: Header) -> AnyScheme:
         if self.state is None:
             scheme = scheme.completed(header)
+            scheme.check(header)
         else:
             settings.check_state(scheme, self.state, header)
-        scheme.check(header)
+            scheme.check_later(header)
         return scheme
 
 

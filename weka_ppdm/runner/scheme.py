@@ -59,6 +59,8 @@ class Scheme(ABC, Generic[Fit]):
     fit_type: ClassVar[type]
     # Whether it has a formal privacy model, which takes each row for another person.
     is_formal: ClassVar[bool] = False
+    # Whether it can choose privately among labels that come from the rows.
+    selects_labels: ClassVar[bool] = False
 
     keep: Selection | None = option(
         "Identifiers or free text to release all the same. By default they are left out.",
@@ -118,6 +120,13 @@ class Scheme(ABC, Generic[Fit]):
     def check(self, header: Header) -> None:
         """Refuse a header that it cannot work on, while a mistake is still free."""
         self.covered(header)
+
+    def check_later(self, header: Header) -> None:
+        self.check(header)
+
+    def stated(self, fit: Fit, header: Header) -> dict[str, Any]:
+        """The parameters that a Guarantee words otherwise than the options do."""
+        return {}
 
     def check_sample(self, sample: Table) -> None:
         """Refuse first rows that show a default to be wrong. No option is completed yet."""

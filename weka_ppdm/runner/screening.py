@@ -8,7 +8,7 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Source
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.repeats import check_repeats
-from weka_ppdm.privacy.roles.identifiers import Identifier, by_declaration, identifiers_in
+from weka_ppdm.privacy.roles.identifiers import Identifier, by_declaration, by_name, identifiers_in
 from weka_ppdm.privacy.roles.proposal import Holders
 from weka_ppdm.privacy.sampling import sampled
 from weka_ppdm.support.errors import notify, quoted
@@ -39,16 +39,19 @@ class Screening:
         if holders := {**(declared or {}), **found}:
             check_repeats(self.source, self.sample, holders)
 
-    def for_epsilon(self) -> dict[str, Identifier]:
+    def for_epsilon(self, selecting: bool) -> dict[str, Identifier]:
         """The identifiers, found so that no row decides between two private releases.
 
         Text without public labels is refused unless it is left out, so its rows may have a say.
+        But labels that a method is `selecting` may be released, so there only the name counts.
         """
 
         def judged(attribute: Attribute) -> Identifier | None:
             public = attribute.kind is not Kind.STRING and not attribute.labels_inferred
             if attribute.name in self.source.header.origin.doubts:
                 return by_declaration(Attribute(attribute.name))
+            if selecting and attribute.labels_inferred:
+                return by_name(attribute.name)
             return by_declaration(attribute) if public else self.identifiers.get(attribute.name)
 
         attributes = self.source.header.attributes

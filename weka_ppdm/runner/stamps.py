@@ -20,7 +20,7 @@ def of_fit(
     return Guarantee(
         method=scheme.name,
         privacy_model=scheme.privacy_model(header, later),
-        parameters=parameters(scheme),
+        parameters=parameters(scheme) | scheme.stated(fit, header),
         protected=scheme.protected(fit, header, later),
         unchanged=(),
         paired=False,

@@ -105,7 +105,8 @@ def _announced(method: Method[Any], whole: Header, fixed: list[str]) -> Header |
     counted = method.privacy_model(header, later=False).counted
     free = header.names_at(header.of_kind(Kind.NOMINAL) if counted else method.doubted(header))
     unsure = set(suspects(whole)) - set(method.keep or ()) or set(free) - set(fixed)
-    return None if unsure or method.makes_labels else method.output_header(header)
+    selecting = method.selects_labels and any(x.labels_inferred for x in header.attributes)
+    return None if unsure or selecting or method.makes_labels else method.output_header(header)
 
 
 def _padded(released: Table, announced: Header | None) -> Table:

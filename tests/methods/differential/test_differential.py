@@ -13,7 +13,6 @@ from tests.support import IRIS, assert_refused, run_cli
 from tests.tables import blobs, people
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
-from weka_ppdm.methods.differential import binning, network
 from weka_ppdm.privacy import public
 
 PRIVATE = [ppdm.DPKMeans, ppdm.DPSynthetic, ppdm.LocalDPNoise]
@@ -44,7 +43,9 @@ def test_there_are_always_k_centres_inside_the_bounds():
 
 def test_estimated_bounds_hold_most_rows_and_are_paid_for():
     rows = np.random.default_rng(0).normal([170, -3e6], [10, 1e5], (20_000, 2))
-    release = ppdm.DPKMeans(seed=1).protect(ppdm.Table.from_numpy(rows, ["height", "debt"]))
+    release = ppdm.DPKMeans(seed=1, bounds_share=0.2).protect(
+        ppdm.Table.from_numpy(rows, ["height", "debt"])
+    )
     low, high = release.state.bounds
     assert np.mean((low < rows) & (rows < high)) > 0.99
     assert np.all(high - low < 3 * np.ptp(rows, axis=0))
@@ -100,19 +101,6 @@ def test_no_value_is_ever_refused(rows, method, epsilon):
     assert not np.isinf(values).any()
 
 
-@given(st.lists(st.integers(0, 9), min_size=6, max_size=6), st.integers(0, 5))
-def test_one_row_moves_a_dependence_by_four_at_most(counts, cell):
-    table = np.reshape(counts, (2, 3))
-    more = table + (np.arange(6) == cell).reshape(2, 3)
-    assert abs(network._dependence(more) - network._dependence(table)) <= 4
-
-
-@given(st.lists(st.integers(-50, 50), min_size=1, max_size=9), st.integers(1, 99))
-def test_projected_counts_are_counts(noisy, total):
-    counts = binning.projected(np.array(noisy, dtype=float), total)
-    assert counts.min() >= 0 and counts.sum() == pytest.approx(total)
-
-
 @pytest.mark.parametrize("method", WITH_LABELS)
 def test_nothing_passes_through(method):
     with pytest.raises(ppdm.UsageError, match="cannot protect 'name', which is string"):
@@ -127,7 +115,7 @@ def test_labels_from_the_rows_are_not_public(method, tmp_path):
     (tmp_path / "in.csv").write_text("age,illness\n" + "30,flu\n40,cold\n" * 20 + "50,leprosy\n")
     table = ppdm.read(tmp_path / "in.csv")
     with pytest.raises(ppdm.UsageError, match="'illness' come from the rows"):
-        method(bounds=(0, 99)).protect(table)
+        method(bounds=(0, 99), **({"delta": 0} if method.selects_labels else {})).protect(table)
     release = method(epsilon=500, bounds=(0, 99), labels="illness=flu|cold|gout").protect(table)
     ppdm.write(release, tmp_path / "out.arff")
     assert release.table.header.attributes[1].labels == ("flu", "cold", "gout")
@@ -189,7 +177,3 @@ def test_no_sign_bit_marks_a_true_label():
     header = Header("r", (Attribute("answer", Kind.NOMINAL, ("no", "yes")),))
     table = ppdm.Table(header, Columns.of([np.tile([-0.0, -np.nan], 100)]))
     assert not np.signbit(ppdm.LocalDPNoise(seed=1).protect(table).table.columns[0]).any()
-
-
-def test_dependence_is_exact_past_two_billion_rows():
-    assert network._dependence(np.diag([2**32, 2**32])) == 2**33

@@ -14,10 +14,10 @@ from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table, codes_among
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.privacy import public, ranges
+from weka_ppdm.privacy import public
 from weka_ppdm.privacy.budget import Budget
-from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.runner.scheme import Fit, Randomised
+from weka_ppdm.privacy.histograms.search import histograms
+from weka_ppdm.runner.scheme import Randomised
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 _FROM_ROWS = "none, since the bounds were read from the rows. With public ones it would be"
@@ -25,6 +25,15 @@ LABELS_HELP = (
     "Public labels, for attributes whose own were read from the rows. Any other value counts "
     "as missing. header vouches for those that the file declares."
 )
+
+
+@dataclass(frozen=True, eq=False)
+class PublicBounds:
+    # Low and high x the numeric and date attributes.
+    bounds: Floats
+
+
+Fit = TypeVar("Fit", bound=PublicBounds)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,19 +97,9 @@ class PrivateScheme(Randomised[Fit]):
     def covered(self, header: Header) -> list[int]:
         if not (covered := self._selected(header)):
             raise DataError(f"There is no {self.usable[0]} attribute for {self.name} to use.")
-        labelled = self.given_labels(header)
-        for attribute in (header.attributes[index] for index in covered):
-            if attribute.name not in labelled:
-                self._check_public(attribute)
         return covered
 
-    def _check_public(self, attribute: Attribute) -> None:
-        name = quoted(attribute.name)
-        if attribute.kind not in self.usable:
-            raise UsageError(
-                f"{self.name} cannot protect {name}, which is {attribute.kind}, and passes nothing "
-                "through. Drop it, or select the other attributes."
-            )
+    def check_labels(self, attribute: Attribute) -> None:
         if attribute.labels_inferred and not self.is_experiment:
             raise public.not_public(attribute)
 
@@ -116,6 +115,17 @@ class PrivateScheme(Randomised[Fit]):
         return replace(used, attributes=attributes)
 
     def check(self, header: Header) -> None:
+        labelled = self.given_labels(header)
+        for attribute in header.keep(self.covered(header)).attributes:
+            if attribute.name in labelled:
+                continue
+            if attribute.kind not in self.usable:
+                raise UsageError(
+                    f"{self.name} cannot protect {quoted(attribute.name)}, which is "
+                    f"{attribute.kind}, and passes nothing through. Drop it, or select the other "
+                    "attributes."
+                )
+            self.check_labels(attribute)
         public.bounds_for(self.bounds, header, self.bounded(header))
 
     def public_values(self, table: Table) -> Floats:
@@ -145,8 +155,17 @@ class PrivateScheme(Randomised[Fit]):
             values = chunk.table.stack(columns)
             return ((values < bounds[0, :, None]) | (values > bounds[1, :, None])).any(axis=0).sum()
 
-        if clipped := source.total(count, "Checking bounds"):
+        if not np.isnan(bounds).all() and (clipped := source.total(count, "Checking bounds")):
             notify(f"{clipped:,} rows were clipped to the bounds. This count is not private.")
+
+    def stated(self, fit: Fit, header: Header) -> dict[str, Any]:
+        """The bounds that were used, unless the option already says them as they are."""
+        used = header.keep(self.bounded(header))
+        bounds = fit.bounds
+        unknown = np.isnan(public.bounds_for(self.bounds, header, self.bounded(header))).any()
+        if self.is_experiment or not (unknown or used.of_kind(Kind.DATE)):
+            return {}
+        return {"bounds": public.bounds_in_words(used, bounds)}
 
     def caveats(self, fit: Fit, header: Header, later: bool) -> Iterator[str]:
         if self.is_experiment:
@@ -158,15 +177,14 @@ class PrivateScheme(Randomised[Fit]):
             "Each further release of these rows adds its own epsilon."
         )
         yield (
-            "The header (names, types, labels, date patterns and attribute weights) and the bounds "
-            "that were given or declared are taken to be public. Row weights are ignored."
+            "The header (names, types, date patterns, attribute weights, declared labels and "
+            "whether those look made from the rows) and all that the options give are taken to be "
+            "public. Row weights are ignored."
         )
 
 
 @dataclass(frozen=True, eq=False)
-class Box:
-    # Low and high x the numeric and date attributes.
-    bounds: Floats
+class Box(PublicBounds):
     estimated: Booleans
 
 
@@ -180,21 +198,29 @@ class CentralScheme(PrivateScheme[Boxed]):
     # WEKA saves the input's header with a fit, and there a header holds every string and table.
     accepts = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
 
-    bounds_share: float = option(
-        "The share of epsilon that estimates bounds, if any were not given.",
-        default=0.2,
+    bounds_share: float | None = option(
+        "The share of the budget that estimates bounds, if any were not given. By default it "
+        "follows from a noisy count of the rows: the fewer, the more.",
+        default=None,
         at_least=0.01,
         at_most=0.9,
     )
 
-    def box(self, source: Source, randomness: Randomness) -> tuple[Box, Budget]:
-        """The bounds, and the budget that is left after them."""
-        columns = self.bounded(source.header)
-        given = self.given_bounds(source)
-        budget = Budget.of(self.epsilon, randomness.keyed("budget"))
-        bounds, rest = ranges.completed(given, source, columns, budget, self.bounds_share)
-        self.notify_clipped(source, bounds)
-        return Box(bounds, np.isnan(given[0])), rest
+    def completed_bounds(
+        self, rows: Source, columns: Sequence[int], given: Floats, budget: Budget, count: int
+    ) -> tuple[Floats, Budget]:
+        """`given` with its gaps estimated, and the budget that is left. `count` is noisy."""
+        unknown = np.isnan(given[0])
+        if not (wanted := list(compress(columns, unknown))):
+            return given, budget
+        needed = np.clip(len(wanted) * budget.share_for(count / 400), 0.05, 0.6)
+        own, rest = budget.take(self.bounds_share or float(needed))
+        found, bounds = histograms(rows, wanted, given[:, unknown], own, count), given.copy()
+        bounds[:, unknown] = np.transpose([one.bounds for one in found])
+        return bounds, rest
+
+    def check_later(self, header: Header) -> None:
+        """They are not protected, so it is enough that they fit the state."""
 
     def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
         return Withdrawn(was=self.cost) if later else super().privacy_model(header, later)
@@ -208,5 +234,11 @@ class CentralScheme(PrivateScheme[Boxed]):
             return
         yield from super().caveats(fit, header, later)
         if names := list(compress(header.names_at(self.bounded(header)), fit.estimated)):
-            share = f"{self.bounds_share:.0%} of epsilon"
-            yield f"{share} went on estimating the bounds of {listed(names)}."
+            share = "A part" if self.bounds_share is None else f"{self.bounds_share:.0%}"
+            yield f"{share} of epsilon went on estimating the bounds of {listed(names)}."
+
+
+def noisy_count(source: Source, budget: Budget) -> tuple[int, Budget]:
+    """At least 1, and the budget that is left."""
+    counting, rest = budget.take(0.02 if budget.power == 1 else 0.005)
+    return max(1, int(counting.noisy("rows", source.row_count))), rest

@@ -14,7 +14,7 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.auto import auto
-from weka_ppdm.methods.differential.base import Box, CentralScheme
+from weka_ppdm.methods.differential.base import Box, CentralScheme, noisy_count
 from weka_ppdm.methods.differential.cube import Cube, into_cube
 from weka_ppdm.methods.differential.papers import from_paper
 from weka_ppdm.methods.learner import Learner
@@ -63,8 +63,14 @@ class DPKMeans(CentralScheme[Centres], Learner[Centres], Method[Centres]):
         return super().state_header(header).with_class(None)
 
     def learn(self, source: Source, randomness: Randomness) -> Centres:
-        box, budget = self.box(source, randomness)
-        return self._centres(source, box, budget)
+        budget = Budget.of(self.epsilon, randomness.keyed("budget"))
+        bounds = given = self.given_bounds(source)
+        if np.isnan(given).any():
+            count, budget = noisy_count(source, budget)
+            columns = self.covered(source.header)
+            bounds, budget = self.completed_bounds(source, columns, given, budget, count)
+        self.notify_clipped(source, bounds)
+        return self._centres(source, Box(bounds, np.isnan(given[0])), budget)
 
     def _centres(self, source: Source, box: Box, budget: Budget) -> Centres:
         cube = Cube(source, self.covered(source.header), box.bounds)

@@ -19,7 +19,7 @@ from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.models import DifferentialPrivacy, Neighbours
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.differential.base import LABELS_HELP, PrivateScheme
+from weka_ppdm.methods.differential.base import LABELS_HELP, PrivateScheme, PublicBounds
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
@@ -31,11 +31,6 @@ STEPS = 2**16
 ROUNDING_ALLOWANCE = 2.0**-36
 # Beyond this there is no noise left to save.
 LARGEST_EPSILON = 25.0
-
-
-@dataclass(frozen=True, eq=False)
-class PublicBounds:
-    bounds: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +60,7 @@ class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds], Shuffling[
         return DifferentialPrivacy(epsilon=self.epsilon, neighbours=relation, local=True)
 
     def check(self, header: Header) -> None:
+        super().check(header)
         columns = self.bounded(header)
         bounds = public.bounds_for(self.bounds, header, columns)
         unknown = [header.names[columns[at]] for at in np.flatnonzero(np.isnan(bounds[0]))]

@@ -68,6 +68,18 @@ def by_declaration(attribute: Attribute) -> Identifier | None:
     return found or _in_labels(attribute)
 
 
+def by_name(name: str) -> Identifier | None:
+    """Of text whose labels must have no say. Only a name that leaves little doubt counts."""
+    topics = topics_of(name)
+    if Topic.PERSONS_NAME in topics or (Topic.NAME in topics and topics <= {Topic.NAME, *_PEOPLE}):
+        return Identifier("a name")
+    if topics & {Topic.EMAIL, Topic.PHONE, Topic.ADDRESS} and " " not in words_of(name):
+        return Identifier("a way to reach a person")
+    if topics == {Topic.FREE_TEXT}:
+        return Identifier("free text")
+    return by_declaration(Attribute(name))
+
+
 def suspects(header: Header) -> list[str]:
     """The attributes that may prove to be identifiers, but for row numbers under any other name."""
 

@@ -18,7 +18,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
           new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
-          new Parameter("bounds-share", Type.DOUBLE, "0.2", "The share of epsilon that estimates bounds, if any were not given. It takes a number, at least 0.01 and at most 0.9."),
+          new Parameter("bounds-share", Type.DOUBLE, "", "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more. It takes a number, at least 0.01 and at most 0.9."),
           new Parameter("clusters", Type.INT, "2", "The number of centres. It takes a whole number, at least 1 and at most 1000."),
           new Parameter("algorithm", Type.TEXT, "auto", "auto is the most accurate. The others are readings of papers. It takes one of auto, lloyd, subsets, plusplus, grid, outliers.", "auto", "lloyd", "subsets", "plusplus", "grid", "outliers"),
           new Parameter("schedule", Type.TEXT, "uniform", "How the papers' algorithms share epsilon over their rounds. It takes one of uniform, halving.", "uniform", "halving"),
@@ -58,12 +58,16 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("bounds");
   }
 
-  @OptionMetadata(displayName = "boundsShare", description = "The share of epsilon that estimates bounds, if any were not given.", displayOrder = 3)
-  public double getBoundsShare() {
-    return Double.parseDouble(option("bounds-share"));
+  public void setBoundsShare(double value) {
+    option("bounds-share", value);
   }
 
-  public void setBoundsShare(double value) {
+  @OptionMetadata(displayName = "boundsShare", description = "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more.", displayOrder = 3)
+  public String getBoundsShare() {
+    return option("bounds-share");
+  }
+
+  public void setBoundsShare(String value) {
     option("bounds-share", value);
   }
 

@@ -1,4 +1,4 @@
-// Written by scripts/generate.py from weka_ppdm.methods.differential.synthetic. Do not edit.
+// Written by scripts/generate.py from weka_ppdm.methods.differential.synthetic.method. Do not edit.
 package weka.filters.unsupervised.instance;
 
 import weka.core.Capabilities.Capability;
@@ -13,13 +13,15 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
   private static final Declaration DECLARATION =
       new Declaration(
           "dp-synthetic",
-          "Replace the rows by new ones, drawn from a differentially private Bayesian network.\n\nThe new rows have the same attributes, the class included, so any scheme can mine them. It needs thousands of rows to be accurate.",
-          Declaration.cite("Jun Zhang and Graham Cormode and Cecilia M. Procopiuc and Divesh Srivastava and Xiaokui Xiao", 2014, "PrivBayes: private data release via Bayesian networks", "ACM SIGMOD International Conference on Management of Data"),
+          "Replace the rows by new ones, drawn from a differentially private model of the table.\n\nThe new rows have the same attributes, the class included, so any scheme can mine them. It needs thousands of rows to be accurate.",
+          Declaration.cite("Ryan McKenna and Brett Mullins and Daniel Sheldon and Gerome Miklau", 2022, "AIM: an adaptive and iterative mechanism for differentially private synthetic data", "Proceedings of the VLDB Endowment"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
           new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
-          new Parameter("bounds-share", Type.DOUBLE, "0.2", "The share of epsilon that estimates bounds, if any were not given. It takes a number, at least 0.01 and at most 0.9."),
+          new Parameter("bounds-share", Type.DOUBLE, "", "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more. It takes a number, at least 0.01 and at most 0.9."),
+          new Parameter("delta", Type.DOUBLE, "", "The chance that epsilon fails, which should be far below one over the number of rows. It allows Gaussian noise, which is smaller, and labels that come from the rows. By default 1e-08 if there are such labels, and else 0. It takes a number, at least 0 and at most 0.001."),
           new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
+          new Parameter("rule", Type.TEXT, "", "What every row obeys, as in \"0 <= discharged - admitted <= 90\" or \"not (sex = M and pregnant = yes)\". It is public, so it must not be read from the data. It takes text."),
           new Parameter("rows", Type.INT, "", "How many rows to draw. By default, a noisy count of the input's. It takes a whole number, at least 1 and at most 1e+09."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
@@ -73,12 +75,16 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("bounds");
   }
 
-  @OptionMetadata(displayName = "boundsShare", description = "The share of epsilon that estimates bounds, if any were not given.", displayOrder = 3)
-  public double getBoundsShare() {
-    return Double.parseDouble(option("bounds-share"));
+  public void setBoundsShare(double value) {
+    option("bounds-share", value);
   }
 
-  public void setBoundsShare(double value) {
+  @OptionMetadata(displayName = "boundsShare", description = "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more.", displayOrder = 3)
+  public String getBoundsShare() {
+    return option("bounds-share");
+  }
+
+  public void setBoundsShare(String value) {
     option("bounds-share", value);
   }
 
@@ -86,7 +92,24 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("bounds-share");
   }
 
-  @OptionMetadata(displayName = "labels", description = "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares.", displayOrder = 4)
+  public void setDelta(double value) {
+    option("delta", value);
+  }
+
+  @OptionMetadata(displayName = "delta", description = "The chance that epsilon fails, which should be far below one over the number of rows. It allows Gaussian noise, which is smaller, and labels that come from the rows. By default 1e-08 if there are such labels, and else 0.", displayOrder = 4)
+  public String getDelta() {
+    return option("delta");
+  }
+
+  public void setDelta(String value) {
+    option("delta", value);
+  }
+
+  public String deltaTipText() {
+    return DECLARATION.help("delta");
+  }
+
+  @OptionMetadata(displayName = "labels", description = "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares.", displayOrder = 5)
   public String getLabels() {
     return option("labels");
   }
@@ -99,11 +122,24 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("labels");
   }
 
+  @OptionMetadata(displayName = "rule", description = "What every row obeys, as in \"0 <= discharged - admitted <= 90\" or \"not (sex = M and pregnant = yes)\". It is public, so it must not be read from the data.", displayOrder = 6)
+  public String getRule() {
+    return option("rule");
+  }
+
+  public void setRule(String value) {
+    option("rule", value);
+  }
+
+  public String ruleTipText() {
+    return DECLARATION.help("rule");
+  }
+
   public void setRows(int value) {
     option("rows", value);
   }
 
-  @OptionMetadata(displayName = "rows", description = "How many rows to draw. By default, a noisy count of the input's.", displayOrder = 5)
+  @OptionMetadata(displayName = "rows", description = "How many rows to draw. By default, a noisy count of the input's.", displayOrder = 7)
   public String getRows() {
     return option("rows");
   }
@@ -116,7 +152,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("rows");
   }
 
-  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 6)
+  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 8)
   public String getAttributes() {
     return option("attributes");
   }
@@ -133,7 +169,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     option("person", value);
   }
 
-  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 7)
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 9)
   public weka.core.SelectedTag getPerson() {
     return DECLARATION.choice("person", option("person"));
   }
@@ -150,7 +186,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     option("later", value);
   }
 
-  @OptionMetadata(displayName = "later", description = "What to do with later rows, such as a test set's. pass leaves them raw, for testing.", displayOrder = 8)
+  @OptionMetadata(displayName = "later", description = "What to do with later rows, such as a test set's. pass leaves them raw, for testing.", displayOrder = 10)
   public weka.core.SelectedTag getLater() {
     return DECLARATION.choice("later", option("later"));
   }
@@ -163,7 +199,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("later");
   }
 
-  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 9)
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 11)
   public String getKeep() {
     return option("keep");
   }
@@ -180,7 +216,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     option("seed", value);
   }
 
-  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 10)
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 12)
   public String getSeed() {
     return option("seed");
   }

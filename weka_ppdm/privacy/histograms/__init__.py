@@ -1,0 +1,1 @@
+"""Private histograms of one attribute, which need no bounds."""

@@ -1,0 +1,238 @@
+"""Find where the values of a number or a date lie, with or without bounds.
+
+The first bins follow a scale that suits any data. Bins that hold many rows are cut finer, round
+after round, which finds narrow ranges and spikes. The last round has most of the budget.
+
+The argument: in each round a row is in one bin, so the counts have sensitivity 1. A round's bins
+and its share of the budget follow from the noisy counts before it, and from nothing else.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.privacy.histograms import denoising
+from weka_ppdm.privacy.histograms.grids import LARGEST, Grid
+from weka_ppdm.privacy.histograms.histogram import Histogram
+from weka_ppdm.privacy.public import WAYS_TO_BOUND
+from weka_ppdm.support.errors import DataError, quoted
+
+Result = TypeVar("Result")
+# It asks for a count of a column's values, is sent the total, and so on. Columns share the passes.
+Counting = Generator[Callable[[Floats], Integers], Integers, Result]
+
+DAY = 86_400_000.0
+_STEPS = {
+    Kind.NUMERIC: (1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-6, 0.0),
+    Kind.DATE: (DAY, 3_600_000.0, 60_000.0, 1000.0, 1.0),
+}
+# For dates, the years 1 to 9999.
+_LIMITS = {Kind.NUMERIC: (-LARGEST, LARGEST), Kind.DATE: (-719_162 * DAY, 2_932_896 * DAY)}
+_FALSE_STEP = 1e-4
+# In deviations of the noise, what a bin of the last round is meant to hold.
+_AIMED_AT = 6
+_MOST_BINS = 256
+_MOST_ZOOMS = 10
+
+
+def histograms(
+    source: Source, columns: Sequence[int], limits: Floats, budget: Budget, rows: int
+) -> list[Histogram]:
+    """`limits` are low and high x columns, with NaN for unknown. `rows` is a noisy count."""
+    pool, attributes = _Pool(budget, len(columns)), [source.header.attributes[x] for x in columns]
+    searches = map(partial(_searched, pool, rows), attributes, limits.T)
+    sketches = _together(source, dict(zip(columns, searches, strict=True)))
+    shares = pool.left.split(*(_need(one) ** budget.power for one in sketches))
+    lasts = map(partial(_finished, rows), sketches, shares)
+    found = _together(source, dict(zip(columns, lasts, strict=True)))
+    for attribute, one, own in zip(attributes, found, limits.T, strict=True):
+        if np.isnan(own).any() and not _is_clear(one, rows):
+            raise DataError(
+                f"The budget is too small to estimate the bounds of {quoted(attribute.name)} from "
+                f"so few rows. {WAYS_TO_BOUND}"
+            )
+    pairs = zip(found, sketches, strict=True)
+    return [
+        one if one.counts.any() or one.missing else replace(sketch, deviation=one.deviation)
+        for one, sketch in pairs
+    ]
+
+
+def label_histograms(
+    source: Source, columns: Sequence[int], budget: Budget, rows: int
+) -> list[Histogram]:
+    """Of nominal attributes, whose labels are public: each is a bin."""
+
+    def counted(labels: int, share: Budget) -> Counting[Histogram]:
+        size = max(labels, 1)
+        noisy = yield from _measured(Grid(0, size - 1, 1), np.arange(size + 1.0), share)
+        found = denoising.of_labels(noisy, share, rows)
+        return found if labels else replace(found, counts=np.zeros(1), missing=rows)
+
+    sizes = [len(source.header.attributes[column].labels) for column in columns]
+    countings = map(counted, sizes, budget.split(*[1] * len(columns)))
+    return _together(source, dict(zip(columns, countings, strict=True)))
+
+
+class _Pool:
+    """The budget of all columns, so that one that is hard to find can have more."""
+
+    def __init__(self, budget: Budget, columns: int) -> None:
+        self.left, self.whole, self.columns = budget, budget.amount, columns
+
+    def deviation(self, share: float) -> float:
+        """Of the noise that this share of one column's part buys."""
+        return float(self.left.deviation() / self._of_left(share) ** (1 / self.left.power))
+
+    def share_for(self, deviation: float, least: float, most: float) -> float:
+        return float(np.clip(self.left.share_for(deviation) / self._of_left(1), least, most))
+
+    def take(self, share: float) -> Budget:
+        taken, self.left = self.left.take(self._of_left(share))
+        return taken
+
+    def has(self, share: float) -> bool:
+        """Whether the last round would still get a fifth of the whole."""
+        return self.left.amount / self.whole - share / self.columns > 0.2
+
+    def _of_left(self, share: float) -> float:
+        return share * self.whole / self.columns / self.left.amount
+
+
+def _together(source: Source, countings: dict[int, Counting[Histogram]]) -> list[Histogram]:
+    found: dict[int, Histogram] = {}
+    totals: dict[int, Any] = dict.fromkeys(countings)
+    while totals:
+        asked = {}
+        for column, total in totals.items():
+            try:
+                asked[column] = countings[column].send(total)
+            except StopIteration as end:
+                found[column] = end.value
+        totals = source.reduce(partial(_counted, asked), _added, "Finding ranges") if asked else {}
+    return [found[column] for column in countings]
+
+
+def _counted(asked: dict[int, Callable[[Floats], Integers]], chunk: Chunk) -> dict[int, Integers]:
+    return {column: count(chunk.table.columns[column]) for column, count in asked.items()}
+
+
+def _added(one: dict[int, Integers], other: dict[int, Integers]) -> dict[int, Integers]:
+    return {column: one[column] + other[column] for column in one}
+
+
+def _searched(pool: _Pool, rows: int, attribute: Attribute, limits: Floats) -> Counting[Histogram]:
+    """A sketch of where the rows are."""
+    unknown = np.isnan(limits).any()
+    low, high = np.where(np.isnan(limits), _LIMITS[attribute.kind], limits).tolist()
+    grid = Grid(low, high, _STEPS[attribute.kind][-1])
+    if rows > 5 * pool.deviation(0.25):
+        stepping = pool.take(pool.share_for(rows / 25, 0.06, 0.25))
+        grid = yield from _with_step(grid, _STEPS[attribute.kind], stepping)
+    found = Histogram(grid, grid.ends, np.array([0.0 if unknown else rows]))
+    fresh = found.counts > 0
+    if unknown:
+        locating = pool.take(pool.share_for(rows / 40, 0.1, 0.4))
+        found, fresh = yield from _refined(found, found.counts, locating)
+    for zoom in range(_MOST_ZOOMS):
+        lumpy = fresh & _is_lumpy(found, rows)
+        lumps = found.counts[lumpy & (found.counts > 10 * pool.deviation(0.2))]
+        # A spike may be left blurred, but not the place of most rows.
+        if not len(lumps) or (zoom > 2 and lumps.max() < rows / 4):
+            break
+        if not pool.has(share := pool.share_for(lumps.min() / 16, 0.05, 0.2)):
+            break
+        size = found.counts / pool.deviation(share)
+        parts = np.where(lumpy & (size > 9), np.minimum(3 * size, 200 if zoom else 32), size > 0)
+        found, fresh = yield from _refined(found, parts, pool.take(share))
+    return found
+
+
+def _need(sketch: Histogram) -> float:
+    """Noise at the far end moves a mean, so a long tail needs more budget, and a flag less."""
+    used = sketch.counts > 0
+    if not used.any() or (used.sum() == 1 and sketch.deviation == 0):
+        return 1
+    if sketch.single[used].all():
+        return 0.4 if used.sum() > 1 else 1.5
+    starts, ends, counts = sketch.edges[:-1][used], sketch.edges[1:][used], sketch.counts[used]
+    places = (np.array([starts, ends]) - starts[0]) / (ends[-1] - starts[0])
+    offsets = np.abs(places - np.average(places.mean(axis=0), weights=counts))
+    spread = np.sqrt(np.average(np.mean(offsets**2, axis=0), weights=counts))
+    return float(np.clip(offsets.max() / spread / 3, 0.7, 2.5))
+
+
+def _finished(rows: int, sketch: Histogram, budget: Budget) -> Counting[Histogram]:
+    aimed_at = max(_AIMED_AT * budget.deviation(), rows / _MOST_BINS)
+    parts = np.where(sketch.counts > 0, np.clip(sketch.counts / aimed_at, 1, _MOST_BINS), 0)
+    return denoising.finished((yield from _cut(sketch, parts, budget)), sketch, budget)
+
+
+def _with_step(grid: Grid, steps: Sequence[float], budget: Budget) -> Counting[Grid]:
+    """The finest step that clearly many rows need. Zero suits every step, and is not counted."""
+
+    def count(values: Floats) -> Integers:
+        left, counts = np.clip(values[~np.isnan(values)], grid.low, grid.high), []
+        left = left[left != 0]
+        for stepped in (replace(grid, step=step) for step in steps[:-1]):
+            fits = stepped.values(stepped.units(left)) == left
+            left = left[~fits]
+            counts.append(fits.sum())
+        return np.array([*counts, len(left)])
+
+    needed = budget.noisy("step", (yield count)) > budget.exceeded(_FALSE_STEP)
+    return replace(grid, step=steps[np.flatnonzero(needed)[-1] if needed.any() else -1])
+
+
+def _measured(grid: Grid, edges: Floats, budget: Budget) -> Counting[Histogram]:
+    empty = Histogram(grid, edges, np.zeros(len(edges) - 1), deviation=budget.deviation())
+    noisy = budget.noisy("histogram", (yield empty.counted)).astype(float)
+    return replace(empty, counts=noisy[:-1], missing=noisy[-1])
+
+
+def _cut(before: Histogram, parts: Floats, budget: Budget) -> Counting[Histogram]:
+    """Noisy counts, with each bin cut into `parts`."""
+    edges = before.grid.cut(before.edges, parts, spikes=parts > 2 * _AIMED_AT)
+    return _measured(before.grid, edges, budget)
+
+
+def _refined(
+    before: Histogram, parts: Floats, budget: Budget
+) -> Counting[tuple[Histogram, Booleans]]:
+    """With the bins that are worth cutting again. Rows too thinly spread to be seen stay put."""
+    after = denoising.cleared((yield from _cut(before, parts, budget)), before, budget)
+    parents, seen, bins = before.bins_around(after), after.counts > 0, len(before.counts)
+    unseen = before.counts - np.bincount(parents, after.counts, bins)
+    noise = np.hypot(before.deviation, after.deviation * np.sqrt(np.bincount(parents, seen, bins)))
+    unseen *= unseen > 4 * np.maximum(noise, after.deviation * (before.deviation > 0))
+    widths = np.diff(after.edges) * ~seen
+    shares = widths / np.bincount(parents, widths, bins)[parents].clip(1e-320)
+    counts = after.counts + unseen[parents] * shares
+    # Bins in which nothing was seen are joined again.
+    groups = np.where(counts > 0, parents, -1)
+    starts = np.flatnonzero(seen | np.append(True, seen[:-1] | (np.diff(groups) != 0)))
+    edges = np.append(after.edges[starts], after.edges[-1])
+    fresh = seen | (parts[parents] < 2)
+    return replace(after, edges=edges, counts=np.add.reduceat(counts, starts)), fresh[starts]
+
+
+def _is_lumpy(found: Histogram, rows: int) -> Booleans:
+    """The bins that hold a large share of the rows, or far more than their neighbours."""
+    wide = ~found.single
+    density = np.pad(found.counts / np.where(wide, np.diff(found.edges), np.inf), 1)
+    peaked = density[1:-1] > 2.5 * np.maximum(density[:-2], density[2:])
+    return wide & (found.counts > np.where(peaked, rows / 30, rows / 5))
+
+
+def _is_clear(found: Histogram, rows: int) -> bool:
+    """Whether most rows were seen, and do not all hide somewhere in one wide bin or two."""
+    wide = found.counts[~found.single]
+    hidden = np.sort(wide)[-2:].sum() > 0.85 * found.counts.sum()
+    return bool(found.counts.sum() + found.missing > rows / 2 and not hidden)
