@@ -19,8 +19,13 @@ def labels(table, name):
 @pytest.mark.parametrize("method", [ppdm.DPSynthetic, ppdm.LocalDPNoise])
 def test_labels_that_weka_listed_from_the_rows_are_not_public(door, method, tmp_path):
     file = saved(export(illness=RARE), tmp_path, "weka")
-    with pytest.raises(ppdm.PPDMError, match=r"'illness' come from the rows.*-labels header"):
-        door(method(bounds=(0, 1e5)), file, tmp_path)
+    pure = {"delta": 0} if method.selects_labels else {}
+    with pytest.raises(ppdm.PPDMError, match=r"'illness'.*not public.*-labels header"):
+        door(method(bounds=(0, 1e5), **pure), file, tmp_path)
+    if pure:
+        (other := tmp_path / "other").mkdir()
+        selected = door(method(bounds=(0, 1e5), epsilon=50), file, other)[0]
+        assert set(labels(selected, "illness")) == {"cold", "flu"}
     vouched = door(method(bounds=(0, 1e5), labels="header"), file, tmp_path)[0]
     assert "kuru" in labels(vouched, "illness")
 

@@ -17,6 +17,8 @@ class Origin:
     refusal: str | None = None
     # Why differential privacy must refuse an attribute: one row had a say in how others were read.
     doubts: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # The attributes that are text because of what their rows hold, which one row may have decided.
+    guessed_texts: frozenset[str] = frozenset()
     # Why text seems to identify people, where only a private method may decide to leave it out.
     suspected: Mapping[str, str] = field(default_factory=dict, hash=False)
     # The least and greatest values that an ARFF header declares, as in `integer [0,9]`.

@@ -50,7 +50,8 @@ class Screening:
             public = attribute.kind is not Kind.STRING and not attribute.labels_inferred
             if attribute.name in self.source.header.origin.doubts:
                 return by_declaration(Attribute(attribute.name))
-            if selecting and attribute.labels_inferred:
+            guessed = attribute.name in self.source.header.origin.guessed_texts
+            if selecting and (attribute.labels_inferred or guessed):
                 return by_name(attribute.name)
             return by_declaration(attribute) if public else self.identifiers.get(attribute.name)
 

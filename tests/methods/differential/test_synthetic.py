@@ -174,7 +174,7 @@ def test_elimination_gives_the_marginals_of_the_whole_table(cliques, seed):
     for clique, factor in factors.items():
         whole = whole * factor.reshape([n if at in clique else 1 for at, n in enumerate(sizes)])
     order = Elimination(sizes, factors)
-    chances, log_total = order.conditionals(factors)
+    chances, log_total = order.conditionals({x: np.log(one) for x, one in factors.items()})
     assert log_total == pytest.approx(np.log(whole.sum()))
     for clique, table in zip(factors, order.marginals(chances, factors), strict=True):
         others = tuple(at for at in range(5) if at not in clique)
@@ -185,7 +185,48 @@ def test_tables_that_disagree_are_weighed_by_their_noise():
     estimate = Estimate([np.full(2, 0.5)] * 2, 10_000, [])
     estimate.add(Measurement(estimate.whole((0,)), np.array([3000.0, 7000]), 1))
     estimate.add(Measurement(estimate.whole((0, 1)), np.array([[3000.0, 1000], [1000, 5000]]), 1))
-    bins = estimate.fitted(steps=200).drawn(10_000, np.random.default_rng(0))
+    bins = estimate.fitted(steps=500).drawn(10_000, np.random.default_rng(0))
     # The first table has two thirds of the weight, since its counts are not sums of two.
     expected = [2667, 667, 1333, 5333]
     np.testing.assert_allclose(np.bincount(2 * bins[0] + bins[1]), expected, atol=10)
+
+
+def test_a_rule_leaves_each_attribute_its_own_gaps_step_and_range():
+    random = np.random.default_rng(0)
+    billed = random.integers(500, 1001, ROWS).astype(float)
+    paid = np.where(random.random(ROWS) < 0.3, np.nan, (billed * random.random(ROWS)).round(2))
+    table = ppdm.Table.from_numpy(np.c_[paid, billed], ["paid", "billed"])
+    paid, billed = ppdm.DPSynthetic(rule="paid <= billed", seed=1).protect(table).table.columns
+    assert np.isnan(paid).mean() == pytest.approx(0.3, abs=0.04) and not (paid > billed).any()
+    assert (billed % 1 == 0).all() and billed.min() > 450 and billed.max() < 1050
+
+
+@pytest.mark.parametrize("label", ["ann{}@example.org", "Mary Ann Smith-{}"])
+def test_frequent_labels_that_identify_are_left_out_too(label, tmp_path):
+    real = stays()[["age", "illness"]]
+    real.insert(0, "seen by", np.resize([label.format(x) for x in "ABCD"], ROWS))
+    new, result = released(real, tmp_path)
+    assert list(new) == ["age", "illness"] and "Left out 'seen by'" in result.stderr
+
+
+def test_a_number_that_few_rows_have_is_found():
+    random = np.random.default_rng(0)
+    rows = np.c_[random.integers(18, 91, ROWS), random.normal(140, 4, ROWS).round(1)]
+    rows[random.random(ROWS) > 0.1, 1] = np.nan
+    for seed in range(5):
+        new = ppdm.DPSynthetic(seed=seed).protect(ppdm.Table.from_numpy(rows)).table.columns[1]
+        assert np.nanmean(new) == pytest.approx(140, abs=1)
+
+
+def test_no_cell_of_a_frame_decides_between_two_releases():
+    def release(values):
+        table = ppdm.Table.from_pandas(pd.DataFrame({"x": values, "y": np.arange(len(values)) % 9}))
+        return ppdm.DPSynthetic(epsilon=5, seed=1).protect(table).table
+
+    with pytest.raises(ppdm.DataError, match="'x' mixes text with other types"):
+        release([1, 2, 3] * 900 + ["x"])
+    with pytest.raises(ppdm.UsageError, match="cannot protect 'x', which is string"):
+        release([f"{number}@example.org" for number in range(10)] + [None] * 2000)
+    days = pd.Series(pd.to_datetime(stays().admitted))
+    timed = days.where(days.index > 0, days + pd.Timedelta(hours=1))
+    assert release(days).header == release(timed).header

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from weka_ppdm.data.columns import Column, Columns
-from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.header import TEXTS, Attribute, Header, Kind
 from weka_ppdm.data.interchange import values
 from weka_ppdm.data.interchange.values import Typed
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 
 
@@ -21,11 +22,18 @@ def from_pandas(frame: pd.DataFrame, relation: str) -> tuple[Header, Columns]:
         for level, name in enumerate(frame.index.names)
         if name is not None and name not in frame.columns
     ]
-    typed = [_typed(str(name), series) for name, series in (*named, *frame.items())]
+    given = [*named, *frame.items()]
+    typed = [_typed(str(name), series) for name, series in given]
     if not typed:
         raise DataError("The DataFrame has no columns.")
     attributes, columns = zip(*typed, strict=True)
-    return Header(relation, attributes), Columns.of(columns)
+    mixed = [pd.api.types.infer_dtype(series.dropna()).startswith("mixed") for _, series in given]
+    guessed = (one for one, mix in zip(attributes, mixed, strict=True) if mix or one.holds_objects)
+    origin = Origin(
+        guessed_texts=frozenset(one.name for one in guessed if one.kind in TEXTS),
+        fitted_dates=frozenset(one.name for one in attributes if one.kind is Kind.DATE),
+    )
+    return Header(relation, attributes, origin=origin), Columns.of(columns)
 
 
 def to_pandas(header: Header, columns: Columns) -> pd.DataFrame:

@@ -39,6 +39,7 @@ class TypeInference:
                 for name in header.names_at(header.of_kind(Kind.STRING))
                 if dtypes[name].is_numeric()
             },
+            guessed_texts=frozenset(header.names_at(header.of_kind(Kind.STRING))),
             fitted_dates=frozenset(name for name in dtypes if dtypes[name] == pl.Datetime),
         )
         return _tables(replace(header, origin=origin), slices)

@@ -49,6 +49,7 @@ def parts_of(grid: Sheet, options: ReadOptions, buffering: Buffering) -> Parts:
         hidden=frozenset(name for at, name in names.items() if at in grid.hidden),
         refusal=grid.refusal,
         doubts=doubts,
+        guessed_texts=frozenset(one.name for one in attributes if one.holds_objects),
         typed=frozenset(declared_types(list(names.values()), replace(options, header=None))),
         fitted_dates=frozenset(one.cells.name for one in columns if one.has_times),
     )

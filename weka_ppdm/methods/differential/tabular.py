@@ -1,7 +1,7 @@
 """Central methods that take whole tables, so that labels too must be made public."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Self, TypeVar
 
@@ -19,7 +19,9 @@ from weka_ppdm.privacy import public, selection
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.labels import label_uses
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.privacy.roles.identifiers import by_declaration
 from weka_ppdm.privacy.selection import SelectedLabels
+from weka_ppdm.runner.screening import notify_left_out
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 _LEAST_DELTA = 1e-100
@@ -123,6 +125,14 @@ class TabularScheme(CentralScheme[Fit]):
         texts = set(header.of_kind(Kind.STRING))
         return [at for at in open_ended if header.attributes[at].labels_inferred or at in texts]
 
+    def check(self, header: Header) -> None:
+        super().check(header)
+        for name in set(header.names_at(self.inferred(header))) & header.origin.guessed_texts:
+            raise DataError(
+                f"{quoted(name)} mixes text with other types of value, so one row may have decided "
+                "how all are read. Give them one type, or drop it."
+            )
+
     def check_labels(self, attribute: Attribute) -> None:
         if self.delta == 0:
             super().check_labels(attribute)
@@ -143,7 +153,7 @@ class TabularScheme(CentralScheme[Fit]):
         count, budget = noisy_count(source, budget)
         selected: dict[str, SelectedLabels | None] = {}
         if inferred:
-            selected, budget = _selected_labels(source, inferred, budget, count)
+            selected, budget = _selected_labels(source, inferred, budget, count, self.keep or ())
         given = self.given_bounds(source)
         self.notify_clipped(source, given)
         known = PublicRows(source, count, given, selected, budget)
@@ -167,7 +177,7 @@ class TabularScheme(CentralScheme[Fit]):
 
 
 def _selected_labels(
-    source: Source, indices: list[int], budget: Budget, rows: int
+    source: Source, indices: list[int], budget: Budget, rows: int, keep: Collection[str]
 ) -> tuple[dict[str, SelectedLabels | None], Budget]:
     """Enough is spent for a label of one row in a hundred to pass, if that can be afforded."""
     header = source.header
@@ -176,13 +186,22 @@ def _selected_labels(
     own, rest = budget.split(share, 1 - share, deltas=(1, 0))
     shares, found = own.split(*weights, deltas=[1] * len(weights)), {}
     for at, use, part in zip(indices, label_uses(source, indices), shares, strict=True):
-        name = use.attribute.name
-        found[name] = one = selection.selected(
-            use.attribute.labels, use.counts, source.row_count, part
-        )
-        # What the rows look like decides between a release and a refusal, never between releases.
-        if one is None and (reason := header.origin.suspected.get(name)):
+        one = selection.selected(use.attribute.labels, use.counts, source.row_count, part)
+        found[name := use.attribute.name] = one
+        if one is None:
+            # What the rows look like decides between a release and a refusal, never two releases.
+            if not (reason := header.origin.suspected.get(name)):
+                raise selection.too_rare(name)
             notify(f"Left out {quoted(name)} ({reason}).")
-        elif one is None or (at == header.class_index and len(one.frequent) < 2):
-            raise selection.too_rare(name)
+        elif name not in keep and (identifier := by_declaration(one.attribute(use.attribute))):
+            notify_left_out([name], {name: identifier})
+            found[name] = None
+        elif at == header.class_index and len(one.frequent) < 2:
+            raise DataError(
+                f"Fewer than two labels of the class {quoted(name)} are frequent enough for this "
+                f"budget to show them. Give public ones with --labels {public.LABELS_FORM}, or "
+                "--class none if it is no class."
+            )
+        elif not one.frequent:
+            notify(f"No label of {quoted(name)} is frequent enough to be shown. See --labels.")
     return found, rest

@@ -45,6 +45,7 @@ def cleared(
         # So far there are only zeros: it is a flag, or an amount that few rows have.
         expected, between = np.isin(edges[:-1], (0, 1)), (edges[:-1] > 0) & (edges[:-1] < 1e9)
     least = np.select([expected, between, True], [budget.exceeded(one) for one in chances])
+    least[(np.abs(edges[1:]) > 1e16) & ~expected] = budget.exceeded(chances[2] / 1000)
     single = noisy.single
     # A single value must stand out by itself, or a flag would gain a third one.
     held = counts > np.where(single, budget.exceeded(chances[0]), weak)
@@ -62,7 +63,8 @@ def _bridged(found: Histogram, noisy: Floats) -> Histogram:
     for left, right in pairwise(np.flatnonzero(counts).tolist()):
         valley = slice(left + 1, right)
         total, noise = noisy[valley].sum(), found.deviation * np.sqrt(right - left - 1)
-        if total > 2 * noise and widths[valley].sum() < 30 * max(widths[left], widths[right]):
+        least = noise * (5 if found.single[valley].all() else 2)
+        if total > least and widths[valley].sum() < 30 * max(widths[left], widths[right]):
             counts[valley] = total * widths[valley] / widths[valley].sum()
     return replace(found, counts=counts)
 

@@ -49,14 +49,14 @@ def histograms(
     pool, attributes = _Pool(budget, len(columns)), [source.header.attributes[x] for x in columns]
     searches = map(partial(_searched, pool, rows), attributes, limits.T)
     sketches = _together(source, dict(zip(columns, searches, strict=True)))
-    shares = pool.left.split(*(_need(one) ** budget.power for one in sketches))
+    shares = pool.left.split(*(_need(one, rows) ** budget.power for one in sketches))
     lasts = map(partial(_finished, rows), sketches, shares)
     found = _together(source, dict(zip(columns, lasts, strict=True)))
     for attribute, one, own in zip(attributes, found, limits.T, strict=True):
         if np.isnan(own).any() and not _is_clear(one, rows):
             raise DataError(
                 f"The budget is too small to estimate the bounds of {quoted(attribute.name)} from "
-                f"so few rows. {WAYS_TO_BOUND}"
+                f"so few rows. {WAYS_TO_BOUND} Or drop it."
             )
     pairs = zip(found, sketches, strict=True)
     return [
@@ -133,29 +133,27 @@ def _searched(pool: _Pool, rows: int, attribute: Attribute, limits: Floats) -> C
     unknown = np.isnan(limits).any()
     low, high = np.where(np.isnan(limits), _LIMITS[attribute.kind], limits).tolist()
     grid = Grid(low, high, _STEPS[attribute.kind][-1])
-    if rows > 5 * pool.deviation(0.25):
-        stepping = pool.take(pool.share_for(rows / 25, 0.06, 0.25))
-        grid = yield from _with_step(grid, _STEPS[attribute.kind], stepping)
+    grid, telling = yield from _with_step(grid, _STEPS[attribute.kind], pool, rows)
     found = Histogram(grid, grid.ends, np.array([0.0 if unknown else rows]))
     fresh = found.counts > 0
     if unknown:
-        locating = pool.take(pool.share_for(rows / 40, 0.1, 0.4))
-        found, fresh = yield from _refined(found, found.counts, locating)
+        locating = pool.take(pool.share_for(telling / 30, 0.1, 0.4 if telling > rows / 2 else 0.3))
+        found, fresh = yield from _refined(found, fresh, found.counts, locating)
     for zoom in range(_MOST_ZOOMS):
-        lumpy = fresh & _is_lumpy(found, rows)
+        lumpy = fresh & _is_lumpy(found, min(rows, found.counts.sum()))
         lumps = found.counts[lumpy & (found.counts > 10 * pool.deviation(0.2))]
         # A spike may be left blurred, but not the place of most rows.
-        if not len(lumps) or (zoom > 2 and lumps.max() < rows / 4):
+        if not len(lumps) or (zoom > 2 and lumps.max() < found.counts.sum() / 4):
             break
         if not pool.has(share := pool.share_for(lumps.min() / 16, 0.05, 0.2)):
             break
         size = found.counts / pool.deviation(share)
         parts = np.where(lumpy & (size > 9), np.minimum(3 * size, 200 if zoom else 32), size > 0)
-        found, fresh = yield from _refined(found, parts, pool.take(share))
+        found, fresh = yield from _refined(found, fresh, parts, pool.take(share))
     return found
 
 
-def _need(sketch: Histogram) -> float:
+def _need(sketch: Histogram, rows: int) -> float:
     """Noise at the far end moves a mean, so a long tail needs more budget, and a flag less."""
     used = sketch.counts > 0
     if not used.any() or (used.sum() == 1 and sketch.deviation == 0):
@@ -166,29 +164,48 @@ def _need(sketch: Histogram) -> float:
     places = (np.array([starts, ends]) - starts[0]) / (ends[-1] - starts[0])
     offsets = np.abs(places - np.average(places.mean(axis=0), weights=counts))
     spread = np.sqrt(np.average(np.mean(offsets**2, axis=0), weights=counts))
-    return float(np.clip(offsets.max() / spread / 3, 0.7, 2.5))
+    scarce = np.sqrt(rows / counts.sum())
+    return float(np.clip(scarce * offsets.max() / spread / 3, 0.7, 2.5))
 
 
 def _finished(rows: int, sketch: Histogram, budget: Budget) -> Counting[Histogram]:
     aimed_at = max(_AIMED_AT * budget.deviation(), rows / _MOST_BINS)
     parts = np.where(sketch.counts > 0, np.clip(sketch.counts / aimed_at, 1, _MOST_BINS), 0)
+    # The scale's bins are too wide for a tail to be fitted to them.
+    nearest = np.minimum(np.abs(sketch.edges[:-1]), np.abs(sketch.edges[1:]))
+    is_wide = (np.diff(sketch.edges) > 1.5 * nearest) & (sketch.counts > aimed_at / 2)
+    parts = np.where(is_wide, parts.clip(2), parts)
     return denoising.finished((yield from _cut(sketch, parts, budget)), sketch, budget)
 
 
-def _with_step(grid: Grid, steps: Sequence[float], budget: Budget) -> Counting[Grid]:
-    """The finest step that clearly many rows need. Zero suits every step, and is not counted."""
+def _with_step(
+    grid: Grid, steps: Sequence[float], pool: _Pool, rows: float
+) -> Counting[tuple[Grid, float]]:
+    """The finest step that clearly many rows need, and about how many values tell where to look.
+
+    Zero suits every step, so it tells nothing. If few values tell, a second look has more budget.
+    """
 
     def count(values: Floats) -> Integers:
         left, counts = np.clip(values[~np.isnan(values)], grid.low, grid.high), []
         left = left[left != 0]
+        silent = len(values) - len(left)
         for stepped in (replace(grid, step=step) for step in steps[:-1]):
             fits = stepped.values(stepped.units(left)) == left
             left = left[~fits]
             counts.append(fits.sum())
-        return np.array([*counts, len(left)])
+        return np.array([*counts, len(left), silent])
 
-    needed = budget.noisy("step", (yield count)) > budget.exceeded(_FALSE_STEP)
-    return replace(grid, step=steps[np.flatnonzero(needed)[-1] if needed.any() else -1])
+    telling = rows
+    for _ in range(2):
+        if telling < 5 * pool.deviation(0.25) or not pool.has(0.7):
+            break
+        budget = pool.take(pool.share_for(telling / 25, 0.05, 0.25))
+        *counts, silent = budget.noisy("step", (yield count))
+        telling = max(rows - silent, budget.deviation())
+        if len(needed := np.flatnonzero(np.array(counts) > budget.exceeded(_FALSE_STEP))):
+            return replace(grid, step=steps[needed[-1]]), telling
+    return grid, telling
 
 
 def _measured(grid: Grid, edges: Floats, budget: Budget) -> Counting[Histogram]:
@@ -204,7 +221,7 @@ def _cut(before: Histogram, parts: Floats, budget: Budget) -> Counting[Histogram
 
 
 def _refined(
-    before: Histogram, parts: Floats, budget: Budget
+    before: Histogram, fresh: Booleans, parts: Floats, budget: Budget
 ) -> Counting[tuple[Histogram, Booleans]]:
     """With the bins that are worth cutting again. Rows too thinly spread to be seen stay put."""
     after = denoising.cleared((yield from _cut(before, parts, budget)), before, budget)
@@ -219,11 +236,11 @@ def _refined(
     groups = np.where(counts > 0, parents, -1)
     starts = np.flatnonzero(seen | np.append(True, seen[:-1] | (np.diff(groups) != 0)))
     edges = np.append(after.edges[starts], after.edges[-1])
-    fresh = seen | (parts[parents] < 2)
+    fresh = np.where((parts[parents] < 2) & (before.counts[parents] > 0), fresh[parents], seen)
     return replace(after, edges=edges, counts=np.add.reduceat(counts, starts)), fresh[starts]
 
 
-def _is_lumpy(found: Histogram, rows: int) -> Booleans:
+def _is_lumpy(found: Histogram, rows: float) -> Booleans:
     """The bins that hold a large share of the rows, or far more than their neighbours."""
     wide = ~found.single
     density = np.pad(found.counts / np.where(wide, np.diff(found.edges), np.inf), 1)

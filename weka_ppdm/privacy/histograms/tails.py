@@ -9,7 +9,7 @@ import numpy as np
 from weka_ppdm.data.columns import Floats
 
 # From a uniform end to a tail whose variance is infinite. None is 0, where the formula divides.
-_SHAPES = np.linspace(-1, 0.6, 16)[:, None, None]
+_SHAPES = np.linspace(-1, 0.5, 15)[:, None, None]
 _SCALES = np.geomspace(0.05, 20, 100)[:, None]
 # In deviations of the noise: what a clear bin holds, and what the clear bins of a fit hold in all.
 _CLEAR, _FITTED_ON = 4.5, 15

@@ -32,9 +32,9 @@ class Column:
 
     @property
     def deviation(self) -> float:
-        """Of the noise on a coarse count."""
-        joined = np.count_nonzero(self.fine_counts) / len(self.counts)
-        return float(self.fine.deviation * np.sqrt(max(joined, 1)))
+        """Of a coarse count's error: noise, and a little for how fine bins were smoothed."""
+        joined = max(np.count_nonzero(self.fine_counts) / len(self.counts), 1)
+        return float(np.sqrt(self.fine.deviation**2 * joined + self.counts.mean() / 10))
 
     @property
     def fine_counts(self) -> Floats:

@@ -12,11 +12,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.differential.synthetic.network import BayesianNetwork, Clique, Elimination
 
 # In deviations of the noise: about the count below which a cell leans on the other tables.
 _RIDGE = 0.3
+# The log of the weight of a cell that a rule forbids.
+_BARRED = -1e3
 
 Counts = TypeVar("Counts", Floats, Integers)
 
@@ -68,12 +70,12 @@ class Estimate:
     """The model of `rows` rows. It starts from independent `shares` of each attribute's bins."""
 
     def __init__(
-        self, shares: Sequence[Floats], rows: int, masks: Iterable[tuple[Clique, Floats]]
+        self, shares: Sequence[Floats], rows: int, masks: Iterable[tuple[Clique, Booleans]]
     ) -> None:
         self.shares, self.sizes, self.rows = shares, list(map(len, shares)), rows
-        self.fixed: dict[Clique, Floats] = {(at,): one for at, one in enumerate(shares)}
+        self._fixed: dict[Clique, Floats] = {(at,): np.log(x) for at, x in enumerate(shares)}
         for clique, mask in masks:
-            self.fixed[clique] = mask * self.fixed.get(clique, 1)
+            self._fixed[clique] = np.where(mask, 0, _BARRED) + self._fixed.get(clique, 0)
         self.measurements: dict[Marginal, Measurement] = {}
         self._logs: dict[Marginal, Floats] = {}
 
@@ -82,7 +84,7 @@ class Estimate:
 
     @property
     def cliques(self) -> list[Clique]:
-        return [*self.fixed, *(marginal.clique for marginal in self.measurements)]
+        return [*self._fixed, *(marginal.clique for marginal in self.measurements)]
 
     def add(self, new: Measurement) -> None:
         if (old := self.measurements.get(new.marginal)) is not None:
@@ -130,10 +132,7 @@ class Estimate:
     def _conditionals(
         self, order: Elimination, logs: dict[Marginal, Floats]
     ) -> tuple[dict[int, Floats], float]:
-        factors, shift = dict(self.fixed), 0.0
+        factors = dict(self._fixed)
         for marginal, one in logs.items():
-            shift += (top := one.max())
-            factor = marginal.spread(np.exp(one - top))
-            factors[marginal.clique] = factor * factors.get(marginal.clique, 1)
-        chances, log_sum = order.conditionals(factors)
-        return chances, log_sum + shift
+            factors[marginal.clique] = marginal.spread(one) + factors.get(marginal.clique, 0)
+        return order.conditionals(factors)

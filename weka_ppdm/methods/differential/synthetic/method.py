@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -99,14 +98,11 @@ class DPSynthetic(TabularScheme[Synthesis], Method[Synthesis]):
         limits[:, ordered] = public.bounds
         rows, narrowed = rules.with_differences(public.rows, limits)
         fine, budget = self._histograms(rows, narrowed, public.budget, count)
-        columns = _columns(header, fine, budget, count)
-        network = _search(rows, columns, rules, count).network(budget)
-
-        found = np.array([one.bounds for one in fine]).T
-        for one in rules.differences:
-            found[:, one.later] = found[:, one.earlier] + fine[one.later].extent
-        estimated = np.isnan(public.bounds[0])
-        bounds = np.where(estimated, found[:, ordered], public.bounds)
+        columns = _columns(header, fine[: len(header.names)], budget, count)
+        network = _search(rows.keep(range(len(columns))), columns, rules, count).network(budget)
+        columns += [Column.of(one, 1, 0, ordered=True) for one in fine[len(columns) :]]
+        found = np.transpose([_own(columns, rules)[at].bounds for at in ordered]).reshape(2, -1)
+        bounds = np.where(np.isnan(public.bounds), found, public.bounds)
         return Synthesis.of(public.domain(bounds), count, columns, network)
 
     def _histograms(
@@ -147,9 +143,8 @@ class DPSynthetic(TabularScheme[Synthesis], Method[Synthesis]):
         released = fit.public_header(self.output_header(header))
         if later or not header.origin.fitted_dates:
             return released
-        attributes, steps = list(released.attributes), fit.grids[:, 2].copy()
-        for one in self._rules(released, fit.selections).differences:
-            steps[one.later] = min(steps[[one.later, one.earlier]])
+        attributes, rules = list(released.attributes), self._rules(released, fit.selections)
+        steps = [one.grid.step for one in _own(fit.columns(), rules)]
         for at in released.of_kind(Kind.DATE):
             pattern = str(attributes[at].date_pattern)
             if attributes[at].name in header.origin.fitted_dates and steps[at] >= 1000:
@@ -174,17 +169,14 @@ class DPSynthetic(TabularScheme[Synthesis], Method[Synthesis]):
     def _obeying(
         self, fit: Synthesis, header: Header, count: int, random: "np.random.Generator"
     ) -> Table:
-        rules, ordered = self._rules(header, fit.selections), header.of_kind(*ORDERED)
-        columns, network, (low, high) = fit.columns(), fit.network(), fit.bounds[:, :, None]
-        derived = np.isin(ordered, [one.later for one in rules.differences]) & ~fit.estimated
+        rules, columns, network = self._rules(header, fit.selections), fit.columns(), fit.network()
         parts, wanted = [], count
         for attempt in range(_MOST_DRAWS):
             bins = network.drawn(max(count, 1000) if attempt else count, random)
-            values = [column.drawn(own, random) for column, own in zip(columns, bins, strict=True)]
-            table = self.with_dates_cut(header, rules.added_up(values))
-            sums = table.stack(compress(ordered, derived))
-            outside = ((sums < low[derived]) | (sums > high[derived])).any(axis=0)
-            kept = np.flatnonzero(rules.obeyed_by(table) & ~outside)[:wanted]
+            values = [column.drawn(own, random) for column, own in zip(columns, bins, strict=False)]
+            values, likely = rules.added_up(values, columns[len(bins) :], random)
+            table = self.with_dates_cut(header, values)
+            kept = np.flatnonzero(rules.obeyed_by(table) & likely)[:wanted]
             parts.append(table.take(kept))
             if not (wanted := wanted - len(kept)):
                 return concatenate(parts)
@@ -226,6 +218,13 @@ def _columns(header: Header, fine: Sequence[Histogram], budget: Budget, rows: in
         else:
             columns.append(Column.of(one, 100 if least == 0 else 4 * most, least, ordered=False))
     return columns
+
+
+def _own(columns: Sequence[Column], rules: Rules) -> list[Histogram]:
+    """Of each attribute itself, and not of a difference that stands for it."""
+    count = len(rules.header.names)
+    moved = dict(zip(rules.derived, columns[count:], strict=True))
+    return [moved.get(at, columns[at]).fine for at in range(count)]
 
 
 def _target(header: Header) -> int:

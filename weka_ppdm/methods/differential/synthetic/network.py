@@ -48,22 +48,25 @@ class Elimination:
         self._places = {attribute: place for place, attribute in enumerate(self.buckets)}
 
     def conditionals(self, factors: dict[Clique, Floats]) -> tuple[dict[int, Floats], float]:
-        """Each attribute's chances given the rest of its bucket, and the log of the total."""
+        """From logs of factors: each attribute's chances in its bucket, and the total's log."""
         waiting: dict[int, list[tuple[Clique, Floats]]] = {x: [] for x in self.buckets}
         for clique, factor in factors.items():
             waiting[self._first(clique)].append((clique, factor))
-        chances, log_sum = {}, 0.0
+        chances, log_total = {}, 0.0
         for attribute, bucket in self.buckets.items():
-            table = np.ones(self._shape(bucket, bucket))
+            table = np.zeros(self._shape(bucket, bucket))
             for clique, factor in waiting[attribute]:
-                table *= factor.reshape(self._shape(clique, bucket))
+                table += factor.reshape(self._shape(clique, bucket))
             rest = tuple(x for x in bucket if x != attribute)
-            message = _summed(table, bucket, rest) + 1e-300
-            table /= message.reshape(self._shape(rest, bucket))
-            chances[attribute], log_sum = table, log_sum + math.log(top := message.max())
+            top = table.max(axis=bucket.index(attribute), keepdims=True)
+            np.exp(table - top, out=table)
+            sums = _summed(table, bucket, rest).reshape(top.shape)
+            chances[attribute], message = table / sums, top + np.log(sums)
             if rest:
-                waiting[self._first(rest)].append((rest, message / top))
-        return chances, log_sum
+                waiting[self._first(rest)].append((rest, message))
+            else:
+                log_total += message.item()
+        return chances, log_total
 
     def marginals(self, chances: dict[int, Floats], cliques: Iterable[Clique]) -> list[Floats]:
         joint: dict[int, Floats] = {}

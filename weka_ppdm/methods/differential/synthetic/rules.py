@@ -19,8 +19,11 @@ from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.conditions import Condition, Difference, conditions
 from weka_ppdm.methods.differential.synthetic.columns import Column
 from weka_ppdm.methods.differential.synthetic.network import Clique, cells_of
+from weka_ppdm.privacy.histograms.grids import LARGEST
 
 _MOST_COMBINATIONS = 20_000
+# If fewer sums than this lie among an attribute's own values, it is the noise that disagrees.
+_LEAST_WITHIN = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,38 +43,64 @@ class Rules:
         verdicts = [one.verdicts(table) >= 0 for one in self.conditions]
         return np.asarray(np.all([np.ones(len(table), bool), *verdicts], axis=0))
 
+    @property
+    def derived(self) -> list[int]:
+        return [one.later for one in self.differences]
+
     def with_differences(self, rows: Source, limits: Floats) -> tuple[Source, Floats]:
-        """`limits` are low and high x all attributes, with NaN for unknown."""
+        """Each difference takes its attribute's place, and the attribute moves to the end.
+
+        `limits` are low and high x all attributes, with NaN for unknown.
+        """
         if not (differences := self.differences):
             return rows, limits
-        attributes, narrowed = list(rows.header.attributes), limits.copy()
+        derived, old = self.derived, rows.header
+        attributes = [*old.attributes, *(old.attributes[at] for at in derived)]
+        narrowed = np.hstack([limits, limits[:, derived]])
         for one in differences:
-            name = " - ".join(rows.header.names_at([one.later, one.earlier]))
-            name += " " * sum(x.startswith(name) for x in rows.header.names)
+            name = " - ".join(old.names_at([one.later, one.earlier]))
+            name += " " * sum(x.startswith(name) for x in old.names)
             attributes[one.later] = replace(attributes[one.later], name=name)
             stated = [x if math.isfinite(x) else np.nan for x in (one.low, one.high)]
             low, high = limits[:, one.later] - limits[::-1, one.earlier]
             low, high = np.fmax(low, stated[0]), np.fmin(high, stated[1])
-            narrowed[:, one.later] = low, np.maximum(low, high) if low > high else high
-        header = replace(rows.header, attributes=tuple(attributes))
-        lows, highs = np.nan_to_num(limits[0], nan=-1e100), np.nan_to_num(limits[1], nan=1e100)
+            narrowed[:, one.later] = low, low if low > high else high
+        header = replace(old, attributes=tuple(attributes))
+        lows, highs = np.where(np.isnan(limits), [[-LARGEST], [LARGEST]], limits)
 
         def subtracted(chunk: Chunk) -> Table:
-            def clipped(at: int) -> Floats:
-                return np.asarray(np.clip(chunk.table.columns[at], lows[at], highs[at]))
-
-            columns = {x.later: _sum(clipped(x.later), -clipped(x.earlier)) for x in differences}
-            return chunk.table.with_columns(columns, header)
+            own = list(chunk.table.columns)
+            columns = [*own, *(own[at] for at in derived)]
+            for one in differences:
+                later, earlier = (own[x].clip(lows[x], highs[x]) for x in (one.later, one.earlier))
+                columns[one.later] = _sum(later, -earlier)
+            return Table(header, Columns.of(columns))
 
         return rows.map(subtracted, header), narrowed
 
-    def added_up(self, columns: Sequence[Floats]) -> list[Floats]:
-        columns = list(columns)
-        for one in self.differences:
-            columns[one.later] = _sum(columns[one.earlier], columns[one.later])
-        return columns
+    def added_up(
+        self, values: Sequence[Floats], own: Sequence[Column], random: "np.random.Generator"
+    ) -> tuple[list[Floats], Booleans]:
+        """With sums in the differences' places, and the rows whose sums look like the `own` values.
 
-    def masks(self, columns: Sequence[Column]) -> Iterator[tuple[Clique, Floats]]:
+        Where there is nothing to add to, a value is drawn from its own histogram.
+        """
+        values, likely = list(values), np.ones(len(values[0]), bool)
+        for one, column in zip(self.differences, own, strict=True):
+            sums, fine = _sum(values[one.earlier], values[one.later]), column.fine
+            alone, (low, high) = np.isnan(values[one.earlier]), fine.extent
+            unknown, within = np.isnan(sums), (low <= sums) & (sums <= high)
+            # Rows without a sum are dropped as often, or they would gain in number.
+            if (share := within.sum() / max((~unknown).sum(), 1)) > _LEAST_WITHIN:
+                likely &= np.where(unknown, random.random(len(sums)) < share, within)
+            sums = fine.grid.values(fine.grid.units(sums))
+            missing = fine.missing / max(column.fine_counts.sum(), 1) * len(sums)
+            lost = random.random(len(sums)) * alone.sum() < missing - np.isnan(sums[~alone]).sum()
+            drawn = column.drawn(np.zeros(len(sums), np.int64), random)
+            values[one.later] = np.where(alone & ~lost, drawn, sums)
+        return values, likely
+
+    def masks(self, columns: Sequence[Column]) -> Iterator[tuple[Clique, Booleans]]:
         """For each rule among labels, the combinations of coarse bins that may hold a row."""
         nominal = set(self.header.of_kind(Kind.NOMINAL))
         for condition in (one for one in self.conditions if one.attributes <= nominal):
@@ -90,8 +119,8 @@ class Rules:
                 allowed &= columns[at].fine_counts[codes[at]] > 0
                 codes[at] = columns[at].coarse_bins[codes[at]]
             sizes = [len(one.counts) for one in columns]
-            mask = np.full([sizes[at] for at in clique], 1e-9)
-            mask.flat[cells_of(codes, clique, sizes)[allowed]] = 1
+            mask = np.zeros([sizes[at] for at in clique], bool)
+            mask.flat[cells_of(codes, clique, sizes)[allowed]] = True
             yield clique, mask
 
 

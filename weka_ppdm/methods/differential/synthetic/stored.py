@@ -19,7 +19,8 @@ class Synthesis(Domain):
     """All of it is noisy. Lists of arrays are joined end to end."""
 
     row_count: Integers
-    # For each attribute: its grid, and its number of fine bins, of which the last is for missing.
+    # For each attribute of the model, and then each that a difference stands for there: its grid,
+    # and its number of fine bins, of which the last is for missing.
     grids: Floats
     fine_sizes: Integers
     edges: Floats
@@ -34,7 +35,7 @@ class Synthesis(Domain):
     def of(
         cls, domain: Domain, rows: int, columns: Sequence[Column], network: BayesianNetwork
     ) -> "Synthesis":
-        everyone = np.arange(len(columns))
+        everyone = np.arange(len(network.sizes))
         return cls(
             **vars(domain),
             row_count=np.array(rows),
@@ -65,7 +66,7 @@ class Synthesis(Domain):
         ]
 
     def network(self) -> BayesianNetwork:
-        sizes = np.array([len(one.counts) for one in self.columns()])
+        sizes = np.array([len(one.counts) for one in self.columns()[: len(self.order)]])
         order, cells = self.order.tolist(), [sizes[one].prod() for one in self.parents]
         flat = np.split(self.tables, np.cumsum(cells * sizes[order])[:-1])
         parents = [tuple(np.flatnonzero(one).tolist()) for one in self.parents]
