@@ -1,6 +1,6 @@
 """Run every benchmark beside its peers, and print their tables.
 
-diffprivlib and anjana pin other versions of our dependencies, so each gets its own environment.
+Peers pin other versions of our dependencies, so each gets its own environment.
 """
 
 import argparse
@@ -32,7 +32,7 @@ def benchmarks(data: Path) -> dict[str, Benchmark]:
         "csv_to_arff": Benchmark(),
         "dp_anchors": Benchmark((clustering,)),
         "dp_speed": Benchmark(peer=("diffprivlib", "scikit-learn==1.6.*")),
-        "dp_synthetic": Benchmark(("--classify", adult, "--cluster", *clustered)),
+        "dp_synthetic": Benchmark((adult, "--cluster", *clustered), peer=("opendp[mbi]==0.16.*",)),
         "microaggregation": Benchmark((microdata,)),
         "mondrian": Benchmark((adult, microdata / "hierarchies"), peer=("anjana",)),
         "evaluation": Benchmark((adult,)),

@@ -14,7 +14,7 @@ from tests.tables import blobs
 from weka_ppdm.engines import source
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.methods import rowwise
-from weka_ppdm.methods.differential import network, synopsis
+from weka_ppdm.methods.differential import synopsis
 from weka_ppdm.methods.differential.cube import Cube
 from weka_ppdm.methods.perturbation import rd, survey
 from weka_ppdm.methods.perturbation.guarded.fit import Condensation
@@ -34,7 +34,7 @@ PASSES = [
     (ppdm.GuardedRD(), 3),
     (ppdm.LocalDPNoise(bounds=BOUNDS, keep_order=True), 1),
     (ppdm.GeoNoise(coordinates="plane", keep_order=True), 4),
-    (ppdm.DPSynthetic(bounds=BOUNDS), 3),
+    (ppdm.DPSynthetic(bounds=BOUNDS), 7),
     (ppdm.DPKMeans(bounds=BOUNDS, algorithm="lloyd"), 6),
     *[(ppdm.DPKMeans(bounds=BOUNDS, algorithm=one), 7) for one in ("subsets", "plusplus")],
     *[(ppdm.DPKMeans(bounds=BOUNDS, algorithm=one), 7) for one in ("grid", "outliers")],
@@ -91,23 +91,6 @@ def test_privtree_counts_many_levels_in_each_pass(spread, most, passes):
     leaves = synopsis.privtree(cube, *shares, np.arange(10))
     depth = np.log2(2 / leaves.widths).sum(axis=1).max()
     assert len(passes) <= most and depth >= 8 * len(passes)
-
-
-@pytest.mark.parametrize("hub", [False, True])
-def test_counting_ahead_gives_the_network_that_counting_in_turn_does(hub, monkeypatch):
-    values = rng(0).integers(0, [3, 4, 5, 2, 2], (5000, 5))
-    values[:, 3], values[:, 4] = (values[:, 0] + values[:, 2]) % 6, values[:, 1] * values[:, 2]
-    table = ppdm.Table.from_numpy(values).with_class("3" if hub else None)
-    method = ppdm.DPSynthetic(epsilon=200, bounds=BOUNDS, seed=1)
-    ahead = method.fit(table)
-    monkeypatch.setattr(network, "MOST_CELLS_AHEAD", 0)
-    assert (ahead.families >= 0).all(axis=1).any()
-    assert method.fit(table).to_bytes() == ahead.to_bytes()
-
-
-@pytest.mark.parametrize("rows", [2**31 - 2, 2**31, 2**40])
-def test_the_dependence_of_billions_of_rows_is_exact(rows):
-    assert network._dependence(np.diag([rows // 2] * 2)) == rows
 
 
 def test_many_centres_are_searched_a_few_rows_at_a_time(monkeypatch):

@@ -9,6 +9,7 @@ from weka_ppdm.methods import registry
 from weka_ppdm.methods.anonymity.aggregation import Aggregation
 from weka_ppdm.methods.differential.base import Box, CentralScheme
 from weka_ppdm.methods.learner import Learner
+from weka_ppdm.privacy.budget import Budget
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,11 +36,12 @@ class DPZeroR(CentralScheme[Shares], Learner[Shares]):
     fit_type = Shares
 
     def learn(self, source, randomness):
-        box, budget = self.box(source, randomness)
+        box = Box(bounds := self.given_bounds(source), np.isnan(bounds[0]))
+        budget = Budget.of(self.epsilon, randomness)
         index = source.header.class_index
         labels = np.arange(len(source.header.attributes[index].labels))[:, None]
         exact = source.total(lambda x: (x.table.columns[index] == labels).sum(axis=1), "Counting")
-        counts = np.maximum(budget.laplace("classes", exact, 1), 1)
+        counts = np.maximum(budget.noisy("classes", exact, 1), 1)
         return Shares(**vars(box), shares=counts / counts.sum())
 
     def chances(self, fit, rows):

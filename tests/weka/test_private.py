@@ -104,7 +104,10 @@ def test_labels_that_weka_ppdm_read_from_the_rows_are_refused(method):
     attributes = (*others, replace(group, labels_inferred=True))
     table = replace(table, header=replace(table.header, attributes=attributes))
     with refused("not public"):
-        first_batch(java_scheme(method), table)
+        first_batch(java_scheme(method, **({"delta": 0} if method.selects_labels else {})), table)
+    if method.selects_labels:
+        selected = first_batch(java_scheme(method, epsilon=500), table)
+        assert selected.header.attributes[-1].labels == tuple(sorted(group.labels))
     output = first_batch(java_scheme(method, labels="group=c|a"), table)
     assert output.header.attributes[-1].labels == ("c", "a")
 

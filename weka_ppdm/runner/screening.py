@@ -39,7 +39,7 @@ class Screening:
         if holders := {**(declared or {}), **found}:
             check_repeats(self.source, self.sample, holders)
 
-    def for_epsilon(self, selecting: bool) -> dict[str, Identifier]:
+    def for_epsilon(self, selecting: bool = False) -> dict[str, Identifier]:
         """The identifiers, found so that no row decides between two private releases.
 
         Text without public labels is refused unless it is left out, so its rows may have a say.

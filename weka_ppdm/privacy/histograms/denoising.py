@@ -50,7 +50,7 @@ def cleared(
     # A single value must stand out by itself, or a flag would gain a third one.
     held = counts > np.where(single, budget.exceeded(chances[0]), weak)
     # Neighbours vouch for each other, but not across zero, and not a spike for what is beside it.
-    apart = ~held | (single & (not noisy.grid.step)) | (edges[:-1] == 0)
+    apart = ~held | (single & (not noisy.line.step)) | (edges[:-1] == 0)
     starts = np.flatnonzero(apart | np.append(True, apart[:-1]))
     clear = np.add.reduceat(counts - weak, starts) + weak > np.minimum.reduceat(least, starts)
     held &= np.repeat(clear, np.diff([*starts, len(counts)]))
@@ -72,7 +72,7 @@ def _bridged(found: Histogram, noisy: Floats) -> Histogram:
 def _with_tails(found: Histogram, noisy: Floats) -> Histogram:
     counts, edges = found.counts.copy(), found.edges
     # Where any value may occur, a single one has no width, and so no part in a shape.
-    bins = np.flatnonzero(~found.single | bool(found.grid.step))
+    bins = np.flatnonzero(~found.single | bool(found.line.step))
     edges = np.append(edges[bins], edges[-1])
     for way in (slice(None), slice(None, None, -1)):
         own = bins[way]

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.privacy.histograms.grids import Grid
+from weka_ppdm.privacy.histograms.line import NumberLine
 
 
 @dataclass(frozen=True, eq=False)
 class Histogram:
-    """Its bins cover the whole grid, and one that seems empty counts 0."""
+    """Its bins cover the whole line, and one that seems empty counts 0."""
 
-    grid: Grid
+    line: NumberLine
     edges: Floats
     counts: Floats
     missing: float = 0
@@ -24,17 +24,17 @@ class Histogram:
         """The least and greatest value of the bins that hold rows."""
         used = np.flatnonzero(self.counts)
         if not len(used):
-            return self.grid.values(np.zeros(2))
+            return self.line.values(np.zeros(2))
         low, end = self.edges[[used[0], used[-1] + 1]]
         single = self.single[used[-1]]
-        high = self.edges[used[-1]] if single else end - bool(self.grid.step)
-        return self.grid.values(np.array([low if abs(low) > 1e-300 else 0, high]))
+        high = self.edges[used[-1]] if single else end - bool(self.line.step)
+        return self.line.values(np.array([low if abs(low) > 1e-300 else 0, high]))
 
     @property
     def bounds(self) -> Floats:
         """The extent, with a width even for a constant."""
         low, high = self.extent
-        return np.array([low, high if high > low else low + (self.grid.step or abs(low) or 1)])
+        return np.array([low, high if high > low else low + (self.line.step or abs(low) or 1)])
 
     def subdivided(self, most: float) -> "Histogram":
         """The same distribution, in bins that hold that share of the rows at most, if they can."""
@@ -42,7 +42,7 @@ class Histogram:
         parts = np.where(self.single, 1, parts.clip(1))
         bins = np.repeat(np.arange(len(parts)), parts)
         quantiles = np.concatenate([np.arange(count) / count for count in parts])
-        starts = self.grid.units(self.values_at(bins, quantiles))
+        starts = self.line.units(self.values_at(bins, quantiles))
         starts, places = np.unique(
             np.where(quantiles, starts, self.edges[bins]), return_inverse=True
         )
@@ -52,11 +52,11 @@ class Histogram:
     @property
     def single(self) -> Booleans:
         """The bins that hold one value."""
-        return self.grid.holds_one_value(self.edges)
+        return self.line.holds_one_value(self.edges)
 
     def bins_of(self, values: Floats) -> Integers:
         """One more bin, the last, is for missing."""
-        bins = np.searchsorted(self.edges[1:-1], self.grid.units(values), side="right")
+        bins = np.searchsorted(self.edges[1:-1], self.line.units(values), side="right")
         return np.where(np.isnan(values), len(self.counts), bins)
 
     def counted(self, values: Floats) -> Integers:
@@ -72,8 +72,8 @@ class Histogram:
         start, end, tilt = self.edges[known], self.edges[known + 1], self._tilts()[known]
         within = np.log1p(quantiles * np.expm1(tilt)) / tilt
         units = start + within * (end - start) * ~self.single[known]
-        units = np.maximum(np.minimum(np.floor(units), end - 1), start) if self.grid.step else units
-        return np.where(bins == known, self.grid.values(units), np.nan)
+        units = np.maximum(np.minimum(np.floor(units), end - 1), start) if self.line.step else units
+        return np.where(bins == known, self.line.values(units), np.nan)
 
     def _tilts(self) -> Floats:
         """How much the logarithm of the density rises across each bin: its gentler side's slope."""

@@ -19,8 +19,8 @@ from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.histograms import denoising
-from weka_ppdm.privacy.histograms.grids import LARGEST, Grid
 from weka_ppdm.privacy.histograms.histogram import Histogram
+from weka_ppdm.privacy.histograms.line import LARGEST, NumberLine
 from weka_ppdm.privacy.public import WAYS_TO_BOUND
 from weka_ppdm.support.errors import DataError, quoted
 
@@ -72,7 +72,7 @@ def label_histograms(
 
     def counted(labels: int, share: Budget) -> Counting[Histogram]:
         size = max(labels, 1)
-        noisy = yield from _measured(Grid(0, size - 1, 1), np.arange(size + 1.0), share)
+        noisy = yield from _measured(NumberLine(0, size - 1, 1), np.arange(size + 1.0), share)
         found = denoising.of_labels(noisy, share, rows)
         return found if labels else replace(found, counts=np.zeros(1), missing=rows)
 
@@ -132,9 +132,9 @@ def _searched(pool: _Pool, rows: int, attribute: Attribute, limits: Floats) -> C
     """A sketch of where the rows are."""
     unknown = np.isnan(limits).any()
     low, high = np.where(np.isnan(limits), _LIMITS[attribute.kind], limits).tolist()
-    grid = Grid(low, high, _STEPS[attribute.kind][-1])
-    grid, telling = yield from _with_step(grid, _STEPS[attribute.kind], pool, rows)
-    found = Histogram(grid, grid.ends, np.array([0.0 if unknown else rows]))
+    line = NumberLine(low, high, _STEPS[attribute.kind][-1])
+    line, telling = yield from _with_step(line, _STEPS[attribute.kind], pool, rows)
+    found = Histogram(line, line.ends, np.array([0.0 if unknown else rows]))
     fresh = found.counts > 0
     if unknown:
         locating = pool.take(pool.share_for(telling / 30, 0.1, 0.4 if telling > rows / 2 else 0.3))
@@ -179,18 +179,18 @@ def _finished(rows: int, sketch: Histogram, budget: Budget) -> Counting[Histogra
 
 
 def _with_step(
-    grid: Grid, steps: Sequence[float], pool: _Pool, rows: float
-) -> Counting[tuple[Grid, float]]:
+    line: NumberLine, steps: Sequence[float], pool: _Pool, rows: float
+) -> Counting[tuple[NumberLine, float]]:
     """The finest step that clearly many rows need, and about how many values tell where to look.
 
     Zero suits every step, so it tells nothing. If few values tell, a second look has more budget.
     """
 
     def count(values: Floats) -> Integers:
-        left, counts = np.clip(values[~np.isnan(values)], grid.low, grid.high), []
+        left, counts = np.clip(values[~np.isnan(values)], line.low, line.high), []
         left = left[left != 0]
         silent = len(values) - len(left)
-        for stepped in (replace(grid, step=step) for step in steps[:-1]):
+        for stepped in (replace(line, step=step) for step in steps[:-1]):
             fits = stepped.values(stepped.units(left)) == left
             left = left[~fits]
             counts.append(fits.sum())
@@ -204,20 +204,20 @@ def _with_step(
         *counts, silent = budget.noisy("step", (yield count))
         telling = max(rows - silent, budget.deviation())
         if len(needed := np.flatnonzero(np.array(counts) > budget.exceeded(_FALSE_STEP))):
-            return replace(grid, step=steps[needed[-1]]), telling
-    return grid, telling
+            return replace(line, step=steps[needed[-1]]), telling
+    return line, telling
 
 
-def _measured(grid: Grid, edges: Floats, budget: Budget) -> Counting[Histogram]:
-    empty = Histogram(grid, edges, np.zeros(len(edges) - 1), deviation=budget.deviation())
+def _measured(line: NumberLine, edges: Floats, budget: Budget) -> Counting[Histogram]:
+    empty = Histogram(line, edges, np.zeros(len(edges) - 1), deviation=budget.deviation())
     noisy = budget.noisy("histogram", (yield empty.counted)).astype(float)
     return replace(empty, counts=noisy[:-1], missing=noisy[-1])
 
 
 def _cut(before: Histogram, parts: Floats, budget: Budget) -> Counting[Histogram]:
     """Noisy counts, with each bin cut into `parts`."""
-    edges = before.grid.cut(before.edges, parts, spikes=parts > 2 * _AIMED_AT)
-    return _measured(before.grid, edges, budget)
+    edges = before.line.cut(before.edges, parts, spikes=parts > 2 * _AIMED_AT)
+    return _measured(before.line, edges, budget)
 
 
 def _refined(

@@ -36,9 +36,10 @@ def with_tail(edges: Floats, counts: Floats, noisy: Floats, deviation: float) ->
     if end - start < 2 or stop == end:
         return counts
     places = (edges[start : stop + 1] - edges[start]) / (edges[end] - edges[start])
-    return np.concatenate(
-        [counts[:end], _fitted(places, noisy[start:stop], end - start, deviation), counts[stop:]]
-    )
+    likely = _fitted(places, noisy[start:stop], end - start, deviation)
+    # In a bin that reaches far beyond the one before, a few rows could lie anywhere.
+    likely *= np.cumprod(places[end - start + 1 :] < 10 * places[end - start : -1])
+    return np.concatenate([counts[:end], likely, counts[stop:]])
 
 
 def _fitted(places: Floats, noisy: Floats, clear: int, deviation: float) -> Floats:

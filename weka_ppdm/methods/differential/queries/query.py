@@ -13,7 +13,7 @@ from weka_ppdm.data.header import ORDERED, TEXTS, Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.engines.source import Source
-from weka_ppdm.methods.differential.conditions import conditions, row_filter
+from weka_ppdm.methods.differential.conditions import conditions, row_filter, rules_text
 from weka_ppdm.methods.differential.queries import mechanisms
 from weka_ppdm.methods.differential.queries.groups import Filter, Groups, InferredKey, fewest_groups
 from weka_ppdm.methods.differential.queries.quantiles import (
@@ -53,9 +53,11 @@ class Query(Binning):
     q: Levels | None = option(
         "The levels of quantile.", default=None, canonical=levels_text, takes=LEVELS_FORM
     )
-    where: str | None = option(
+    where: str | Sequence[str] | None = option(
         "Use only these rows, as in \"age >= 18 and job in (clerk, 'civil servant')\".",
         default=None,
+        canonical=rules_text,
+        repeats=True,
     )
     by: Selection | None = option(
         "Answer for each group of these, for one charge. Values outside the bins go under ?.",
@@ -97,7 +99,7 @@ class Query(Binning):
         source = as_public(source, public.unvouched(self.labels, source.header, by))
         if self.where is None or self.labels == public.HEADER:
             return source
-        filtered = _filtered(self.where, source.header)
+        filtered = _filtered(str(self.where), source.header)
         return as_public(source, public.unvouched(None, source.header, filtered))
 
     def planned(self, header: Header) -> "CheckedQuery":
@@ -121,7 +123,7 @@ class Query(Binning):
                 "looking at the data. Give LOW:HIGH for all attributes, or NAME=LOW:HIGH,..."
             )
         keys = self._keys(header, by)
-        where = None if self.where is None else row_filter(self.where, header)
+        where = None if self.where is None else row_filter(str(self.where), header)
         checked = CheckedQuery(self, header, keys, where, columns, bounds)
         checked.check_size(fewest_groups(keys))
         return checked

@@ -15,7 +15,7 @@ import numpy as np
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.synthetic.columns import stretches
-from weka_ppdm.methods.differential.synthetic.inference import Estimate, Marginal, Measurement
+from weka_ppdm.methods.differential.synthetic.inference import Estimate, MarginalTable, Measurement
 from weka_ppdm.methods.differential.synthetic.network import (
     BayesianNetwork,
     Clique,
@@ -97,7 +97,9 @@ class Search:
                 # That was mostly noise, so the rest goes on fewer and finer measurements.
                 left = math.ceil(left / 2)
 
-    def _candidates(self, wanted: Callable[[Clique], bool], noise: float) -> Iterator[Marginal]:
+    def _candidates(
+        self, wanted: Callable[[Clique], bool], noise: float
+    ) -> Iterator[MarginalTable]:
         self._fitting = list(filter(self._fits, self._fitting))
         for clique in filter(wanted, self._fitting):
             whole = self.estimate.whole(clique)
@@ -106,9 +108,9 @@ class Search:
             if noise * math.prod(whole.shape) > self.estimate.rows:
                 mixed = product(*zip(whole.groups, rough, strict=True))
                 versions += mixed if len(clique) == 2 else [rough]
-            yield from (Marginal(clique, groups) for groups in dict.fromkeys(versions))
+            yield from (MarginalTable(clique, groups) for groups in dict.fromkeys(versions))
 
-    def _scored(self, marginal: Marginal, table: Integers, rare: bool) -> Integers:
+    def _scored(self, marginal: MarginalTable, table: Integers, rare: bool) -> Integers:
         """The cells that count for a score: all, or those outside the commonest class."""
         if not rare:
             return table
@@ -119,7 +121,9 @@ class Search:
         group = np.searchsorted(np.cumsum(marginal.groups[axis]), commonest, side="right")
         return np.delete(table, group, axis)
 
-    def _chosen(self, errors: dict[Marginal, Integers], budget: Budget, noise: float) -> Marginal:
+    def _chosen(
+        self, errors: dict[MarginalTable, Integers], budget: Budget, noise: float
+    ) -> MarginalTable:
         """The one that the model gets most wrong, less the noise that its cells would let in."""
         scores = [np.abs(x).sum() - round(_NOISE_KEPT * noise * x.size) for x in errors.values()]
         # Where the choice is mostly chance, two in three should pair an attribute with the class.
@@ -127,7 +131,7 @@ class Search:
         bonus = round(budget.choice_scale(1) * math.log(2 * len(errors) / max(favoured.sum(), 1)))
         return list(errors)[budget.choose("structure", np.array(scores) + bonus * favoured, 1)]
 
-    def _measured(self, marginal: Marginal, budget: Budget) -> Integers:
+    def _measured(self, marginal: MarginalTable, budget: Budget) -> Integers:
         counts = budget.noisy("marginal", marginal.of(self._exact[marginal.clique]))
         if self._fits(marginal.clique):
             self.estimate.add(Measurement(marginal, counts.astype(float), budget.deviation()))

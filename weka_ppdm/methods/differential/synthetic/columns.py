@@ -10,13 +10,13 @@ from weka_ppdm.privacy.histograms.histogram import Histogram
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Binned:
     fine: Histogram
     # For each fine bin, and last for missing.
     coarse_bins: Integers
 
     @classmethod
-    def of(cls, fine: Histogram, most: int, least: float, *, ordered: bool) -> "Column":
+    def of(cls, fine: Histogram, most: int, least: float, *, ordered: bool) -> "Binned":
         """With at most that many coarse bins, of `least` rows or so. Rare labels share one."""
         order = np.arange(len(fine.counts)) if ordered else np.argsort(-fine.counts, kind="stable")
         bins = np.empty(len(order), np.int64)

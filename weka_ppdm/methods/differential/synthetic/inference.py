@@ -24,7 +24,7 @@ Counts = TypeVar("Counts", Floats, Integers)
 
 
 @dataclass(frozen=True)
-class Marginal:
+class MarginalTable:
     """A table of counts over some attributes, whose neighbouring bins may be taken together."""
 
     clique: Clique
@@ -53,7 +53,7 @@ class Marginal:
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    marginal: Marginal
+    marginal: MarginalTable
     counts: Floats
     deviation: float
 
@@ -76,11 +76,11 @@ class Estimate:
         self._fixed: dict[Clique, Floats] = {(at,): np.log(x) for at, x in enumerate(shares)}
         for clique, mask in masks:
             self._fixed[clique] = np.where(mask, 0, _BARRED) + self._fixed.get(clique, 0)
-        self.measurements: dict[Marginal, Measurement] = {}
-        self._logs: dict[Marginal, Floats] = {}
+        self.measurements: dict[MarginalTable, Measurement] = {}
+        self._logs: dict[MarginalTable, Floats] = {}
 
-    def whole(self, clique: Clique) -> Marginal:
-        return Marginal(clique, tuple((1,) * self.sizes[at] for at in clique))
+    def whole(self, clique: Clique) -> MarginalTable:
+        return MarginalTable(clique, tuple((1,) * self.sizes[at] for at in clique))
 
     @property
     def cliques(self) -> list[Clique]:
@@ -107,14 +107,14 @@ class Estimate:
         units = (counts.clip(0) + np.sqrt(variances) + 1) ** -0.5
         ends = np.cumsum([one.counts.size for one in measured])[:-1]
 
-        def unpacked(point: Floats) -> dict[Marginal, Floats]:
+        def unpacked(point: Floats) -> dict[MarginalTable, Floats]:
             pairs = zip(marginals, np.split(point * units, ends), strict=True)
             return {marginal: logs.reshape(marginal.shape) for marginal, logs in pairs}
 
         def dual(point: Floats) -> tuple[float, Floats]:
             chances, log_sum = self._conditionals(order, unpacked(point))
             tables = order.marginals(chances, [one.clique for one in marginals])
-            shares = np.concatenate(list(map(Marginal.of, marginals, tables)), axis=None)
+            shares = np.concatenate(list(map(MarginalTable.of, marginals, tables)), axis=None)
             logs = point * units
             value = self.rows * log_sum + logs @ (ridge * logs / 2 - counts)
             return value, (self.rows * shares - counts + ridge * logs) * units
@@ -130,7 +130,7 @@ class Estimate:
         return BayesianNetwork(self.sizes, parents, tables)
 
     def _conditionals(
-        self, order: Elimination, logs: dict[Marginal, Floats]
+        self, order: Elimination, logs: dict[MarginalTable, Floats]
     ) -> tuple[dict[int, Floats], float]:
         factors = dict(self._fixed)
         for marginal, one in logs.items():

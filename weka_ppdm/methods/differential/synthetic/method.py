@@ -15,7 +15,7 @@ from weka_ppdm.data.table import Table, concatenate
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.conditions import rules_text
 from weka_ppdm.methods.differential.synthetic.aim import Search
-from weka_ppdm.methods.differential.synthetic.columns import Column
+from weka_ppdm.methods.differential.synthetic.columns import Binned
 from weka_ppdm.methods.differential.synthetic.inference import Estimate, Measurement
 from weka_ppdm.methods.differential.synthetic.rules import Rules
 from weka_ppdm.methods.differential.synthetic.stored import Synthesis
@@ -100,7 +100,7 @@ class DPSynthetic(TabularScheme[Synthesis], Method[Synthesis]):
         fine, budget = self._histograms(rows, narrowed, public.budget, count)
         columns = _columns(header, fine[: len(header.names)], budget, count)
         network = _search(rows.keep(range(len(columns))), columns, rules, count).network(budget)
-        columns += [Column.of(one, 1, 0, ordered=True) for one in fine[len(columns) :]]
+        columns += [Binned.of(one, 1, 0, ordered=True) for one in fine[len(columns) :]]
         found = np.transpose([_own(columns, rules)[at].bounds for at in ordered]).reshape(2, -1)
         bounds = np.where(np.isnan(public.bounds), found, public.bounds)
         return Synthesis.of(public.domain(bounds), count, columns, network)
@@ -144,7 +144,7 @@ class DPSynthetic(TabularScheme[Synthesis], Method[Synthesis]):
         if later or not header.origin.fitted_dates:
             return released
         attributes, rules = list(released.attributes), self._rules(released, fit.selections)
-        steps = [one.grid.step for one in _own(fit.columns(), rules)]
+        steps = [one.line.step for one in _own(fit.columns(), rules)]
         for at in released.of_kind(Kind.DATE):
             pattern = str(attributes[at].date_pattern)
             if attributes[at].name in header.origin.fitted_dates and steps[at] >= 1000:
@@ -207,20 +207,20 @@ class DPSynthetic(TabularScheme[Synthesis], Method[Synthesis]):
             )
 
 
-def _columns(header: Header, fine: Sequence[Histogram], budget: Budget, rows: int) -> list[Column]:
+def _columns(header: Header, fine: Sequence[Histogram], budget: Budget, rows: int) -> list[Binned]:
     """With as many coarse bins as the noise on a table of two attributes leaves room for."""
     noise = budget.deviation() * max(1, len(fine) - 1) ** (1 / budget.power)
     most, columns = int(np.clip(0.8 * math.sqrt(rows / noise), 4, 64)), []
     for at, (attribute, one) in enumerate(zip(header.attributes, fine, strict=True)):
         least = 0 if at == _target(header) else min(1.5 * noise, rows / 3)
         if attribute.kind in ORDERED:
-            columns.append(Column.of(one.subdivided(1 / most), most, least, ordered=True))
+            columns.append(Binned.of(one.subdivided(1 / most), most, least, ordered=True))
         else:
-            columns.append(Column.of(one, 100 if least == 0 else 4 * most, least, ordered=False))
+            columns.append(Binned.of(one, 100 if least == 0 else 4 * most, least, ordered=False))
     return columns
 
 
-def _own(columns: Sequence[Column], rules: Rules) -> list[Histogram]:
+def _own(columns: Sequence[Binned], rules: Rules) -> list[Histogram]:
     """Of each attribute itself, and not of a difference that stands for it."""
     count = len(rules.header.names)
     moved = dict(zip(rules.derived, columns[count:], strict=True))
@@ -232,13 +232,13 @@ def _target(header: Header) -> int:
     return len(header.names) - 1 if header.class_index is None else header.class_index
 
 
-def _search(rows: Source, columns: Sequence[Column], rules: Rules, count: int) -> Search:
+def _search(rows: Source, columns: Sequence[Binned], rules: Rules, count: int) -> Search:
     shares = [(one.counts + 1e-9) / (one.counts + 1e-9).sum() for one in columns]
     estimate = Estimate(shares, count, rules.masks(columns))
     for at, column in enumerate(columns):
         estimate.add(Measurement(estimate.whole((at,)), shares[at] * count, column.deviation))
 
     def bins_of(chunk: Chunk) -> Integers:
-        return np.array(list(map(Column.bins_of, columns, chunk.table.columns)))
+        return np.array(list(map(Binned.bins_of, columns, chunk.table.columns)))
 
     return Search(rows, bins_of, estimate, _target(rows.header))

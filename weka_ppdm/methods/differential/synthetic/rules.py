@@ -17,9 +17,9 @@ from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.conditions import Condition, Difference, conditions
-from weka_ppdm.methods.differential.synthetic.columns import Column
+from weka_ppdm.methods.differential.synthetic.columns import Binned
 from weka_ppdm.methods.differential.synthetic.network import Clique, cells_of
-from weka_ppdm.privacy.histograms.grids import LARGEST
+from weka_ppdm.privacy.histograms.line import LARGEST
 
 _MOST_COMBINATIONS = 20_000
 # If fewer sums than this lie among an attribute's own values, it is the noise that disagrees.
@@ -79,7 +79,7 @@ class Rules:
         return rows.map(subtracted, header), narrowed
 
     def added_up(
-        self, values: Sequence[Floats], own: Sequence[Column], random: "np.random.Generator"
+        self, values: Sequence[Floats], own: Sequence[Binned], random: "np.random.Generator"
     ) -> tuple[list[Floats], Booleans]:
         """With sums in the differences' places, and the rows whose sums look like the `own` values.
 
@@ -93,14 +93,14 @@ class Rules:
             # Rows without a sum are dropped as often, or they would gain in number.
             if (share := within.sum() / max((~unknown).sum(), 1)) > _LEAST_WITHIN:
                 likely &= np.where(unknown, random.random(len(sums)) < share, within)
-            sums = fine.grid.values(fine.grid.units(sums))
+            sums = fine.line.values(fine.line.units(sums))
             missing = fine.missing / max(column.fine_counts.sum(), 1) * len(sums)
             lost = random.random(len(sums)) * alone.sum() < missing - np.isnan(sums[~alone]).sum()
             drawn = column.drawn(np.zeros(len(sums), np.int64), random)
-            values[one.later] = np.where(alone & ~lost, drawn, sums)
+            values[one.later] = np.where(alone & ~lost if fine.missing else unknown, drawn, sums)
         return values, likely
 
-    def masks(self, columns: Sequence[Column]) -> Iterator[tuple[Clique, Booleans]]:
+    def masks(self, columns: Sequence[Binned]) -> Iterator[tuple[Clique, Booleans]]:
         """For each rule among labels, the combinations of coarse bins that may hold a row."""
         nominal = set(self.header.of_kind(Kind.NOMINAL))
         for condition in (one for one in self.conditions if one.attributes <= nominal):

@@ -7,11 +7,11 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.state import State
-from weka_ppdm.methods.differential.synthetic.columns import Column
+from weka_ppdm.methods.differential.synthetic.columns import Binned
 from weka_ppdm.methods.differential.synthetic.network import BayesianNetwork
 from weka_ppdm.methods.differential.tabular import Domain
-from weka_ppdm.privacy.histograms.grids import Grid
 from weka_ppdm.privacy.histograms.histogram import Histogram
+from weka_ppdm.privacy.histograms.line import NumberLine
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +19,9 @@ class Synthesis(Domain):
     """All of it is noisy. Lists of arrays are joined end to end."""
 
     row_count: Integers
-    # For each attribute of the model, and then each that a difference stands for there: its grid,
+    # For each attribute of the model, and then each that a difference stands for there: its line,
     # and its number of fine bins, of which the last is for missing.
-    grids: Floats
+    lines: Floats
     fine_sizes: Integers
     edges: Floats
     fine_counts: Floats
@@ -33,13 +33,13 @@ class Synthesis(Domain):
 
     @classmethod
     def of(
-        cls, domain: Domain, rows: int, columns: Sequence[Column], network: BayesianNetwork
+        cls, domain: Domain, rows: int, columns: Sequence[Binned], network: BayesianNetwork
     ) -> "Synthesis":
         everyone = np.arange(len(network.sizes))
         return cls(
             **vars(domain),
             row_count=np.array(rows),
-            grids=np.array([list(vars(one.fine.grid).values()) for one in columns], float),
+            lines=np.array([list(vars(one.fine.line).values()) for one in columns], float),
             fine_sizes=np.array([len(one.coarse_bins) for one in columns]),
             edges=np.concatenate([one.fine.edges for one in columns]),
             fine_counts=np.concatenate([one.fine_counts for one in columns]),
@@ -57,12 +57,12 @@ class Synthesis(Domain):
         empty = {one.name: np.empty(0) for one in fields(cls)} | {"selected": np.array("{}")}
         return replace(state, arrays={x: state.arrays.get(x, empty[x]) for x in empty})
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[Binned]:
         ends = np.cumsum(self.fine_sizes)[:-1]
         parts = (np.split(one, ends) for one in (self.edges, self.fine_counts, self.coarse_bins))
         return [
-            Column(Histogram(Grid(*grid), edges, counts[:-1], counts[-1]), coarse)
-            for grid, edges, counts, coarse in zip(self.grids.tolist(), *parts, strict=True)
+            Binned(Histogram(NumberLine(*line), edges, counts[:-1], counts[-1]), coarse)
+            for line, edges, counts, coarse in zip(self.lines.tolist(), *parts, strict=True)
         ]
 
     def network(self) -> BayesianNetwork:

@@ -19,7 +19,7 @@ _ABRUPT = 8
 
 
 @dataclass(frozen=True)
-class Grid:
+class NumberLine:
     """The values that an attribute can take: multiples of `step`, or with 0 any, within limits.
 
     Edges count in steps. A bin holds its lower edge, and not its upper.
