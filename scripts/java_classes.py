@@ -7,6 +7,7 @@ from typing import Any
 
 from weka_ppdm.data.options import Option, options_of
 from weka_ppdm.methods.anonymity.base import Anonymity
+from weka_ppdm.methods.differential.base import PrivateScheme
 from weka_ppdm.methods.differential.synthetic import method as synthetic
 from weka_ppdm.methods.differential.synthetic.method import DPSynthetic
 from weka_ppdm.methods.method import Method
@@ -48,11 +49,11 @@ CITATION = """
   }
 """
 
-NEW_ROWS = """
+TRAIT = """
   @Override
-  protected boolean makesNewRows() {
+  protected boolean {}() {{
     return true;
-  }
+  }}
 """
 
 PLAIN_SETTER = """
@@ -118,8 +119,7 @@ def java_source(method: type[Scheme[Any]]) -> str:
     kind = package.split(".")[1]
     base, run = BASES[kind]
     members = [CITATION] if cited else []
-    if issubclass(method, Method) and kind == "filters" and not method.pairs_rows:
-        members.append(NEW_ROWS)
+    members += [TRAIT.format(trait) for trait, holds in traits(method, kind).items() if holds]
     if issubclass(method, Perturbation | Anonymity | DPSynthetic):
         most = synthetic.MOST_ATTRIBUTES if method is DPSynthetic else "Integer.MAX_VALUE"
         members.append(NEEDS.format(numbers=literal(issubclass(method, Displacing)), most=most))
@@ -133,6 +133,17 @@ def java_source(method: type[Scheme[Any]]) -> str:
         members="".join([*members, *map(bean_property, options, count(1))]),
         run=run,
     )
+
+
+def traits(method: type[Scheme[Any]], kind: str) -> dict[str, bool]:
+    """The questions of its Java base class, whose answer is no unless it is overridden."""
+    if kind == "classifiers":
+        return {
+            "takesNumericClass": getattr(method, "takes_numeric_class", False),
+            "isPrivate": issubclass(method, PrivateScheme),
+        }
+    new_rows = issubclass(method, Method) and not method.pairs_rows
+    return {"makesNewRows": kind == "filters" and new_rows}
 
 
 def java_type(option: Option) -> tuple[str, str, str]:

@@ -17,6 +17,8 @@ SUMMARIES = {
     "plan": "Propose what to drop and what to protect.",
     "release": "Run a plan, and write the release and its report.",
     "protect": "Protect files with a method.",
+    "learn": "Learn a model that can be published in place of rows.",
+    "predict": "Apply a saved model to a file.",
     "evaluate": "Show what a protection cost, and what it gives away.",
     "compare": "Compare methods and their settings.",
     "audit": "Count k, l and t in a file from any tool.",

@@ -17,6 +17,7 @@ from weka_ppdm.data.header import PLAIN_KINDS, Attribute, Header, Kind
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.methods.method import Method
@@ -130,7 +131,7 @@ def _built(model: Model, header: Header) -> Reply:
 
 
 def _predicted(model: Model, table: Table) -> Table:
-    """Each row's cluster, or a column for each label of the rows' own class, in their order."""
+    """Each row's cluster, its number or date, or its chance of each label of its own class."""
     header, target = table.header, model.target
     if model.learner.weka_package == "weka.clusterers":
         clusters = Columns.of([model.likeliest(table).astype(float)])
@@ -138,14 +139,36 @@ def _predicted(model: Model, table: Table) -> Table:
     theirs = None if header.class_index is None else header.attributes[header.class_index]
     if theirs is None or theirs.name != target.name:
         raise DataError(f"The model predicts {quoted(target.name)}. Make that the class.")
-    if lacking := [label for label in target.labels if label not in theirs.labels]:
+    if theirs.kind is not target.kind:
+        raise DataError(f"The class {quoted(target.name)} is {theirs.kind}, not {target.kind}.")
+    if target.kind is Kind.NOMINAL:
+        return _chances(model, table, theirs.labels)
+    return Table(Header("values", (_for_values(theirs),)), Columns.of([model.values(table)]))
+
+
+def _chances(model: Model, table: Table, labels: tuple[str, ...]) -> Table:
+    """A column for each of `labels`, in their order."""
+    lacking = [label for label in model.classes if label not in labels]
+    # Where labels are selected, one may pool the rare ones, and WEKA's class cannot have that.
+    if lacking and not model.learner.selects_labels:
         raise DataError(
-            f"The model can predict {listed(lacking, 3)}, which the class {quoted(target.name)} "
-            "lacks here. Add that to its labels."
+            f"The model can predict {listed(lacking, 3)}, which the class "
+            f"{quoted(model.target.name)} lacks here. Add that to its labels."
         )
-    chances = dict(zip(target.labels, model.probabilities(table).T, strict=True))
-    columns = [chances.get(label, np.zeros(len(table))) for label in theirs.labels]
-    return Table(Header("chances", tuple(map(Attribute, theirs.labels))), Columns.of(columns))
+    chances = dict(zip(model.classes, model.probabilities(table).T, strict=True))
+    columns = np.array([chances.get(label, np.zeros(len(table))) for label in labels])
+    if lacking:
+        # To WEKA, a row of zeros is unclassified.
+        totals = columns.sum(axis=0)
+        columns /= np.where(totals > 0, totals, 1)
+    return Table(Header("chances", tuple(map(Attribute, labels))), Columns.of(list(columns)))
+
+
+def _for_values(target: Attribute) -> Attribute:
+    """A date goes back to WEKA's zone. Without hours, it may fall in one that the clocks skip."""
+    if target.kind is Kind.DATE and not DatePattern(target.date_pattern).has_zone:
+        return Attribute(target.name, Kind.DATE, date_pattern="yyyy")
+    return Attribute(target.name)
 
 
 # Test rows may come one at a time, each with the same state.

@@ -19,6 +19,11 @@ import weka.core.WekaException;
 public abstract class PythonClassifier extends AbstractClassifier implements Drawable {
   private static final long serialVersionUID = 1L;
 
+  private static final String NOT_PRIVATE =
+      "\nNOT PRIVATE: what WEKA prints around this model. Its counts, accuracies, errors and\n"
+          + "predictions come from the raw rows. Each fold of a cross-validation learns another\n"
+          + "model, and spends epsilon again. Publish only this model and its Guarantee.\n";
+
   private final PythonMethod method = new PythonMethod();
 
   private String text;
@@ -26,13 +31,22 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
 
   protected abstract Declaration declaration();
 
+  /** Whether the class may also be a number or a date. */
+  protected boolean takesNumericClass() {
+    return false;
+  }
+
+  protected boolean isPrivate() {
+    return false;
+  }
+
   /** What the model was promised. It is empty until the model is built. */
   public String guarantee() {
     return method.guarantee();
   }
 
   public String globalInfo() {
-    return declaration().description;
+    return declaration().globalInfo();
   }
 
   @Override
@@ -42,8 +56,12 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
     capabilities.disable(Capability.NO_CLASS);
     capabilities.enable(Capability.NOMINAL_CLASS);
     capabilities.enable(Capability.MISSING_CLASS_VALUES);
-    // A tree that is loaded needs only a header.
-    capabilities.setMinimumNumberInstances(method.isSet("tree") ? 0 : 1);
+    if (takesNumericClass()) {
+      capabilities.enable(Capability.NUMERIC_CLASS);
+      capabilities.enable(Capability.DATE_CLASS);
+    }
+    // A refusal would show that there are no rows, and a tree that is loaded needs only a header.
+    capabilities.setMinimumNumberInstances(isPrivate() || method.isSet("tree") ? 0 : 1);
     return capabilities;
   }
 
@@ -120,7 +138,10 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
 
   @Override
   public String toString() {
-    return text == null ? getClass().getSimpleName() + ": No model built yet." : text + "\n";
+    if (text == null) {
+      return getClass().getSimpleName() + ": No model built yet.";
+    }
+    return text + "\n" + (isPrivate() ? NOT_PRIVATE : "");
   }
 
   private void checkBuilt() throws PlainException {
