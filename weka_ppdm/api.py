@@ -13,6 +13,9 @@ from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.cooperative.classifier import CooperativeID3
 from weka_ppdm.methods.differential.kmeans import DPKMeans
+from weka_ppdm.methods.differential.learners.bayes import DPNaiveBayes
+from weka_ppdm.methods.differential.learners.boost import DPBoost
+from weka_ppdm.methods.differential.learners.tree import DPTree
 from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.differential.synthetic.method import DPSynthetic
 from weka_ppdm.methods.location.cloak.method import TrajectoryCloak
@@ -29,8 +32,11 @@ __all__ = [
     "Attribute",
     "Audit",
     "CooperativeID3",
+    "DPBoost",
     "DPKMeans",
+    "DPNaiveBayes",
     "DPSynthetic",
+    "DPTree",
     "DataError",
     "ELMAnonymity",
     "Evaluation",

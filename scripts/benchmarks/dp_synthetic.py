@@ -20,10 +20,11 @@ from scripts.clustering_data import DataSet
 from weka_ppdm.data.columns import Columns, Floats, Integers
 from weka_ppdm.data.header import Kind
 from weka_ppdm.jvm.instances import to_instances
-from weka_ppdm.privacy.budget import rho_for
 from weka_ppdm.support.errors import Notice
 
 DELTA = 1e-6
+# Epsilon 1 at that delta, rounded up in the peer's favour.
+RHO = 0.0244
 BINS = 16
 MOST_SECONDS = 20
 MOST_NICV_RATIO = 1.05
@@ -84,7 +85,7 @@ def mst(python: Path, real: Integers) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         np.save(path := Path(folder, "bins.npy"), real)
         start = time.perf_counter()
-        subprocess.run([python, "-c", _MST, path, str(rho_for(1, DELTA))], check=True)
+        subprocess.run([python, "-c", _MST, path, str(RHO)], check=True)
         return distance(real, np.load(path)), time.perf_counter() - start
 
 

@@ -5,7 +5,7 @@ import json
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,9 +25,6 @@ class State:
     It is stored as a ZIP of one JSON description and NumPy arrays. It never holds the seed.
     """
 
-    # Whether its file is for its owner alone to read.
-    secret: ClassVar[bool] = True
-
     method: str
     options: Mapping[str, Any]
     header: Header
@@ -38,6 +35,11 @@ class State:
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # Why it can neither be saved nor serve later rows, if the fit was too large to keep.
     refusal: str | None = None
+
+    @property
+    def secret(self) -> bool:
+        """Whether its file is for its owner alone to read."""
+        return True
 
     def __repr__(self) -> str:
         return f"<State of {self.method}, fitted on {self.header.relation!r}>"

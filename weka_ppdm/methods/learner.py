@@ -3,19 +3,20 @@
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from weka_ppdm.data.columns import Column, Columns, Floats, Integers
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import TEXTS, Attribute, Header, Kind
+from weka_ppdm.data.interchange.values import texts_of
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table, codes_among, require_table
 from weka_ppdm.runner import settings, stamps, tables
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.scheme import Fit, Scheme
-from weka_ppdm.support.errors import DataError, quoted
+from weka_ppdm.support.errors import DataError, UsageError, quoted
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class Learner(Scheme[Fit]):
     """Here `header` is the model's own, and `rows` have its attributes but the class."""
+
+    # Whether its class may be a number or a date. `chances` then has one column, of values.
+    takes_numeric_class: ClassVar[bool] = False
 
     def fit(self, table: "Table | DataFrame") -> "Model":
         """Learn a model from `table`, which may be a Spark DataFrame."""
@@ -68,6 +72,11 @@ class Model(State):
 
     learner: Learner[Any] = field(kw_only=True)
 
+    @property
+    def secret(self) -> bool:
+        """A private model may be published."""
+        return self.seeded or self.learner.cost is None or self.learner.is_experiment
+
     @cached_property
     def fitted(self) -> Any:
         return self.learner.restored(self)
@@ -86,19 +95,30 @@ class Model(State):
 
     def probabilities(self, table: Table) -> Floats:
         """Rows x `classes`. The table needs no class attribute."""
+        if self.target.kind is not Kind.NOMINAL:
+            raise UsageError(f"The class {quoted(self.target.name)} has values, and no labels.")
         return self.learner.chances(self.fitted, self.aligned(table))
 
     def likeliest(self, table: Table) -> Integers:
         """For each row, a place in `classes`."""
         return self.learner.likeliest(self.fitted, self.aligned(table))
 
-    def predict(self, table: Table) -> list[str]:
+    def values(self, table: Table) -> Floats:
+        """For each row, the number that it predicts. A date is in milliseconds since 1970."""
+        if self.target.kind is Kind.NOMINAL:
+            raise UsageError(f"The class {quoted(self.target.name)} has labels, and no values.")
+        return self.learner.chances(self.fitted, self.aligned(table))[:, 0]
+
+    def predict(self, table: Table) -> list[str] | list[float]:
+        if self.target.kind is not Kind.NOMINAL:
+            return list(map(float, self.values(table)))
         return list(map(self.classes.__getitem__, self.likeliest(table)))
 
     def aligned(self, table: Table) -> Table:
         table, header = require_table(table, "A model"), self.header
         header = header.keep([at for at in range(len(header.names)) if at != header.class_index])
-        return Table(header, Columns.of([_column_for(one, table) for one in header.attributes]))
+        columns = [_column_for(one, table) for one in header.attributes]
+        return Table(header, Columns.of(columns) if columns else table.columns.keep([]))
 
     def __str__(self) -> str:
         return f"{self.learner.described(self.fitted, self.header)}\n\n{self.guarantee}"
@@ -109,6 +129,8 @@ def _column_for(wanted: Attribute, table: Table) -> Column:
     if (index := table.header.positions.get(wanted.name)) is None:
         raise DataError(f"The rows lack the attribute {quoted(wanted.name)}.")
     attribute, column = table.header.attributes[index], table.columns[index]
-    if attribute.kind not in (TEXTS if wanted.kind is Kind.NOMINAL else (wanted.kind,)):
+    if attribute.kind not in (TEXTS if wanted.kind in TEXTS else (wanted.kind,)):
         raise DataError(f"{quoted(wanted.name)} is {attribute.kind}, not {wanted.kind}.")
+    if (wanted.kind, attribute.kind) == (Kind.STRING, Kind.NOMINAL):
+        return texts_of(attribute, column)
     return codes_among(wanted.labels, attribute, column) if wanted.kind is Kind.NOMINAL else column

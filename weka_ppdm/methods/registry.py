@@ -8,8 +8,12 @@ from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.cooperative.classifier import CooperativeID3
 from weka_ppdm.methods.differential.kmeans import DPKMeans
+from weka_ppdm.methods.differential.learners.bayes import DPNaiveBayes
+from weka_ppdm.methods.differential.learners.boost import DPBoost
+from weka_ppdm.methods.differential.learners.tree import DPTree
 from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.differential.synthetic.method import DPSynthetic
+from weka_ppdm.methods.learner import Learner
 from weka_ppdm.methods.location.cloak.method import TrajectoryCloak
 from weka_ppdm.methods.location.geo_noise import GeoNoise
 from weka_ppdm.methods.method import Method
@@ -35,8 +39,12 @@ SCHEMES: tuple[type[Scheme[Any]], ...] = (
     TrajectoryCloak,
     GeoNoise,
     CooperativeID3,
+    DPNaiveBayes,
+    DPTree,
+    DPBoost,
 )
 METHODS = tuple(scheme for scheme in SCHEMES if issubclass(scheme, Method))
+LEARNERS = tuple(scheme for scheme in SCHEMES if issubclass(scheme, Learner))
 
 
 def method_named(name: str) -> type[Method[Any]]:

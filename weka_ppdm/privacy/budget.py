@@ -167,8 +167,8 @@ class Budget:
 class ConcentratedBudget(Budget):
     """An amount of rho, under zero-concentrated privacy (Bun and Steinke, 2016).
 
-    It buys Gaussian noise, which depends on the L2 norm of a change. That is never above the L1
-    norm, so every sensitivity that holds for a `Budget` holds here.
+    It buys Gaussian noise, so a sensitivity here need only bound the L2 norm of a change. That is
+    never above the L1 norm, so every sensitivity that holds for a `Budget` holds here.
     """
 
     power = 2

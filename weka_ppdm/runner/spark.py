@@ -16,7 +16,7 @@ from weka_ppdm.engines.spark.commit import committed
 from weka_ppdm.engines.spark.frame import GUARANTEES, Frame, labelled
 from weka_ppdm.privacy.ledger import charged
 from weka_ppdm.privacy.repeats import evidence_in
-from weka_ppdm.privacy.roles.identifiers import suspects
+from weka_ppdm.privacy.roles.identifiers import by_name, suspects
 from weka_ppdm.runner.pending import Pending
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.scheme import Mechanism
@@ -56,9 +56,14 @@ class Intake:
             frame = frame.with_attributes(one for one in fitted if one.name in texts)
         quasi = getattr(scheme, "quasi", None)
         chosen = frame.header.find(quasi) if quasi is not None and state is None else []
+        if scheme.selects_labels and state is None:
+            given, names = scheme.given_labels(frame.header), frame.header.names
+            chosen = [at for at in strings if names[at] not in given and not by_name(names[at])]
         nominal = set(chosen) & set(strings)
-        names = frame.header.names_at(nominal)
-        whole = frame.with_attributes(Attribute(name, Kind.NOMINAL) for name in names).header
+        whole = frame.with_attributes(
+            Attribute(name, Kind.NOMINAL, labels_inferred=True)
+            for name in frame.header.names_at(nominal)
+        ).header
         # The run itself will give the same notices.
         with warnings.catch_warnings(action="ignore", category=Notice):
             kept = runner.kept(whole)

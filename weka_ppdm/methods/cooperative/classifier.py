@@ -43,7 +43,9 @@ class TreeFile:
 class TreeModel(Model):
     """It is saved as the file that the `tree` option and the `tree` commands read."""
 
-    secret = False
+    @property
+    def secret(self) -> bool:
+        return False
 
     @property
     def caveat(self) -> str:

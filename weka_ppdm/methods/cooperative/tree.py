@@ -1,7 +1,6 @@
 """A learned tree: what it predicts, its stored form, and its text as Id3's and as DOT."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -13,6 +12,7 @@ from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.table import Table
 from weka_ppdm.methods.cooperative.schema import Schema
 from weka_ppdm.methods.cooperative.settings import MOST_DEPTH, Settings
+from weka_ppdm.methods.graphs import dot_text
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, UsageError, printable
 from weka_ppdm.support.files import PathLike
@@ -163,11 +163,11 @@ def as_dot(tree: Tree) -> str:
     for number, node in enumerate(tree.nodes):
         if isinstance(node, Leaf):
             text = f"{_predicted(tree, node)} ({max(node.counts)} of {sum(node.counts)})"
-            lines.append(f"N{number} [label={_dot_text(text)} shape=box]")
+            lines.append(f"N{number} [label={dot_text(text)} shape=box]")
             continue
-        lines.append(f"N{number} [label={_dot_text(tree.schema.features[node.feature].name)}]")
+        lines.append(f"N{number} [label={dot_text(tree.schema.features[node.feature].name)}]")
         lines += [
-            f"N{number}->N{child} [label={_dot_text(label)}]"
+            f"N{number}->N{child} [label={dot_text(label)}]"
             for label, child in _branches(tree, node)
             if child is not None
         ]
@@ -183,10 +183,3 @@ def _branches(tree: Tree, node: Split) -> list[tuple[str, int | None]]:
 
 def _predicted(tree: Tree, leaf: Leaf | None) -> str:
     return tree.schema.target.labels[leaf.counts.index(max(leaf.counts))] if leaf else "null"
-
-
-def _dot_text(text: str) -> str:
-    escaped = printable(text).replace("\\", "\\\\").replace('"', '\\"')
-    # Graphviz would decode an entity. WEKA's viewer decodes none, so a lone & stays as it is.
-    escaped = re.sub(r"&(?=#?\w+;)", "&amp;", escaped)
-    return f'"{escaped}"'

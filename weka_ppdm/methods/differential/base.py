@@ -16,7 +16,6 @@ from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.budget import Budget
-from weka_ppdm.privacy.histograms.search import histograms
 from weka_ppdm.runner.scheme import Randomised
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
@@ -197,6 +196,8 @@ class CentralScheme(PrivateScheme[Boxed]):
 
     # WEKA saves the input's header with a fit, and there a header holds every string and table.
     accepts = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE)
+    # Of epsilon, for the count from which it plans the rest.
+    count_share: ClassVar[float] = 0.02
 
     bounds_share: float | None = option(
         "The share of the budget that estimates bounds, if any were not given. By default it "
@@ -206,18 +207,14 @@ class CentralScheme(PrivateScheme[Boxed]):
         at_most=0.9,
     )
 
-    def completed_bounds(
-        self, rows: Source, columns: Sequence[int], given: Floats, budget: Budget, count: int
-    ) -> tuple[Floats, Budget]:
-        """`given` with its gaps estimated, and the budget that is left. `count` is noisy."""
-        unknown = np.isnan(given[0])
-        if not (wanted := list(compress(columns, unknown))):
-            return given, budget
-        needed = np.clip(len(wanted) * budget.share_for(count / 400), 0.05, 0.6)
-        own, rest = budget.take(self.bounds_share or float(needed))
-        found, bounds = histograms(rows, wanted, given[:, unknown], own, count), given.copy()
-        bounds[:, unknown] = np.transpose([one.bounds for one in found])
-        return bounds, rest
+    def counted(self, source: Source, budget: Budget) -> tuple[int, Budget]:
+        """A noisy count of the rows, of at least 1, and the budget that is left."""
+        counting, rest = budget.take(self.count_share / budget.power**2)
+        return max(1, int(counting.noisy("rows", source.row_count))), rest
+
+    def share_for_bounds(self, attributes: int, budget: Budget, rows: int) -> float:
+        needed = np.clip(attributes * budget.share_for(rows / 400), 0.05, 0.6)
+        return self.bounds_share or float(needed)
 
     def check_later(self, header: Header) -> None:
         """They are not protected, so it is enough that they fit the state."""
@@ -236,9 +233,3 @@ class CentralScheme(PrivateScheme[Boxed]):
         if names := list(compress(header.names_at(self.bounded(header)), fit.estimated)):
             share = "A part" if self.bounds_share is None else f"{self.bounds_share:.0%}"
             yield f"{share} of epsilon went on estimating the bounds of {listed(names)}."
-
-
-def noisy_count(source: Source, budget: Budget) -> tuple[int, Budget]:
-    """At least 1, and the budget that is left."""
-    counting, rest = budget.take(0.02 if budget.power == 1 else 0.005)
-    return max(1, int(counting.noisy("rows", source.row_count))), rest

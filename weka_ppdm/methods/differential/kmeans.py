@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -14,13 +15,14 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.auto import auto
-from weka_ppdm.methods.differential.base import Box, CentralScheme, noisy_count
+from weka_ppdm.methods.differential.base import Box, CentralScheme
 from weka_ppdm.methods.differential.cube import Cube, into_cube
 from weka_ppdm.methods.differential.papers import from_paper
 from weka_ppdm.methods.learner import Learner
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.rowwise import nearest
 from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.privacy.histograms.search import histograms
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Later
 from weka_ppdm.support.errors import aligned
@@ -64,13 +66,15 @@ class DPKMeans(CentralScheme[Centres], Learner[Centres], Method[Centres]):
 
     def learn(self, source: Source, randomness: Randomness) -> Centres:
         budget = Budget.of(self.epsilon, randomness.keyed("budget"))
-        bounds = given = self.given_bounds(source)
-        if np.isnan(given).any():
-            count, budget = noisy_count(source, budget)
-            columns = self.covered(source.header)
-            bounds, budget = self.completed_bounds(source, columns, given, budget, count)
+        bounds = self.given_bounds(source)
+        if (unknown := np.isnan(bounds[0])).any():
+            count, budget = self.counted(source, budget)
+            own, budget = budget.take(self.share_for_bounds(unknown.sum(), budget, count))
+            columns = list(compress(self.covered(source.header), unknown))
+            found = histograms(source, columns, bounds[:, unknown], own, count)
+            bounds[:, unknown] = np.transpose([one.bounds for one in found])
         self.notify_clipped(source, bounds)
-        return self._centres(source, Box(bounds, np.isnan(given[0])), budget)
+        return self._centres(source, Box(bounds, unknown), budget)
 
     def _centres(self, source: Source, box: Box, budget: Budget) -> Centres:
         cube = Cube(source, self.covered(source.header), box.bounds)

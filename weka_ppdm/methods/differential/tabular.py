@@ -14,7 +14,7 @@ from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table, codes_among
 from weka_ppdm.engines.source import Source
-from weka_ppdm.methods.differential.base import LABELS_HELP, Box, CentralScheme, noisy_count
+from weka_ppdm.methods.differential.base import LABELS_HELP, Box, CentralScheme
 from weka_ppdm.privacy import public, selection
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.labels import label_uses
@@ -150,7 +150,7 @@ class TabularScheme(CentralScheme[Fit]):
         budget = Budget.of(self.epsilon, randomness.keyed("budget"), self.delta or 0)
         if self.delta:
             budget = budget.concentrated(0.5 if inferred else 1)
-        count, budget = noisy_count(source, budget)
+        count, budget = self.counted(source, budget)
         selected: dict[str, SelectedLabels | None] = {}
         if inferred:
             selected, budget = _selected_labels(source, inferred, budget, count, self.keep or ())

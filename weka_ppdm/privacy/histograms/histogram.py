@@ -85,3 +85,21 @@ class Histogram:
         gentler = np.where(before * after < 0, 0, np.fmin(np.abs(before), np.abs(after)))
         tilts = np.nan_to_num(np.copysign(gentler, np.fmax(before, after))).clip(-4, 4)
         return np.where(np.abs(tilts) < 1e-6, 1e-6, tilts)
+
+
+def stretches(counts: Floats, most: int, least: float = 0) -> Integers:
+    """For each bin, its place among at most that many runs of neighbours, none of them empty.
+
+    Light and short runs are joined first, so a spike stays alone, and a thin tail is not lumped
+    with the bulk.
+    """
+    starts = np.flatnonzero(counts > 0)
+    mass, sizes = counts[starts].astype(float), np.ones(len(starts))
+    while len(starts) > 1:
+        joined = mass[1:] + mass[:-1]
+        at = int(np.argmin(joined * np.sqrt(sizes[1:] + sizes[:-1])))
+        if len(starts) <= most and joined[at := int(joined.argmin())] >= least:
+            break
+        mass[at], sizes[at] = joined[at], sizes[at] + sizes[at + 1]
+        starts, mass, sizes = (np.delete(one, at + 1) for one in (starts, mass, sizes))
+    return np.searchsorted(starts[1:], np.arange(len(counts)), side="right")

@@ -14,7 +14,6 @@ import numpy as np
 
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.differential.synthetic.columns import stretches
 from weka_ppdm.methods.differential.synthetic.inference import Estimate, MarginalTable, Measurement
 from weka_ppdm.methods.differential.synthetic.network import (
     BayesianNetwork,
@@ -23,6 +22,7 @@ from weka_ppdm.methods.differential.synthetic.network import (
     cells_of,
 )
 from weka_ppdm.privacy.budget import Budget
+from weka_ppdm.privacy.histograms.histogram import stretches
 
 MOST_CLIQUES = 1000
 MOST_CELLS_COUNTED = 2_000_000

@@ -6,7 +6,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.differential.synthetic import network
-from weka_ppdm.privacy.histograms.histogram import Histogram
+from weka_ppdm.privacy.histograms.histogram import Histogram, stretches
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,21 +47,3 @@ class Binned:
         within = (self.coarse_bins == np.arange(len(self.counts))[:, None]) * self.fine_counts
         fine = network.drawn(within, bins, random)
         return self.fine.values_at(fine, network.evenly(fine, random))
-
-
-def stretches(counts: Floats, most: int, least: float = 0) -> Integers:
-    """For each bin, its place among at most that many runs of neighbours, none of them empty.
-
-    Light and short runs are joined first, so a spike stays alone, and a thin tail is not lumped
-    with the bulk.
-    """
-    starts = np.flatnonzero(counts > 0)
-    mass, sizes = counts[starts].astype(float), np.ones(len(starts))
-    while len(starts) > 1:
-        joined = mass[1:] + mass[:-1]
-        at = int(np.argmin(joined * np.sqrt(sizes[1:] + sizes[:-1])))
-        if len(starts) <= most and joined[at := int(joined.argmin())] >= least:
-            break
-        mass[at], sizes[at] = joined[at], sizes[at] + sizes[at + 1]
-        starts, mass, sizes = (np.delete(one, at + 1) for one in (starts, mass, sizes))
-    return np.searchsorted(starts[1:], np.arange(len(counts)), side="right")

@@ -1,0 +1,175 @@
+// Written by scripts/generate.py from weka_ppdm.methods.differential.learners.tree. Do not edit.
+package weka.classifiers.trees;
+
+import weka.core.Capabilities.Capability;
+import weka.core.OptionMetadata;
+import weka.ppdm.Declaration;
+import weka.ppdm.Declaration.Parameter;
+import weka.ppdm.Declaration.Type;
+
+public class DPTree extends weka.ppdm.PythonClassifier {
+  private static final long serialVersionUID = 1L;
+
+  private static final Declaration DECLARATION =
+      new Declaration(
+          "dp-tree",
+          "Learn a small decision tree with differential privacy.\n\nIts depth follows from epsilon and the number of rows. The counts at its leaves are noisy.",
+          null,
+          new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
+          new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
+          new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("bounds-share", Type.DOUBLE, "", "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more. It takes a number, at least 0.01 and at most 0.9."),
+          new Parameter("delta", Type.DOUBLE, "", "The chance that epsilon fails, which should be far below one over the number of rows. It allows Gaussian noise, which is smaller, and labels that come from the rows. By default 1e-08 if there are such labels, and else 0. It takes a number, at least 0 and at most 0.001."),
+          new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
+          new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
+          new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
+          new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
+
+  @Override
+  protected Declaration declaration() {
+    return DECLARATION;
+  }
+
+  @Override
+  protected boolean isPrivate() {
+    return true;
+  }
+
+  @OptionMetadata(displayName = "epsilon", description = "The privacy budget. Smaller is more private.", displayOrder = 1)
+  public double getEpsilon() {
+    return Double.parseDouble(option("epsilon"));
+  }
+
+  public void setEpsilon(double value) {
+    option("epsilon", value);
+  }
+
+  public String epsilonTipText() {
+    return DECLARATION.help("epsilon");
+  }
+
+  @OptionMetadata(displayName = "bounds", description = "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised.", displayOrder = 2)
+  public String getBounds() {
+    return option("bounds");
+  }
+
+  public void setBounds(String value) {
+    option("bounds", value);
+  }
+
+  public String boundsTipText() {
+    return DECLARATION.help("bounds");
+  }
+
+  public void setBoundsShare(double value) {
+    option("bounds-share", value);
+  }
+
+  @OptionMetadata(displayName = "boundsShare", description = "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more.", displayOrder = 3)
+  public String getBoundsShare() {
+    return option("bounds-share");
+  }
+
+  public void setBoundsShare(String value) {
+    option("bounds-share", value);
+  }
+
+  public String boundsShareTipText() {
+    return DECLARATION.help("bounds-share");
+  }
+
+  public void setDelta(double value) {
+    option("delta", value);
+  }
+
+  @OptionMetadata(displayName = "delta", description = "The chance that epsilon fails, which should be far below one over the number of rows. It allows Gaussian noise, which is smaller, and labels that come from the rows. By default 1e-08 if there are such labels, and else 0.", displayOrder = 4)
+  public String getDelta() {
+    return option("delta");
+  }
+
+  public void setDelta(String value) {
+    option("delta", value);
+  }
+
+  public String deltaTipText() {
+    return DECLARATION.help("delta");
+  }
+
+  @OptionMetadata(displayName = "labels", description = "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares.", displayOrder = 5)
+  public String getLabels() {
+    return option("labels");
+  }
+
+  public void setLabels(String value) {
+    option("labels", value);
+  }
+
+  public String labelsTipText() {
+    return DECLARATION.help("labels");
+  }
+
+  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 6)
+  public String getAttributes() {
+    return option("attributes");
+  }
+
+  public void setAttributes(String value) {
+    option("attributes", value);
+  }
+
+  public String attributesTipText() {
+    return DECLARATION.help("attributes");
+  }
+
+  public void setPerson(String value) {
+    option("person", value);
+  }
+
+  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 7)
+  public weka.core.SelectedTag getPerson() {
+    return DECLARATION.choice("person", option("person"));
+  }
+
+  public void setPerson(weka.core.SelectedTag value) {
+    option("person", Declaration.chosen(value));
+  }
+
+  public String personTipText() {
+    return DECLARATION.help("person");
+  }
+
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 8)
+  public String getKeep() {
+    return option("keep");
+  }
+
+  public void setKeep(String value) {
+    option("keep", value);
+  }
+
+  public String keepTipText() {
+    return DECLARATION.help("keep");
+  }
+
+  public void setSeed(int value) {
+    option("seed", value);
+  }
+
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 9)
+  public String getSeed() {
+    return option("seed");
+  }
+
+  public void setSeed(String value) {
+    option("seed", value);
+  }
+
+  public String seedTipText() {
+    return DECLARATION.help("seed");
+  }
+
+  public static void main(String[] arguments) {
+    runClassifier(new DPTree(), arguments);
+  }
+}

@@ -1,0 +1,1 @@
+"""Classifiers and regression with differential privacy."""
