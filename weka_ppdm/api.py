@@ -25,6 +25,7 @@ from weka_ppdm.methods.perturbation.guarded.method import GuardedRD
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
 from weka_ppdm.methods.perturbation.rd import RDPerturbation
 from weka_ppdm.support.errors import DataError, FileError, Notice, PPDMError, UsageError
+from weka_ppdm.workflows.models.loading import load_model
 from weka_ppdm.workflows.queries.ledger import Ledger
 
 __all__ = [
@@ -60,6 +61,7 @@ __all__ = [
     "UsageError",
     "audit",
     "evaluate",
+    "load_model",
     "read",
     "write",
 ]

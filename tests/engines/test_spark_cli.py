@@ -214,3 +214,14 @@ def test_a_folder_outlives_a_replacement_that_fails(spark, tmp_path):
 def test_an_audit_counts_the_same_on_spark(command):
     words = "audit", IRIS, "--quasi", "1,2", "--sensitive", "last", "--json"
     assert command(*words) == run_cli(*words).stdout
+
+
+@pytest.mark.parametrize("source", [IRIS, "rows/"], ids=["file", "folder"])
+@pytest.mark.usefixtures("in_empty_folder")
+def test_learn_gives_the_model_of_one_machine(command, source):
+    command("convert", IRIS, "-o", "rows/")
+    options = "--epsilon", 20, "--bounds", "0:8", "--seed", 1
+    command("learn", "dp-bayes", source, "-o", "model", "--test", IRIS, *options)
+    iris = ppdm.read(IRIS)
+    expected = ppdm.DPNaiveBayes(epsilon=20, bounds="0:8", seed=1).fit(iris)
+    assert ppdm.load_model("model").predict(iris) == expected.predict(iris)

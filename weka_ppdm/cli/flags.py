@@ -1,7 +1,7 @@
 """Flags that several commands share, and those that come from a method's declaration."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,6 +15,9 @@ from weka_ppdm.workflows.reading import Reading
 from weka_ppdm.workflows.spark import Spark
 
 Command = Callable[..., Any]
+Parameters = list[inspect.Parameter]
+# A scheme's options as they were typed, by name.
+Texts = dict[str, str | list[str]]
 
 INPUTS_HELP = "Files, folders, or patterns such as data/*.csv."
 
@@ -76,7 +79,32 @@ def with_options(
     return gathered(name, declare(build, [*map(parameter_for, named.values())]))
 
 
-def declare(command: Command, parameters: list[inspect.Parameter]) -> Command:
+def for_scheme(
+    run: Command,
+    declaration: type,
+    options: Mapping[str, Option],
+    fitting: Callable[[Parameters], Parameters],
+) -> Command:
+    """`run(declaration, texts, input, output, ...)`, with a flag for each option after the output.
+
+    `fitting` suits the flags that follow to this scheme.
+    """
+
+    def command(**given: Any) -> Any:
+        values = {name: given.pop(name) for name in options}
+        texts = {
+            name: x if options[name].repeats else str(x)
+            for name, x in values.items()
+            if x is not None
+        }
+        return run(declaration, texts, **given)
+
+    _, _, source, output, *shared = inspect.signature(run).parameters.values()
+    own = map(parameter_for, options.values())
+    return declare(command, [source, output, *own, *fitting(shared)])
+
+
+def declare(command: Command, parameters: Parameters) -> Command:
     """Have typer see these as the command's parameters."""
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {one.name: one.annotation for one in parameters}

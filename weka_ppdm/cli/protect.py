@@ -53,7 +53,7 @@ _PRIVATE_FLAGS = {
 @with_destination
 def _protect(
     declaration: type[Method[Any]],
-    texts: dict[str, str | list[str]],
+    texts: flags.Texts,
     /,
     sources: Sources,
     *,
@@ -122,22 +122,14 @@ def _command_for(declaration: type[Method[Any]]) -> flags.Command:
     # --keep-order is one side of a flag that every method has.
     options = {key: x for key, x in options_of(declaration).items() if key != "keep_order"}
 
-    def command(**given: Any) -> Any:
-        values = {name: given.pop(name) for name in options}
-        texts = {
-            name: x if options[name].repeats else str(x)
-            for name, x in values.items()
-            if x is not None
-        }
-        return _protect(declaration, texts, **given)
+    def fitting(shared: flags.Parameters) -> flags.Parameters:
+        if "clusters" in options:
+            shared = [one for one in shared if one.name != "evaluation_clusters"]
+        if issubclass(declaration, PrivateScheme):
+            return [x.replace(annotation=_PRIVATE_FLAGS.get(x.name, x.annotation)) for x in shared]
+        return shared
 
-    _, _, source, output, *shared = inspect.signature(_protect).parameters.values()
-    if "clusters" in options:
-        shared = [one for one in shared if one.name != "evaluation_clusters"]
-    if issubclass(declaration, PrivateScheme):
-        shared = [x.replace(annotation=_PRIVATE_FLAGS.get(x.name, x.annotation)) for x in shared]
-    parameters = [source, output, *map(flags.parameter_for, options.values()), *shared]
-    return flags.declare(command, parameters)
+    return flags.for_scheme(_protect, declaration, options, fitting)
 
 
 for _method in METHODS:

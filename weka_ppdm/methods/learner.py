@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -31,7 +31,16 @@ class Learner(Scheme[Fit]):
 
     def fit(self, table: "Table | DataFrame") -> "Model":
         """Learn a model from `table`, which may be a Spark DataFrame."""
-        return self.model_of(tables.fit(Runner(self), table))
+        learner = self.informed(table.guarantees) if isinstance(table, Table) else self
+        return self.model_of(tables.fit(Runner(learner), table))
+
+    def informed(self, guarantees: tuple[Guarantee, ...]) -> Self:
+        """With the options that follow from the Guarantees of its training rows."""
+        return self
+
+    @classmethod
+    def is_clusterer(cls) -> bool:
+        return cls.weka_package == "weka.clusterers"
 
     @classmethod
     def model_of(cls, state: State) -> "Model":
@@ -56,6 +65,10 @@ class Learner(Scheme[Fit]):
         """What is predicted."""
         assert header.class_index is not None
         return header.attributes[header.class_index]
+
+    def inputs(self, fit: Fit, header: Header) -> tuple[Attribute, ...]:
+        """What rows must have, with the labels that it knows."""
+        return tuple(x for at, x in enumerate(header.attributes) if at != header.class_index)
 
     @abstractmethod
     def described(self, fit: Fit, header: Header) -> str:
@@ -88,6 +101,10 @@ class Model(State):
     @property
     def target(self) -> Attribute:
         return self.learner.target(self.fitted, self.header)
+
+    @property
+    def inputs(self) -> tuple[Attribute, ...]:
+        return self.learner.inputs(self.fitted, self.header)
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -62,7 +62,7 @@ class Runner(Admission[Running]):
         covered_before = {name for one in earlier for name in one.protected}
         admitted = self.admitted(source, covered_before, self.fixed_labels)
         method, source, later = admitted.scheme, admitted.source, self.state is not None
-        receipt = self._charge(method, name or source.header.relation)
+        receipt = self._charge("protect", method, name or source.header.relation)
         with charged(receipt):
             randomness = randomness or randomness_for(method, source, self.state)
             state = self.state or _fitted(method, source, randomness)
@@ -85,12 +85,16 @@ class Runner(Admission[Running]):
 
     def fit(self, source: Source) -> State:
         """Learn what later rows need, and release nothing."""
+        return self.paid_fit(source, source.header.relation)[0]
+
+    def paid_fit(self, source: Source, name: str) -> tuple[State, Statement | None]:
+        """With the ledger's statement after the charge. `name` is what it calls the rows."""
         self.check_engine(source.engine)
         admitted = self.admitted(source, (), self.fixed_labels)
         scheme, source = admitted.scheme, admitted.source
-        with charged(self._charge(scheme, source.header.relation)):
+        with charged(receipt := self._charge("learn", scheme, name)):
             state = _fitted(scheme, source, randomness_for(scheme, source, None))
-        return replace(state, withheld=tuple(sorted(admitted.withheld)))
+        return replace(state, withheld=tuple(sorted(admitted.withheld))), receipt
 
     def check_engine(self, engine: Engine) -> None:
         if engine not in self.scheme.engines:
@@ -98,10 +102,10 @@ class Runner(Admission[Running]):
                 f"{self.scheme.name} needs all the rows on one machine, so it cannot run on Spark."
             )
 
-    def _charge(self, scheme: Scheme[Any], name: str) -> Statement | None:
+    def _charge(self, verb: str, scheme: Scheme[Any], name: str) -> Statement | None:
         if self.ledger is None or scheme.cost is None:
             return None
-        action = f"protect {scheme.name} on {name}"
+        action = f"{verb} {scheme.name} on {name}"
         return self.ledger.charge(scheme.cost, action, settings.parameters(scheme))
 
     def _verified(self, rows: Source, method: Mechanism[Any], source: Source) -> Source:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -67,6 +68,12 @@ def check_writable(path: PathLike, *, force: bool, inputs: Iterable[PathLike] = 
 def check_folder(folder: Path) -> None:
     if not os.access(folder, os.W_OK | os.X_OK):
         raise FileError(f"Cannot write in {folder}: the folder is read-only. Choose another.")
+
+
+def check_takes_files(path: Path) -> None:
+    """Try its folder, where a later failure would cost more than time."""
+    with naming_failures("write", path):
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
 
 
 @contextmanager

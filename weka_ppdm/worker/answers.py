@@ -133,7 +133,7 @@ def _built(model: Model, header: Header) -> Reply:
 def _predicted(model: Model, table: Table) -> Table:
     """Each row's cluster, its number or date, or its chance of each label of its own class."""
     header, target = table.header, model.target
-    if model.learner.weka_package == "weka.clusterers":
+    if model.learner.is_clusterer():
         clusters = Columns.of([model.likeliest(table).astype(float)])
         return Table(Header("clusters", (target,)), clusters)
     theirs = None if header.class_index is None else header.attributes[header.class_index]

@@ -1,6 +1,5 @@
 """Protect a file: read it, run a method, and write the release with its state, or nothing."""
 
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -24,9 +23,9 @@ from weka_ppdm.runner.pending import Pending
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.scheme import Mechanism
 from weka_ppdm.support.errors import notify
-from weka_ppdm.support.files import check_writable, naming_failures, whole_file
+from weka_ppdm.support.files import check_takes_files, check_writable, whole_file
 from weka_ppdm.workflows.convert import Conversion, Written
-from weka_ppdm.workflows.queries.ledger import receipt
+from weka_ppdm.workflows.queries.ledger import last_receipt
 from weka_ppdm.workflows.reading import naming
 
 
@@ -75,8 +74,7 @@ class Protection(Conversion):
         if path is not None and (state.seeded or method.cost is None or method.is_experiment):
             notify(f"{path} is as secret as the raw data. Never hand it over with the release.")
         if paid is not None:
-            last = paid.history[-1]
-            report.append(receipt(last.cost, paid.left, last.delta, paid.delta_left))
+            report.append(last_receipt(paid))
         return Written(pending.rows.row_count, "\n\n".join(report))
 
     def check(self, source: Path, output: Path | None) -> None:
@@ -88,8 +86,7 @@ class Protection(Conversion):
         if self.runner.ledger is not None:
             # A charge is never refunded, so a folder that takes no files must show now.
             for path in filter(None, [output, self.state_output]):
-                with naming_failures("write", path):
-                    tempfile.TemporaryFile(dir=path.resolve().parent).close()
+                check_takes_files(path)
 
     @property
     def files_beside(self) -> tuple[Path, ...]:

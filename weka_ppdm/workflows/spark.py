@@ -18,6 +18,7 @@ from weka_ppdm.formats.io import write_parts
 from weka_ppdm.support.errors import UsageError, notify
 from weka_ppdm.workflows.audit import audit_file
 from weka_ppdm.workflows.convert import Conversion, Written
+from weka_ppdm.workflows.models.learning import Learning
 from weka_ppdm.workflows.protect import Protection
 from weka_ppdm.workflows.reading import Reading, naming
 
@@ -49,6 +50,24 @@ class Spark:
                 cluster, job, source, output, parts or _frame(cluster, source, job.reading)
             )
             return run.protect(job) if isinstance(job, Protection) else run.convert()
+
+    def learn(self, job: Learning, source: str) -> str:
+        job.runner.check_engine(Engine.SPARK)
+        job.check(Path(source))
+        parts = None if _is_dataset(source) else job.reading.parts(Path(source))
+        with self._cluster() as cluster:
+            from weka_ppdm.engines.spark.source import SparkSource
+            from weka_ppdm.runner.spark import Intake
+
+            if parts is not None:
+                test, rows = job.test_rows(parts.header), SparkSource.of_parts(cluster, parts)
+                return job.learn(rows, parts.guarantees, source, test)
+            _dataset(cluster, str(job.output)).check_apart([_dataset(cluster, source)])
+            frame = _frame(cluster, source, job.reading)
+            test = job.test_rows(frame.header)
+            with naming(source):
+                taken = replace(Intake.of(job.runner, frame), carried=[]).source(cluster)
+            return job.learn(taken, frame.guarantees, source, test)
 
     def audit(self, source: str, reading: Reading, quasi: str, sensitive: str | None) -> Audit:
         with self._cluster() as cluster:

@@ -118,6 +118,12 @@ class CooperativeID3(Binning, Settings, Learner[TreeFile]):
         target = fit.tree.schema.target
         return Attribute(target.name, Kind.NOMINAL, target.labels)
 
+    def inputs(self, fit: TreeFile, header: Header) -> tuple[Attribute, ...]:
+        return tuple(
+            Attribute(one.name, one.kind, one.labels if one.kind is Kind.NOMINAL else ())
+            for one in fit.tree.schema.features
+        )
+
     def chances(self, fit: TreeFile, rows: Table) -> Floats:
         return fit.tree.distributions(rows)
 

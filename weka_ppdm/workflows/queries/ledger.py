@@ -10,17 +10,18 @@ from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.methods.differential.queries.quantiles import Levels
 from weka_ppdm.methods.differential.queries.query import Query, Statistic
+from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Bins
 from weka_ppdm.privacy.budget import Budget
-from weka_ppdm.privacy.ledger import LedgerFile, charged, cost_text
+from weka_ppdm.privacy.ledger import LedgerFile, Statement, charged, cost_text
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner import tables
 from weka_ppdm.runner.admission import read_apart
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.screening import Screening
-from weka_ppdm.support.errors import DataError
+from weka_ppdm.support.errors import DataError, UsageError
 from weka_ppdm.workflows.queries.answer import Answer
 
 if TYPE_CHECKING:
@@ -102,6 +103,14 @@ class Ledger(LedgerFile):
         """Charge a differentially private method's epsilon, and run its `protect`."""
         return tables.protect(Runner(method, drop, state, shuffle, self), table)
 
+    def fit(
+        self, learner: Learner[Any], table: "Table | DataFrame", *, drop: Selection | None = None
+    ) -> Model:
+        """Charge a differentially private learner's epsilon, and run its `fit`."""
+        if not isinstance(learner, Learner):
+            raise UsageError(f"fit takes a learner first, not {type(learner).__name__}.")
+        return learner.model_of(tables.fit(Runner(learner, drop, ledger=self), table))
+
     def answer(self, query: Query, table: Table, source: str) -> Answer:
         """`source` is what the history calls the table."""
         if refusal := table.header.origin.refusal:
@@ -125,6 +134,11 @@ class Ledger(LedgerFile):
             left=statement.left,
             delta_left=statement.delta_left,
         )
+
+
+def last_receipt(paid: Statement) -> str:
+    last = paid.history[-1]
+    return receipt(last.cost, paid.left, last.delta, paid.delta_left)
 
 
 def receipt(cost: Fraction, left: Fraction, delta: Fraction, delta_left: Fraction) -> str:
