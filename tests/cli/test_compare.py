@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 import weka_ppdm as ppdm
 from tests.cli.files import files_in
 from tests.support import IRIS, assert_refused, run_cli
+from weka_ppdm.workflows.compare import compare, contenders
 
 
 def test_each_setting_has_its_mean_and_spread(tmp_path):
@@ -85,3 +87,47 @@ def test_bad_axes_and_outputs_are_refused_before_the_work(flags, message):
     result = run_cli("compare", IRIS, "--method", "rd", "--clusters", 2, "--repeats", 10**6, *flags)
     assert_refused(result, message, code=2)
     assert not files_in()
+
+
+@pytest.mark.parametrize("folds", [None, 4])
+def test_a_learner_is_tested_on_the_rows_that_test_releases(folds):
+    iris = ppdm.read(IRIS)
+    settings = contenders("dp-bayes --epsilon 2 --bounds 0:8", "noise --variance 0.01")
+    learner, noise = compare({IRIS: iris}, settings, [3], repeats=1, seed=5, folds=folds)
+    ours, theirs = (one.evaluations[0].classification for one in (learner, noise))
+    assert (ours.test_rows, ours.majority) == (theirs.test_rows, theirs.majority)
+    assert ours.accuracies["model"].original == theirs.accuracies["J48"].original
+
+    order = np.lexsort([np.random.default_rng(0).random(150), iris.columns[4]])
+    right = []
+    for rows in [order[fold::folds] for fold in range(folds)] if folds else [order[2::3]]:
+        held = np.isin(np.arange(150), rows)
+        model = ppdm.DPNaiveBayes(epsilon=2, bounds="0:8", seed=5).fit(iris.take(~held))
+        right += list(model.likeliest(iris.take(held)) == iris.columns[4][held])
+    assert learner.spread("model").mean == pytest.approx(np.mean(right))
+
+
+def test_one_chart_has_a_model_beside_private_rows():
+    methods = [f"{name} --bounds 0:8 --epsilon 20,1" for name in ("dp-tree", "dp-synthetic")]
+    words = "--repeats", 1, "--seed", 1, "--html", "out.html", "--csv", "out.csv"
+    result = run_cli("compare", IRIS, "--method", methods[0], "--method", methods[1], *words)
+    assert "J48 scores 0.960 when it is trained on raw rows" in result.stdout
+    assert "cannot be placed" not in result.stderr
+    with Path("out.csv").open(newline="") as stream:
+        figures = [float(row["model"] or row["j48"]) for row in csv.DictReader(stream)]
+    models, frontier = Path("out.html").read_text(encoding="utf-8").split('id="frontier-1"')
+    assert "A: dp-tree" in models and "B: J48 on dp-synthetic's rows" in models
+    shown = re.findall(r'<td class="figure">\s*([\d.]+)', models)
+    assert shown == [f"{figures[at]:.3f}" for at in (1, 0, 3, 2)]
+    assert "of 2 settings" in frontier and "dp-tree" not in frontier
+
+
+def test_learners_alone_have_no_frontier_and_one_that_fails_says_why():
+    methods = "--method", "dp-bayes --bounds 0:8", "--method", "dp-tree --epsilon 0.01"
+    words = "--repeats", 1, "--seed", 1, "--classifier", "ZeroR", "--html", "out.html"
+    result = run_cli("compare", IRIS, *methods, *words)
+    assert result.stdout.split()[:6] == ["file", "k", "method", "frontier", "model", str(IRIS)]
+    assert "The chosen classifier scores 0.320" in result.stdout
+    page = Path("out.html").read_text(encoding="utf-8")
+    assert "on the frontier" not in page
+    assert "Not measured for dp-tree --epsilon 0.01: no model can be learned" in page

@@ -14,6 +14,7 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
+from weka_ppdm.evaluation.curves import curves_of
 from weka_ppdm.evaluation.frontier import (
     MEASURES,
     RISKS,
@@ -26,6 +27,7 @@ from weka_ppdm.evaluation.frontier import (
     frontiers,
 )
 from weka_ppdm.evaluation.result import OWNER_ONLY
+from weka_ppdm.evaluation.utility.classification import MODEL
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, write_parts
 from weka_ppdm.support.errors import UsageError, notify, printable, quoted
@@ -55,7 +57,8 @@ def compare(
             "--method",
             metavar="METHOD",
             help='A method with its options, such as "rd --variance 0.2". Give it once for each. '
-            'A list, as in "noise --variance 0.1,0.2,0.5", is swept.',
+            'A list, as in "noise --variance 0.1,0.2,0.5", is swept. A private learner, such as '
+            "dp-bayes, is tested on the same rows.",
         ),
     ],
     clusters: Annotated[
@@ -137,9 +140,11 @@ def _counts(text: str) -> list[int]:
 
 def _print(frontiers: Sequence[Frontier], outcomes: Sequence[Trial]) -> None:
     """The axes come first, since a terminal may wrap the rest."""
-    axes = [one.name for frontier in frontiers for one in (frontier.utility, frontier.risk)]
+    weighed = [one for one in frontiers if one.has_releases]
+    axes = [one.name for frontier in weighed for one in (frontier.utility, frontier.risk)]
     measured = [name for name in MEASURES if any(one.spread(name) for one in outcomes)]
-    measures = list(dict.fromkeys([*axes, *measured]))
+    models = [MODEL] * any(one.of_model for one in outcomes)
+    measures = list(dict.fromkeys([*models, *axes, *measured]))
     rows = [["file", "k", "method", "frontier", *measures]]
     for frontier in frontiers:
         for place in frontier.places:
@@ -147,7 +152,13 @@ def _print(frontiers: Sequence[Frontier], outcomes: Sequence[Trial]) -> None:
             figures = [_shown(place.outcome.spread(name)) for name in measures]
             rows.append([*setting, _MARKS[place.on_frontier], *figures])
     console.print_table(rows)
-    for one in frontiers:
+    for file, found in {one.file: curves_of(one.trials) for one in frontiers}.items():
+        if found:
+            print(
+                f"\n{printable(str(file))}: {found.classifier} scores {found.raw:.3f} when it is "
+                f"trained on raw rows, and the commonest class {found.majority:.3f}."
+            )
+    for one in weighed:
         notify(f"The frontier of {one.file} weighs {one.utility.name} against {one.risk.name}.")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from itertools import compress
 from numbers import Integral
 
@@ -13,7 +13,7 @@ from weka_ppdm.data.header import Selection
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment import holdout, pairing
-from weka_ppdm.evaluation.alignment.holdout import Rerun, TrainTest
+from weka_ppdm.evaluation.alignment.holdout import Predictor, Rerun, TrainTest
 from weka_ppdm.evaluation.alignment.recoding import recoded
 from weka_ppdm.evaluation.alignment.variables import Coded, coded
 from weka_ppdm.evaluation.figures import Classification, Figures, NotMeasuredError
@@ -167,6 +167,28 @@ class Evaluator:
         with in_background(lambda: findings.attempt(beside)):
             findings.attempt(parts)
         return self._evaluation(pair, findings)
+
+    def evaluate_learner(self, predictor: Predictor) -> Evaluation:
+        """Only its accuracy, on the held-out rows or the folds that test releases."""
+        findings = _Findings()
+        findings.attempt({"classification": lambda: {"classification": self._learned(predictor)}})
+        return Evaluation(
+            clusters=self._clusters or _USUAL_CLUSTERS,
+            restarts=self._restarts,
+            rows=0,
+            attributes=(),
+            not_compared=(),
+            left_out=(),
+            why_unpaired=None,
+            not_measured=findings.not_measured,
+            **findings.figures,
+        )
+
+    def _learned(self, predictor: Predictor) -> Classification:
+        target = self._classifiers.target_in(self._original)
+        learned = partial(holdout.learned, self._table, self._original, target, predictor)
+        folds = [learned(fold, self._folds) for fold in range(self._folds)] if self._folds else []
+        return self._classifiers.judge_model(target, folds or [learned()])
 
     def _lined_up(
         self, release: Table | Release, findings: _Findings, *, aligned: bool, direct: bool

@@ -75,7 +75,9 @@ RISKS = (
     Measure("reidentification", "Mean risk of re-identification", "reidentification.mean_risk"),
     Measure("trajectory_risk", "Mean chance of picking a user's trajectory", f"{_USERS}.mean_risk"),
 )
-MEASURES = {one.name: one for one in (*UTILITIES, *RISKS)}
+# No risk is measured for a model, so this is no axis of a frontier.
+_MODEL = _higher("model", "The private model's accuracy on real rows", f"{_ACCURACY}.model.release")
+MEASURES = {one.name: one for one in (_MODEL, *UTILITIES, *RISKS)}
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,12 @@ class Trial:
     # What was typed, such as "noise --variance 0.1,0.2", and this setting's {"variance": "0.2"}.
     sweep: str = ""
     swept: Mapping[str, str] = field(default_factory=dict)
+    # The method's own name, such as "noise", and what one run spends.
+    name: str = ""
+    epsilon: float | None = None
+    # Whether it releases a model in place of rows.
+    of_model: bool = False
+    has_chosen_classifier: bool = False
 
     def spread(self, measure: str) -> Spread | None:
         found = list(map(MEASURES[measure].of, self.evaluations))
@@ -123,6 +131,14 @@ class Frontier:
     utility: Measure
     risk: Measure
     places: Sequence[Standing]
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [place.outcome for place in self.places]
+
+    @property
+    def has_releases(self) -> bool:
+        return not all(one.of_model for one in self.trials)
 
 
 @dataclass(frozen=True)
@@ -155,7 +171,7 @@ def _frontier(outcomes: Sequence[Trial], axes: Axes) -> Frontier:
         (round(sign * kept.mean, 9), round(given.mean, 9)) if kept and given else None
         for kept, given in spreads
     ]
-    if None in costs:
+    if any(not (cost or one.of_model) for cost, one in zip(costs, outcomes, strict=True)):
         notify(
             f"A setting without both {utility.name} and {risk.name} cannot be placed against the "
             "frontier. Choose other axes with --utility and --risk."

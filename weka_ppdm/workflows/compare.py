@@ -3,7 +3,7 @@
 import math
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,15 +17,19 @@ from weka_ppdm.evaluation.alignment.pairing import clustered_attributes
 from weka_ppdm.evaluation.alignment.variables import coded
 from weka_ppdm.evaluation.frontier import Trial
 from weka_ppdm.methods.cluster_count import chosen_clusters
+from weka_ppdm.methods.differential.learners.base import PrivateLearner
+from weka_ppdm.methods.learner import Learner
 from weka_ppdm.methods.method import Method
-from weka_ppdm.methods.registry import method_named
+from weka_ppdm.methods.registry import SCHEMES, named
 from weka_ppdm.methods.simple_kmeans import Normalised
+from weka_ppdm.runner.scheme import Scheme
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import UsageError, notify, quoted
 from weka_ppdm.workflows.reading import naming
 
 MOST_SETTINGS = 200
+_COMPARED = tuple(one for one in SCHEMES if issubclass(one, Method | PrivateLearner))
 
 
 @dataclass(frozen=True)
@@ -33,19 +37,28 @@ class Contender:
     """One setting of a method, such as "rd --variance 0.2"."""
 
     label: str
-    declaration: type[Method[Any]]
+    declaration: type[Scheme[Any]]
     texts: Mapping[str, str]
     # What was typed, which the settings of one sweep share, and this one's value of each list.
     sweep: str
     swept: Mapping[str, str] = field(default_factory=dict)
 
-    def method(self, clusters: int, seed: int | None, repeat: int) -> Method[Any]:
+    def method(self, clusters: int, seed: int | None, repeat: int) -> Scheme[Any]:
         texts = dict(self.texts)
         if "clusters" in options_of(self.declaration):
             texts.setdefault("clusters", str(clusters))
         if (first_seed := texts.get("seed", seed)) is not None:
             texts["seed"] = str(int(first_seed) + repeat)
         return from_text(self.declaration, texts)
+
+    def trial(self, file: Path, clusters: int, evaluations: Sequence[Evaluation]) -> Trial:
+        scheme = self.method(clusters, None, 0)
+        return Trial(
+            *(file, self.label, clusters, evaluations, self.sweep, self.swept),
+            name=scheme.name,
+            epsilon=scheme.cost.epsilon if scheme.cost else None,
+            of_model=not isinstance(scheme, Method),
+        )
 
 
 def contenders(*typed: str) -> list[Contender]:
@@ -60,7 +73,7 @@ def _settings(typed: str) -> Iterator[Contender]:
         raise UsageError(
             f"{quoted(typed)} is not a method with its options, such as 'rd --variance 0.2'."
         ) from None
-    declaration = method_named(name)
+    declaration = named(name, _COMPARED)
     options, lists = options_of(declaration), _lists(declaration, iter(words))
     if (count := math.prod(map(len, lists.values()))) > MOST_SETTINGS:
         raise UsageError(
@@ -76,7 +89,7 @@ def _settings(typed: str) -> Iterator[Contender]:
         yield Contender(label, declaration, texts, typed, swept)
 
 
-def _lists(declaration: type[Method[Any]], words: Iterator[str]) -> dict[str, list[str]]:
+def _lists(declaration: type[Scheme[Any]], words: Iterator[str]) -> dict[str, list[str]]:
     lists = {}
     repeated: dict[str, list[str]] = {}
     for word in words:
@@ -132,12 +145,8 @@ def compare(
     with progress.step("Comparing", runs) as advance:
 
         def run(table: Table, one: Contender, evaluator: Evaluator, repeat: int) -> Evaluation:
-            method = one.method(clusters, seed, repeat)
             with progress.reported_to(None):
-                # Methods are ranked fairly only if none of them has seen the test rows.
-                evaluation = evaluator.evaluate(
-                    method.protect(table), rerun=method.protect, always_rerun=True
-                )
+                evaluation = _evaluated(one.method(clusters, seed, repeat), table, evaluator)
             for part in ("clusters", "classification", "membership"):
                 if why := evaluation.not_measured.get(part):
                     notify(f"Not measured for {one.declaration.name}: {part}, since {why}.")
@@ -157,8 +166,17 @@ def compare(
                     )
                     for one in contenders:
                         made = [run(table, one, evaluator, repeat) for repeat in range(repeats)]
-                        trials.append(Trial(path, one.label, clusters, made, one.sweep, one.swept))
+                        trial = one.trial(path, clusters, made)
+                        trials.append(replace(trial, has_chosen_classifier=bool(classifier)))
     return trials
+
+
+def _evaluated(scheme: Scheme[Any], table: Table, evaluator: Evaluator) -> Evaluation:
+    if isinstance(scheme, Method):
+        # Methods are ranked fairly only if none of them has seen the test rows.
+        return evaluator.evaluate(scheme.protect(table), rerun=scheme.protect, always_rerun=True)
+    assert isinstance(scheme, Learner)
+    return evaluator.evaluate_learner(lambda training, test: scheme.fit(training).predict(test))
 
 
 def _chosen(table: Table) -> int:

@@ -1,12 +1,12 @@
 """Real rows that a release was not made from, or whose released rows can be set aside."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
@@ -18,6 +18,8 @@ from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, Notice, PPDMError, listed
 
 Rerun = Callable[[Table], Release]
+# From training rows and test rows, a label for each of the latter.
+Predictor = Callable[[Table, Table], Sequence[object]]
 
 GIVE_TEST_ROWS = "Give real rows that the release was not made from, with evaluate --test"
 
@@ -33,6 +35,16 @@ class TrainTest:
     # Whether the method never saw the test rows.
     independent: bool = True
     why_no_outsiders: str | None = None
+
+
+@dataclass(frozen=True)
+class ModelTest:
+    """What a model that was learned from `original` says of `test`."""
+
+    original: Coded
+    test: Coded
+    # For each test row, a place among the class's labels, or NaN for any other answer.
+    predicted: Floats
 
 
 def given(original: Coded, release: Coded, test: Table) -> TrainTest:
@@ -88,6 +100,20 @@ def protected_again(
         original.take(held),
         "A third of the rows were held out, and the rest were protected again for this test.",
     )
+
+
+def learned(
+    table: Table, original: Coded, target: str, predictor: Predictor, fold: int = 2, folds: int = 3
+) -> ModelTest:
+    """The rows are parted as for `protected_again`."""
+    held = _held_out(table, original, fold, folds)
+    try:
+        answers = predictor(table.take(~held), table.take(held))
+    except DataError as error:
+        raise NotMeasuredError(f"no model can be learned: {str(error).rstrip('.')}") from error
+    places: dict[object, int] = {x: at for at, x in enumerate(original.variables[target].labels)}
+    predicted = np.array([places.get(label, np.nan) for label in answers], float)
+    return ModelTest(original.take(~held), original.take(held), predicted)
 
 
 def _held_out(table: Table, original: Coded, fold: int = 2, folds: int = 3) -> Booleans:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from string import ascii_uppercase
 from xml.etree import ElementTree
 
 import matplotlib.style
@@ -11,6 +12,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from weka_ppdm.evaluation.curves import Curves
 from weka_ppdm.evaluation.figures import Scatter
 from weka_ppdm.evaluation.frontier import Frontier, Standing
 
@@ -98,6 +100,36 @@ def frontier(frontier: Frontier, places: Mapping[int, Standing]) -> Markup:
         axes.grid()
         label = f"{frontier.utility.title} against {frontier.risk.title.lower()}"
         return _inline(axes, f"{label}. The table that follows has the same figures.")
+
+
+def over_epsilon(found: Curves) -> Markup:
+    """Each curve is a letter. A model's line is solid, and that of released rows is dashed."""
+    with _axes(6.2, 4.3 + 0.22 * (len(found.curves) // 2)) as axes:
+        for at, curve in enumerate(found.curves):
+            colour, spreads = _COLOURS[at % len(_COLOURS)], curve.points.values()
+            x, y = list(curve.points), np.array([one.mean for one in spreads])
+            reach = np.array([one.deviation or 0 for one in spreads])
+            low, high = np.clip([y - reach, y + reach], 0, 1)
+            axes.vlines(x, low, high, colour, linewidth=1, alpha=0.5)
+            axes.plot(
+                *(x, y, "-" if curve.of_model else "--"),
+                color=colour,
+                marker=_SHAPES[at % len(_SHAPES)],
+                markerfacecolor=colour if curve.of_model else "white",
+                label=f"{ascii_uppercase[at]}: {curve.title}",
+            )
+        raw = f"{found.classifier} on raw rows"
+        axes.axhline(found.raw, color=_INK, linewidth=1, zorder=1, label=raw)
+        axes.axhline(found.majority, color=_MUTED, linestyle=":", label="The commonest class")
+        axes.set_xscale("log")
+        ticks = found.epsilons[:: len(found.epsilons) // 9 + 1]
+        axes.set_xticks(ticks, [f"{epsilon:g}" for epsilon in ticks])
+        axes.minorticks_off()
+        axes.set_xlabel("Epsilon (smaller is more private)")
+        axes.set_ylabel("Accuracy on real rows")
+        axes.grid()
+        axes.figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=10)
+        return _inline(axes, "Accuracy over epsilon. The table that follows has the same figures.")
 
 
 @contextmanager

@@ -1,15 +1,17 @@
 """The report of a comparison of settings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
+from weka_ppdm.evaluation.curves import Curves, curves_of
 from weka_ppdm.evaluation.frontier import MEASURES, Frontier, Measure, Standing
 from weka_ppdm.evaluation.report.page import render
 
 _MOST_FRONTIERS = 20
 _MOST_SETTINGS = 100
+_MOST_CURVES = 12
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,48 @@ class _Section:
     chart: Markup | None
 
 
+@dataclass(frozen=True)
+class _Models:
+    """Private models beside private rows, for one file."""
+
+    frontier: Frontier
+    curves: Curves | None
+    omitted: int
+    absences: list[str]
+    chart: Markup | None
+
+
 def comparison_report(frontiers: Sequence[Frontier]) -> str:
     """The page for `compare`, with a section for each file and number of clusters."""
-    sections = list(map(_section, frontiers[:_MOST_FRONTIERS]))
-    return render("comparison.html", sections=sections, omitted=len(frontiers) - len(sections))
+    shown = frontiers[:_MOST_FRONTIERS]
+    # No curve depends on the number of clusters.
+    files = {one.file: one for one in shown if any(x.of_model for x in one.trials)}
+    return render(
+        "comparison.html",
+        models=list(map(_models, files.values())),
+        sections=[_section(_of_releases(one)) for one in shown if one.has_releases],
+        omitted=len(frontiers) - len(shown),
+    )
+
+
+def _models(frontier: Frontier) -> _Models:
+    from weka_ppdm.evaluation.report import charts
+
+    absences = [
+        f"{one.method}: {why}"
+        for one in frontier.trials
+        for why in dict.fromkeys(x.not_measured.get("classification") for x in one.evaluations)
+        if why and one.epsilon
+    ]
+    if (found := curves_of(frontier.trials)) is None or not found.curves:
+        return _Models(frontier, None, 0, absences, None)
+    curves = replace(found, curves=found.curves[:_MOST_CURVES])
+    omitted = len(found.curves) - len(curves.curves)
+    return _Models(frontier, curves, omitted, absences, charts.over_epsilon(curves))
+
+
+def _of_releases(frontier: Frontier) -> Frontier:
+    return replace(frontier, places=[one for one in frontier.places if not one.outcome.of_model])
 
 
 def _section(frontier: Frontier) -> _Section:

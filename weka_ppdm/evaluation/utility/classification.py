@@ -1,6 +1,6 @@
 """WEKA's classifiers, trained on either table and tested on the same real rows."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.columns import Booleans, Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
-from weka_ppdm.evaluation.alignment.holdout import TrainTest
+from weka_ppdm.evaluation.alignment.holdout import ModelTest, TrainTest
 from weka_ppdm.evaluation.alignment.neighbours import Cloud
-from weka_ppdm.evaluation.alignment.variables import Coded, Variable
+from weka_ppdm.evaluation.alignment.variables import Coded, Variable, sampled
 from weka_ppdm.evaluation.figures import Accuracy, Classification, NotMeasuredError
 from weka_ppdm.jvm import runtime
 from weka_ppdm.jvm.instances import to_instances
@@ -27,6 +27,7 @@ CLASSIFIERS = {
     "NaiveBayes": "weka.classifiers.bayes.NaiveBayes",
 }
 CHOSEN = "classifier"
+MODEL = "model"
 _MOST_LABELLED_TESTS = 3_000
 MOST_ROWS = 50_000
 MOST_VALUES = 1_000_000
@@ -59,31 +60,38 @@ class Classifiers:
 
     def judge(self, folds: Sequence[TrainTest]) -> Classification:
         """Over the test rows of all the folds."""
-        found = [self._judge(split, number) for number, split in enumerate(folds)]
-        mean = partial(fmean, weights=[one.test_rows for one in found])
-        accuracies = {
-            name: Accuracy(
-                original=mean([one.accuracies[name].original for one in found]),
-                release=mean([one.accuracies[name].release for one in found]),
+        return _pooled([self._judge(split, number) for number, split in enumerate(folds)])
+
+    def judge_model(self, target: str, folds: Sequence[ModelTest]) -> Classification:
+        """On the rows that `judge` tests on. The classifiers, on raw rows, are the reference."""
+        return _pooled([self._judge_model(target, x, number) for number, x in enumerate(folds)])
+
+    def _judge_model(self, target: str, split: ModelTest, fold: int) -> Classification:
+        names, _, size = _affordable(split.original, ())
+        test = _with_class(split.test, target, "test rows", LEAST_TEST_ROWS).sample(size)
+        original = _with_class(split.original, target, "original rows").sample(size).keep(names)
+        if (key := (names, fold, len(test))) not in self._baselines:
+            [self._baselines[key]] = _accuracies(
+                [(original, test)], target, [*self._schemes.values()]
             )
-            for name in self._schemes
-        }
-        majority, rows = mean([x.majority for x in found]), sum(x.test_rows for x in found)
-        pooled = replace(found[0], accuracies=accuracies, majority=majority, test_rows=rows)
-        return pooled if len(found) > 1 else found[0]
+        raw = dict(zip(self._schemes, self._baselines[key], strict=True))
+        known = split.predicted[_has_class(split.test, target)]
+        right = known[sampled(len(known), size)] == test.variables[target].values
+        reference = CHOSEN if CHOSEN in raw else "J48"
+        return Classification(
+            attribute=target,
+            accuracies={MODEL: Accuracy(original=raw[reference], release=float(right.mean()))},
+            majority=_majority(original, test, target),
+            test_rows=len(test),
+            original_rows=len(original),
+            release_rows=0,
+            how="The model was learned without the test rows, and met them raw.",
+            independent=True,
+        )
 
     def _judge(self, split: TrainTest, fold: int) -> Classification:
         target = self.target_in(split.release)
-        usable = [
-            name
-            for name, one in split.original.variables.items()
-            if one.kind is not Kind.STRING or name in split.release.variables
-        ]
-        unwieldy = [x for x in usable if len(split.original.variables[x].labels) > MOST_LABELS]
-        names = tuple(name for name in usable if name not in unwieldy)
-        numbers = max(1, sum(split.original.variables[name].ordered for name in names))
-        affordable = min(MOST_VALUES // len(names), MOST_NUMBERS // numbers)
-        size = min(MOST_ROWS, max(LEAST_SAMPLE, affordable))
+        names, unwieldy, size = _affordable(split.original, split.release.variables)
         test = _with_class(split.test, target, "test rows", LEAST_TEST_ROWS).sample(size)
         original = _with_class(split.original, target, "original rows").sample(size).keep(names)
         release = _with_class(split.release, target, "released rows").sample(size)
@@ -97,14 +105,13 @@ class Classifiers:
         trials += [] if key in self._baselines else [(original, test)]
         after, *before = _accuracies(trials, target, list(self._schemes.values()))
         baseline = self._baselines[key] = before[0] if before else self._baselines[key]
-        commonest = np.bincount(original.variables[target].codes(), original.weights).argmax()
         return Classification(
             attribute=target,
             accuracies={
                 name: Accuracy(original=old, release=new)
                 for name, old, new in zip(self._schemes, baseline, after, strict=True)
             },
-            majority=float(np.mean(test.variables[target].values == commonest)),
+            majority=_majority(original, test, target),
             test_rows=len(test),
             original_rows=len(original),
             release_rows=len(release),
@@ -113,9 +120,45 @@ class Classifiers:
         )
 
 
-def _with_class(rows: Coded, target: str, role: str, least: int = 1) -> Coded:
+def _pooled(found: Sequence[Classification]) -> Classification:
+    mean = partial(fmean, weights=[one.test_rows for one in found])
+    accuracies = {
+        name: Accuracy(
+            original=mean([one.accuracies[name].original for one in found]),
+            release=mean([one.accuracies[name].release for one in found]),
+        )
+        for name in found[0].accuracies
+    }
+    majority, rows = mean([x.majority for x in found]), sum(x.test_rows for x in found)
+    pooled = replace(found[0], accuracies=accuracies, majority=majority, test_rows=rows)
+    return pooled if len(found) > 1 else found[0]
+
+
+def _affordable(
+    original: Coded, released: Container[str]
+) -> tuple[tuple[str, ...], list[str], int]:
+    """The attributes to train on, those that have too many labels, and the most rows."""
+    variables = original.variables
+    usable = [x for x, one in variables.items() if one.kind is not Kind.STRING or x in released]
+    unwieldy = [x for x in usable if len(variables[x].labels) > MOST_LABELS]
+    names = tuple(name for name in usable if name not in unwieldy)
+    numbers = max(1, sum(variables[name].ordered for name in names))
+    affordable = min(MOST_VALUES // len(names), MOST_NUMBERS // numbers)
+    return names, unwieldy, min(MOST_ROWS, max(LEAST_SAMPLE, affordable))
+
+
+def _majority(original: Coded, test: Coded, target: str) -> float:
+    commonest = np.bincount(original.variables[target].codes(), original.weights).argmax()
+    return float(np.mean(test.variables[target].values == commonest))
+
+
+def _has_class(rows: Coded, target: str) -> Booleans:
     classes = rows.variables[target]
-    if (known := classes.values < len(classes.labels)).sum() < least:
+    return classes.values < len(classes.labels)
+
+
+def _with_class(rows: Coded, target: str, role: str, least: int = 1) -> Coded:
+    if (known := _has_class(rows, target)).sum() < least:
         count = f"fewer than {least}" if least > 1 else "no"
         raise NotMeasuredError(f"{count} {role} have one of the original's classes")
     return rows.take(known)
