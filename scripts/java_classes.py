@@ -5,6 +5,8 @@ import json
 from itertools import count
 from typing import Any
 
+import numpy as np
+
 from weka_ppdm.data.options import Option, options_of
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.differential.base import PrivateScheme
@@ -151,10 +153,19 @@ def java_type(option: Option) -> tuple[str, str, str]:
     return TEXT if option.default is None else TYPES.get(option.value_type, TEXT)
 
 
+def java_double(value: float) -> str:
+    """As Java writes it, or a default that is set again would count as another value."""
+    if not value or 1e-3 <= abs(value) < 1e7:
+        return str(value)
+    return np.format_float_scientific(value, trim="0", exp_digits=1).upper().replace("+", "")
+
+
 def parameter(option: Option) -> str:
     default = "" if option.default is None else str(option.default)
     if option.value_type is bool:
         default = default.lower()
+    elif isinstance(option.default, float):
+        default = java_double(option.default)
     takes = "" if option.value_type is bool else f" It takes {option.expects}."
     # A seed may be longer than Java's numbers.
     checked = (TEXT if option.secret else TYPES.get(option.value_type, TEXT))[0]

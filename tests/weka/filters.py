@@ -8,8 +8,10 @@ import pytest
 
 from tests.tables import people, suiting
 from weka_ppdm import TrajectoryCloak
+from weka_ppdm.data.options import options_of
 from weka_ppdm.jvm import runtime
 from weka_ppdm.jvm.schemes import weka_options
+from weka_ppdm.methods.differential.learners.base import PrivateLearner
 from weka_ppdm.methods.registry import METHODS, SCHEMES
 from weka_ppdm.weka import as_classifier, as_clusterer, as_filter, from_instances, to_instances
 
@@ -25,6 +27,9 @@ SAMPLE_OPTIONS = {
     "geometric": {"variance": 0.125, "scale": True},
     "dp-kmeans": {"clusters": 3, "epsilon": 8, "bounds": "-5:25"},
     "dp-synthetic": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME, "later": "pass"},
+    "dp-bayes": {"epsilon": 8, "bounds": "-5:25"},
+    "dp-tree": {"epsilon": 8, "bounds": "-5:25"},
+    "dp-boost": {"epsilon": 8, "bounds": "-5:25"},
     "geo-noise": {"epsilon": 2, "grid": 1e-6, **PLANE},
     "local-dp": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME},
     "microaggregate": {"k": 4, "effort": "quick"},
@@ -41,6 +46,7 @@ SAMPLE_OPTIONS = {
     "tree": {"parties": 4, "min_leaf": 2, "max_depth": 3, "bins": 5, "bounds": "-5:25"},
 }
 FILTERS = [method for method in METHODS if method.weka_package.startswith("weka.filters")]
+PRIVATE_LEARNERS = [method for method in SCHEMES if issubclass(method, PrivateLearner)]
 # A cloak's pseudonyms must be removed before most learners: see test_cloak.py.
 WITHOUT_STRINGS = [method for method in FILTERS if method is not TrajectoryCloak]
 
@@ -54,7 +60,7 @@ every_scheme = each(SCHEMES)
 
 
 def sample(method, **options):
-    seed = {"seed": SEED} if method in METHODS else {}
+    seed = {"seed": SEED} if "seed" in options_of(method) else {}
     return method(**{**seed, **SAMPLE_OPTIONS.get(method.name, {}), **options})
 
 

@@ -36,6 +36,15 @@ class Columns:
         return cls(dict(enumerate(columns)))
 
     @classmethod
+    def of_length(cls, columns: Sequence[Column], rows: int) -> "Columns":
+        """There may be no columns, and the rows are still counted."""
+        if columns:
+            return cls.of(columns)
+        from scipy.sparse import csr_array
+
+        return cls({}, csr_array((rows, 0)))
+
+    @classmethod
     def stacked(cls, parts: Sequence["Columns"]) -> "Columns":
         """Join parts of one table. A column that is sparse in any part is sparse in the whole."""
         parts = [part for part in parts if part.row_count] or parts[:1]

@@ -135,7 +135,7 @@ class Model(State):
         table, header = require_table(table, "A model"), self.header
         header = header.keep([at for at in range(len(header.names)) if at != header.class_index])
         columns = [_column_for(one, table) for one in header.attributes]
-        return Table(header, Columns.of(columns) if columns else table.columns.keep([]))
+        return Table(header, Columns.of_length(columns, len(table)))
 
     def __str__(self) -> str:
         return f"{self.learner.described(self.fitted, self.header)}\n\n{self.guarantee}"

@@ -63,7 +63,7 @@ class Domain(Box):
             elif wanted.kind is Kind.NOMINAL and own.labels != wanted.labels:
                 column = codes_among(wanted.labels, own, column)
             columns.append(column)
-        return Table(header, Columns.of(columns))
+        return Table(header, Columns.of_length(columns, len(table)))
 
 
 @dataclass(frozen=True, eq=False)

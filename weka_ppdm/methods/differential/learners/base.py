@@ -129,6 +129,10 @@ class PrivateLearner(TabularScheme[Fit], Learner[Fit]):
     def target(self, fit: Fit, header: Header) -> Attribute:
         return super().target(fit, fit.public_header(header))
 
+    def inputs(self, fit: Fit, header: Header) -> tuple[Attribute, ...]:
+        chosen, plain = fit.selections, super().inputs(fit, header)
+        return tuple(x.attribute(one) if (x := chosen.get(one.name)) else one for one in plain)
+
     def chances(self, fit: Fit, rows: Table) -> Floats:
         features = fit.features(rows.header)
         return self.scores(fit, features, fit.recoded(rows, features.header))
