@@ -18,6 +18,7 @@ TREE_GUIDE = "tree-guide.md"
 PRINTS = {
     "README.md": ["Guarantee of guarded-rd"],
     "choosing.md": ["dp-synthetic --epsilon 5", "mondrian"],
+    "learning.md": ["Guarantee of dp-tree", "Root mean squared error: ", "J48 scores 0.9"],
     "scripting-weka.md": ["Guarantee of guarded-rd", "Guarantee of dp-kmeans", r"\nwine.*\d\.\d\d"],
     "spark.md": ["Guarantee of local-dp", "Guarantee of microaggregate"],
     "tutorial.md": [
