@@ -55,6 +55,24 @@ def make_states():
         ppdm.write(later_release(fitted, later), f"{method.name}.arff")
 
 
+def learned_models():
+    """By the name of each file: a learner, and the class that it predicts."""
+    labelled = {method.name: (method, "group") for method in filters.PRIVATE_LEARNERS}
+    return labelled | {"dp-boost-numeric": (ppdm.DPBoost, "age")}
+
+
+def answers_of(model, rows):
+    return model.probabilities(rows) if model.classes else model.values(rows)
+
+
+def make_learned_models():
+    ppdm.write(later := filters.numbers(6), "later.arff")
+    for name, (method, target) in learned_models().items():
+        model = filters.sample(method).fit(filters.numbers().with_class(target))
+        model.save(f"{name}.model")
+        Path(f"{name}.json").write_text(json.dumps(answers_of(model, later).tolist()))
+
+
 def make_models():
     first, later = filters.rows_of(filters.numbers()), filters.numbers(6)
     rotation = filters.java_scheme(ppdm.GeometricPerturbation)
@@ -121,6 +139,7 @@ def _model_version():
 
 FORMATS = {
     "state": (state.FORMAT_VERSION, make_states),
+    "model": (state.FORMAT_VERSION, make_learned_models),
     "weka-model": (_model_version(), make_models),
     "plan": (plan.FORMAT_VERSION, make_plan),
     "ledger": (ledger.FORMAT_VERSION, make_ledger),
@@ -136,8 +155,8 @@ FORMATS = {
 def add_missing():
     for name, (version, make) in FORMATS.items():
         folder = FIXTURES / name / str(version)
-        # Only the states grow within a version.
-        if folder.exists() and name != "state":
+        # Only these grow within a version, with each new method or learner.
+        if folder.exists() and name not in ("state", "model"):
             continue
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
             make()

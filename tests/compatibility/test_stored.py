@@ -10,7 +10,15 @@ import numpy as np
 import pytest
 
 import weka_ppdm as ppdm
-from tests.compatibility.fixtures import FIXTURES, FORMATS, PARTIES, command, later_release
+from tests.compatibility.fixtures import (
+    FIXTURES,
+    FORMATS,
+    PARTIES,
+    answers_of,
+    command,
+    later_release,
+    learned_models,
+)
 from tests.engines.test_spark_cli import command as on_spark  # noqa: F401
 from tests.weka import filters
 from weka_ppdm.jvm import runtime
@@ -40,6 +48,8 @@ def test_todays_version_of_every_format_has_a_fixture():
     states = FIXTURES / "state" / str(FORMATS["state"][0])
     for method in METHODS:
         assert (states / f"{method.name}.state").is_file(), f"{method.name}: {ADD}"
+    for name in learned_models():
+        assert (FIXTURES / "model" / states.name / f"{name}.model").is_file(), f"{name}: {ADD}"
 
 
 def test_no_fixture_tells_of_a_machine_or_holds_a_key():
@@ -65,6 +75,13 @@ def test_a_state_treats_later_rows_as_it_did(path):
     centres = state.centres * (span := state.high - state.low)
     clusters = [np.square((x[:, None] - centres) / span).sum(axis=2).argmin(axis=1) for x in points]
     assert list(clusters[0]) == list(clusters[1])
+
+
+@each("model/*/*.model")
+def test_a_model_predicts_as_it_did(path):
+    model, expected = ppdm.load_model(path), json.loads(path.with_suffix(".json").read_text())
+    np.testing.assert_allclose(answers_of(model, ppdm.read("later.arff")), expected, atol=1e-9)
+    assert "differential privacy" in model.guarantee.model and str(model.guarantee) in str(model)
 
 
 @each("weka-model/*/*.model")
