@@ -32,6 +32,20 @@ def people(rows=90, seed=0):
     return Table(header, Columns.of([names, *values.T, np.arange(rows) % 3.0]))
 
 
+def survey(rows=3_000, seed=0):
+    """An age from 0 to 100 and a region, both of which tell of the class, smoker."""
+    random = np.random.default_rng(seed)
+    smoker = random.random(rows) < 0.3
+    age = np.clip(random.normal(42 + 18 * smoker, 12), 0, 100)
+    region = np.where(random.random(rows) < 0.4, 2 * smoker, random.integers(3, size=rows))
+    attributes = (
+        Attribute("age"),
+        Attribute("region", Kind.NOMINAL, ("north", "south", "east")),
+        Attribute("smoker", Kind.NOMINAL, ("no", "yes")),
+    )
+    return Table(Header("survey", attributes), Columns.of([age, 1.0 * region, 1.0 * smoker]))
+
+
 def suiting(method, table):
     """The table as it is or, for the cloak, after a user and a time: three rows for each user."""
     if method is not TrajectoryCloak:

@@ -18,6 +18,8 @@ from weka_ppdm.methods.differential.learners.boost import DPBoost
 from weka_ppdm.methods.differential.learners.tree import DPTree
 from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.differential.synthetic.method import DPSynthetic
+from weka_ppdm.methods.estimation.bayes import NoiseAwareBayes
+from weka_ppdm.methods.estimation.estimates import estimate
 from weka_ppdm.methods.location.cloak.method import TrajectoryCloak
 from weka_ppdm.methods.location.geo_noise import GeoNoise
 from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
@@ -51,6 +53,7 @@ __all__ = [
     "LocalDPNoise",
     "Microaggregation",
     "Mondrian",
+    "NoiseAwareBayes",
     "Notice",
     "PPDMError",
     "RDPerturbation",
@@ -60,6 +63,7 @@ __all__ = [
     "TrajectoryCloak",
     "UsageError",
     "audit",
+    "estimate",
     "evaluate",
     "load_model",
     "read",

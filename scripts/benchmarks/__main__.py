@@ -33,6 +33,8 @@ def benchmarks(data: Path) -> dict[str, Benchmark]:
         "dp_anchors": Benchmark((clustering,)),
         "dp_speed": Benchmark(peer=("diffprivlib", "scikit-learn==1.6.*")),
         "dp_synthetic": Benchmark((adult, "--cluster", *clustered), peer=("opendp[mbi]==0.16.*",)),
+        "estimate": Benchmark((adult,)),
+        "noisy_bayes": Benchmark((adult,)),
         "microaggregation": Benchmark((microdata,)),
         "mondrian": Benchmark((adult, microdata / "hierarchies"), peer=("anjana",)),
         "evaluation": Benchmark((adult,)),

@@ -57,7 +57,8 @@ def make_states():
 
 def learned_models():
     """By the name of each file: a learner, and the class that it predicts."""
-    labelled = {method.name: (method, "group") for method in filters.PRIVATE_LEARNERS}
+    learners = [*filters.PRIVATE_LEARNERS, ppdm.NoiseAwareBayes]
+    labelled = {method.name: (method, "group") for method in learners}
     return labelled | {"dp-boost-numeric": (ppdm.DPBoost, "age")}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import weka_ppdm as ppdm
 from tests.docs.pages import blocks
 from tests.support import IRIS
+from tests.tables import survey
 from weka_ppdm.jvm import package
 from weka_ppdm.jvm.launch import weka_jar
 
@@ -23,6 +24,11 @@ def write_csv(name, heading, rows):
 def converting():
     for name, towns in {"train": TOWNS[:3], "test": TOWNS[1:], "january": TOWNS[:2]}.items():
         write_csv(f"{name}.csv", "age,town", enumerate(towns * 4, 20))
+
+
+def estimating():
+    ppdm.write(survey(20_000), "survey.arff")
+    ppdm.write(survey(2_000, seed=1), "new.arff")
 
 
 def formats():
@@ -69,6 +75,7 @@ def weka():
 
 INPUTS = {
     "converting.md": converting,
+    "estimating.md": estimating,
     "formats.md": formats,
     "learning.md": halves,
     "location.md": location,

@@ -11,6 +11,7 @@ import weka_ppdm.weka
 from tests.engines.clusters import require_spark
 from tests.support import IRIS, ROOT
 from weka_ppdm.methods.cooperative.classifier import TreeModel
+from weka_ppdm.methods.estimation.estimates import Estimates
 from weka_ppdm.methods.learner import Model
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import SCHEMES
@@ -24,7 +25,7 @@ def documented():
     """Each class or module of docs/api.md, with its parts and the arguments that they are given."""
     from weka_ppdm.runner.spark import SparkRelease
 
-    unnamed = (*MODULES, Answer, Charge, Model, SparkRelease, Statement, TreeModel)
+    unnamed = (*MODULES, Answer, Charge, Estimates, Model, SparkRelease, Statement, TreeModel)
     owners = {name: getattr(ppdm, name) for name in ppdm.__all__}
     owners |= {one.__name__: one for one in unnamed} | {"Each method": Method}
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")

@@ -43,6 +43,7 @@ SAMPLE_OPTIONS = {
         "min_size": 0.5,
         "coordinates": "plane",
     },
+    "noisy-bayes": {"filter": "LocalDPNoise -epsilon 24 -bounds -5:25 -seed 1"},
     "tree": {"parties": 4, "min_leaf": 2, "max_depth": 3, "bins": 5, "bounds": "-5:25"},
 }
 FILTERS = [method for method in METHODS if method.weka_package.startswith("weka.filters")]

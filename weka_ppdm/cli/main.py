@@ -23,6 +23,7 @@ SUMMARIES = {
     "compare": "Compare methods and their settings.",
     "audit": "Count k, l and t in a file from any tool.",
     "query": "Answer a question with differential privacy.",
+    "estimate": "Estimate true counts and means from a noisy release.",
     "tree": "Learn one decision tree from several owners' rows.",
     "convert": "Convert between ARFF, CSV, TSV, XRFF, Parquet and xlsx.",
     "info": "Show a file's attributes and Guarantees.",

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -31,12 +31,7 @@ class Learner(Scheme[Fit]):
 
     def fit(self, table: "Table | DataFrame") -> "Model":
         """Learn a model from `table`, which may be a Spark DataFrame."""
-        learner = self.informed(table.guarantees) if isinstance(table, Table) else self
-        return self.model_of(tables.fit(Runner(learner), table))
-
-    def informed(self, guarantees: tuple[Guarantee, ...]) -> Self:
-        """With the options that follow from the Guarantees of its training rows."""
-        return self
+        return self.model_of(tables.fit(Runner(self), table))
 
     @classmethod
     def is_clusterer(cls) -> bool:

@@ -13,6 +13,7 @@ from weka_ppdm.methods.differential.learners.boost import DPBoost
 from weka_ppdm.methods.differential.learners.tree import DPTree
 from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.differential.synthetic.method import DPSynthetic
+from weka_ppdm.methods.estimation.bayes import NoiseAwareBayes
 from weka_ppdm.methods.learner import Learner
 from weka_ppdm.methods.location.cloak.method import TrajectoryCloak
 from weka_ppdm.methods.location.geo_noise import GeoNoise
@@ -38,6 +39,7 @@ SCHEMES: tuple[type[Scheme[Any]], ...] = (
     ELMAnonymity,
     TrajectoryCloak,
     GeoNoise,
+    NoiseAwareBayes,
     CooperativeID3,
     DPNaiveBayes,
     DPTree,

@@ -66,8 +66,13 @@ class Binning:
         check_options(self)
 
     def keys_for(
-        self, header: Header, indices: Sequence[int], labels: public.Labels | None
+        self,
+        header: Header,
+        indices: Sequence[int],
+        labels: public.Labels | None,
+        ranges: Mapping[str, Sequence[float]] | None = None,
     ) -> list[Key]:
+        """`ranges` take the place of the bounds, for a caller that knows each attribute's."""
         given_labels = public.labels_for(labels, header)
         given_bins = {} if self.bins is None else _parsed_bins(str(self.bins))
         for name in filter(None, given_bins):
@@ -79,15 +84,16 @@ class Binning:
         for index in indices:
             attribute = header.attributes[index]
             if attribute.kind in TEXTS:
-                keys.append(_labelled(index, attribute, given_labels.get(attribute.name)))
+                keys.append(labelled_key(index, attribute, given_labels.get(attribute.name)))
                 continue
             texts = given_bins.get(attribute.name, given_bins.get("", [str(USUAL_BINS)]))
             if len(texts) > 1:
                 edges = [number_for(attribute, text) for text in texts]
             else:
-                low, high = public.bounds_for(self.bounds, header, [index])[:, 0].tolist()
+                bounds = public.bounds_for(self.bounds, header, [index])[:, 0].tolist()
+                low, high = ranges[attribute.name] if ranges else bounds
                 edges = _equal_edges(attribute, low, high, int(texts[0]))
-            keys.append(_binned(index, attribute, edges))
+            keys.append(binned_key(index, attribute, edges))
         return keys
 
 
@@ -99,7 +105,7 @@ def _parsed_bins(text: str) -> dict[str, list[str]]:
     return parsed
 
 
-def _labelled(index: int, attribute: Attribute, given: tuple[str, ...] | None) -> Key:
+def labelled_key(index: int, attribute: Attribute, given: tuple[str, ...] | None) -> Key:
     name = quoted(attribute.name)
     if given is None and not public.has_public_labels(attribute):
         raise public.not_public(attribute)
@@ -122,7 +128,7 @@ def _equal_edges(attribute: Attribute, low: float, high: float, bins: int) -> li
     return [float(start + (end - start) * step / bins) for step in range(bins + 1)]
 
 
-def _binned(index: int, attribute: Attribute, edges: list[float]) -> Key:
+def binned_key(index: int, attribute: Attribute, edges: list[float]) -> Key:
     if not all(low < high for low, high in itertools.pairwise(edges)):
         raise UsageError(f"The edges of the bins of {quoted(attribute.name)} must rise.")
     texts = [text_for(attribute, edge) for edge in edges]

@@ -115,6 +115,12 @@ def bounds_for(bounds: Bounds | None, header: Header, columns: Sequence[int]) ->
     return np.array(pairs).reshape(-1, 2).T
 
 
+def bounds_named(bounds: Bounds | None, name: str) -> list[float] | None:
+    """One attribute's low and high, whatever other attributes the bounds name."""
+    given = {} if bounds in (None, DATA) else _parsed_bounds(bounds_text(bounds))
+    return given.get(name, given.get(""))
+
+
 def labels_text(labels: Any) -> str:
     if labels == HEADER:
         return HEADER

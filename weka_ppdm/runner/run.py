@@ -83,15 +83,18 @@ class Runner(Admission[Running]):
         rows = rows.with_origin(Origin(readers=source.header.origin.readers))
         return Pending(method, rows, (*earlier, own), state, receipt)
 
-    def fit(self, source: Source) -> State:
+    def fit(self, source: Source, earlier: tuple[Guarantee, ...] = ()) -> State:
         """Learn what later rows need, and release nothing."""
-        return self.paid_fit(source, source.header.relation)[0]
+        return self.paid_fit(source, source.header.relation, earlier)[0]
 
-    def paid_fit(self, source: Source, name: str) -> tuple[State, Statement | None]:
+    def paid_fit(
+        self, source: Source, name: str, earlier: tuple[Guarantee, ...] = ()
+    ) -> tuple[State, Statement | None]:
         """With the ledger's statement after the charge. `name` is what it calls the rows."""
         self.check_engine(source.engine)
         admitted = self.admitted(source, (), self.fixed_labels)
-        scheme, source = admitted.scheme, admitted.source
+        scheme = admitted.scheme
+        source = scheme.training_rows(admitted.source, earlier)
         with charged(receipt := self._charge("learn", scheme, name)):
             state = _fitted(scheme, source, randomness_for(scheme, source, None))
         return replace(state, withheld=tuple(sorted(admitted.withheld))), receipt

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast
 
 from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel
 from weka_ppdm.data.options import check_options, option
@@ -103,6 +104,10 @@ class Scheme(ABC, Generic[Fit]):
     def completed(self, header: Header) -> Self:
         """With the options that follow from the header, for a Guarantee and a state to hold."""
         return self
+
+    def training_rows(self, source: Source, guarantees: tuple[Guarantee, ...]) -> Source:
+        """What `learn` gets, when nothing else is released. `guarantees` are the rows' own."""
+        return source
 
     def settled(self, fit: Fit) -> Self:
         """With the options that it chose from the rows."""

@@ -30,4 +30,5 @@ def fit(runner: Runner[Any], table: "Table | DataFrame") -> State:
         from weka_ppdm.runner import spark
 
         return spark.fit(runner, table)
-    return runner.fit(LocalSource.of(require_table(table, "fit")))
+    table = require_table(table, "fit")
+    return runner.fit(LocalSource.of(table), table.guarantees)

@@ -10,6 +10,7 @@ are no low bits to leak through. A row's values are randomised apart, and their 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -79,8 +80,7 @@ class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds], Shuffling[
         self, fit: PublicBounds, chunk: Chunk, randomness: RowRandomness, later: bool
     ) -> Table:
         header, bounds = self.state_header(chunk.table.header), iter(fit.bounds.T)
-        share = self.epsilon / len(header.attributes)
-        epsilon = min(share - ROUNDING_ALLOWANCE, LARGEST_EPSILON)
+        epsilon = epsilon_of_each(self.epsilon, len(header.attributes))
         columns: list[Floats] = []
         for attribute, values in zip(
             header.attributes, self.public_values(chunk.table), strict=True
@@ -110,9 +110,44 @@ class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds], Shuffling[
         yield ("The number of rows is not hidden. Whether a value is missing is randomised too.")
 
 
+def epsilon_of_each(epsilon: float, attributes: int) -> float:
+    return min(epsilon / attributes - ROUNDING_ALLOWANCE, LARGEST_EPSILON)
+
+
+def uniform_chance(width: int, cells: int, epsilon: float) -> float:
+    """1 - p: that an answer is drawn from all the cells, and not from its window."""
+    return cells / (math.expm1(epsilon) * width + cells)
+
+
+class PiecewiseGrid(NamedTuple):
+    """The cells of the piecewise mechanism: `numbers` for values, and then `gaps` for missing."""
+
+    width: int
+    numbers: int
+    gaps: int
+    p: float
+
+    @classmethod
+    def at(cls, epsilon: float) -> "PiecewiseGrid":
+        width = int(np.clip(STEPS / math.expm1(epsilon / 2), 1, 64 * STEPS))
+        numbers = STEPS + width
+        gaps = min(width, numbers // 20)
+        return cls(width, numbers, gaps, 1 - uniform_chance(width, numbers + gaps, epsilon))
+
+    @property
+    def stray(self) -> float:
+        """The chance of a number that is drawn from all the cells."""
+        return (1 - self.p) * self.numbers / (self.numbers + self.gaps)
+
+    @property
+    def signal(self) -> float:
+        """The share of a value's numeric answers that come from its window."""
+        return self.p / (self.p + self.stray)
+
+
 def _random_labels(codes: Floats, labels: int, epsilon: float, words: Words) -> Floats:
     """Randomised response, with missing as one more label."""
-    truthful, _ = _truthful(words[0], 1, labels + 1, epsilon)
+    truthful = _truthful(words[0], 1, labels + 1, epsilon)
     # As integers, since the sign of a zero or of a NaN would mark the true answers.
     own = np.nan_to_num(codes, nan=labels).astype(np.int64)
     answers = np.where(truthful, own, _below(words[1], labels + 1))
@@ -121,10 +156,8 @@ def _random_labels(codes: Floats, labels: int, epsilon: float, words: Words) -> 
 
 def _random_shares(shares: Floats, epsilon: float, words: Words) -> Floats:
     """The piecewise mechanism on a grid over [0, 1]. The last few cells stand for missing."""
-    width = int(np.clip(STEPS / math.expm1(epsilon / 2), 1, 64 * STEPS))
-    numbers = STEPS + width
-    gaps = min(width, numbers // 20)
-    truthful, p = _truthful(words[0], width, numbers + gaps, epsilon)
+    width, numbers, gaps, _ = grid = PiecewiseGrid.at(epsilon)
+    truthful = _truthful(words[0], width, numbers + gaps, epsilon)
     within = _below(words[1], width)
     near = np.rint(np.nan_to_num(shares) * STEPS).astype(np.int64) + within
     # A missing value's window is those last cells. What it has over is spread over the numbers,
@@ -133,15 +166,14 @@ def _random_shares(shares: Floats, epsilon: float, words: Words) -> Floats:
     cells = np.where(
         truthful, np.where(np.isnan(shares), absent, near), _below(words[3], numbers + gaps)
     )
-    signal = p / (p + (1 - p) * numbers / (numbers + gaps))
-    unbiased = 0.5 + (cells - (numbers - 1) / 2) / (signal * STEPS)
+    unbiased = 0.5 + (cells - (numbers - 1) / 2) / (grid.signal * STEPS)
     return np.where(cells >= numbers, np.nan, unbiased)
 
 
-def _truthful(words: Words, width: int, cells: int, epsilon: float) -> tuple[Booleans, float]:
-    """Which rows answer from their window, and the probability p of that."""
-    otherwise = cells / (math.expm1(epsilon) * width + cells)
-    return words >= np.uint64(min(math.ceil(otherwise * 2**64), 2**64 - 1)), 1 - otherwise
+def _truthful(words: Words, width: int, cells: int, epsilon: float) -> Booleans:
+    """Which rows answer from their window."""
+    otherwise = uniform_chance(width, cells, epsilon)
+    return words >= np.uint64(min(math.ceil(otherwise * 2**64), 2**64 - 1))
 
 
 def _below(words: Words, limit: int) -> Integers:

@@ -59,8 +59,7 @@ class Learning:
         self, rows: Source, earlier: tuple[Guarantee, ...], name: str, test: Parts | None
     ) -> str:
         with naming(name):
-            runner = replace(self.runner, scheme=self.runner.scheme.informed(earlier))
-            state, paid = runner.paid_fit(rows, name)
+            state, paid = self.runner.paid_fit(rows, name, earlier)
         with charged(paid):
             model = self.runner.scheme.model_of(state)
             report = [str(model), *([last_receipt(paid)] if paid else [])]

@@ -24,6 +24,7 @@ import weka.ppdm.Declaration.Type;
 final class PythonMethod implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final String SEED = "seed";
+  private static final String SEED_AMONG_WORDS = "\\s\"?--?seed\"?[\\s=]+\\S+";
   private static final byte[] NOTHING = {};
 
   /** Only what differs from the default, as text. Python checks it. */
@@ -182,6 +183,7 @@ final class PythonMethod implements Serializable {
     TreeMap<String, String> saved = new TreeMap<>(options);
     if (isFitted()) {
       saved.remove(SEED);
+      saved.computeIfPresent("filter", (flag, words) -> words.replaceAll(SEED_AMONG_WORDS, ""));
     }
     ObjectOutputStream.PutField fields = stream.putFields();
     fields.put("options", saved);
