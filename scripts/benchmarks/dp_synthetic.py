@@ -86,7 +86,7 @@ def mst(python: Path, real: Integers) -> tuple[float, float]:
         np.save(path := Path(folder, "bins.npy"), real)
         start = time.perf_counter()
         subprocess.run([python, "-c", _MST, path, str(RHO)], check=True)
-        return distance(real, np.load(path)), time.perf_counter() - start
+        return distance(real, np.load(path).astype(np.int64)), time.perf_counter() - start
 
 
 def summary(values: list[float], digits: int) -> str:
