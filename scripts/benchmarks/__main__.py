@@ -35,6 +35,9 @@ def benchmarks(data: Path) -> dict[str, Benchmark]:
         "dp_synthetic": Benchmark((adult, "--cluster", *clustered), peer=("opendp[mbi]==0.16.*",)),
         "estimate": Benchmark((adult,)),
         "noisy_bayes": Benchmark((adult,)),
+        "dp_learners": Benchmark(
+            (data,), peer=("diffprivlib", "scikit-learn==1.6.*", "interpret-core", "pandas")
+        ),
         "microaggregation": Benchmark((microdata,)),
         "mondrian": Benchmark((adult, microdata / "hierarchies"), peer=("anjana",)),
         "evaluation": Benchmark((adult,)),

@@ -70,14 +70,14 @@ class Question:
     sensitivity: int
     exact: np.ndarray
     answer: object
-    # What the sensitivity bounds: the changes' "sum", "each" of them, or each and "monotonic".
+    # What the sensitivity bounds: the changes' "sum" or "squares", "each", or each and "monotonic".
     bounds: str
 
     def check_against(self, other):
         """Assert that it was asked alike of a neighbour, within its sensitivity."""
         assert (self.purpose, self.amount) == (other.purpose, other.amount)
         change = np.atleast_1d(other.exact - self.exact)
-        norm = np.abs(change).sum() if self.bounds == "sum" else np.abs(change).max()
+        norm = np.linalg.norm(change.ravel(), {"sum": 1, "squares": 2}.get(self.bounds, np.inf))
         # The tree bounds each level, and argues for its path.
         assert norm <= (1 if self.purpose == "tree" else self.sensitivity), self.purpose
         assert self.bounds != "monotonic" or change.min() >= 0 or change.max() <= 0, self.purpose
@@ -108,13 +108,13 @@ def questions(replayed=None):
 
     def noting_series(budget, purpose, sensitivity):
         release = series(budget, purpose, sensitivity)
-        return lambda exact: noted(budget, purpose, sensitivity, exact, release(exact))
+        bounds = "squares" if budget.power == 2 else "sum"
+        return lambda exact: noted(budget, purpose, sensitivity, exact, release(exact), bounds)
 
     def noting_choice(budget, purpose, scores, sensitivity, monotonic=False):
         answer = choose(budget, purpose, scores, sensitivity, monotonic=monotonic)
-        return noted(
-            budget, purpose, sensitivity, scores, answer, "monotonic" if monotonic else "each"
-        )
+        bounds = "monotonic" if monotonic else "each"
+        return noted(budget, purpose, sensitivity, scores, answer, bounds)
 
     with patch.multiple(Budget, noisy_series=noting_series, choose=noting_choice):
         yield record

@@ -109,6 +109,11 @@ class Header:
     def positions(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
 
+    @property
+    def plain_relation(self) -> str:
+        """WEKA's filters add their options to the name, with any seed or value in them."""
+        return self.relation.partition("-weka.filters.")[0]
+
     def names_at(self, indices: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.names[index] for index in indices)
 

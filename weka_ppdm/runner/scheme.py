@@ -241,9 +241,7 @@ class Mechanism(Randomised[Fit]):
 
     def output_header(self, header: Header) -> Header:
         """The release's header, as far as it is known before any row is seen."""
-        # WEKA's filters add their options to the name, with any seed or value in them.
-        relation = header.relation.partition("-weka.filters.")[0]
-        return replace(self.state_header(header), relation=f"{relation}-{self.name}")
+        return replace(self.state_header(header), relation=f"{header.plain_relation}-{self.name}")
 
     def fitted_header(self, fit: Fit, header: Header, later: bool) -> Header:
         return self.output_header(header)

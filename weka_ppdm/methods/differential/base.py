@@ -67,7 +67,7 @@ class PrivateScheme(Randomised[Fit]):
 
     def completed(self, header: Header) -> Self:
         return replace(
-            self, bounds=public.with_declared(self.bounds, header, self._selected(header))
+            self, bounds=public.with_declared(self.bounds, header, self.selected(header))
         )
 
     def given_bounds(self, source: Source) -> Floats:
@@ -86,15 +86,15 @@ class PrivateScheme(Randomised[Fit]):
     def doubted(self, header: Header) -> list[int]:
         if self.is_experiment:
             return []
-        return public.unvouched(getattr(self, "labels", None), header, self._selected(header))
+        return public.unvouched(getattr(self, "labels", None), header, self.selected(header))
 
-    def _selected(self, header: Header) -> list[int]:
+    def selected(self, header: Header) -> list[int]:
         if self.attributes is None:
             return self.default_attributes(header)
         return header.find(self.attributes)
 
     def covered(self, header: Header) -> list[int]:
-        if not (covered := self._selected(header)):
+        if not (covered := self.selected(header)):
             raise DataError(f"There is no {self.usable[0]} attribute for {self.name} to use.")
         return covered
 

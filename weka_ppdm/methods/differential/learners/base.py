@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
-from weka_ppdm.methods.differential.learners.features import MOST_CUTS, Features, cuts_for
+from weka_ppdm.methods.differential.learners.predictors import MOST_CUTS, Predictors, cuts_for
 from weka_ppdm.methods.differential.tabular import Domain, PublicRows, TabularScheme
 from weka_ppdm.methods.learner import Learner
 from weka_ppdm.privacy.budget import Budget
@@ -31,9 +31,9 @@ class Learned(Domain):
     # The numbers and dates x the values at which their bins end, with NaN after the last.
     cuts: Floats
 
-    def features(self, header: Header) -> Features:
+    def predictors(self, header: Header) -> Predictors:
         """`header` is the state's, with its class or without."""
-        return Features.of(self.public_header(header), self.cuts)
+        return Predictors.of(self.public_header(header), self.cuts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Training:
 
     rows: Source
     known: Learned
-    features: Features
+    predictors: Predictors
     # Noisy.
     count: int
 
@@ -74,12 +74,12 @@ class PrivateLearner(TabularScheme[Fit], Learner[Fit]):
     def trained(self, training: Training, budget: Budget) -> Fit: ...
 
     @abstractmethod
-    def scores(self, fit: Fit, features: Features, rows: Table) -> Floats:
+    def scores(self, fit: Fit, predictors: Predictors, rows: Table) -> Floats:
         """Rows x classes, for rows under the public header."""
 
-    def _selected(self, header: Header) -> list[int]:
+    def selected(self, header: Header) -> list[int]:
         target = [] if header.class_index is None else [header.class_index]
-        return sorted({*super()._selected(header), *target})
+        return sorted({*super().selected(header), *target})
 
     def check(self, header: Header) -> None:
         if header.class_index is None:
@@ -108,7 +108,7 @@ class PrivateLearner(TabularScheme[Fit], Learner[Fit]):
         known = Learned(
             **vars(public.domain(bounds)), cuts=cuts[np.not_equal(ordered, header.class_index)]
         )
-        training = Training(public.rows, known, Features.of(header, known.cuts), public.count)
+        training = Training(public.rows, known, Predictors.of(header, known.cuts), public.count)
         _check_size(training)
         return self.trained(training, budget)
 
@@ -126,6 +126,9 @@ class PrivateLearner(TabularScheme[Fit], Learner[Fit]):
         found = histograms(public.rows, columns, public.bounds[:, wanted], own, public.count)
         return dict(zip(columns, found, strict=True)), rest
 
+    def state_header(self, header: Header) -> Header:
+        return replace(super().state_header(header), relation=header.plain_relation)
+
     def target(self, fit: Fit, header: Header) -> Attribute:
         return super().target(fit, fit.public_header(header))
 
@@ -134,8 +137,8 @@ class PrivateLearner(TabularScheme[Fit], Learner[Fit]):
         return tuple(x.attribute(one) if (x := chosen.get(one.name)) else one for one in plain)
 
     def chances(self, fit: Fit, rows: Table) -> Floats:
-        features = fit.features(rows.header)
-        return self.scores(fit, features, fit.recoded(rows, features.header))
+        predictors = fit.predictors(rows.header)
+        return self.scores(fit, predictors, fit.recoded(rows, predictors.header))
 
     def caveats(self, fit: Fit, header: Header, later: bool) -> Iterator[str]:
         yield from super().caveats(fit, header, later)
@@ -149,7 +152,7 @@ def _check_size(training: Training) -> None:
     target = training.target
     if target.kind is Kind.NOMINAL and not target.labels:
         raise DataError(f"The class {quoted(target.name)} has no labels.")
-    if (cells := sum(training.features.sizes) * max(len(target.labels), 1)) > MOST_CELLS:
+    if (cells := sum(training.predictors.sizes) * max(len(target.labels), 1)) > MOST_CELLS:
         raise DataError(
             f"The attributes' bins and labels, times the classes, come to {cells:,}, over the "
             f"limit of {MOST_CELLS:,}. Select fewer attributes."

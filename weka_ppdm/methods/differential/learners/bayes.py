@@ -1,28 +1,29 @@
 """Naive Bayes from noisy tables of each attribute against the class.
 
-The argument: a row is in one cell of a table, so its counts have sensitivity 1. An attribute's
-score is the sum of the largest class count in each of its bins, which an added row raises by 0 or
-1 (Friedman and Schuster, 2010). All else is computed from noisy counts.
+The argument: a row is in one cell of a table, so its counts have sensitivity 1. A weight is chosen
+by the rows that a model of noisy tables gets right, which an added row raises by 0 or 1.
 """
 
 import math
-import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.table import Table
+from weka_ppdm.engines.source import Chunk
 from weka_ppdm.methods.differential.learners.base import Learned, PrivateLearner, Training
-from weka_ppdm.methods.differential.learners.features import Features
+from weka_ppdm.methods.differential.learners.predictors import Predictors
+from weka_ppdm.methods.differential.learners.splits import chosen_split, joined, stump_if_scarce
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.support.errors import aligned
 
-
-def P(name, x):
-    return float(os.environ.get(name, x))
+_MOST_STEPS = 10
+# What a step may multiply one weight by.
+_CHANGES = (0, 0.5, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,36 @@ class Likelihoods(Learned):
     table_rows: Integers
     # Those rows x classes: the chance of the bins, given the class.
     likelihoods: Floats
+    # The power of the prior, and then of each attribute's likelihood.
+    weights: Floats
+
+    @classmethod
+    def of(
+        cls, training: Training, totals: Floats, tables: Mapping[int, tuple[Integers, Floats]]
+    ) -> "Likelihoods":
+        """`tables` has, by attribute, each bin's row, and those rows' counts of each class."""
+        starts, parts = training.predictors.starts, [np.empty((0, len(totals)))]
+        table_rows = np.full(starts[-1], -1)
+        for at, (rows, counts) in tables.items():
+            table_rows[starts[at] : starts[at + 1]] = sum(map(len, parts)) + rows
+            parts.append(counts / counts.sum(axis=0))
+        return cls(
+            **vars(training.known),
+            priors=totals / totals.sum(),
+            table_rows=table_rows,
+            likelihoods=np.vstack(parts),
+            weights=np.ones(len(starts)),
+        )
+
+    def terms(self, predictors: Predictors, bins: Integers) -> Iterator[tuple[int, Floats]]:
+        """The place of each weight that is used, and the logs that it weighs: rows x classes."""
+        yield 0, np.tile(np.log(self.priors), (bins.shape[1], 1))
+        logs = np.log(self.likelihoods)
+        for at in np.flatnonzero(self.table_rows[predictors.starts[:-1]] >= 0).tolist():
+            yield at + 1, logs.take(self.table_rows[predictors.starts[at] + bins[at]], axis=0)
+
+    def log_odds(self, predictors: Predictors, bins: Integers) -> Floats:
+        return np.asarray(sum(self.weights[at] * logs for at, logs in self.terms(predictors, bins)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +70,7 @@ class DPNaiveBayes(PrivateLearner[Likelihoods]):
     """Learn naive Bayes with differential privacy.
 
     Numbers and dates are put in bins. If the budget is too small for all attributes, it picks
-    those that tell most about the class.
+    those that tell most about the class. If it is ample, those that repeat others count less.
     """
 
     name = "dp-bayes"
@@ -47,98 +78,105 @@ class DPNaiveBayes(PrivateLearner[Likelihoods]):
     fit_type = Likelihoods
 
     def trained(self, training: Training, budget: Budget) -> Likelihoods:
-        features, classes = training.features, len(training.target.labels)
-        signal = training.count / budget.scale(1)
-        wanted = min(
-            max(1, round((signal / 10 / classes**1) ** (budget.power / (budget.power + 1)))),
-            len(features),
-        )
-        choosing = None
-        if wanted < len(features):
-            choosing, budget = budget.take(0.3)
-        counting, *shares = budget.split(0.1 * max(wanted, 1) ** 0.5, *[1] * wanted)
-        bins = round(1 * math.sqrt(training.count / shares[0].scale(1) / classes)) if shares else 0
-        starts = [_starts(features, at, max(bins, 2)) for at in range(len(features))]
-        exact = list(map(np.add.reduceat, features.tables(training.rows, classes), starts))
-        chosen = list(range(wanted))
-        if choosing is not None:
-            chosen = sorted(_chosen(exact, wanted, choosing, shares[0].scale(1)))
-        totals = counting.noisy("classes", training.class_counts())
-        noisy = [share.noisy("table", exact[at]) for at, share in zip(chosen, shares, strict=True)]
-        deviation = shares[0].deviation() if shares else 1
-        priors = _priors(totals, counting.deviation(), noisy, deviation)
+        if stump := stump_if_scarce(training, budget):
+            table = {stump.attribute: (stump.branches, stump.counts)}
+            return Likelihoods.of(training, stump.counts.sum(axis=0), table)
+        # A step must be able to see a gain of about one row in a hundred.
+        each = budget.share_for(training.count / 150)
+        if not (steps := min(int(0.2 / each), len(training.predictors), _MOST_STEPS)):
+            return _tabulated(training, budget)
+        weighing, rest = budget.take(max(steps * each, 0.05))
+        fit = _tabulated(training, rest)
+        for share in weighing.split(*[1] * steps):
+            fit = _reweighted(fit, training, share)
+        return fit
 
-        table_rows, used = np.full(features.starts[-1], -1), 0
-        for at in chosen:
-            own = np.searchsorted(starts[at], np.arange(features.sizes[at]), side="right") - 1
-            table_rows[features.starts[at] : features.starts[at + 1]] = used + own
-            used += len(starts[at])
-        tables = [_likelihoods(one, priors, deviation) for one in noisy]
-        return Likelihoods(
-            **vars(training.known),
-            priors=priors / priors.sum(),
-            table_rows=table_rows,
-            likelihoods=np.vstack([np.empty((0, classes)), *tables]),
-        )
-
-    def scores(self, fit: Likelihoods, features: Features, rows: Table) -> Floats:
+    def scores(self, fit: Likelihoods, predictors: Predictors, rows: Table) -> Floats:
         from scipy.special import softmax
 
-        logs = np.vstack([np.log(fit.likelihoods), np.zeros(len(fit.priors))])
-        totals = np.tile(np.log(fit.priors), (len(rows), 1))
-        for start, bins in zip(features.starts, features.bins_of(rows), strict=False):
-            totals += logs[fit.table_rows[start + bins]]
-        return np.asarray(softmax(totals, axis=1))
+        return np.asarray(softmax(fit.log_odds(predictors, predictors.bins_of(rows)), axis=1))
 
     def described(self, fit: Likelihoods, header: Header) -> str:
-        features = fit.features(header)
-        lines = [["", *self.target(fit, header).labels], ["(prior)", *_texts(fit.priors)]]
-        for at, rows in enumerate(np.split(fit.table_rows, features.starts[1:])[:-1]):
-            if rows[0] >= 0:
-                own, starts = np.unique(rows, return_index=True)
-                lines.append([features.header.names[at], *[""] * len(fit.priors)])
-                each = zip(features.texts(at, starts.tolist()), fit.likelihoods[own], strict=True)
-                lines += [[f"  {text}", *_texts(chances)] for text, chances in each]
+        def texts(chances: Floats) -> Iterator[str]:
+            return (f"{one:.3f}" for one in chances)
+
+        predictors = fit.predictors(header)
+        lines = [["", *self.target(fit, header).labels, "weight"]]
+        lines.append(["(prior)", *texts(fit.priors), f"{fit.weights[0]:g}"])
+        for at, rows in enumerate(np.split(fit.table_rows, predictors.starts[1:])[:-1]):
+            if rows[0] < 0 or not (weight := fit.weights[at + 1]):
+                continue
+            lines.append([predictors.header.names[at], *[""] * len(fit.priors), f"{weight:g}"])
+            for row in np.unique(rows):
+                condition = predictors.condition(at, rows == row)
+                lines.append([f"  {condition}", *texts(fit.likelihoods[row]), ""])
         return f"Naive Bayes: the chance of each value, given the class\n\n{aligned(lines)}"
 
 
-def _texts(chances: Floats) -> list[str]:
-    return [f"{one:.3f}" for one in chances]
+def _tabulated(training: Training, budget: Budget) -> Likelihoods:
+    predictors, classes = training.predictors, len(training.target.labels)
+    signal = training.count / budget.scale(1) / 18 / classes**0.75
+    wanted = min(max(1, round(signal ** (budget.power / (budget.power + 1)))), len(predictors))
+    choices = []
+    if wanted < len(predictors):
+        choosing, budget = budget.take(0.3)
+        choices = choosing.split(*[1] * wanted)
+    counting, *shares = budget.split(math.sqrt(max(wanted, 1)) / 10, *[1] * wanted)
+    noise = shares[0] if shares else counting
+    most = max(3, round(math.sqrt(training.count / noise.scale(1) / classes)))
+    exact = predictors.tables(training.rows, classes)
+    whole = {at: _rows_of_bins(predictors, at, most) for at in range(len(predictors))}
+    chosen = {} if choices else whole
+    for choice in choices:
+        left = {at: exact[at] for at in whole if at not in chosen}
+        at, chosen[at] = chosen_split(predictors, left, whole, choice, 0.15 * noise.scale(1))
+    pairs = zip(chosen, shares, strict=True)
+    noisy = {at: share.noisy("table", joined(exact[at], chosen[at])) for at, share in pairs}
+
+    # Every table gives one more estimate of each class's rows.
+    estimates = [counting.noisy("classes", training.class_counts())]
+    estimates += [one.sum(axis=0) for one in noisy.values()]
+    weights = [
+        counting.deviation() ** -2,
+        *(noise.deviation() ** -2 / len(x) for x in noisy.values()),
+    ]
+    totals = np.average(estimates, axis=0, weights=weights).clip(0) + (sum(weights) ** -0.5 + 1) / 2
+    # Each value leans on the prior as far as its counts are noise.
+    leaning = (1 + noise.scale(1)) * classes * totals / totals.sum() / 2
+    tables = {at: (chosen[at], one.clip(0) + leaning) for at, one in noisy.items()}
+    return Likelihoods.of(training, totals, tables)
 
 
-def _starts(features: Features, at: int, bins: int) -> Integers:
-    """Where each of a table's rows begins among the attribute's bins."""
-    size = features.sizes[at]
-    if at not in features.cuts:
-        return np.arange(size)
-    return np.unique(np.rint(np.linspace(0, size - 1, bins + 1)).astype(np.int64))
+def _rows_of_bins(predictors: Predictors, at: int, most: int) -> Integers:
+    """A table has a row for each label, or at most that many for numbers, and one for missing."""
+    known = predictors.sizes[at] - 1
+    rows = min(most, known) if at in predictors.cuts else known
+    return np.append(np.arange(known) * rows // max(known, 1), rows)
 
 
-def _chosen(tables: list[Integers], count: int, budget: Budget, noise: float) -> Iterator[int]:
-    scores = {
-        at: one.max(axis=1).sum() - round(0 * noise * len(one)) for at, one in enumerate(tables)
-    }
-    for share in budget.split(*[1] * count):
-        ranked = np.array(list(scores.values()))
-        del scores[best := list(scores)[share.choose("attribute", ranked, 1, monotonic=True)]]
-        yield best
+def _reweighted(fit: Likelihoods, training: Training, budget: Budget) -> Likelihoods:
+    """With the one change of a weight, or none, that gets most rows right.
 
+    Attributes that say the same would otherwise count twice (Langley and Sage, 1994).
+    """
+    predictors = training.predictors
+    used = [at for at, _ in fit.terms(predictors, np.empty((len(predictors), 0), np.int64))]
 
-def _priors(totals: Integers, noise: float, tables: list[Integers], deviation: float) -> Floats:
-    """The rows of each class, of which every table gives one more estimate."""
-    weights = np.array([noise**-2, *(deviation**-2 / len(one) for one in tables)])
-    counts = np.average([totals, *(one.sum(axis=0) for one in tables)], axis=0, weights=weights)
-    return np.asarray(counts.clip(0) + 0.5 * weights.sum() ** -0.5 + 0.5)
+    def right(chunk: Chunk) -> Integers:
+        bins, labels = predictors.labelled(chunk.table)
+        now = fit.log_odds(predictors, bins)
+        changed = (
+            now + (change - 1) * fit.weights[at] * logs
+            for at, logs in fit.terms(predictors, bins)
+            for change in _CHANGES
+        )
+        return np.array([(one.argmax(axis=1) == labels).sum() for one in chain([now], changed)])
 
-
-def _likelihoods(noisy: Integers, totals: Floats, deviation: float) -> Floats:
-    """Drawn towards no effect, the more so the less the table stands out of the noise."""
-    priors = totals / totals.sum()
-    counts = noisy.clip(0) + (1 + 0.7 * deviation) * len(priors) * priors / 2
-    chances = counts / counts.sum(axis=0)
-    usual = (chances @ priors)[:, None]
-    sums = noisy.sum(axis=1, keepdims=True)
-    excess = ((noisy - sums * priors) ** 2).sum() / max(noisy.size - len(noisy), 1) / deviation**2
-    kept = np.clip(1 - 0 / max(excess, 1e-9), 0.1, 1)
-    chances = usual * (chances / usual) ** kept
-    return np.asarray(chances / chances.sum(axis=0))
+    scores = training.rows.total(right, "Weighing attributes")
+    # No change is as likely as all the others together, until the counts speak.
+    scores[0] += round(budget.choice_scale(1, monotonic=True) * math.log(len(scores)))
+    weights = fit.weights.copy()
+    if best := budget.choose("weights", scores, 1, monotonic=True):
+        place, change = divmod(best - 1, len(_CHANGES))
+        weights[used[place]] *= _CHANGES[change]
+    return replace(fit, weights=weights)

@@ -1,9 +1,8 @@
 """A decision tree whose splits are chosen privately, level by level.
 
-The argument: a split's score is the sum of the largest class count in each branch, plus a constant.
-An added row raises it by 0 or 1 (Friedman and Schuster, 2010). A row is in one node of a level, so
-a level's nodes each have its whole budget, and the leaves' counts have sensitivity 1. The depth
-follows from a noisy count, and the pruning from the noisy leaves.
+The argument: a row is in one node of a level, so a level's nodes each have its whole budget for
+their choice. It is in one leaf, so the leaves' counts have sensitivity 1. The depth follows from a
+noisy count, and the pruning from the noisy leaves.
 """
 
 import math
@@ -18,7 +17,8 @@ from weka_ppdm.data.header import Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk
 from weka_ppdm.methods.differential.learners.base import Learned, PrivateLearner, Training
-from weka_ppdm.methods.differential.learners.features import MISSING, Features
+from weka_ppdm.methods.differential.learners.predictors import Predictors
+from weka_ppdm.methods.differential.learners.splits import chosen_split, stump_if_scarce
 from weka_ppdm.methods.graphs import dot_text
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.support.errors import printable
@@ -26,17 +26,19 @@ from weka_ppdm.support.errors import printable
 MOST_DEPTH = 6
 # A nominal attribute with more bins than this is only split into one label and the rest.
 _MOST_BRANCHES = 8
-# In place of a split's bin: each bin has a branch.
-_EACH = -1
-# A level has no more nodes than this, and is counted in no more cells.
-_MOST_NODES, _MOST_CELLS = 256, 20_000_000
+# A level is split only if it has no more nodes than this, and its counts no more cells.
+_MOST_NODES, _MOST_CELLS = 128, 20_000_000
+# Leaves with one answer are joined if its chance differs by less than this between them.
+_WORTH_SHOWING = 0.15
 
 
 @dataclass(frozen=True, eq=False)
 class Branches(Learned):
-    # For each node, parents first: its attribute or -1 for a leaf, its bin, and its first child.
-    nodes: Integers
-    # Nodes x classes, noisy.
+    # For each node, parents first: its attribute, or -1 for a leaf.
+    attributes: Integers
+    # Nodes x the bins of that attribute: the next node.
+    children: Integers
+    # Nodes x classes: noisy counts, and the chances that follow from them.
     counts: Floats
     shares: Floats
 
@@ -53,169 +55,153 @@ class DPTree(PrivateLearner[Branches]):
     fit_type = Branches
 
     def trained(self, training: Training, budget: Budget) -> Branches:
-        features, classes = training.features, len(training.target.labels)
-        signal = max(training.count / budget.scale(1) / 10 / classes**1, 1)
-        depth = int(np.clip(round(math.log2(signal) * 0.5), 1, MOST_DEPTH)) if len(features) else 0
-        splitting = 0.7
-        counting, *levels = budget.split(1 - splitting, *(splitting / depth for _ in range(depth)))
-        nodes, splits, first = [[-1, 0, 0]], _Splits(features), 0
-        for level in levels:
-            growing, first = range(first, len(nodes)), len(nodes)
-            if len(growing) > min(_MOST_NODES, _MOST_CELLS / classes / features.starts[-1]):
-                counting = counting
-                continue
-            count = partial(_counts_at, features, np.array(nodes), growing, classes)
-            tables = training.rows.total(count, "Growing the tree")
-            for node, table, share in zip(
-                growing, tables, level.parallel(len(growing)), strict=True
-            ):
-                at, place = splits.chosen(table, share, counting.scale(1) * classes**0.5)
-                nodes[node] = [at, place, len(nodes)]
-                nodes += [[-1, 0, 0] for _ in range(features.sizes[at] if place == _EACH else 2)]
-        tree = np.array(nodes)
-        leaves = np.flatnonzero(tree[:, 0] < 0)
-        exact = training.rows.total(
-            partial(_leaf_counts, features, tree, classes), "Counting leaves"
+        if stump := stump_if_scarce(training, budget):
+            attributes, children = (
+                np.array([stump.attribute, -1, -1]),
+                np.outer([1, 0, 0], stump.branches + 1),
+            )
+            counts = np.vstack([stump.counts.sum(axis=0), stump.counts])
+            shares = counts / counts.sum(axis=1, keepdims=True)
+        else:
+            attributes, children, counts, shares = _tree(training, budget)
+        return Branches(
+            **vars(training.known),
+            attributes=_pruned(attributes, children, shares),
+            children=children,
+            counts=counts,
+            shares=shares,
         )
-        counts = np.zeros((len(tree), classes))
-        counts[leaves] = counting.noisy("leaves", exact[leaves])
-        tree, counts, shares = _pruned(tree, counts, features, counting.deviation())
-        return Branches(**vars(training.known), nodes=tree, counts=counts, shares=shares)
 
-    def scores(self, fit: Branches, features: Features, rows: Table) -> Floats:
-        return np.asarray(fit.shares[_leaves(features, fit.nodes, features.bins_of(rows))])
+    def scores(self, fit: Branches, predictors: Predictors, rows: Table) -> Floats:
+        return np.asarray(
+            fit.shares[_leaves(fit.attributes, fit.children, predictors.bins_of(rows))]
+        )
 
     def described(self, fit: Branches, header: Header) -> str:
-        features, labels = fit.features(header), self.target(fit, header).labels
+        predictors, labels = fit.predictors(header), self.target(fit, header).labels
 
         def below(node: int, depth: int) -> Iterator[str]:
-            if fit.nodes[node, 0] < 0:
+            if (at := fit.attributes[node]) < 0:
                 yield printable(f": {_leaf_text(fit, node, labels)}")
-            for child, text in _branches(features, fit.nodes, node):
-                name = features.header.names[fit.nodes[node, 0]]
-                yield f"\n{'|  ' * depth}{printable(f'{name} {text}')}"
+            for child, condition in _branches(fit, predictors, node):
+                yield f"\n{'|  ' * depth}{printable(f'{predictors.header.names[at]} {condition}')}"
                 yield from below(child, depth + 1)
 
         title = "Decision tree: the class, its chance, and a noisy count of the rows\n"
         return title + "".join(below(0, 0))
 
     def graph(self, fit: Branches, header: Header) -> str:
-        features, labels = fit.features(header), self.target(fit, header).labels
+        predictors, labels = fit.predictors(header), self.target(fit, header).labels
 
         def below(node: int) -> Iterator[str]:
-            if (at := fit.nodes[node, 0]) < 0:
+            if (at := fit.attributes[node]) < 0:
                 yield f"N{node} [label={dot_text(_leaf_text(fit, node, labels))} shape=box]"
-                return
-            yield f"N{node} [label={dot_text(features.header.names[at])}]"
-            for child, text in _branches(features, fit.nodes, node):
-                yield f"N{node}->N{child} [label={dot_text(text)}]"
+            else:
+                yield f"N{node} [label={dot_text(predictors.header.names[at])}]"
+            for child, condition in _branches(fit, predictors, node):
+                yield f"N{node}->N{child} [label={dot_text(condition)}]"
                 yield from below(child)
 
         return "\n".join(["digraph Tree {", *below(0), "}"])
 
 
-class _Splits:
-    """Every way to split a node: at a cut, one bin from the rest, or into all labels."""
-
-    def __init__(self, features: Features) -> None:
-        self._features = features
-        self._all = [
-            (at, place)
-            for at, size in enumerate(features.sizes)
-            for place in [
-                *range(size),
-                *[_EACH] * (at not in features.cuts and 2 < size <= _MOST_BRANCHES),
-            ]
-            if at not in features.cuts or place != size - 2
-        ]
-
-    def chosen(self, table: Integers, budget: Budget, noise: float) -> tuple[int, int]:
-        """From a node's exact bins x classes. `noise` is what one more leaf costs."""
-        features, scale, scores = self._features, budget.choice_scale(1, monotonic=True), []
-        for at, own in enumerate(np.split(table, features.starts[1:-1])):
-            ordered = at in features.cuts
-            left = np.vstack([own[:-2].cumsum(axis=0), own[-1:]]) if ordered else own
-            score = left.max(axis=1) + (own.sum(axis=0) - left).max(axis=1)
-            score[-1] -= round(1 * scale)
-            if not ordered and 2 < len(own) <= _MOST_BRANCHES:
-                score = np.append(
-                    score, own.max(axis=1).sum() - round(0.5 * noise * (len(own) - 2))
-                )
-            # Before the scores speak, each attribute is as likely as any other.
-            scores.append(score - round(1 * scale * math.log(len(score))))
-        return self._all[budget.choose("split", np.concatenate(scores), 1, monotonic=True)]
+def _tree(training: Training, budget: Budget) -> tuple[Integers, Integers, Floats, Floats]:
+    predictors, classes = training.predictors, len(training.target.labels)
+    signal = max(training.count / budget.scale(1) / 10 / classes, 1)
+    depth = int(np.clip(round(math.log2(signal) / 2), 1, MOST_DEPTH)) if len(predictors) else 0
+    counting, *levels = budget.split(3 * max(depth, 1), *[7] * depth)
+    attributes, children = _grown(training, levels, counting.scale(1) / 2)
+    count = partial(_leaf_counts, predictors, attributes, children, classes)
+    exact, leaves = training.rows.total(count, "Counting leaves"), attributes < 0
+    counts = np.zeros(exact.shape)
+    counts[leaves] = counting.noisy("leaves", exact[leaves])
+    shares = _shares(attributes, children, counts, counting.deviation())
+    return attributes, children, counts, shares
 
 
-def _leaves(features: Features, nodes: Integers, bins: Integers) -> Integers:
+def _grown(training: Training, levels: list[Budget], noise: float) -> tuple[Integers, Integers]:
+    predictors, classes = training.predictors, len(training.target.labels)
+    labels = {at: size for at, size in enumerate(predictors.sizes) if at not in predictors.cuts}
+    multiway = {at: np.arange(size) for at, size in labels.items() if 2 < size <= _MOST_BRANCHES}
+    attributes, children = np.full(1, -1), np.zeros((1, max(predictors.sizes, default=1)), np.int64)
+    growing = range(1)
+    for level in levels:
+        if len(growing) > min(_MOST_NODES, _MOST_CELLS / classes / predictors.starts[-1]):
+            break
+        count = partial(_node_counts, predictors, attributes, children, growing, classes)
+        exact, size = training.rows.total(count, "Growing the tree"), len(attributes)
+        for node, counts, share in zip(growing, exact, level.parallel(len(growing)), strict=True):
+            tables = dict(enumerate(np.split(counts, predictors.starts[1:-1])))
+            attributes[node], branches = chosen_split(predictors, tables, multiway, share, noise)
+            children[node] = size + np.pad(branches, (0, children.shape[1] - len(branches)))
+            size += branches.max() + 1
+        growing = range(len(attributes), size)
+        attributes = np.pad(attributes, (0, len(growing)), constant_values=-1)
+        children = np.pad(children, [(0, len(growing)), (0, 0)])
+    return attributes, children
+
+
+def _leaves(attributes: Integers, children: Integers, bins: Integers) -> Integers:
     """The leaf of each row."""
     reached, rows = np.zeros(bins.shape[1], np.int64), np.arange(bins.shape[1])
-    # A cut sends the bins up to its own to the left. The bin for missing has no order.
-    last_cuts = np.array([len(features.cuts.get(at, ())) - 1 for at in range(len(features))])
-    while len(rows := rows[nodes[reached[rows], 0] >= 0]):
-        at, place, first = nodes[reached[rows]].T
-        own = bins[at, rows]
-        right = np.where(place <= last_cuts[at], own > place, own != place)
-        reached[rows] = first + np.where(place == _EACH, own, right)
+    while len(rows := rows[attributes[reached[rows]] >= 0]):
+        nodes = reached[rows]
+        reached[rows] = children[nodes, bins[attributes[nodes], rows]]
     return reached
 
 
-def _counts_at(
-    features: Features, nodes: Integers, growing: range, classes: int, chunk: Chunk
+def _node_counts(
+    predictors: Predictors,
+    attributes: Integers,
+    children: Integers,
+    growing: range,
+    classes: int,
+    chunk: Chunk,
 ) -> Integers:
     """Those nodes x all attributes' bins x classes."""
-    bins, labels = features.labelled(chunk.table)
-    cells = (_leaves(features, nodes, bins) - growing.start) * classes + labels.astype(np.int64)
-    counts = features.counts(bins, cells, len(growing) * classes)
+    bins, labels = predictors.labelled(chunk.table)
+    places = _leaves(attributes, children, bins) - growing.start
+    counts = predictors.counts(bins, places * classes + labels.astype(int), len(growing) * classes)
     return counts.reshape(-1, len(growing), classes).transpose(1, 0, 2)
 
 
-def _leaf_counts(features: Features, nodes: Integers, classes: int, chunk: Chunk) -> Integers:
-    bins, labels = features.labelled(chunk.table)
-    cells = _leaves(features, nodes, bins) * classes + labels.astype(np.int64)
-    return np.bincount(cells, minlength=len(nodes) * classes).reshape(-1, classes)
+def _leaf_counts(
+    predictors: Predictors, attributes: Integers, children: Integers, classes: int, chunk: Chunk
+) -> Integers:
+    bins, labels = predictors.labelled(chunk.table)
+    cells = _leaves(attributes, children, bins) * classes + labels.astype(np.int64)
+    return np.bincount(cells, minlength=len(attributes) * classes).reshape(-1, classes)
 
 
-def _children(features: Features, nodes: Integers, node: int) -> range:
-    at, place, first = nodes[node].tolist()
-    return range(first, first + (0 if at < 0 else features.sizes[at] if place == _EACH else 2))
-
-
-def _pruned(
-    nodes: Integers, counts: Floats, features: Features, deviation: float
-) -> tuple[Integers, Floats, Floats]:
-    """Each node leans on its parent as far as its counts are noise. Splits that change no answer go."""
-    children = [_children(features, nodes, node) for node in range(len(nodes))]
-    leaves, nodes, classes = np.ones(len(nodes)), nodes.copy(), counts.shape[1]
-    for node in reversed(range(len(nodes))):
-        if own := children[node]:
-            counts[node], leaves[node] = counts[own].sum(axis=0), leaves[own].sum()
-    shares = np.full(counts.shape, 1 / classes)
-    for node in range(len(nodes)):
-        weight = 1 + 2 * deviation * math.sqrt(leaves[node]) * (0.2 if not node else 1)
+def _shares(attributes: Integers, children: Integers, counts: Floats, deviation: float) -> Floats:
+    """Each node leans on its parent as far as its counts are noise. Inner counts are filled in."""
+    leaves, shares = np.ones(len(counts)), np.full(counts.shape, 1 / counts.shape[1])
+    for node in np.flatnonzero(attributes >= 0)[::-1]:
+        own = np.unique(children[node])
+        counts[node], leaves[node] = counts[own].sum(axis=0), leaves[own].sum()
+    for node in range(len(counts)):
+        weight = 1 + deviation * math.sqrt(leaves[node]) * (2 if node else 0.4)
         leaning = counts[node].clip(0) + weight * shares[node]
-        shares[node] = shares[children[node]] = leaning / leaning.sum()
-    answers = shares.argmax(axis=1)
-    for node in reversed(range(len(nodes))):
-        own = children[node]
-        if own and (nodes[own, 0] < 0).all() and (answers[own] == answers[node]).all():
-            if np.ptp(shares[own, answers[node]]) < 0.15:
-                nodes[node] = -1, 0, 0
-    return nodes, counts, shares
+        shares[node] = leaning / leaning.sum()
+        if attributes[node] >= 0:
+            shares[children[node]] = shares[node]
+    return shares
 
 
-def _branches(features: Features, nodes: Integers, node: int) -> Iterator[tuple[int, str]]:
-    at, place, _ = nodes[node].tolist()
-    if at < 0:
-        return iter(())
-    labels = [*features.header.attributes[at].labels, MISSING]
-    if place == _EACH:
-        texts = [f"= {label}" for label in labels]
-    elif place < len(features.cuts.get(at, ())):
-        texts = [f"<= {features.text(at, place)}", f"> {features.text(at, place)}"]
-    else:
-        label = MISSING if at in features.cuts else labels[place]
-        texts = [f"= {label}", f"!= {label}"]
-    return zip(_children(features, nodes, node), texts, strict=True)
+def _pruned(attributes: Integers, children: Integers, shares: Floats) -> Integers:
+    attributes, answers = attributes.copy(), shares.argmax(axis=1)
+    for node in np.flatnonzero(attributes >= 0)[::-1]:
+        own, answer = children[node], answers[node]
+        agree = (attributes[own] < 0).all() and (answers[own] == answer).all()
+        if agree and np.ptp(shares[own, answer]) < _WORTH_SHOWING:
+            attributes[node] = -1
+    return attributes
+
+
+def _branches(fit: Branches, predictors: Predictors, node: int) -> Iterator[tuple[int, str]]:
+    if (at := int(fit.attributes[node])) >= 0:
+        own = fit.children[node, : predictors.sizes[at]]
+        yield from ((child, predictors.condition(at, own == child)) for child in np.unique(own))
 
 
 def _leaf_text(fit: Branches, node: int, labels: tuple[str, ...]) -> str:

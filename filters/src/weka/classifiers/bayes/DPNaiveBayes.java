@@ -13,7 +13,7 @@ public class DPNaiveBayes extends weka.ppdm.PythonClassifier {
   private static final Declaration DECLARATION =
       new Declaration(
           "dp-bayes",
-          "Learn naive Bayes with differential privacy.\n\nNumbers and dates are put in bins. If the budget is too small for all attributes, it picks those that tell most about the class.",
+          "Learn naive Bayes with differential privacy.\n\nNumbers and dates are put in bins. If the budget is too small for all attributes, it picks those that tell most about the class. If it is ample, those that repeat others count less.",
           null,
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),

@@ -13,7 +13,7 @@ public class DPBoost extends weka.ppdm.PythonClassifier implements weka.core.Tec
   private static final Declaration DECLARATION =
       new Declaration(
           "dp-boost",
-          "Learn a boosted additive model with differential privacy, for classes or for a number.\n\nA prediction adds up one term for each attribute, and the model prints each term's shape. It is the most accurate of the private learners on thousands of rows.",
+          "Learn a boosted additive model with differential privacy, for classes or for a number.\n\nA prediction adds up one term for each attribute, and the model prints each term's shape. It is the most accurate of the private learners on thousands of rows, and the least on hundreds.",
           Declaration.cite("Harsha Nori and Rich Caruana and Zhiqi Bu and Judy Hanwen Shen and Janardhan Kulkarni", 2021, "Accuracy, interpretability, and differential privacy via explainable boosting", "International Conference on Machine Learning"),
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),

@@ -1,14 +1,12 @@
 """The attributes that a learner predicts from, each as a few public bins."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.data.option_text import text_for
 from weka_ppdm.data.table import Table
@@ -21,7 +19,7 @@ MISSING = "?"
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class Predictors:
     """A bin is a label, or the values above one cut and up to the next. The last is for missing."""
 
     # Without the class.
@@ -30,7 +28,7 @@ class Features:
     cuts: dict[int, Floats]
 
     @classmethod
-    def of(cls, header: Header, cuts: Floats) -> "Features":
+    def of(cls, header: Header, cuts: Floats) -> "Predictors":
         header = header.keep([at for at in range(len(header.names)) if at != header.class_index])
         each = zip(header.of_kind(*ORDERED), cuts, strict=True)
         return cls(header, {at: own[~np.isnan(own)] for at, own in each})
@@ -80,18 +78,16 @@ class Features:
 
         return np.split(rows.total(count, "Counting classes"), self.starts[1:])[:-1]
 
-    def text(self, at: int, cut: int) -> str:
-        return text_for(self.header.attributes[at], self.cuts[at][cut])
-
-    def texts(self, at: int, starts: Sequence[int]) -> list[str]:
-        """Of the runs of bins that begin at `starts`, of which the last is missing."""
-        if at not in self.cuts:
-            return [*self.header.attributes[at].labels, MISSING]
-        ends = [self.text(at, start - 1) for start in starts[1:-1]]
-        if not ends:
-            return ["any", MISSING]
-        inner = (f"({low}, {high}]" for low, high in pairwise(ends))
-        return [f"<= {ends[0]}", *inner, f"> {ends[-1]}", MISSING]
+    def condition(self, at: int, bins: Booleans) -> str:
+        """What the values in these bins meet, in words that follow the attribute's name."""
+        attribute, known = self.header.attributes[at], np.flatnonzero(bins[:-1])
+        if at not in self.cuts or len(known) in (0, len(bins) - 1):
+            labels = [*(attribute.labels or ["any"] * (len(bins) - 1)), MISSING]
+            alone = bins.sum() == 1 and (at not in self.cuts or not len(known))
+            return f"= {labels[bins.argmax()]}" if alone else f"!= {labels[bins.argmin()]}"
+        cuts = ["", *(text_for(attribute, cut) for cut in self.cuts[at]), ""]
+        low, high = cuts[known[0]], cuts[known[-1] + 1]
+        return f"in ({low}, {high}]" if low and high else f"> {low}" if low else f"<= {high}"
 
 
 def cuts_for(attribute: Attribute, bounds: Floats, found: Histogram | None) -> Floats:
@@ -103,7 +99,10 @@ def cuts_for(attribute: Attribute, bounds: Floats, found: Histogram | None) -> F
         after_one = found.single[firsts - 1] & (not found.line.step)
         units = np.where(after_one, found.edges[firsts - 1], found.edges[firsts])
         return np.unique(found.line.values(units - bool(found.line.step)))
-    cuts, width = np.linspace(*bounds, MOST_CUTS + 2)[1:-1], np.ptp(bounds) / (MOST_CUTS + 1)
+    cuts, width = (
+        np.linspace(bounds[0], bounds[1], MOST_CUTS + 2)[1:-1],
+        np.ptp(bounds) / (MOST_CUTS + 1),
+    )
     if attribute.kind is Kind.DATE:
         unit = DAY if width > DAY else 1000 if width > 1000 else 1
         return np.unique(np.rint(cuts / unit) * unit)
