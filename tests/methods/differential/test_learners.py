@@ -59,19 +59,27 @@ def test_naive_bayes_counts_copies_of_an_attribute_less():
     assert model.weights[1:7].sum() < 3 * model.weights[7]
 
 
-def test_a_tree_predicts_what_it_prints():
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tree_predicts_what_it_prints_and_every_leaf_can_be_reached(seed):
     table = ppdm.Table.from_pandas(patients(20_000)[["age", "state"]])
-    model = ppdm.DPTree(epsilon=0.3, seed=1).fit(table)
-    path, leaves = {}, []
-    for bars, condition, answer in re.findall(
-        r"^((?:\|  )*)(age [^:\n]*)(?:: (\w+))?", str(model), re.M
-    ):
-        path = {depth: text for depth, text in path.items() if depth < len(bars)}
-        path[len(bars)] = condition.replace("!= ?", "== age").replace("= ?", "!= age")
-        leaves += [(" and ".join(path.values()), answer)] * bool(answer)
-    ages = pd.DataFrame({"age": np.arange(18.0, 91)})
-    printed = {at: answer for query, answer in leaves for at in ages.query(query).index}
+    model, path, printed = ppdm.DPTree(epsilon=3, seed=seed).fit(table), {}, {}
+    ages = pd.DataFrame({"age": [*np.arange(0.0, 120), np.nan]})
+    for bars, text, answer in re.findall(r"^([| ]*)(age [^:\n]*)(?:: (\w+))?", str(model), re.M):
+        path = {depth: one for depth, one in path.items() if depth < len(bars)}
+        text = text.replace("or ?", "or age != age").replace("!= ?", "== age")
+        path[len(bars)] = f"({text.replace('= ?', '!= age')})"
+        reached = ages.query(" and ".join(path.values())).index
+        assert len(reached)
+        printed |= dict.fromkeys(reached if answer else (), answer)
     assert [printed[at] for at in ages.index] == model.predict(ppdm.Table.from_pandas(ages))
+
+
+def test_rows_without_a_class_are_not_counted():
+    frame = pd.DataFrame(
+        {"x": [True, False] * 3000, "y": pd.array([True, False] * 300 + [None] * 5400)}
+    )
+    model = ppdm.DPTree(epsilon=0.1, seed=1).fit(ppdm.Table.from_pandas(frame))
+    assert model.counts[0].sum() < 2000
 
 
 def test_boosting_finds_the_shapes_of_a_number():

@@ -225,6 +225,8 @@ def test_no_cell_of_a_frame_decides_between_two_releases():
 
     with pytest.raises(ppdm.DataError, match="'x' mixes text with other types"):
         release([1, 2, 3] * 900 + ["x"])
+    with pytest.raises(ppdm.DataError, match="'x' mixes text with other types"):
+        release(["1", "2", "3"] * 900 + ["x"])
     with pytest.raises(ppdm.UsageError, match="cannot protect 'x', which is string"):
         release([f"{number}@example.org" for number in range(10)] + [None] * 2000)
     days = pd.Series(pd.to_datetime(stays().admitted))

@@ -27,8 +27,8 @@ def from_pandas(frame: pd.DataFrame, relation: str) -> tuple[Header, Columns]:
     if not typed:
         raise DataError("The DataFrame has no columns.")
     attributes, columns = zip(*typed, strict=True)
-    mixed = [pd.api.types.infer_dtype(series.dropna()).startswith("mixed") for _, series in given]
-    guessed = (one for one, mix in zip(attributes, mixed, strict=True) if mix or one.holds_objects)
+    pairs = zip(attributes, given, strict=True)
+    guessed = (one for one, (_, series) in pairs if one.holds_objects or _is_mixed(series))
     origin = Origin(
         guessed_texts=frozenset(one.name for one in guessed if one.kind in TEXTS),
         fitted_dates=frozenset(one.name for one in attributes if one.kind is Kind.DATE),
@@ -68,6 +68,16 @@ def _typed(name: str, series: pd.Series) -> Typed:
         series = pd.Series(_texts(series), dtype=object)
     codes, labels = pd.factorize(series, sort=True)
     return values.from_texts(name, list(labels), codes)
+
+
+def _is_mixed(series: pd.Series) -> bool:
+    """Whether a few cells make text of the rest, as one word among numbers does in `read_csv`."""
+    kind = pd.api.types.infer_dtype(present := series.dropna())
+    if kind != "string":
+        return bool(kind.startswith("mixed"))
+    counts = present.value_counts()
+    words = counts[pd.to_numeric(counts.index, errors="coerce").isna()].sum()
+    return bool(0 < words <= len(present) / 100)
 
 
 def _codes(series: pd.Series) -> Column:

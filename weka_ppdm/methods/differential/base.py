@@ -210,7 +210,10 @@ class CentralScheme(PrivateScheme[Boxed]):
     def counted(self, source: Source, budget: Budget) -> tuple[int, Budget]:
         """A noisy count of the rows, of at least 1, and the budget that is left."""
         counting, rest = budget.take(self.count_share / budget.power**2)
-        return max(1, int(counting.noisy("rows", source.row_count))), rest
+        return max(1, int(counting.noisy("rows", self.exact_count(source)))), rest
+
+    def exact_count(self, source: Source) -> int:
+        return source.row_count
 
     def share_for_bounds(self, attributes: int, budget: Budget, rows: int) -> float:
         needed = np.clip(attributes * budget.share_for(rows / 400), 0.05, 0.6)

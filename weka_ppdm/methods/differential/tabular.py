@@ -199,8 +199,8 @@ def _selected_labels(
         elif at == header.class_index and len(one.frequent) < 2:
             raise DataError(
                 f"Fewer than two labels of the class {quoted(name)} are frequent enough for this "
-                f"budget to show them. Give public ones with --labels {public.LABELS_FORM}, or "
-                "--class none if it is no class."
+                f"budget to show them. Give public ones with --labels {public.LABELS_FORM}. If it "
+                "is not the class, say which is with --class."
             )
         elif not one.frequent:
             notify(f"No label of {quoted(name)} is frequent enough to be shown. See --labels.")

@@ -22,7 +22,8 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
   private static final String NOT_PRIVATE =
       "\nNOT PRIVATE: what WEKA prints around this model. Its counts, accuracies, errors and\n"
           + "predictions come from the raw rows. Each fold of a cross-validation learns another\n"
-          + "model, and spends epsilon again. Publish only this model and its Guarantee.\n";
+          + "model, and spends epsilon again. Publish only this model and its Guarantee, as\n"
+          + "text. A file that WEKA saves also holds the input's header, with every rare label.\n";
 
   private final PythonMethod method = new PythonMethod();
 

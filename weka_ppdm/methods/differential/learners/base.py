@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers, is_known
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
@@ -83,7 +83,11 @@ class PrivateLearner(TabularScheme[Fit], Learner[Fit]):
 
     def check(self, header: Header) -> None:
         if header.class_index is None:
-            raise UsageError(f"{self.name} needs a class to predict. Name it with --class.")
+            last = header.names[-1]
+            raise UsageError(
+                f"{self.name} needs a class to predict. Name it, as in --class {quoted(last)}. If "
+                f"its numbers stand for labels, add --types {quoted(f'{last}=nominal')}."
+            )
         target = header.attributes[header.class_index]
         if target.kind in ORDERED and not self.takes_numeric_class:
             raise UsageError(
@@ -91,6 +95,11 @@ class PrivateLearner(TabularScheme[Fit], Learner[Fit]):
                 f"{target.kind}. Use dp-boost, or read it as nominal with --types."
             )
         super().check(header)
+
+    def exact_count(self, source: Source) -> int:
+        """Of the rows that have a class."""
+        at = source.header.class_index or 0
+        return int(source.total(lambda x: is_known(x.table.columns[at]).sum(), "Counting rows"))
 
     def learn(self, source: Source, randomness: Randomness) -> Fit:
         public = self.public_rows(source, randomness)

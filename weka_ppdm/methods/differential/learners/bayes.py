@@ -129,7 +129,7 @@ def _tabulated(training: Training, budget: Budget) -> Likelihoods:
     chosen = {} if choices else whole
     for choice in choices:
         left = {at: exact[at] for at in whole if at not in chosen}
-        at, chosen[at] = chosen_split(predictors, left, whole, choice, 0.15 * noise.scale(1))
+        at, chosen[at] = chosen_split(predictors, left, whole, choice, 0.15 * noise.scale(1), {})
     pairs = zip(chosen, shares, strict=True)
     noisy = {at: share.noisy("table", joined(exact[at], chosen[at])) for at, share in pairs}
 

@@ -87,7 +87,8 @@ class Predictors:
             return f"= {labels[bins.argmax()]}" if alone else f"!= {labels[bins.argmin()]}"
         cuts = ["", *(text_for(attribute, cut) for cut in self.cuts[at]), ""]
         low, high = cuts[known[0]], cuts[known[-1] + 1]
-        return f"in ({low}, {high}]" if low and high else f"> {low}" if low else f"<= {high}"
+        text = f"in ({low}, {high}]" if low and high else f"> {low}" if low else f"<= {high}"
+        return f"{text} or {MISSING}" if bins[-1] else text
 
 
 def cuts_for(attribute: Attribute, bounds: Floats, found: Histogram | None) -> Floats:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.differential.learners.base import Training
 from weka_ppdm.methods.differential.learners.predictors import Predictors
 from weka_ppdm.privacy.budget import Budget
@@ -18,6 +18,8 @@ from weka_ppdm.privacy.budget import Budget
 # Below this many rows x epsilon, the budget pays for one split only.
 _SIGNAL_FOR_MORE = 80
 _MOST_STUMPS = 100_000
+# Added to the score of a split that is pointless.
+_BARRED = -(2**50)
 
 
 def chosen_split(
@@ -26,22 +28,26 @@ def chosen_split(
     multiway: Mapping[int, Integers],
     budget: Budget,
     noise: float,
+    reachable: Mapping[int, Booleans],
 ) -> tuple[int, Integers]:
     """An attribute, and the branch of each of its bins. `tables` are exact: bins x classes.
 
     A split is in two, or else the attribute's `multiway` one, where each further branch lets in
-    `noise`.
+    `noise`. Where earlier splits leave only some bins `reachable`, each branch must have one.
     """
     scores = {}
     for at, table in tables.items():
         left, right, prior = _in_two(predictors, at, table, budget)
         scores[at] = left.max(axis=1) + right.max(axis=1) + prior
-        if at in multiway:
+        if at in reachable:
+            sides = _in_two(predictors, at, reachable[at][:, None].astype(np.int64), budget)
+            scores[at] += _BARRED * (sides[0] * sides[1] == 0).ravel()
+        elif at in multiway:
             whole = joined(table, multiway[at])
             cost = noise * math.sqrt(table.shape[1]) * (len(whole) - 2)
             scores[at] = np.append(scores[at], whole.max(axis=1).sum() - round(cost))
     at, place = _best(scores, budget)
-    if at in multiway and place == len(scores[at]) - 1:
+    if at in multiway and at not in reachable and place == len(scores[at]) - 1:
         return at, multiway[at]
     return at, _branches(predictors, at, place)
 

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk
@@ -125,17 +125,25 @@ def _grown(training: Training, levels: list[Budget], noise: float) -> tuple[Inte
     multiway = {at: np.arange(size) for at, size in labels.items() if 2 < size <= _MOST_BRANCHES}
     attributes, children = np.full(1, -1), np.zeros((1, max(predictors.sizes, default=1)), np.int64)
     growing = range(1)
+    # For each node, the bins that can reach it, of the attributes that were split on the way.
+    reachable: list[dict[int, Booleans]] = [{}]
     for level in levels:
-        if len(growing) > min(_MOST_NODES, _MOST_CELLS / classes / predictors.starts[-1]):
+        if not 0 < len(growing) <= min(_MOST_NODES, _MOST_CELLS / classes / predictors.starts[-1]):
             break
         count = partial(_node_counts, predictors, attributes, children, growing, classes)
-        exact, size = training.rows.total(count, "Growing the tree"), len(attributes)
+        exact = training.rows.total(count, "Growing the tree")
         for node, counts, share in zip(growing, exact, level.parallel(len(growing)), strict=True):
-            tables = dict(enumerate(np.split(counts, predictors.starts[1:-1])))
-            attributes[node], branches = chosen_split(predictors, tables, multiway, share, noise)
-            children[node] = size + np.pad(branches, (0, children.shape[1] - len(branches)))
-            size += branches.max() + 1
-        growing = range(len(attributes), size)
+            tables, above = (
+                dict(enumerate(np.split(counts, predictors.starts[1:-1]))),
+                reachable[node],
+            )
+            at, branches = chosen_split(predictors, tables, multiway, share, noise, above)
+            below = [(branches == one) & above.get(at, True) for one in np.unique(branches)]
+            if len(below) > 1 and all(map(np.any, below)):
+                padded = np.pad(branches, (0, children.shape[1] - len(branches)))
+                attributes[node], children[node] = at, len(reachable) + padded
+                reachable += [above | {at: bins} for bins in below]
+        growing = range(len(attributes), len(reachable))
         attributes = np.pad(attributes, (0, len(growing)), constant_values=-1)
         children = np.pad(children, [(0, len(growing)), (0, 0)])
     return attributes, children
@@ -161,7 +169,8 @@ def _node_counts(
     """Those nodes x all attributes' bins x classes."""
     bins, labels = predictors.labelled(chunk.table)
     places = _leaves(attributes, children, bins) - growing.start
-    counts = predictors.counts(bins, places * classes + labels.astype(int), len(growing) * classes)
+    cells = (places * classes + labels.astype(np.int64))[places >= 0]
+    counts = predictors.counts(bins[:, places >= 0], cells, len(growing) * classes)
     return counts.reshape(-1, len(growing), classes).transpose(1, 0, 2)
 
 
@@ -199,9 +208,23 @@ def _pruned(attributes: Integers, children: Integers, shares: Floats) -> Integer
 
 
 def _branches(fit: Branches, predictors: Predictors, node: int) -> Iterator[tuple[int, str]]:
-    if (at := int(fit.attributes[node])) >= 0:
-        own = fit.children[node, : predictors.sizes[at]]
-        yield from ((child, predictors.condition(at, own == child)) for child in np.unique(own))
+    if (at := int(fit.attributes[node])) < 0:
+        return
+    own = fit.children[node, : predictors.sizes[at]]
+    for child in np.unique(own):
+        bins = own == child
+        if at in predictors.cuts and bins[:-1].any():
+            bins[-1] &= _missing_reaches(fit, node, at, len(own) - 1)
+        yield child, predictors.condition(at, bins)
+
+
+def _missing_reaches(fit: Branches, node: int, at: int, missing: int) -> bool:
+    """Whether no split on the way to a node has sent that attribute's missing values elsewhere."""
+    if not node:
+        return True
+    parent = int(np.flatnonzero((fit.children == node).any(axis=1))[0])
+    passes = fit.attributes[parent] != at or fit.children[parent, missing] == node
+    return passes and _missing_reaches(fit, parent, at, missing)
 
 
 def _leaf_text(fit: Branches, node: int, labels: tuple[str, ...]) -> str:
