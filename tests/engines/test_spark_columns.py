@@ -87,3 +87,12 @@ def test_a_release_hands_its_guarantees_on_and_may_have_no_rows(patients):
     second = ppdm.GeoNoise(x="x", y="y", coordinates="plane").protect(first.dataframe)
     assert [one.rows for one in second.guarantees] == [0, 0]
     assert second.dataframe.columns == ["town", "x", "y"] and second.dataframe.count() == 0
+
+
+def test_the_frequent_labels_of_strings_are_selected(spark):
+    rows = spark.range(0, 900, 1, 3).selectExpr(
+        "id % 50 age", "if(id = 7, 'kuru', concat('illness ', id % 2)) illness"
+    )
+    release = ppdm.DPSynthetic(epsilon=5, rule="illness != gout", seed=1).protect(rows)
+    assert {row.illness for row in release.dataframe.collect()} == {"illness 0", "illness 1"}
+    assert release.guarantees[0].privacy_model.delta == 1e-8

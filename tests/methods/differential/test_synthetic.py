@@ -232,3 +232,12 @@ def test_no_cell_of_a_frame_decides_between_two_releases():
     days = pd.Series(pd.to_datetime(stays().admitted))
     timed = days.where(days.index > 0, days + pd.Timedelta(hours=1))
     assert release(days).header == release(timed).header
+
+
+def test_a_huge_budget_does_no_harm():
+    random = np.random.default_rng(0)
+    y = random.integers(0, 5, 1500)
+    x = random.normal(y[:, None] * [4, 4, 0, 0, 0, 0], 1) + random.normal(size=(1500, 1))
+    table = ppdm.Table.from_pandas(pd.DataFrame(x).assign(y=list(map("abcde".__getitem__, y))))
+    new = ppdm.DPSynthetic(epsilon=1e6, seed=1).protect(table).table.to_numpy()
+    assert LogisticRegression(max_iter=2000).fit(new[:, :-1], new[:, -1]).score(x, y) > 0.9

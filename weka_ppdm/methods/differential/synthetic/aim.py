@@ -35,6 +35,8 @@ _ROUGH_BINS = 6
 _RARE = 0.1
 # Of the noise that a marginal's cells let in, the model keeps about this much.
 _NOISE_KEPT = 0.6
+# However large the budget, a count varies by chance, and a table of single rows shows no pattern.
+LEAST_NOISE = 2.0
 
 
 class Search:
@@ -79,6 +81,7 @@ class Search:
         while left:
             guessed = self._guessed(budget.randomness.generator("guess"))
             noise = math.inf if rare else budget.typical() * left ** (1 / budget.power)
+            noise = max(noise, LEAST_NOISE)
             errors = {
                 one: self._scored(one, one.of(self._exact[one.clique] - guessed[one.clique]), rare)
                 for one in self._candidates(wanted, noise)
@@ -87,7 +90,7 @@ class Search:
             for _ in range(min(at_once, left)):
                 own, budget = budget.split(1, left - 1)
                 choosing, counting = own.take(0.4 if rare else 0.15)
-                chosen = self._chosen(errors, choosing, counting.typical())
+                chosen = self._chosen(errors, choosing, max(counting.typical(), LEAST_NOISE))
                 change = self._measured(chosen, counting) - chosen.of(guessed[chosen.clique])
                 gains.append(np.abs(self._scored(chosen, change, rare)).mean() / counting.typical())
                 for one in errors:
@@ -134,7 +137,8 @@ class Search:
     def _measured(self, marginal: MarginalTable, budget: Budget) -> Integers:
         counts = budget.noisy("marginal", marginal.of(self._exact[marginal.clique]))
         if self._fits(marginal.clique):
-            self.estimate.add(Measurement(marginal, counts.astype(float), budget.deviation()))
+            deviation = max(budget.deviation(), LEAST_NOISE / 2)
+            self.estimate.add(Measurement(marginal, counts.astype(float), deviation))
         return counts
 
     def _guessed(self, random: "np.random.Generator") -> dict[Clique, Integers]:

@@ -14,7 +14,7 @@ from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table, concatenate
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.differential.conditions import rules_text
-from weka_ppdm.methods.differential.synthetic.aim import Search
+from weka_ppdm.methods.differential.synthetic.aim import LEAST_NOISE, Search
 from weka_ppdm.methods.differential.synthetic.columns import Binned
 from weka_ppdm.methods.differential.synthetic.inference import Estimate, Measurement
 from weka_ppdm.methods.differential.synthetic.rules import Rules
@@ -210,7 +210,7 @@ class DPSynthetic(TabularScheme[Synthesis], Method[Synthesis]):
 def _columns(header: Header, fine: Sequence[Histogram], budget: Budget, rows: int) -> list[Binned]:
     """With as many coarse bins as the noise on a table of two attributes leaves room for."""
     noise = budget.deviation() * max(1, len(fine) - 1) ** (1 / budget.power)
-    most, columns = int(np.clip(0.8 * math.sqrt(rows / noise), 4, 64)), []
+    most, columns = int(np.clip(0.8 * math.sqrt(rows / max(noise, LEAST_NOISE)), 4, 64)), []
     for at, (attribute, one) in enumerate(zip(header.attributes, fine, strict=True)):
         least = 0 if at == _target(header) else min(1.5 * noise, rows / 3)
         if attribute.kind in ORDERED:
