@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, ndtr, xlogy
 
 from weka_ppdm.data.columns import Floats
 from weka_ppdm.data.guarantee import Guarantee
@@ -72,6 +71,8 @@ def additive_noise(guarantee: Guarantee, release: Table, index: int) -> Gaussian
 
 def _fits_small_counts(values: Floats) -> bool:
     """Whether a G-test lets them be 0, 1, 2 and so on, with the noise that those get."""
+    from scipy.special import chdtrc, xlogy
+
     if len(values) < 50 or values.mean() > 2:
         return False
     cuts = np.quantile(values, [0.01, *np.linspace(0.05, 0.95, 19), 0.99])
@@ -84,7 +85,11 @@ def _fits_small_counts(values: Floats) -> bool:
 def _chances(starts: Floats, ends: Floats, cuts: Floats, deviation: float) -> Floats:
     """Spans x bins: where a value lands that is spread evenly over a span."""
 
+    from scipy.special import ndtr
+
     def integral(x: Floats) -> Floats:
+        from scipy.special import ndtr
+
         return np.asarray(x * ndtr(x) + np.exp(-(x**2) / 2) / math.sqrt(2 * math.pi))
 
     far, near = ((cuts - x[:, None]) / deviation for x in (starts, ends))
