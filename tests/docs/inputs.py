@@ -21,6 +21,14 @@ def write_csv(name, heading, rows):
     Path(name).write_text("\n".join(lines) + "\n")
 
 
+def anonymity():
+    rows = [
+        (TOWNS[row // 3 % 4], "FM"[row % 2], 20 + row * 7 % 50, row // 3, 80 + 20 * (row // 3 % 4))
+        for row in range(240)
+    ]
+    write_csv("sample.csv", "region,sex,age,home,weight", rows)
+
+
 def converting():
     for name, towns in {"train": TOWNS[:3], "test": TOWNS[1:], "january": TOWNS[:2]}.items():
         write_csv(f"{name}.csv", "age,town", enumerate(towns * 4, 20))
@@ -74,6 +82,7 @@ def weka():
 
 
 INPUTS = {
+    "anonymity.md": anonymity,
     "converting.md": converting,
     "estimating.md": estimating,
     "formats.md": formats,

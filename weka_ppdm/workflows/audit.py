@@ -11,7 +11,7 @@ from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
-from weka_ppdm.evaluation.risk.audit import Audit, audit_source
+from weka_ppdm.evaluation.risk.audit import PLAIN, Audit, Design, audit_source
 from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import type_entries
 from weka_ppdm.support.errors import DataError, notify, quoted
@@ -24,26 +24,38 @@ def audit_file(
     quasi: Selection,
     sensitive: Selection | None = None,
     engine: Callable[[Parts], Source] = LocalSource.streaming,
+    design: Design = PLAIN,
 ) -> Audit:
-    source = engine(as_seen(path, reading, sensitive))
+    source = engine(as_seen(path, reading, sensitive, design))
     with naming(path):
-        return audit_source(source, quasi, sensitive)
+        return audit_source(source, quasi, sensitive, design=design)
 
 
-def as_seen(path: Path, reading: Reading, sensitive: Selection | None) -> Parts:
+def as_seen(
+    path: Path, reading: Reading, sensitive: Selection | None, design: Design = PLAIN
+) -> Parts:
     if not infers_types(path):
         return reading.parts(path)
-    parts = _as_written(path, reading)
-    if sensitive is None:
-        return parts
+    parts = _as_written(path, reading, _blank_marks(reading) if design.blanks == "any" else "")
     with naming(path):
-        secret = parts.header.find(sensitive)
-    return _with_types(parts, secret, path, reading)
+        secret = [] if sensitive is None else parts.header.find(sensitive)
+        weight = [] if design.weight is None else [parts.header.find_one(design.weight)]
+    return _with_types(parts, secret, weight, path, reading) if secret or weight else parts
 
 
-def _as_written(path: Path, reading: Reading) -> Parts:
+def _blank_marks(reading: Reading) -> str:
+    if reading.options.missing is not None:
+        return reading.options.missing
+    notify(
+        "Empty cells, ? and NA are taken as blanks. If NA is a real value, k is too high: say "
+        "what a blank is with --missing."
+    )
+    return "?,NA"
+
+
+def _as_written(path: Path, reading: Reading, missing: str) -> Parts:
     """A sheet's cells as text, since an outsider can tell 30 from 30.0, and NA from null."""
-    options = replace(reading.options, types={"first-last": "string"}, missing="", header=None)
+    options = replace(reading.options, types={"first-last": "string"}, missing=missing, header=None)
     return Reading(options).parts(path).map(_without_marks)
 
 
@@ -56,20 +68,23 @@ def _without_marks(table: Table) -> Table:
     return table.with_columns({0: np.where(empty, np.array(None), first)})
 
 
-def _with_types(texts: Parts, sensitive: list[int], path: Path, reading: Reading) -> Parts:
+def _with_types(
+    texts: Parts, sensitive: list[int], weight: list[int], path: Path, reading: Reading
+) -> Parts:
     """A sensitive attribute needs its type, which says how far apart its values are."""
     names, given = texts.header.names, dict(type_entries(reading.options.types or {}))
     others = {name: "string" for index, name in enumerate(names) if index not in sensitive}
+    others |= {names[index]: "numeric" for index in weight}
     typed = reading.typed(others | given).parts(path)
     if typed.row_count != texts.row_count:
         raise DataError(f"{path} has other rows as text than with its types. Convert it first.")
     attributes, places = list(texts.header.attributes), {}
-    for index in sensitive:
+    for index in [*sensitive, *weight]:
         name = names[index]
         with naming(path):
             places[index] = typed.header.find_one(name)
         attributes[index] = typed.header.attributes[places[index]]
-        if attributes[index].kind is Kind.NUMERIC and name not in given:
+        if attributes[index].kind is Kind.NUMERIC and name not in given and index not in weight:
             notify(
                 f"{quoted(name)} is read as numbers, so t takes close values to be alike. If they "
                 f"are codes, t is too low: give --types {quoted(f'{name}=nominal')}."

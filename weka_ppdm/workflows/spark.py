@@ -13,7 +13,7 @@ from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.engines.source import Engine, Source
 from weka_ppdm.engines.spark.session import WORK_FOLDER, started
-from weka_ppdm.evaluation.risk.audit import Audit, audit_source
+from weka_ppdm.evaluation.risk.audit import Audit, Design, audit_source
 from weka_ppdm.formats.io import write_parts
 from weka_ppdm.support.errors import UsageError, notify
 from weka_ppdm.workflows.audit import audit_file
@@ -69,19 +69,26 @@ class Spark:
                 taken = replace(Intake.of(job.runner, frame), carried=[]).source(cluster)
             return job.learn(taken, frame.guarantees, source, test)
 
-    def audit(self, source: str, reading: Reading, quasi: str, sensitive: str | None) -> Audit:
+    def audit(
+        self, source: str, reading: Reading, quasi: str, sensitive: str | None, design: Design
+    ) -> Audit:
+        if design.needs_all_rows:
+            raise UsageError(
+                "--weight, --household and --blanks any need all the rows on one machine. "
+                "Leave out --spark."
+            )
         with self._cluster() as cluster:
             from weka_ppdm.engines.spark.source import SparkSource
 
             if not _is_dataset(source):
                 engine = partial(SparkSource.of_parts, cluster)
-                return audit_file(Path(source), reading, quasi, sensitive, engine)
+                return audit_file(Path(source), reading, quasi, sensitive, engine, design)
             frame = _frame(cluster, source, reading)
             with naming(source):
                 known = frame.header.find(quasi)
                 secret = [] if sensitive is None else frame.header.find(sensitive)
                 rows = frame.with_texts(known).frozen(cluster, {*known, *secret})
-                return audit_source(rows, quasi, sensitive)
+                return audit_source(rows, quasi, sensitive, design=design)
 
     @contextmanager
     def _cluster(self) -> Iterator["Cluster"]:

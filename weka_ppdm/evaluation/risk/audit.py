@@ -2,22 +2,74 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from weka_ppdm.data.header import Kind, Selection
+from weka_ppdm.data.columns import Integers
+from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.models import T_TOLERANCE
 from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
+from weka_ppdm.evaluation.risk.suppression import suppressed_classes
+from weka_ppdm.evaluation.risk.survey import SurveyRisk, survey_risk
+from weka_ppdm.evaluation.risk.uniques import PopulationUniques, population_uniques
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
+from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
+from weka_ppdm.privacy.matches import matching_rows
 from weka_ppdm.support.errors import DataError, UsageError, counted, notify, printable, quoted
 
 FORMAT_VERSION = 1
 _KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE, Kind.STRING)
+_LEAST_FRACTION = 1e-12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """How the rows were sampled, and how their blanks are read."""
+
+    weight: str | None = None
+    household: str | None = None
+    blanks: str = "own"
+    sampling_fraction: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.blanks not in ("any", "own"):
+            raise UsageError(f"blanks must be any or own, not {quoted(str(self.blanks))}.")
+        fraction: object = self.sampling_fraction
+        if fraction is not None and not (
+            isinstance(fraction, Real) and _LEAST_FRACTION <= float(fraction) <= 1
+        ):
+            raise UsageError(
+                f"The sampling fraction must be from {_LEAST_FRACTION:g} to 1, such as 0.01 for "
+                f"one person in a hundred, not {fraction!r}."
+            )
+
+    @property
+    def is_survey(self) -> bool:
+        return self.weight is not None or self.household is not None
+
+    @property
+    def needs_all_rows(self) -> bool:
+        return self.is_survey or self.blanks == "any"
+
+    def named_in(self, header: Header) -> "Design":
+        """With names where there were positions."""
+
+        def name(given: str | None, *kinds: Kind) -> str | None:
+            return None if given is None else header.names[header.find_one(given, kinds)]
+
+        weight, household = name(self.weight, Kind.NUMERIC), name(self.household, *_KINDS)
+        if weight is not None and weight == household:
+            raise UsageError(f"{quoted(weight)} cannot be both the weight and the household.")
+        return replace(self, weight=weight, household=household)
+
+
+PLAIN = Design()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +86,10 @@ class Blame:
 
 @dataclass(frozen=True, kw_only=True)
 class Audit:
-    """It holds no value from the table. docs/anonymity.md defines each figure."""
+    """It holds no value from the table, but `row_risks` is for the owner alone.
+
+    docs/anonymity.md defines each figure.
+    """
 
     rows: int
     quasi: tuple[str, ...]
@@ -52,6 +107,15 @@ class Audit:
     # The attribute whose removal would help most comes first.
     singling_out: tuple[Blame, ...]
     rows_by_group_size: Mapping[int, int] = field(repr=False)
+    blanks: str
+    # With a blank as a value of its own, whatever `blanks` is.
+    strict_k: int
+    suppressed_rows: int
+    # The strict k of the other rows, if there are any.
+    unsuppressed_k: int | None
+    population_uniques: PopulationUniques | None
+    survey: SurveyRisk | None = None
+    row_risks: Table | None = field(default=None, repr=False, compare=False)
 
     def unmet(self, k: int | None, l: int | None, t: float | None) -> list[str]:  # noqa: E741
         """A sentence for each requirement that the table does not meet."""
@@ -71,10 +135,13 @@ class Audit:
         return [name for name, rows in self.disclosed_rows.items() if rows]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"version": FORMAT_VERSION, **asdict(self)}
+        figures = asdict(replace(self, row_risks=None))
+        del figures["row_risks"]
+        return {"version": FORMAT_VERSION, **figures}
 
     def __str__(self) -> str:
-        return "\n".join(map(printable, [*self._figures(), *self._disclosures(), *self._blames()]))
+        parts = self._figures, self._blanks, self._sampling, self._disclosures, self._blames
+        return "\n".join(printable(line) for part in parts for line in part())
 
     def _figures(self) -> Iterator[str]:
         yield f"Audit of {self.rows:,} rows, in {self.groups:,} groups that look alike"
@@ -82,7 +149,10 @@ class Audit:
         if self.sensitive:
             yield f"  Sensitive:         {', '.join(self.sensitive)}"
         yield f"  Not checked:       {', '.join(self.unchecked) or '(no attribute)'}"
-        figures = [("k", f"{self.k:,}", "rows in the smallest group")]
+        loose = "rows match the rarest row, if a blank matches any value"
+        figures = [
+            ("k", f"{self.k:,}", loose if self.blanks == "any" else "rows in the smallest group")
+        ]
         if self.l is not None and self.t is not None:
             # Rounded up, so that the printed t holds.
             t = np.ceil((self.t - T_TOLERANCE) * 1e4) / 1e4
@@ -95,7 +165,38 @@ class Audit:
             ("Highest risk", _share(self.highest_risk), "chance of finding a given person's row"),
             ("Mean risk", _share(self.mean_risk), "of rows would be found by guessing in groups"),
         ]
-        yield from (f"  {name + ':':<14}{value:>10} {meaning}" for name, value, meaning in figures)
+        yield from (_line(*figure) for figure in figures)
+
+    def _blanks(self) -> Iterator[str]:
+        if self.blanks == "any":
+            meaning = "if a blank is a value of its own, as it is to whoever reads the file"
+            yield _line("Strict k", f"{self.strict_k:,}", meaning)
+        if self.suppressed_rows:
+            meaning = "rows have a * or a blank for every quasi-identifier"
+            yield _line("Suppressed", f"{self.suppressed_rows:,}", meaning)
+            if self.unsuppressed_k is not None:
+                meaning = "rows in the smallest group that is not suppressed"
+                yield _line("k of the rest", f"{self.unsuppressed_k:,}", meaning)
+
+    def _sampling(self) -> Iterator[str]:
+        if self.survey or self.population_uniques:
+            yield ""
+            yield "Estimates for someone who does not know who is in the table"
+        if found := self.survey:
+            by = "with no weight given" if found.weight is None else f"by {found.weight}"
+            yield _line("Population", f"{found.population:,.0f}", f"people, {by}")
+            yield _line("Individual", _share(found.highest_risk), "is the highest risk of a row")
+            meaning = f"of rows would be found: {found.expected_reidentifications:,.2f} of them"
+            yield _line("Global", _share(found.global_risk), meaning)
+            if (rows := found.expected_household_reidentifications) is not None:
+                meaning = f"of rows are in a household where someone would be found: {rows:,.2f}"
+                yield _line("Household", _share(rows / self.rows), meaning)
+        if uniques := self.population_uniques:
+            meaning = (
+                f"people in the population, of whom {uniques.in_sample:,.0f} are in this "
+                f"{_share(uniques.sampling_fraction)} sample (Pitman's model)"
+            )
+            yield _line("Unique", f"{uniques.in_population:,.0f}", meaning)
 
     def _disclosures(self) -> Iterator[str]:
         if self.sensitive:
@@ -120,10 +221,27 @@ class Audit:
             yield "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)])
 
 
-def audit(table: Table, quasi: Selection, sensitive: Selection | None = None) -> Audit:
-    """Count k, l and t. With several sensitive attributes, l and t are those of the worst."""
+def audit(
+    table: Table,
+    quasi: Selection,
+    sensitive: Selection | None = None,
+    *,
+    weight: str | None = None,
+    household: str | None = None,
+    blanks: str = "own",
+    sampling_fraction: float | None = None,
+) -> Audit:
+    """Count k, l and t. With several sensitive attributes, l and t are those of the worst.
+
+    `weight` and `household` name a survey's attributes, and give `survey` and `row_risks`.
+    `sampling_fraction` gives `population_uniques`. With `blanks="any"`, a missing quasi-identifier
+    matches any value, which is sdcMicro's weaker rule.
+    """
     table = require_table(table, "audit")
-    return audit_source(LocalSource.of(table), quasi, sensitive, most_values=None)
+    design = Design(
+        weight=weight, household=household, blanks=blanks, sampling_fraction=sampling_fraction
+    )
+    return audit_source(LocalSource.of(table), quasi, sensitive, most_values=None, design=design)
 
 
 def audit_source(
@@ -131,9 +249,10 @@ def audit_source(
     quasi: Selection,
     sensitive: Selection | None = None,
     most_values: int | None = MOST_SENSITIVE_VALUES,
+    design: Design = PLAIN,
 ) -> Audit:
-    """`audit` on any engine, in memory that does not grow with the rows."""
-    header, rows = source.header, source.row_count
+    """`audit` on any engine. Memory does not grow with the rows, unless the design needs all."""
+    header, rows, design = source.header, source.row_count, design.named_in(source.header)
     known = header.find(quasi)
     secret = [] if sensitive is None else header.find(sensitive)
     # A range that passed over an attribute would promise more than was checked.
@@ -157,7 +276,8 @@ def audit_source(
         for part, name in enumerate(header.names_at(known), 1)
     ]
     unchecked = header.names_at(sorted(set(range(len(header.names))) - {*known, *secret}))
-    return Audit(
+    suppressed, fraction = suppressed_classes(source, known), design.sampling_fraction
+    found = Audit(
         rows=rows,
         quasi=header.names_at(known),
         sensitive=header.names_at(secret),
@@ -170,9 +290,67 @@ def audit_source(
         unique_rows=sizes[1],
         highest_risk=1 / min(sizes),
         mean_risk=sizes.total() / rows,
-        singling_out=tuple(sorted(blames, key=lambda one: (one.mean_risk_without, -one.values))),
+        singling_out=_worst_first(blames),
         rows_by_group_size={size: size * sizes[size] for size in sorted(sizes)},
+        blanks="own",
+        strict_k=min(sizes),
+        suppressed_rows=sum(size * count for size, count in suppressed.items()),
+        unsuppressed_k=min(sizes - suppressed, default=None),
+        population_uniques=None if fraction is None else population_uniques(sizes, fraction),
     )
+    return _by_design(found, source, design) if design.needs_all_rows else found
+
+
+def _by_design(found: Audit, source: Source, design: Design) -> Audit:
+    named = {*found.quasi, design.weight, design.household}
+    needed = [index for index, name in enumerate(source.header.names) if name in named]
+    table = source.keep(needed).collect("Matching rows").in_order().table
+    quasi = [table.header.positions[name] for name in found.quasi]
+    if design.blanks == "any":
+        codes = np.array([ranks(table.columns[index]) for index in quasi])
+        found = _with_blanks_matching(found, codes)
+    else:
+        codes = EquivalenceClasses.on(table, quasi).of_row[np.newaxis]
+    if not design.is_survey:
+        return found
+    survey, row_risks = survey_risk(table, codes, design.weight, design.household)
+    return replace(found, survey=survey, row_risks=row_risks)
+
+
+def _with_blanks_matching(found: Audit, codes: Integers) -> Audit:
+    """Each row's matches take the place of its group. l and t stay those of the groups."""
+
+    def blame(one: Blame) -> Blame:
+        place = found.quasi.index(one.attribute)
+        alone, without = matching_rows(codes[[place]]), matching_rows(np.delete(codes, place, 0))
+        return replace(
+            one,
+            unique_rows_alone=int(np.sum(alone == 1)),
+            unique_rows_without=int(np.sum(without == 1)),
+            k_without=int(without.min()),
+            mean_risk_without=float(np.mean(1 / without)),
+        )
+
+    if empty := int(np.sum((codes < 0).all(axis=0))):
+        notify(
+            f"Every quasi-identifier is blank in {counted(empty, 'row')}. Such a row matches all "
+            "others, so it raises k without hiding anyone."
+        )
+    matches = matching_rows(codes)
+    return replace(
+        found,
+        blanks="any",
+        k=int(matches.min()),
+        unique_rows=int(np.sum(matches == 1)),
+        highest_risk=1 / int(matches.min()),
+        mean_risk=float(np.mean(1 / matches)),
+        singling_out=_worst_first(list(map(blame, found.singling_out))),
+        rows_by_group_size=dict(sorted(Counter(matches.tolist()).items())),
+    )
+
+
+def _worst_first(blames: list[Blame]) -> tuple[Blame, ...]:
+    return tuple(sorted(blames, key=lambda one: (one.mean_risk_without, -one.values)))
 
 
 def _blame(name: str, alone: Counter[int], without: Counter[int], rows: int) -> Blame:
@@ -184,6 +362,10 @@ def _blame(name: str, alone: Counter[int], without: Counter[int], rows: int) -> 
         k_without=min(without),
         mean_risk_without=without.total() / rows,
     )
+
+
+def _line(name: str, value: str, meaning: str) -> str:
+    return f"  {name + ':':<14}{value:>10} {meaning}"
 
 
 def _share(risk: float) -> str:

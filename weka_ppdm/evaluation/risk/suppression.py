@@ -1,0 +1,36 @@
+"""Rows that show no quasi-identifier: each is missing, or is a * as ARX writes it."""
+
+import operator
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from weka_ppdm.data.columns import Booleans, Column, is_known
+from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.engines.source import Chunk, Source
+
+_STAR = "*"
+
+
+def suppressed_classes(source: Source, quasi: Sequence[int]) -> Counter[int]:
+    """How many equivalence classes of such rows have each size. A * and a blank look different."""
+    attributes = source.header.attributes
+
+    def patterns(chunk: Chunk) -> Counter[bytes]:
+        columns, rows = chunk.table.columns, np.arange(len(chunk.table))
+        for index in quasi:
+            values = columns[index][rows]
+            rows = rows[~is_known(values) | _starred(attributes[index], values)]
+        stars = np.array([is_known(columns[index][rows]) for index in quasi])
+        return Counter(map(np.ndarray.tobytes, stars.T))
+
+    return Counter(source.reduce(patterns, operator.add, "Counting suppressed rows").values())
+
+
+def _starred(attribute: Attribute, values: Column) -> Booleans:
+    if attribute.kind is Kind.STRING:
+        return np.asarray(values == _STAR, bool)
+    if _STAR in attribute.labels:
+        return np.asarray(values == attribute.labels.index(_STAR), bool)
+    return np.zeros(len(values), bool)
