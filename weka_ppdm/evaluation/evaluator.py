@@ -31,6 +31,7 @@ from weka_ppdm.evaluation.utility.classification import Classifiers
 from weka_ppdm.evaluation.utility.cluster_figures import ClusterComparison, TablePair
 from weka_ppdm.evaluation.utility.distributions import distortion, distributions
 from weka_ppdm.evaluation.utility.orders import broken_orders
+from weka_ppdm.evaluation.utility.tabulation import tabulations
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify
 from weka_ppdm.support.parallel import in_background
 
@@ -154,6 +155,7 @@ class Evaluator:
             "closeness": lambda: {"closeness": closeness(original, new, pair.present)},
             "membership": lambda: holdout_attacks(split()),
             "broken_orders": lambda: {"broken_orders": broken_orders(original, new)},
+            "counts": lambda: self._counts(pair),
         }
         parts: _Measures = {
             "clusters": lambda: self._clustered(pair, values, findings.figures),
@@ -270,6 +272,12 @@ class Evaluator:
         found = self._clustering.judge(clusters, tables)
         others = self._clustering.at_others(clusters, tables) if self._other_clusters else {}
         return {**found, "nicv_ratios": others}
+
+    def _counts(self, pair: _LinedUp) -> Figures:
+        if pair.cloaked:
+            return {}
+        quasi = pairing.grouped(pair.guarantees)
+        return {"counts": tabulations(self._original, pair.released, pair.new, pair.sources, quasi)}
 
     def _by_pairs(self, pair: _LinedUp, values: _Values) -> Figures:
         if pair.sources is None:

@@ -62,6 +62,41 @@ class Distribution:
     generalised: bool
 
 
+@dataclass(frozen=True)
+class Count:
+    """The original's rows that fall under a label, if that is known, and the rows that have it."""
+
+    label: str
+    before: int | None
+    after: int
+    # Whether the label stands for just one of the original's values, or is a bin of numbers.
+    single: bool = True
+
+    @property
+    def gap(self) -> float:
+        """Chi-squared, which favours neither the commonest labels nor the rarest."""
+        if self.before is None:
+            return 0
+        return (self.before - self.after) ** 2 / (self.before + self.after)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tabulation:
+    """A released column, counted as it is written."""
+
+    counts: tuple[Count, ...]
+    # How many labels share one of the original's values with another.
+    overlapping: int
+    # By how much the share of rows that are missing or * has grown.
+    blanked: float
+    # The count that is furthest from the original's, if any differs.
+    example: Count | None
+
+    @property
+    def countable(self) -> bool:
+        return not self.overlapping and self.blanked < 1
+
+
 @dataclass(frozen=True, kw_only=True)
 class Associations:
     attributes: tuple[str, ...]
@@ -261,6 +296,7 @@ class Measurements:
     location: Location | None = None
     # Why not, for "clusters" and for each of the eight fields above that applies and is None.
     not_measured: Mapping[str, str] = field(default_factory=dict)
+    counts: Mapping[str, Tabulation] = field(default_factory=dict)
     broken_orders: tuple[BrokenOrder, ...] = ()
     # For drawing. They hold rows, so they are not in `to_dict`.
     scatter: Scatter | None = field(default=None, repr=False, compare=False)

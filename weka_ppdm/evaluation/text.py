@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from statistics import fmean
 
-from weka_ppdm.evaluation.figures import Measurements, Trajectories
+from weka_ppdm.evaluation.figures import Measurements, Tabulation, Trajectories
 from weka_ppdm.evaluation.location.units import area, length
 from weka_ppdm.evaluation.risk.linkage import CONFIDENCE
 from weka_ppdm.evaluation.risk.reconstruction import known_rows
-from weka_ppdm.support.errors import listed, printable, quoted
+from weka_ppdm.support.errors import counted, listed, printable, quoted
 
 _NO_PAIRS = "it needs paired rows"
 _MOST_LISTED = 12
@@ -23,6 +23,7 @@ def as_text(evaluation: Measurements) -> str:
         *_clusters(evaluation),
         *_classifiers(evaluation),
         *_statistics(evaluation),
+        *_counts(evaluation),
         *_orders(evaluation),
     ]
     return "\n".join(
@@ -156,6 +157,31 @@ def _statistics(evaluation: Measurements) -> Iterator[str]:
         pair = " with ".join(map(quoted, found.most_changed))
         meaning = f"on average, and at most {found.largest_change:.3f}, for {pair}"
         yield _line("Associations", _number(found.mean_change), meaning)
+
+
+def _counts(evaluation: Measurements) -> Iterator[str]:
+    if not evaluation.counts:
+        return
+    yield "  Can the release be counted? (--json and --html give the counts)"
+    worst_first = sorted(evaluation.counts.items(), key=lambda one: one[1].countable)
+    for name, one in worst_first[:_MOST_LISTED]:
+        yield f"    {name:<16} {'; '.join(_about_counts(one))}"
+    if len(worst_first) > _MOST_LISTED:
+        yield f"    These are {_MOST_LISTED} of {len(worst_first):,} attributes."
+
+
+def _about_counts(found: Tabulation) -> Iterator[str]:
+    unknown = any(one.before is None for one in found.counts)
+    if found.overlapping:
+        yield f"cannot be tabulated: {counted(found.overlapping, 'overlapping label')}"
+    if found.blanked:
+        yield f"{percent(found.blanked)} of rows lost their value"
+    if (one := found.example) and found.blanked < 1:
+        yield f"{quoted(one.label)} has {one.after:,} rows, against {one.before:,}"
+    if unknown:
+        yield "some labels cannot be checked without paired rows"
+    if not (found.overlapping or found.blanked or found.example or unknown):
+        yield "every count is the original's"
 
 
 def _orders(evaluation: Measurements) -> Iterator[str]:

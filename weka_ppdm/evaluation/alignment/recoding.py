@@ -59,11 +59,17 @@ def _explained(
     if None not in meanings:
         return list(filter(None, meanings)), codes
     if sources is not None:
-        behind = np.split(like.values[sources][np.argsort(codes)], np.bincount(codes).cumsum())
-        return [x or _seen(like, old) for x, old in zip(meanings, behind, strict=False)], codes
+        seen = meanings_seen(like, sources, codes)
+        return [one or other for one, other in zip(meanings, seen, strict=True)], codes
     if like.ordered or coarse:
         return None
     return [meaning or [len(like.labels)] for meaning in meanings], codes
+
+
+def meanings_seen(like: Variable, sources: Integers, codes: Integers) -> list[Meaning]:
+    """For each code, the values of the original rows that got it."""
+    behind = np.split(like.values[sources][np.argsort(codes)], np.bincount(codes).cumsum()[:-1])
+    return [_seen(like, values) for values in behind]
 
 
 def _seen(like: Variable, values: Floats) -> Meaning:

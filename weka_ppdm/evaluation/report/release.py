@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import combinations
 
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.evaluation.figures import Associations, Distribution
+from weka_ppdm.evaluation.figures import Associations, Count, Distribution, Tabulation
 from weka_ppdm.evaluation.report.facts import Facts, Treatment
 from weka_ppdm.evaluation.report.maps import before_and_after
 from weka_ppdm.evaluation.report.page import names, number, render
@@ -18,6 +18,7 @@ from weka_ppdm.evaluation.risk.audit import Audit
 
 _OTHERS = "(others)"  # The evaluation's own last bin, if it has pooled rare labels.
 _MOST_LABELS = 8
+_MOST_COUNTS = 20
 _MOST_PAIRS = 8
 _GROUP_SIZES = (1, 2, 5, 10, 20, 100)
 
@@ -62,6 +63,7 @@ def release_report(
         scatter=evaluation.scatter and charts.clusters(evaluation.scatter),
         maps=drawn and location and before_and_after(drawn, location),
         label_shares=_label_shares,
+        largest_counts=_largest_counts,
         value=_value,
         changed_pairs=_changed_pairs,
         group_sizes=group_sizes,
@@ -81,6 +83,16 @@ def _label_shares(distribution: Distribution) -> list[Pair]:
     if before.missing or after.missing:
         pairs.append(Pair("(missing)", before.missing, after.missing))
     return pairs
+
+
+def _largest_counts(found: Tabulation) -> list[Count]:
+    """In their order. Single values are chosen before ranges and sets."""
+    ranked = sorted(
+        found.counts,
+        key=lambda one: (one != found.example, not one.single, -max(one.before or 0, one.after)),
+    )
+    chosen = set(ranked[:_MOST_COUNTS])
+    return [one for one in found.counts if one in chosen]
 
 
 def _value(figure: float, kind: str) -> str:

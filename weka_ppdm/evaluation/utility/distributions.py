@@ -16,7 +16,7 @@ def distributions(original: Coded, release: Coded) -> dict[str, Distribution]:
     if not release.variables:
         raise NotMeasuredError("the tables share no attribute of numbers, dates or labels")
     return {
-        name: (_of_numbers if after.ordered else _of_labels)(original.variables[name], after)
+        name: (of_numbers if after.ordered else _of_labels)(original.variables[name], after)
         for name, after in release.variables.items()
     }
 
@@ -29,7 +29,7 @@ def lead(one: Floats, other: Floats) -> float:
     return float(np.max(ahead - behind, initial=0))
 
 
-def _of_numbers(before: Variable, after: Variable) -> Distribution:
+def of_numbers(before: Variable, after: Variable) -> Distribution:
     old, new = before.values, after.values
     edges = _edges(np.concatenate([old, new]))
     ends = list(map(_day if before.kind is Kind.DATE else "{:.6g}".format, edges))

@@ -1,6 +1,6 @@
 """What was done to the table, and what that cost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.models import (
@@ -11,7 +11,7 @@ from weka_ppdm.data.models import (
     KAnonymity,
     TrajectoryAnonymity,
 )
-from weka_ppdm.evaluation.figures import BrokenOrder, Location
+from weka_ppdm.evaluation.figures import BrokenOrder, Location, Tabulation
 from weka_ppdm.evaluation.location.units import area, length
 from weka_ppdm.evaluation.report.facts import Facts
 from weka_ppdm.evaluation.report.page import name, names, percent, points
@@ -98,6 +98,7 @@ def cost(facts: Facts) -> Iterator[Finding]:
             sentence = "Values shifted most in {}: by <b>{:.2f}</b>, on a scale from 0 to 1."
             tone = caution(most.change > _NOTABLE_CHANGE)
             yield say(sentence, name(attribute), most.change, tone=tone)
+    yield from _cost_to_counts(evaluation.counts)
     yield from _cost_to_orders(evaluation.broken_orders)
     if facts.treatments:
         yield say(
@@ -106,6 +107,22 @@ def cost(facts: Facts) -> Iterator[Finding]:
         )
     elif facts.dropped:
         yield say("The loss of the attributes that were left out may not show in these figures.")
+
+
+def _cost_to_counts(counts: Mapping[str, Tabulation]) -> Iterator[Finding]:
+    if tangled := [attribute for attribute, one in counts.items() if one.overlapping]:
+        sentence = "{} <b>can no longer be tabulated</b>: one value falls under several labels."
+        yield say(sentence, names(tangled), tone="caution")
+    if empty := [attribute for attribute, one in counts.items() if one.blanked == 1]:
+        yield say("No value is left to count in {}.", names(empty), tone="caution")
+    examples = [(x, one.example) for x, one in counts.items() if one.example and x not in empty]
+    if examples:
+        attribute, count = max(examples, key=lambda one: one[1].gap)
+        yield say(
+            "Whoever counts {} in {} finds <b>{}</b>, where the original has {:,}.",
+            *(name(count.label), name(attribute), counted(count.after, "row"), count.before),
+            tone=caution(abs(count.after - (count.before or 0)) > _NOTABLE_LOSS * count.after),
+        )
 
 
 def _cost_to_orders(orders: Sequence[BrokenOrder]) -> Iterator[Finding]:
