@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_ppdm.data.columns import Columns, Floats, Integers
-from weka_ppdm.data.header import Attribute, Header
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.matches import matching_rows, matching_weights
@@ -37,10 +37,12 @@ def survey_risk(
     table: Table, codes: Integers, weight: str | None, household: str | None
 ) -> tuple[SurveyRisk, Table]:
     """The figures of the whole table, and those of each row. Rows match by their `codes`."""
-    weights = np.ones(len(table)) if weight is None else _weights(table, weight)
+    weights = np.ones(len(table)) if weight is None else checked_weights(table, weight)
     sample, population = matching_rows(codes), matching_weights(codes, weights)
     risks = individual_risks(sample, population)
-    shared = None if household is None else household_risks(risks, _households(table, household))
+    shared = (
+        None if household is None else household_risks(risks, checked_households(table, household))
+    )
     figures = SurveyRisk(
         weight=weight,
         household=household,
@@ -83,8 +85,11 @@ def household_risks(risks: Floats, households: Integers) -> Floats:
     return np.asarray(-np.expm1(nobody)[households])
 
 
-def _weights(table: Table, name: str) -> Floats:
-    weights = np.asarray(table.columns[table.header.positions[name]], float)
+def checked_weights(table: Table, name: str) -> Floats:
+    index = table.header.positions[name]
+    if table.header.attributes[index].kind is not Kind.NUMERIC:
+        raise DataError(f"The weight {quoted(name)} must be numeric.")
+    weights = np.asarray(table.columns[index], float)
     if len(bad := np.flatnonzero(~((weights >= 1) & (weights <= _LARGEST_WEIGHT)))):
         value = "missing" if np.isnan(weights[bad[0]]) else repr(float(weights[bad[0]]))
         raise DataError(
@@ -96,7 +101,7 @@ def _weights(table: Table, name: str) -> Floats:
     return weights
 
 
-def _households(table: Table, name: str) -> Integers:
+def checked_households(table: Table, name: str) -> Integers:
     households = ranks(table.columns[table.header.positions[name]])
     if len(bad := np.flatnonzero(households < 0)):
         raise DataError(

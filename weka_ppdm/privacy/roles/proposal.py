@@ -25,10 +25,13 @@ class Role(StrEnum):
     SENSITIVE = "sensitive"
     OTHER = "other"
     DROP = "drop"
+    WEIGHT = "weight"
+    HOUSEHOLD = "household"
 
     @property
     def is_released(self) -> bool:
-        return self not in (Role.IDENTIFIER, Role.DROP)
+        """Whether the steps get it. A weight joins the release only after them."""
+        return self in (Role.QUASI, Role.SENSITIVE, Role.OTHER)
 
 
 class Holders(Enum):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
+from weka_ppdm.evaluation.risk.survey import checked_households, checked_weights
 from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import type_entries
 from weka_ppdm.privacy.repeats import repeats_of
@@ -22,6 +23,10 @@ def admitted(plan: Plan) -> Table:
     with naming(plan.input):
         if not len(table):
             raise DataError("It has no rows.")
+        if plan.weight is not None:
+            checked_weights(table, plan.weight)
+        if plan.household is not None:
+            checked_households(table, plan.household)
         screening = Screening.of(LocalSource.of(table))
         if not (plan.counts_rows or plan.users(table.header)):
             _check_people(screening, table, plan)
@@ -45,7 +50,8 @@ def _read(plan: Plan) -> Table:
         given = dict(type_entries(plan.reading.types or {}))
         types = {name: given[name] for name in names if name in given}
         dropped = {name: "string" for name in names if not plan.roles[name].is_released}
-        table = reading.typed(types | dropped).read(plan.input)
+        weights = dict.fromkeys(plan.having(Role.WEIGHT), "numeric")
+        table = reading.typed(types | dropped | weights).read(plan.input)
         if refusal := table.header.origin.refusal:
             raise DataError(f"{plan.input}: {refusal}")
         return table
@@ -84,7 +90,11 @@ def _check_people(screening: Screening, table: Table, plan: Plan) -> None:
         holders = proposed(Profile(table.header.attributes[index], table.columns[index])).holders
         declared[name] = holders or Holders.A_HOUSEHOLD
     if declared or any(step.is_formal for step in plan.steps):
-        screening.check_people(declared)
+        # Their roles say what these are, whatever they look like.
+        survey = plan.weight, plan.household
+        others = {name: one for name, one in screening.identifiers.items() if name not in survey}
+        declared |= dict.fromkeys(plan.having(Role.HOUSEHOLD), Holders.A_HOUSEHOLD)
+        replace(screening, identifiers=others).check_people(declared)
 
 
 def _check_identifiers(screening: Screening, header: Header, plan: Plan) -> None:

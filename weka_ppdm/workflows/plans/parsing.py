@@ -12,12 +12,13 @@ from weka_ppdm.data.options import option_named, options_of
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.methods.anonymity.base import Anonymity
+from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import METHODS, method_named
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.runner.settings import from_values
 from weka_ppdm.support import files
-from weka_ppdm.support.errors import DataError, UsageError, quoted, suggestion
+from weka_ppdm.support.errors import DataError, UsageError, listed, quoted, suggestion
 from weka_ppdm.workflows.plans import coarsening
 from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Plan, report_beside
 from weka_ppdm.workflows.reading import naming
@@ -97,6 +98,8 @@ def _plan(document: dict[str, Any], path: Path) -> Plan:
             _check_attribute(name, roles)
             coarsening.check(name, _need(coarsen, name, str))
     steps = _steps(document.get("steps"), roles, path.parent)
+    with naming("[roles]"):
+        _check_survey(roles, steps)
     class_attribute = _get(document, "class", str)
     if class_attribute not in (None, "none", *released):
         raise UsageError(
@@ -140,6 +143,15 @@ def _role(name: str, word: Any) -> Role:
             + " A name with a dot needs quotes." * isinstance(word, dict)
         )
     return Role(word)
+
+
+def _check_survey(roles: Mapping[str, Role], steps: list[Method[Any]]) -> None:
+    for role in (Role.WEIGHT, Role.HOUSEHOLD):
+        if len(named := [name for name, own in roles.items() if own is role]) > 1:
+            raise UsageError(f"{listed(named)} have the role {role}. Keep one, and drop the rest.")
+    noisy = [step.name for step in steps if step.cost or isinstance(step, LocationMethod)]
+    if noisy and Role.WEIGHT in roles.values():
+        raise UsageError(f"The promise of {noisy[0]} would not cover a weight. Change it to drop.")
 
 
 def _reading(given: dict[str, Any], roles: Mapping[str, Role]) -> ReadOptions:

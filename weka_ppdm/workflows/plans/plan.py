@@ -40,6 +40,14 @@ class Plan:
         """Before a differentially private step, no row may change what becomes of another."""
         return self.steps[0].cost is not None
 
+    @property
+    def weight(self) -> str | None:
+        return next(iter(self.having(Role.WEIGHT)), None)
+
+    @property
+    def household(self) -> str | None:
+        return next(iter(self.having(Role.HOUSEHOLD)), None)
+
     def users(self, header: Header) -> list[str]:
         """The attributes by which steps know whose row it is. Their people may have many rows."""
         indices = (

@@ -33,7 +33,9 @@ The roles are guesses from names and values. Read each one: only you know what o
 _ROLES = """identifier: leads to a person. It is dropped, and a repeat of it stops the release.
 drop: left out for any other reason.
 quasi-identifier: others could know it of a person. The steps must cover it.
-sensitive, other: released as it is, unless a step changes it."""
+sensitive, other: released as it is, unless a step changes it.
+weight: a survey's weight, released as its mean in each group.
+household: dropped, and used for the report's household risk."""
 _LIMITS = f"""Each row will look like at least {USUAL_K - 1} others on the quasi-identifiers, \
 and no group will have just one value of a sensitive attribute, unless over half the table has it. \
 That does NOT cover:

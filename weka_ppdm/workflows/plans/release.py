@@ -7,7 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -29,7 +29,7 @@ from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, Notice, PPDMError, listed, notify, printable
 from weka_ppdm.workflows.audit import as_seen
-from weka_ppdm.workflows.plans import chain, coarsening, intake
+from weka_ppdm.workflows.plans import chain, coarsening, intake, weights
 from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.reading import Reading, naming
 
@@ -54,8 +54,10 @@ def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
         with naming(plan.input):
             table = chain.prepared(raw, plan)
         made = chain.protected(table, plan)
-        write(made, draft, formula_guard=formula_guard)
-        after = None if made.source_rows is None else _audited(draft, made.table, plan)
+        final = weights.reweighted(made, raw, plan)
+        write(final, draft, formula_guard=formula_guard)
+        after = None if made.source_rows is None else _audited(draft, final.table, plan)
+        after = after and replace(after, survey=weights.released_risk(made, raw, plan))
         with naming(plan.input):
             evaluation = Evaluator(table, plan.clusters).evaluate(
                 made,
@@ -64,15 +66,22 @@ def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
         report = release_report(
             original=plan.input.name,
             release=plan.output.name,
-            guarantees=made.guarantees,
+            guarantees=final.guarantees,
             evaluation=evaluation,
             audit=after,
-            audit_before=after and audit(raw, after.quasi, after.sensitive or None),
-            treatments=list(_treatments(raw, made.table, plan)),
+            audit_before=after
+            and audit(
+                raw,
+                after.quasi,
+                after.sensitive or None,
+                weight=plan.weight,
+                household=plan.household,
+            ),
+            treatments=list(_treatments(raw, final.table, plan)),
             notices=list(notices),
         )
         _keep(draft, report, plan, force)
-    return Released(made.guarantees, after)
+    return Released(final.guarantees, after)
 
 
 def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
@@ -110,7 +119,10 @@ def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
             f"On all the quasi-identifiers together a group has just one value of {listed(lone)}, "
             f"so nothing is released. In {plan.path}, let one step cover them all."
         )
-    return together
+    if plan.weight is None or written.audit([*quasi, plan.weight], []).groups > together.groups:
+        return together
+    # The weight was seen to split no group.
+    return replace(together, unchecked=tuple(x for x in together.unchecked if x != plan.weight))
 
 
 class _Rereading:
@@ -144,6 +156,7 @@ def _treatments(raw: Table, released: Table, plan: Plan) -> Iterator[Treatment]:
     for name in raw.header.names:
         done = [coarsening.described(plan.coarsen[name])] if name in plan.coarsen else []
         done += [one.method for one in steps if name in one.protected]
+        done += [weights.AVERAGED] * (name == plan.weight)
         kept = ", then ".join(done) or "left as it was"
         is_kept = name in released.header.positions
         yield Treatment(name, plan.roles[name].value, kept if is_kept else "dropped")
