@@ -87,11 +87,12 @@ def _label_shares(distribution: Distribution) -> list[Pair]:
 
 def _largest_counts(found: Tabulation) -> list[Count]:
     """In their order. Single values are chosen before ranges and sets."""
-    ranked = sorted(
-        found.counts,
-        key=lambda one: (one != found.example, not one.single, -max(one.before or 0, one.after)),
-    )
-    chosen = set(ranked[:_MOST_COUNTS])
+
+    def rank(one: Count) -> tuple[bool, bool, int]:
+        rows = max(one.before or 0, one.after) if one.single else one.after
+        return one != found.example, not one.single, -rows
+
+    chosen = set(sorted(found.counts, key=rank)[:_MOST_COUNTS])
     return [one for one in found.counts if one in chosen]
 
 
