@@ -9,6 +9,7 @@ from weka_ppdm.evaluation import Evaluation, evaluate
 from weka_ppdm.evaluation.risk.audit import Audit, audit
 from weka_ppdm.formats.io import read, write
 from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
+from weka_ppdm.methods.anonymity.generalise.method import Generalisation
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.cooperative.classifier import CooperativeID3
@@ -44,6 +45,7 @@ __all__ = [
     "ELMAnonymity",
     "Evaluation",
     "FileError",
+    "Generalisation",
     "GeoNoise",
     "GeometricPerturbation",
     "Guarantee",

@@ -40,6 +40,7 @@ def benchmarks(data: Path) -> dict[str, Benchmark]:
         ),
         "microaggregation": Benchmark((microdata,)),
         "mondrian": Benchmark((adult, microdata / "hierarchies"), peer=("anjana",)),
+        "generalise": Benchmark((adult, microdata / "hierarchies"), peer=("anjana",)),
         "evaluation": Benchmark((adult,)),
         "release": Benchmark((adult,)),
         "tree": Benchmark(),

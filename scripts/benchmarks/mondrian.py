@@ -20,7 +20,7 @@ REPEATS = 3
 # The percentage of the rows that anjana may drop.
 SUPPRESSION_LIMITS = (0, 5, 50)
 
-_PEER = """
+PEER = """
 import importlib.metadata, json, sys, time
 import pandas
 from anjana.anonymity import k_anonymity
@@ -71,7 +71,7 @@ def main() -> None:
         )
         for limit in SUPPRESSION_LIMITS:
             output = Path(folder, f"anjana-{limit}.csv")
-            peer = [given.python, "-c", _PEER, source, output, given.hierarchies, QUASI, K, limit]
+            peer = [given.python, "-c", PEER, source, output, given.hierarchies, QUASI, K, limit]
             done = subprocess.run([*map(str, peer), str(REPEATS)], capture_output=True, text=True)
             if done.returncode:
                 sys.exit(done.stderr)

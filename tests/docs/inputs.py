@@ -86,6 +86,7 @@ INPUTS = {
     "converting.md": converting,
     "estimating.md": estimating,
     "formats.md": formats,
+    "generalise.md": mondrian,
     "learning.md": halves,
     "location.md": location,
     "mondrian.md": mondrian,

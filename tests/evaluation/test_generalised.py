@@ -67,6 +67,15 @@ def test_a_year_stands_for_its_days():
     np.testing.assert_array_equal(np.sort(days), np.arange(730, 730 + 366))
 
 
+def test_a_band_of_fractions_is_read_by_its_edges():
+    assert reader_for(coded(table(x=[0.6, 1.2])).variables["x"])("[0.5..1)") == [0.5, 1]
+
+
+def test_a_decade_stands_for_its_days():
+    original = coded(table(x=pd.to_datetime(["1972-03-04"]))).variables["x"]
+    assert reader_for(original)("1970s") == [0, 3651 * 86_400_000]
+
+
 def test_ranges_are_clustered_by_their_middles_and_copy_no_row():
     original, release = table(x=[0, 1, 10, 11]), table(x=["[0..1]"] * 2 + ["[10..11]"] * 2)
     evaluation = ppdm.evaluate(original, release, 2, aligned=True)

@@ -177,8 +177,9 @@ def test_the_guarantee_names_exactly_what_was_left(method, protect):
 def test_unseeded_runs_differ(method, protect):
     # Many rows, since two shuffles of a few groups often put the same group in a place.
     one, other = (covered_values(protect(method(), rows_for(method, 900))) for _ in range(2))
-    # New rows' labels, and centres that were clipped to a bound, agree by chance.
-    assert share_equal(one, other) < (0.1 if method.func.pairs_rows else 0.7)
+    # New rows' labels, wide bands, and centres that were clipped to a bound, agree by chance.
+    is_coarse = not method.func.pairs_rows or method.func is ppdm.Generalisation
+    assert share_equal(one, other) < (0.7 if is_coarse else 0.1)
 
 
 @on_each_engine()

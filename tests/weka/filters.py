@@ -34,6 +34,7 @@ SAMPLE_OPTIONS = {
     "local-dp": {"epsilon": 8, "bounds": "-5:25", "attributes": SOME},
     "microaggregate": {"k": 4, "effort": "quick"},
     "mondrian": {"k": 4, "values": "labels"},
+    "generalise": {"k": 4},
     "elm-anonymity": {"k": 4},
     "cloak": {
         "k": 3,

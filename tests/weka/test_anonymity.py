@@ -55,11 +55,17 @@ def test_l_and_t_hold_in_wekas_rows(method):
     assert plain.l < 3 == found.l and found.t <= 0.2 + 1e-9 < plain.t and found.k >= 4
 
 
+def test_l_and_t_hold_in_the_rows_that_weka_generalises():
+    scheme = java_scheme(ppdm.Generalisation, sensitive="group", l=3, t=0.2)
+    found = ppdm.audit(first_batch(scheme, numbers()), "1-3", sensitive="group")
+    assert found.l == 3 and found.t <= 0.2 + 1e-9 and found.k >= 4
+
+
 @each(ANONYMITY)
 @pytest.mark.parametrize("rows", [0, 3])
 def test_too_few_rows_are_refused_and_the_filter_can_go_on(method, rows):
     scheme = java_scheme(method)
-    if rows or method is ppdm.Mondrian:
+    if rows or method.makes_labels:
         with refused(f"k is 4, but the table has {rows} rows"):
             first_batch(scheme, numbers().take(slice(rows)))
     else:

@@ -26,7 +26,8 @@ from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.weka import as_filter
 from weka_ppdm.workflows.study import study
 
-PAIRED = [method for method in FILTERS if method.pairs_rows]
+# generalise refuses train-only, since raw rows do not fit its labels.
+PAIRED = [one for one in FILTERS if one.pairs_rows and one is not ppdm.Generalisation]
 
 
 def raw_tests(method):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
+from weka_ppdm.methods.anonymity.generalise.method import Generalisation
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.cooperative.classifier import CooperativeID3
@@ -36,6 +37,7 @@ SCHEMES: tuple[type[Scheme[Any]], ...] = (
     LocalDPNoise,
     Microaggregation,
     Mondrian,
+    Generalisation,
     ELMAnonymity,
     TrajectoryCloak,
     GeoNoise,

@@ -19,6 +19,7 @@ METHODS = {
     "mdav": lambda **options: ppdm.Microaggregation(algorithm="mdav", **options),
     "search": lambda **options: ppdm.Microaggregation(effort="quick", **options),
     "mondrian": lambda **options: ppdm.Mondrian(**options),
+    "generalise": lambda **options: ppdm.Generalisation(max_suppressed=0.3, **options),
     "elm": lambda **options: ppdm.ELMAnonymity(**options),
 }
 QUASI = (

@@ -18,7 +18,8 @@ Reader = Callable[[str], Meaning | None]
 
 _ANYTHING = "*"
 _OR_MISSING = re.compile(r"\{(\[.*\]), \?\}")
-_RANGE = re.compile(r"\[(.+?)(?:\.\.(.+))?\]")
+_RANGE = re.compile(r"\[(.+?)(?:\.\.(.+))?[\])]")
+_DECADE = re.compile(r"([0-9]{3})0s")
 _DASHED = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?[-\u2013] ?([0-9]+(?:\.[0-9]+)?)")
 _ISO_DATE = re.compile(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}(T[0-9:.]+)?)?)?")
 _MEMBER = re.compile(r'("(?:[^"\\]|\\.)*"|[^,{}"]+)(?:, |$)')
@@ -38,6 +39,8 @@ def _range_reader(original: Variable) -> Reader:
             return whole
         gappy = _OR_MISSING.fullmatch(label)
         text = gappy[1] if gappy else label
+        if decade := _DECADE.fullmatch(text):
+            text = f"[{decade[1]}0..{decade[1]}9]"
         ends = _RANGE.fullmatch(text) or (None if span(text) else _DASHED.fullmatch(text))
         first, last = (span(ends[1]), span(ends[2] or ends[1])) if ends else (span(text),) * 2
         if first is None or last is None or first[0] > last[1]:

@@ -30,11 +30,11 @@ def hierarchies_text(value: Any) -> str:
     return text
 
 
-def files_for(text: str, names: Sequence[str]) -> dict[str, Path]:
-    """The files that `text` gives to some of these quasi-identifiers."""
+def files_for(text: str, names: Sequence[str], others: str = "ranges or sets") -> dict[str, Path]:
+    """The files that `text` gives to some of these quasi-identifiers. The rest get `others`."""
     place = _path(text)
     if os.path.exists(place) or "=" not in text:  # noqa: PTH110, as a long text makes Path raise
-        return _files_in(place, names)
+        return _files_in(place, names, others)
     files = {}
     for given, path in _pairs(text).items():
         name = given if given in names else given.strip()
@@ -64,7 +64,7 @@ def _pairs(text: str) -> dict[str, str]:
     return pairs
 
 
-def _files_in(place: Path, names: Sequence[str]) -> dict[str, Path]:
+def _files_in(place: Path, names: Sequence[str], others: str) -> dict[str, Path]:
     with naming_failures("read", place):
         paths = [place] if place.is_file() else sorted(filter(_is_sheet, place.iterdir()))
     files: dict[str, Path] = {}
@@ -81,7 +81,7 @@ def _files_in(place: Path, names: Sequence[str]) -> dict[str, Path]:
             "would be. Rename the files, or give hierarchies as name=file pairs."
         )
     if without := [name for name in names if name not in files]:
-        notify(f"{place} has no hierarchy for {listed(without)}: ranges or sets are used.")
+        notify(f"{place} has no hierarchy for {listed(without)}: {others} are used.")
     return files
 
 

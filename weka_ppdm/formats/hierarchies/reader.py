@@ -31,7 +31,21 @@ _RANGE = re.compile(rf"[\[\](]?{_NUMBER}(?:-|\u2013|\.\.|, |to){_NUMBER}[\[\])]?
 
 
 def read_hierarchy(path: Path, attribute: Attribute, column: Floats) -> Hierarchy:
-    """Refuses a file that is no tree, or that lacks a value of `column`."""
+    paths, lines = read_paths(path, attribute, column)
+    paths.setdefault(math.inf, ["", *[ANYTHING] * (len(lines[0]) - 1)])
+    # A label that has no line and no row yet will be treated as a missing value.
+    for index in range(len(attribute.labels)):
+        paths.setdefault(index, paths[math.inf])
+    return Hierarchy.of(paths)
+
+
+def read_paths(
+    path: Path, attribute: Attribute, column: Floats
+) -> tuple[dict[float, list[str]], list[list[str]]]:
+    """The line of each value that has one, with infinity for missing, and all the lines.
+
+    Refuses a file that is no tree, or that lacks a value of `column`.
+    """
     lines = _lines(path)
     _check_tree(lines, path)
     present = np.unique(column[~np.isnan(column)])
@@ -43,12 +57,7 @@ def read_hierarchy(path: Path, attribute: Attribute, column: Floats) -> Hierarch
         raise _lacks(path, attribute, np.array(lacking), lines)
     if attribute.kind is Kind.NUMERIC:
         _notify_untrue_range(path, {value: by_value[value] for value in present.tolist()})
-    paths = {value: line.cells for value, line in by_value.items()}
-    paths.setdefault(math.inf, ["", *[ANYTHING] * (len(lines[0].cells) - 1)])
-    # A label that has no line and no row yet will be treated as a missing value.
-    for index in range(len(attribute.labels)):
-        paths.setdefault(index, paths[math.inf])
-    return Hierarchy.of(paths)
+    return {value: line.cells for value, line in by_value.items()}, [x.cells for x in lines]
 
 
 def _lines(path: Path) -> list[Row]:
