@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weka_ppdm import TrajectoryCloak
+from weka_ppdm import LocalSuppression, TrajectoryCloak
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
@@ -48,6 +48,10 @@ def survey(rows=3_000, seed=0):
 
 def suiting(method, table):
     """The table as it is or, for the cloak, after a user and a time: three rows for each user."""
+    if method is LocalSuppression:
+        # Rounded, since values that never repeat would all be blanked.
+        numeric = table.header.of_kind(Kind.NUMERIC)
+        return table.with_columns({at: np.round(table.columns[at] * 2) / 2 for at in numeric})
     if method is not TrajectoryCloak:
         return table
     attributes = (Attribute("user"), Attribute("time"), *table.header.attributes)

@@ -12,6 +12,7 @@ from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
 from weka_ppdm.methods.anonymity.generalise.method import Generalisation
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
+from weka_ppdm.methods.anonymity.suppression.method import LocalSuppression
 from weka_ppdm.methods.cooperative.classifier import CooperativeID3
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.learners.bayes import DPNaiveBayes
@@ -26,12 +27,15 @@ from weka_ppdm.methods.location.geo_noise import GeoNoise
 from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
 from weka_ppdm.methods.perturbation.guarded.method import GuardedRD
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
+from weka_ppdm.methods.perturbation.pram import PRAM
 from weka_ppdm.methods.perturbation.rd import RDPerturbation
+from weka_ppdm.methods.perturbation.swap import RankSwapping
 from weka_ppdm.support.errors import DataError, FileError, Notice, PPDMError, UsageError
 from weka_ppdm.workflows.models.loading import load_model
 from weka_ppdm.workflows.queries.ledger import Ledger
 
 __all__ = [
+    "PRAM",
     "AdditiveNoise",
     "Attribute",
     "Audit",
@@ -53,12 +57,14 @@ __all__ = [
     "Header",
     "Ledger",
     "LocalDPNoise",
+    "LocalSuppression",
     "Microaggregation",
     "Mondrian",
     "NoiseAwareBayes",
     "Notice",
     "PPDMError",
     "RDPerturbation",
+    "RankSwapping",
     "Release",
     "State",
     "Table",

@@ -41,6 +41,7 @@ def benchmarks(data: Path) -> dict[str, Benchmark]:
         "microaggregation": Benchmark((microdata,)),
         "mondrian": Benchmark((adult, microdata / "hierarchies"), peer=("anjana",)),
         "generalise": Benchmark((adult, microdata / "hierarchies"), peer=("anjana",)),
+        "suppress": Benchmark((adult,)),
         "evaluation": Benchmark((adult,)),
         "release": Benchmark((adult,)),
         "tree": Benchmark(),

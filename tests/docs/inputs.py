@@ -67,6 +67,14 @@ def mondrian():
     Path("town.csv").write_text(towns)
 
 
+def labelled_survey():
+    random = np.random.default_rng(0)
+    jobs = random.choice(["clerk", "nurse", "smith", "pilot"], 300, p=[0.6, 0.3, 0.07, 0.03])
+    rows = zip(random.choice(TOWNS, 300), jobs, random.choice(["f", "m"], 300), strict=True)
+    write_csv("survey.csv", "region,job,sex", rows)
+    ppdm.write(ppdm.read("survey.csv"), "survey.arff")
+
+
 def halves():
     iris = ppdm.read(IRIS)
     ppdm.write(iris.take(slice(0, None, 2)), "train.arff")
@@ -90,6 +98,8 @@ INPUTS = {
     "learning.md": halves,
     "location.md": location,
     "mondrian.md": mondrian,
+    "pram-and-swap.md": labelled_survey,
     "scripting-weka.md": package.install,
+    "suppress.md": labelled_survey,
     "weka.md": weka,
 }

@@ -38,6 +38,7 @@ SAMPLE_OPTIONS = {
     },
     "geo-noise": {"x": "age", "y": "pay", "coordinates": "plane"},
     "local-dp": {"bounds": (-5, 30), "attributes": "age,pay,debt"},
+    "swap": {"window": 0.5},
 }
 
 
@@ -111,6 +112,11 @@ def share_equal(one, other):
     return np.mean((one == other)[~np.isnan(one)])
 
 
+def most_equal(method):
+    """The share of values on which two runs may agree. PRAM leaves most labels alone."""
+    return 0.9 if method.func is ppdm.PRAM else 0.1
+
+
 def rows_for(method, *size, **seed):
     return suiting(method.func, people(*size, **seed))
 
@@ -179,7 +185,7 @@ def test_unseeded_runs_differ(method, protect):
     one, other = (covered_values(protect(method(), rows_for(method, 900))) for _ in range(2))
     # New rows' labels, wide bands, and centres that were clipped to a bound, agree by chance.
     is_coarse = not method.func.pairs_rows or method.func is ppdm.Generalisation
-    assert share_equal(one, other) < (0.7 if is_coarse else 0.1)
+    assert share_equal(one, other) < (0.7 if is_coarse else most_equal(method))
 
 
 @on_each_engine()
@@ -251,7 +257,7 @@ def test_later_rows_never_get_the_first_rows_noise(method, protect):
     seeded = method(seed=SEED)
     first = seeded.protect(rows_for(method))
     again = protect(seeded, rows_for(method), state=first.state)
-    assert share_equal(covered_values(first), covered_values(again)) < 0.1
+    assert share_equal(covered_values(first), covered_values(again)) < most_equal(method)
 
 
 @every_method

@@ -36,6 +36,9 @@ SAMPLE_OPTIONS = {
     "mondrian": {"k": 4, "values": "labels"},
     "generalise": {"k": 4},
     "elm-anonymity": {"k": 4},
+    "suppress": {"k": 2},
+    "pram": {"retain": 0.5},
+    "swap": {"window": 0.5},
     "cloak": {
         "k": 3,
         "x": "age",

@@ -64,7 +64,7 @@ def test_l_and_t_hold_in_the_rows_that_weka_generalises():
 @each(ANONYMITY)
 @pytest.mark.parametrize("rows", [0, 3])
 def test_too_few_rows_are_refused_and_the_filter_can_go_on(method, rows):
-    scheme = java_scheme(method)
+    scheme = java_scheme(method, k=4)
     if rows or method.makes_labels:
         with refused(f"k is 4, but the table has {rows} rows"):
             first_batch(scheme, numbers().take(slice(rows)))
@@ -134,6 +134,8 @@ def test_wekas_learners_read_and_learn_from_ranges_and_sets(learner, printed):
 @each(ANONYMITY)
 def test_a_model_is_cross_validated_saved_and_loaded(method, printed):
     training, crossed = accuracies(printed[method, "saved"][0])
-    assert crossed > 80 and accuracies(printed[method, "loaded"][0]) == [training]
+    # Iris has measurements, which seldom repeat, so suppress blanks most of them.
+    least = 50 if method is ppdm.LocalSuppression else 80
+    assert crossed > least and accuracies(printed[method, "loaded"][0]) == [training]
     messages = printed[method, "saved"][1]
     assert "order was kept" in messages and "k, l and t are not promised" in messages

@@ -33,7 +33,7 @@ from tests.weka.filters import (
     table_of,
     weighted,
 )
-from weka_ppdm import AdditiveNoise, Attribute, GuardedRD, Header, Table
+from weka_ppdm import PRAM, AdditiveNoise, Attribute, GuardedRD, Header, RankSwapping, Table
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.options import options_of
@@ -162,9 +162,11 @@ def test_first_rows_wait_for_their_batch_and_later_ones_do_not(method):
 @each([method for method in FILTERS if method.later_rows is not Later.GENERALISED])
 def test_without_a_seed_no_two_runs_agree(method):
     runs = [first_batch(java_scheme(method, seed=None), numbers_for(method)) for _ in range(2)]
-    one, other = (run.to_numpy("age")[:50] for run in runs)
+    one, other = (run.to_numpy("group" if method is PRAM else "age")[:50] for run in runs)
     # Noise on a grid can fall on the same point twice, and so can a value that is top-coded.
-    assert (one == other).sum() <= (5 if issubclass(method, PrivateScheme | GuardedRD) else 0)
+    by_chance = 5 if issubclass(method, PrivateScheme | GuardedRD) else 0
+    # These two choose among the values that there are.
+    assert (one == other).sum() <= {PRAM: 45, RankSwapping: 15}.get(method, by_chance)
 
 
 @every_filter

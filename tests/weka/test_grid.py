@@ -15,6 +15,11 @@ from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.weka import as_filter
 
 SAMPLE = "weather.nominal", "cpu", "labor"
+NEEDS = {
+    LocationMethod: "needs these attributes",
+    ppdm.PRAM: "There is no nominal attribute",
+    ppdm.RankSwapping: "There is no numeric or date attribute",
+}
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +56,7 @@ def test_a_scheme_at_its_defaults(method, tables):
             if scheme.getCapabilities().test(rows):
                 apply(scheme, rows)
         except runtime.java_class("java.lang.Exception") as error:
-            if not (issubclass(method, LocationMethod) and "needs these attributes" in str(error)):
+            needs = (words for kind, words in NEEDS.items() if issubclass(method, kind))
+            if not any(words in str(error) for words in needs):
                 failures[name] = str(error)
     assert not failures

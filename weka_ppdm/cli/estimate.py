@@ -16,7 +16,7 @@ from weka_ppdm.workflows.reading import Reading, naming
 @flags.with_options("binning", options_of(Binning).values(), Binning)
 def estimate(
     release: Annotated[
-        Path, typer.Argument(metavar="RELEASE", help="A release of local-dp or noise.")
+        Path, typer.Argument(metavar="RELEASE", help="A release of local-dp, noise or pram.")
     ],
     *,
     attributes: Annotated[

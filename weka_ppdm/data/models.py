@@ -37,6 +37,8 @@ class Counts(Protocol):
         self, quasi: Sequence[str], sensitive: Sequence[str], mixed: Sequence[str]
     ) -> WorstClass: ...
 
+    def fewest_matches(self, quasi: Sequence[str]) -> int: ...
+
     def rarest_trajectory(self, user: str, shown: Sequence[str]) -> int: ...
 
 
@@ -134,6 +136,29 @@ class KAnonymity(PrivacyModel):
 
 
 @dataclass(frozen=True, kw_only=True)
+class KMatching(PrivacyModel):
+    """sdcMicro's rule. It makes no equivalence classes, so it must never pass for `KAnonymity`."""
+
+    name = "k-matching"
+    counted = True
+
+    k: int = option("The least number of rows that each matches.", at_least=1, at_most=1e18)
+    quasi: tuple[str, ...] = option("The quasi-identifiers.", canonical=_names)
+
+    def __str__(self) -> str:
+        return (
+            f"each row matches at least {self.k}, itself included, on {listed(self.quasi)} if a "
+            "blank matches any value (weaker than k-anonymity), for this one release"
+        )
+
+    def survives(self, changed: Collection[str], *, suppressed: bool) -> bool:
+        return not suppressed and set(self.quasi).isdisjoint(changed)
+
+    def holds(self, counts: Counts) -> bool:
+        return counts.fewest_matches(self.quasi) >= self.k
+
+
+@dataclass(frozen=True, kw_only=True)
 class TrajectoryAnonymity(PrivacyModel):
     name = "trajectory k-anonymity"
     counted = True
@@ -223,6 +248,7 @@ _MODELS: dict[str, type[PrivacyModel]] = {
     model.name: model
     for model in (
         KAnonymity,
+        KMatching,
         TrajectoryAnonymity,
         DifferentialPrivacy,
         GeoIndistinguishability,

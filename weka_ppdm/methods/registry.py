@@ -7,6 +7,7 @@ from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity
 from weka_ppdm.methods.anonymity.generalise.method import Generalisation
 from weka_ppdm.methods.anonymity.microaggregation import Microaggregation
 from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
+from weka_ppdm.methods.anonymity.suppression.method import LocalSuppression
 from weka_ppdm.methods.cooperative.classifier import CooperativeID3
 from weka_ppdm.methods.differential.kmeans import DPKMeans
 from weka_ppdm.methods.differential.learners.bayes import DPNaiveBayes
@@ -22,7 +23,9 @@ from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
 from weka_ppdm.methods.perturbation.guarded.method import GuardedRD
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
+from weka_ppdm.methods.perturbation.pram import PRAM
 from weka_ppdm.methods.perturbation.rd import RDPerturbation
+from weka_ppdm.methods.perturbation.swap import RankSwapping
 from weka_ppdm.runner.scheme import Scheme
 from weka_ppdm.runner.settings import AnyScheme
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
@@ -32,6 +35,8 @@ SCHEMES: tuple[type[Scheme[Any]], ...] = (
     RDPerturbation,
     AdditiveNoise,
     GeometricPerturbation,
+    PRAM,
+    RankSwapping,
     DPKMeans,
     DPSynthetic,
     LocalDPNoise,
@@ -39,6 +44,7 @@ SCHEMES: tuple[type[Scheme[Any]], ...] = (
     Mondrian,
     Generalisation,
     ELMAnonymity,
+    LocalSuppression,
     TrajectoryCloak,
     GeoNoise,
     NoiseAwareBayes,

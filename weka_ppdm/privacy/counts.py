@@ -4,9 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from weka_ppdm.data.models import WorstClass
 from weka_ppdm.engines.source import Source
+from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.census import Census
+from weka_ppdm.privacy.matches import matching_rows
 from weka_ppdm.privacy.trajectories import crowd_sizes
 
 
@@ -26,6 +30,10 @@ class RowCounts:
             max((one.distance for one in spreads), default=0.0),
             not any(map(census.disclosed_rows, header.find(mixed))),
         )
+
+    def fewest_matches(self, quasi: Sequence[str]) -> int:
+        table = self.rows.keep(self.rows.header.find(quasi)).collect("Counting matches").table
+        return int(matching_rows(np.array([ranks(column) for column in table.columns])).min())
 
     def rarest_trajectory(self, user: str, shown: Sequence[str]) -> int:
         table, header = self.rows.collect("Counting trajectories").table, self.rows.header

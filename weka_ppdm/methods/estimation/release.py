@@ -12,7 +12,9 @@ from weka_ppdm.methods.differential.local import LocalDPNoise
 from weka_ppdm.methods.estimation.additive import GaussianNoise, additive_noise
 from weka_ppdm.methods.estimation.noise import LabelNoise, Noise, NoNoise, NumberNoise, extent
 from weka_ppdm.methods.estimation.randomised import local_noise
+from weka_ppdm.methods.estimation.redrawn import pram_noise
 from weka_ppdm.methods.perturbation.noise import AdditiveNoise
+from weka_ppdm.methods.perturbation.pram import PRAM
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Binning, Key, labelled_key
 from weka_ppdm.support.errors import DataError, UsageError, quoted
@@ -21,6 +23,7 @@ from weka_ppdm.support.errors import DataError, UsageError, quoted
 NOISES: dict[str, Callable[[Guarantee, Table, int], Noise]] = {
     LocalDPNoise.name: local_noise,
     AdditiveNoise.name: additive_noise,
+    PRAM.name: pram_noise,
 }
 MOST_LABELS = 2_000
 MOST_BINS = 200
