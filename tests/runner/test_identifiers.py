@@ -185,3 +185,9 @@ def test_geo_noise_keeps_a_sheets_pseudonyms_and_takes_new_ones_later(form, tmp_
     for release, users in (first, {"a", "b"}), (later, {"b", "c"}):
         ppdm.write(release.table, file := tmp_path / f"out.{form}", force=True)
         assert set(ppdm.read(file).to_pandas().user) == users
+
+
+def test_swapping_does_not_count_as_covering_an_exact_position():
+    rows = np.random.default_rng(0).uniform([18, 48, 11], [90, 49, 12], (200, 3))
+    table = ppdm.Table.from_numpy(rows, ["age", "latitude", "longitude"])
+    assert ppdm.RankSwapping().protect(table).table.header.names == ("age",)

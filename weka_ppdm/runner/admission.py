@@ -76,9 +76,8 @@ class Admission(Generic[Running]):
         )
         spared = {*(scheme.keep or ()), *covered_before, *scheme.given_labels(header)}
         flagged = (found.keys() & header.positions) - spared
-        unseen = {name for name in flagged if not found[name].coverable} - self._seen(
-            scheme, whole.header, header
-        )
+        showing = {name for name in flagged if scheme.keeps_values or not found[name].coverable}
+        unseen = showing - self._seen(scheme, whole.header, header)
         notify_left_out(unseen, found)
         if unseen and len(unseen) == len(header.names):
             raise DataError("Every attribute was left out, so there is nothing to release.")

@@ -60,6 +60,8 @@ class Scheme(ABC, Generic[Fit]):
     fit_type: ClassVar[type]
     # Whether it has a formal privacy model, which takes each row for another person.
     is_formal: ClassVar[bool] = False
+    # Whether it only moves real values between rows, so that one that identifies still shows.
+    keeps_values: ClassVar[bool] = False
     # Whether it can choose privately among labels that come from the rows.
     selects_labels: ClassVar[bool] = False
 

@@ -11,12 +11,11 @@ from tests.workflows.plans.test_weights import STEP, released, survey
     [
         ('method = "suppress"\nk = 3\npriority = ["region"]', "3-anonymous on"),
         ('method = "suppress"\nk = 3\nblanks = "any"', "weaker than k-anonymity"),
-        ('method = "pram"\nattributes = ["region"]', "none: heuristic"),
-        ('method = "swap"\nattributes = ["age"]', "none: heuristic"),
+        ('method = "pram"\nattributes = ["region"]\n[[steps]]\nmethod = "swap"', "none: heuristic"),
     ],
 )
 def test_each_is_a_step(step, words):
-    made, _ = released(survey(), (STEP, step))
+    made, _ = released(survey(), (STEP, step), ('"weight"', '"drop"'), ('"household"', '"drop"'))
     assert any(words in one.model for one in made.guarantees)
     rows = pd.read_csv("out.csv")
     assert len(rows) == 150 and rows.region.notna().sum() > 140

@@ -32,6 +32,7 @@ class PRAM(Perturbation[LabelOdds]):
     """
 
     name = "pram"
+    keeps_values = True
     citation = Citation(
         authors="J. M. Gouweleeuw and P. Kooiman and L. C. R. J. Willenborg and P.-P. de Wolf",
         year=1998,

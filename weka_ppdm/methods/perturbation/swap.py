@@ -32,6 +32,7 @@ class RankSwapping(Perturbation[Swapped]):
     """
 
     name = "swap"
+    keeps_values = True
     citation = Citation(
         authors="Richard A. Moore",
         year=1996,

@@ -40,7 +40,7 @@ class Demand:
 def pooled_blanks(codes: Integers, demand: Demand, spared: Sequence[int]) -> Booleans:
     """The cells to blank. `spared` are attributes, the most valued first."""
     starts = [codes] if spared else [codes, *_annealed_start(codes, demand.k)]
-    return min((_pooled(_Search(codes, x, demand), spared) for x in starts), key=np.count_nonzero)
+    return min((_pooled(_Pooling(codes, x, demand), spared) for x in starts), key=np.count_nonzero)
 
 
 def _annealed_start(codes: Integers, k: int) -> Iterator[Integers]:
@@ -66,7 +66,7 @@ def _annealed_start(codes: Integers, k: int) -> Iterator[Integers]:
     yield np.where(masks[:, annealed(pools, costs, kinds, k)], BLANK, codes)
 
 
-def _pooled(search: "_Search", spared: Sequence[int]) -> Booleans:
+def _pooled(search: "_Pooling", spared: Sequence[int]) -> Booleans:
     for patterns in _levels(search, spared):
         # Pools that fill themselves come first, and then those that borrow least.
         for allowance in _ALLOWANCES:
@@ -76,7 +76,7 @@ def _pooled(search: "_Search", spared: Sequence[int]) -> Booleans:
     return np.asarray(search.codes != np.array(search.looks).T)
 
 
-def _levels(search: "_Search", spared: Sequence[int]) -> Iterator[list[Pattern]]:
+def _levels(search: "_Pooling", spared: Sequence[int]) -> Iterator[list[Pattern]]:
     """Ever more blanks. A spared attribute joins only when all the less valued have been tried."""
     free = [axis for axis in range(len(search.codes)) if axis not in spared]
     for forced in [[], *([axis] for axis in reversed(spared))]:
@@ -99,7 +99,7 @@ def _numbered(codes: Integers, pattern: Pattern) -> Integers:
     return numbers
 
 
-class _Search:
+class _Pooling:
     """Every class in `classes` meets the demand at all times. Other rows are `waiting`."""
 
     def __init__(self, codes: Integers, start: Integers, demand: Demand) -> None:
