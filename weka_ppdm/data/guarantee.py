@@ -1,6 +1,6 @@
 """What a release promises, and what it does not."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -56,11 +56,19 @@ class Guarantee:
         yield f"  Row order:         {'kept' if self.order_kept else 'not kept'}"
         yield from (f"  - {caveat}" for caveat in self.caveats)
 
+    def showing(self, names: Collection[str]) -> "Guarantee":
+        """PRAM's odds list labels, so they must go with an attribute that is changed or dropped."""
+        if not isinstance(odds := self.parameters.get("odds"), Mapping):
+            return self
+        kept = {name: own for name, own in odds.items() if name in names}
+        return replace(self, parameters={**self.parameters, "odds": kept})
+
     def followed_by(self, later: "Guarantee") -> "Guarantee":
+        own = self.showing(later.unchanged)
         if self.privacy_model.survives(later.protected, suppressed=later.suppressed):
-            return replace(self, privacy_model=self.privacy_model.without(later.protected))
+            return replace(own, privacy_model=self.privacy_model.without(later.protected))
         reason = f"before {later.method} ran, and not of this file"
-        return replace(self, privacy_model=Withdrawn(reason=reason, was=self.privacy_model))
+        return replace(own, privacy_model=Withdrawn(reason=reason, was=self.privacy_model))
 
     def to_dict(self) -> dict[str, Any]:
         model = {"model": self.model, "privacy_model": self.privacy_model.to_dict()}

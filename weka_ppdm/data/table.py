@@ -141,7 +141,8 @@ class Table:
         kept = [index for index in range(len(self.columns)) if index not in dropped]
         if not kept:
             raise UsageError(f"Dropping {listed(self.header.names)} would leave no attribute.")
-        return replace(self.keep(kept), guarantees=self.guarantees)
+        guarantees = tuple(one.showing(self.header.names_at(kept)) for one in self.guarantees)
+        return replace(self.keep(kept), guarantees=guarantees)
 
     def with_columns(self, columns: Mapping[int, Column], header: Header | None = None) -> "Table":
         return Table(header or self.header, self.columns.replaced(columns), self.weights)

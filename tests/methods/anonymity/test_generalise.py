@@ -186,6 +186,12 @@ def test_a_numeric_class_gets_midpoints():
     assert "need not be a row's own" in str(release.guarantees[0])
 
 
+def test_a_numeric_class_gives_no_extreme_away():
+    pay = [0, *range(1000, 9000, 1000), 987_654]
+    release, _ = run(table(pay=pay).with_class("pay"), k=10)
+    assert set(shown(release, "pay")) == {100_000}
+
+
 def test_raw_test_rows_are_refused():
     with pytest.raises(ppdm.UsageError, match="Leave train-only out"):
         run(table(age=AGES), train_only=True)

@@ -160,12 +160,17 @@ class Audit:
                 ("l", f"{self.l:,}", "distinct sensitive values in the least diverse group"),
                 ("t", f"{t:z.4f}", "is the farthest that a group's sensitive values are from all"),
             ]
-        figures += [
+        risks = [
             ("Unique rows", f"{self.unique_rows:,}", f"or {self.unique_rows / self.rows:.1%}"),
             ("Highest risk", _share(self.highest_risk), "chance of finding a given person's row"),
             ("Mean risk", _share(self.mean_risk), "of rows would be found by guessing in groups"),
         ]
+        figures += [(name, figure, meaning + self._rule) for name, figure, meaning in risks]
         yield from (_line(*figure) for figure in figures)
+
+    @property
+    def _rule(self) -> str:
+        return ", if a blank matches any value" if self.blanks == "any" else ""
 
     def _blanks(self) -> Iterator[str]:
         if self.blanks == "any":
@@ -181,7 +186,7 @@ class Audit:
     def _sampling(self) -> Iterator[str]:
         if self.survey or self.population_uniques:
             yield ""
-            yield "Estimates for someone who does not know who is in the table"
+            yield f"Estimates for someone who does not know who is in the table{self._rule}"
         if found := self.survey:
             by = "with no weight given" if found.weight is None else f"by {found.weight}"
             yield _line("Population", f"{found.population:,.0f}", f"people, {by}")

@@ -174,7 +174,7 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
                 "Most of a group may share a sensitive value, which is then likely of each: t "
                 "limits that. What they all share of an attribute that is not sensitive is known."
             )
-        else:
+        elif isinstance(self.privacy_model(header, later=False), KAnonymity):
             yield "What all the rows of a group share is known of each."
         yield (
             "k counts rows: a person with several is promised less, and without an identifier that "

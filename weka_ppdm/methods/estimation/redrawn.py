@@ -19,7 +19,10 @@ def pram_noise(guarantee: Guarantee, release: Table, index: int) -> LabelNoise:
         )
     match guarantee.parameters:
         case {"retain": float(retain), "odds": dict(each)} if 0 < retain < 1:
-            odds = each.get(attribute.name)
+            if (odds := each.get(attribute.name)) is None:
+                raise DataError(
+                    f"A later step changed {quoted(attribute.name)}, so its odds are gone."
+                )
             if isinstance(odds, dict) and odds and all(map(_is_count, odds.values())):
                 matrix = transition_matrix(retain, np.array(list(odds.values()), float))
                 return LabelNoise(tuple(odds), matrix)

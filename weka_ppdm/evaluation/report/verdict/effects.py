@@ -9,6 +9,7 @@ from weka_ppdm.data.models import (
     GeoIndistinguishability,
     Heuristic,
     KAnonymity,
+    KMatching,
     TrajectoryAnonymity,
 )
 from weka_ppdm.evaluation.figures import BrokenOrder, Location, Tabulation
@@ -41,6 +42,12 @@ def _step(guarantee: Guarantee) -> Finding:
     match guarantee.privacy_model:
         case KAnonymity(k=k):
             sentence = "{} put the rows in groups of at least {:,} that are alike in {}."
+            return say(sentence, method, k, covered)
+        case KMatching(k=k):
+            sentence = (
+                "{} blanked cells until each row matches {:,} in {}, if a blank matches any value. "
+                "This is weaker than k-anonymity: a row can still be the only one of its kind."
+            )
             return say(sentence, method, k, covered)
         case DifferentialPrivacy(epsilon=epsilon):
             sentence = (

@@ -14,7 +14,7 @@ from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
-from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.engines.source import Chunk, Source, rows_by_key
 from weka_ppdm.formats.hierarchies.files import Hierarchies, files_for, hierarchies_text
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.generalise.lattice import Lattice
@@ -203,7 +203,7 @@ class Generalisation(Anonymity[ChosenLevels]):
         if later:
             yield "No later row is suppressed, and an attribute at level 0 shows its real values."
         if len(fit.midpoints):
-            yield "The class shows the middle of a label's values, which need not be a row's own."
+            yield "The class shows a round mean of a label's values, which need not be a row's own."
 
 
 def _as_shown(level: Level, column: Floats) -> Level:
@@ -219,7 +219,19 @@ def _midpoints(level: Level, rows: Table) -> Floats:
     codes = level.codes(column := rows.columns[0])
     if not (labelled := codes >= 0).any():
         return np.empty(0)
-    return midpoints(rows.header.attributes[0], column[labelled], codes[labelled]) + 0.0
+    values, codes = column[labelled], codes[labelled]
+    # The middle of the least and the greatest would give one away to whoever knows the other.
+    centres = np.zeros(codes.max() + 1)
+    for code, own in rows_by_key(codes).items():
+        centres[code] = _round_mean(values[own])
+    return midpoints(rows.header.attributes[0], centres[codes], codes) + 0.0
+
+
+def _round_mean(values: Floats) -> float:
+    """Rounded to about their spread."""
+    if not 0 < (spread := float(values.std())) < math.inf:
+        return float(values[0])
+    return round(float(values.mean()), -math.floor(math.log10(spread / 2)))
 
 
 def _report(search: LevelSearch, names: Sequence[str], ladders: Sequence[Ladder]) -> None:

@@ -24,6 +24,10 @@ def wildcard_blanks(codes: Integers, k: int, spared: Sequence[int]) -> Booleans:
         differences = _differences(kinds, kind)
         needed = _needed(differences, counts, counts * (matches < k), k, spared)
         kinds[needed, kind] = BLANK
+        if (kinds[:, kind] == BLANK).all():
+            # It hides nobody, so it counts for no other row.
+            counts[kind], matches[kind] = 0, k
+            continue
         met = differences.any(axis=0) & ~differences[~needed].any(axis=0)
         matches[met] += counts[kind]
         matches[kind] += counts[met].sum()
