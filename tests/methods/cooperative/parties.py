@@ -2,7 +2,7 @@
 
 import socket
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import numpy as np
 
@@ -29,9 +29,14 @@ def patients(count, seed):
 
 
 def free_ports(count):
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [one.getsockname()[1] for one in held]
+    """Below those that the system hands out, or another process could get one before its party."""
+    ports = []
+    for port in np.random.default_rng().permutation(range(20_000, 32_000)).tolist():
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            ports.append(port)
+        if len(ports) == count:
+            break
+    return ports
 
 
 class Processes(ExitStack):

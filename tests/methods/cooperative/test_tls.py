@@ -140,7 +140,8 @@ def test_an_unknown_certificate_is_named_even_to_a_latecomer(run):
     certificate = Identity.create(Path("east.key"), force=True).certificate
     east = run.start("east", group=run.with_card("east", certificate=certificate))
     north = run.start("north")
-    assert any("to tell 'south'" in line for line in north.stderr)
+    said = []
+    assert any(said.append(line) or "to tell 'south'" in line for line in north.stderr), said
     assert_all_blame([north, east, run.start("south")], "east", "has a certificate")
 
 
