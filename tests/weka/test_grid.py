@@ -17,6 +17,7 @@ from weka_ppdm.weka import as_filter
 SAMPLE = "weather.nominal", "cpu", "labor"
 NEEDS = {
     LocationMethod: "needs these attributes",
+    ppdm.NoiseAwareBayes: "name its file with the release option",
     ppdm.PRAM: "There is no nominal attribute",
     ppdm.RankSwapping: "There is no numeric or date attribute",
 }
