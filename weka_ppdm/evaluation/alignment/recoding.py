@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from weka_ppdm.data.columns import Column, Floats, Integers
+from weka_ppdm.data.columns import DAY, Column, Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment.generalised import Meaning, reader_for
@@ -16,8 +16,6 @@ from weka_ppdm.evaluation.alignment.variables import (
     measurable,
     weights_of,
 )
-
-_DAY = 86_400_000
 
 
 def recoded(
@@ -94,7 +92,7 @@ def _over_ranges(
     # "A range or missing" has two parts, and gives each half of its rows.
     shares = np.where(shares * parts < 1, shares * parts, np.nan)
     values = low + shares * (high - low)
-    step = _DAY if like.kind is Kind.DATE else 1
+    step = DAY if like.kind is Kind.DATE else 1
     if not (np.nan_to_num(like.values) % step).any():
         whole = low + np.floor(shares * ((high - low) // step + 1)) * step
         values = np.where(high > low, whole, values)

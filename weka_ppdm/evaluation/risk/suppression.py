@@ -8,9 +8,8 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Column, is_known
 from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.hierarchy import ANYTHING
 from weka_ppdm.engines.source import Chunk, Source
-
-_STAR = "*"
 
 
 def suppressed_classes(source: Source, quasi: Sequence[int]) -> Counter[int]:
@@ -30,7 +29,7 @@ def suppressed_classes(source: Source, quasi: Sequence[int]) -> Counter[int]:
 
 def _starred(attribute: Attribute, values: Column) -> Booleans:
     if attribute.kind is Kind.STRING:
-        return np.asarray(values == _STAR, bool)
-    if _STAR in attribute.labels:
-        return np.asarray(values == attribute.labels.index(_STAR), bool)
+        return np.asarray(values == ANYTHING, bool)
+    if ANYTHING in attribute.labels:
+        return np.asarray(values == attribute.labels.index(ANYTHING), bool)
     return np.zeros(len(values), bool)

@@ -5,8 +5,9 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Column, Floats, Integers
+from weka_ppdm.data.columns import DAY, Booleans, Column, Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.hierarchy import ANYTHING
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment.generalised import Meaning, reader_for
 from weka_ppdm.evaluation.alignment.recoding import meanings_seen
@@ -14,8 +15,7 @@ from weka_ppdm.evaluation.alignment.variables import Coded, Variable, as_labels
 from weka_ppdm.evaluation.figures import Count, Distribution, Tabulation
 from weka_ppdm.evaluation.utility.distributions import of_numbers
 
-_MISSING, _UNLABELLED, _STAR = "(missing)", "(under no label)", "*"
-_DAY = 86_400_000
+_MISSING, _UNLABELLED = "(missing)", "(under no label)"
 
 # Runs of the original's distinct values, each as its first place and the one after its last.
 _Runs = list[tuple[int, int]]
@@ -69,8 +69,8 @@ def _of_labels(
     like: Variable, attribute: Attribute, column: Column, sources: Integers | None
 ) -> Tabulation:
     texts, values = as_labels(attribute, column)
-    if starred := _STAR in texts and _STAR not in like.labels:
-        values = np.where(values == texts.index(_STAR), np.nan, values)
+    if starred := ANYTHING in texts and ANYTHING not in like.labels:
+        values = np.where(values == texts.index(ANYTHING), np.nan, values)
     used, codes = np.unique(np.nan_to_num(values, nan=len(texts)).astype(int), return_inverse=True)
     labels = [texts[index] for index in used.tolist() if index < len(texts)]
     meanings = list(map(reader_for(like), labels))
@@ -108,10 +108,8 @@ def _of_labels(
 
 def _placed(like: Variable, meanings: Sequence[Meaning | None]) -> Floats:
     """A label such as 1971-05 ends on a day, and covers all of that day."""
-    by_days = like.kind is Kind.DATE and not any(
-        end % _DAY > 0 for x in meanings for end in x or ()
-    )
-    return like.values // _DAY * _DAY if by_days else like.values
+    by_days = like.kind is Kind.DATE and not any(end % DAY > 0 for x in meanings for end in x or ())
+    return like.values // DAY * DAY if by_days else like.values
 
 
 def _runs(meaning: Meaning, distinct: Floats, *, ordered: bool) -> _Runs:

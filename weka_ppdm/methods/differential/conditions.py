@@ -17,7 +17,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.data.columns import Booleans, Column, Floats, is_known
+from weka_ppdm.data.columns import DAY, Booleans, Column, Floats, is_known
 from weka_ppdm.data.header import ORDERED, TEXTS, Attribute, Header, Kind
 from weka_ppdm.data.option_text import milliseconds, number_for
 from weka_ppdm.data.table import Table
@@ -36,8 +36,7 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _UNEQUAL = ("!=", "<>")
 _MISSING = "?"
 _KEYWORDS = ("and", "or", "not", "in")
-_DAY = 86_400_000
-_UNITS = {"day": _DAY, "hour": 3_600_000, "minute": 60_000, "second": 1000}
+_UNITS = {"day": DAY, "hour": 3_600_000, "minute": 60_000, "second": 1000}
 _LARGEST_AMOUNT = 1e100
 _LONGEST_AMOUNT = 40
 

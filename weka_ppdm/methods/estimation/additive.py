@@ -88,8 +88,6 @@ def _chances(starts: Floats, ends: Floats, cuts: Floats, deviation: float) -> Fl
     from scipy.special import ndtr
 
     def integral(x: Floats) -> Floats:
-        from scipy.special import ndtr
-
         return np.asarray(x * ndtr(x) + np.exp(-(x**2) / 2) / math.sqrt(2 * math.pi))
 
     far, near = ((cuts - x[:, None]) / deviation for x in (starts, ends))

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import DAY, Booleans, Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.privacy.budget import Budget
@@ -28,13 +28,12 @@ Result = TypeVar("Result")
 # It asks for a count of a column's values, is sent the total, and so on. Columns share the passes.
 Counting = Generator[Callable[[Floats], Integers], Integers, Result]
 
-DAY = 86_400_000.0
 _STEPS = {
     Kind.NUMERIC: (1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-6, 0.0),
-    Kind.DATE: (DAY, 3_600_000.0, 60_000.0, 1000.0, 1.0),
+    Kind.DATE: (float(DAY), 3_600_000.0, 60_000.0, 1000.0, 1.0),
 }
 # For dates, the years 1 to 9999.
-_LIMITS = {Kind.NUMERIC: (-LARGEST, LARGEST), Kind.DATE: (-719_162 * DAY, 2_932_896 * DAY)}
+_LIMITS = {Kind.NUMERIC: (-LARGEST, LARGEST), Kind.DATE: (-719_162.0 * DAY, 2_932_896.0 * DAY)}
 _FALSE_STEP = 1e-4
 # In deviations of the noise, what a bin of the last round is meant to hold.
 _AIMED_AT = 6

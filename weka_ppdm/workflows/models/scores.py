@@ -4,15 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from weka_ppdm.data.columns import is_known
+from weka_ppdm.data.columns import DAY, is_known
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.interchange.values import texts_of
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.methods.learner import Model
 from weka_ppdm.support.errors import counted
-
-_DAY = 86_400_000
 
 
 def score_text(model: Model, rows: Parts) -> str:
@@ -43,7 +41,7 @@ def _labels(table: Table, at: int) -> list[str]:
 
 
 def _errors(model: Model, rows: Parts, at: int) -> str:
-    size, unit = (_DAY, " days") if model.target.kind is Kind.DATE else (1, "")
+    size, unit = (DAY, " days") if model.target.kind is Kind.DATE else (1, "")
     sums = np.zeros(3)
     for table in rows:
         errors = np.abs(model.values(table) - table.columns[at]) / size

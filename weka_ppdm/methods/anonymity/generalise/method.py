@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
@@ -22,6 +21,7 @@ from weka_ppdm.methods.anonymity.generalise.search import KEPT, Found, LevelSear
 from weka_ppdm.methods.anonymity.generalise.wishes import levels_text, wishes_for
 from weka_ppdm.methods.anonymity.levels import Ladder, Level
 from weka_ppdm.methods.anonymity.mondrian.axes import midpoints
+from weka_ppdm.privacy.budget import as_typed
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation
 from weka_ppdm.support.errors import DataError, UsageError, counted, notify, printable
@@ -166,8 +166,7 @@ class Generalisation(Anonymity[ChosenLevels]):
             from weka_ppdm.methods.anonymity.generalise.demands import Demands
 
             demands = Demands(*Constraints.on(table, claim))
-        # As it was typed: in doubles, 0.29 of 100 rows is under 29.
-        limit = math.floor(Fraction(repr(self.max_suppressed)) * len(table))
+        limit = math.floor(as_typed(self.max_suppressed) * len(table))
         weights = [wish.weight for wish in wishes]
         lattice = Lattice(list(quasi.columns), ladders, weights, self.k, limit, demands)
         return LevelSearch(lattice, allowed)

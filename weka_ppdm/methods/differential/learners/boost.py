@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import DAY, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Header, Kind
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
@@ -13,7 +13,6 @@ from weka_ppdm.methods.differential.learners.base import Learned, PrivateLearner
 from weka_ppdm.methods.differential.learners.boosting import Additive, boosted, places_of
 from weka_ppdm.methods.differential.learners.predictors import Predictors
 from weka_ppdm.privacy.budget import Budget
-from weka_ppdm.privacy.histograms.search import DAY
 from weka_ppdm.privacy.selection import USUAL_DELTA
 from weka_ppdm.runner.scheme import Citation
 from weka_ppdm.support.errors import aligned

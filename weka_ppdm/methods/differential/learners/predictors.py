@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import DAY, Booleans, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.data.option_text import text_for
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.privacy.histograms.histogram import Histogram, stretches
-from weka_ppdm.privacy.histograms.search import DAY
 
 MOST_CUTS = 31
 MISSING = "?"

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.columns import DAY, Booleans, Floats, Integers
 from weka_ppdm.data.header import Kind
 
 _MOST_STEPS = 10_000
@@ -17,7 +17,6 @@ _STEPS_FROM_ZERO = 2_500
 _FINEST_POWER = -3
 _FEWEST_FINER, _MOST_FINER = 2, 15
 
-_DAY = 86_400_000
 _PARTS_OF_A_DAY = (1, 1000, 60_000, 3_600_000)
 # Enough for each day from 1900 to 2100.
 _MOST_DATES = 100_000
@@ -32,7 +31,7 @@ class Candidates:
 
     @classmethod
     def within(cls, low: float, high: float, kind: Kind) -> "Candidates":
-        inner, unit = (_dates(low, high), _DAY) if kind is Kind.DATE else (_numbers(low, high), 1)
+        inner, unit = (_dates(low, high), DAY) if kind is Kind.DATE else (_numbers(low, high), 1)
         # Adding zero leaves no -0.
         values = np.unique([low, *inner, high]) + 0.0
         fractional = values % unit != 0
@@ -63,6 +62,6 @@ def _numbers(low: float, high: float) -> Iterator[float]:
 def _dates(low: float, high: float) -> Iterator[float]:
     """Multiples of the shortest round period that gives few enough."""
     start, end = math.ceil(low), math.floor(high)
-    periods = itertools.chain(_PARTS_OF_A_DAY, (_DAY * 10**power for power in itertools.count()))
+    periods = itertools.chain(_PARTS_OF_A_DAY, (DAY * 10**power for power in itertools.count()))
     period = next(one for one in periods if end - start <= _MOST_DATES * one)
     return map(float, range(start + -start % period, end + 1, period))

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import DAY, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Header, Kind
 from weka_ppdm.data.options import option
 from weka_ppdm.data.state import State
@@ -23,7 +23,7 @@ from weka_ppdm.methods.differential.tabular import TabularScheme
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.histograms.histogram import Histogram
-from weka_ppdm.privacy.histograms.search import DAY, histograms, label_histograms
+from weka_ppdm.privacy.histograms.search import histograms, label_histograms
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation, Later
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
