@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from weka_ppdm.data.header import PLAIN_KINDS
 from weka_ppdm.data.options import Option, options_of
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.differential.base import PrivateScheme
 from weka_ppdm.methods.differential.synthetic import method as synthetic
 from weka_ppdm.methods.differential.synthetic.method import DPSynthetic
 from weka_ppdm.methods.method import Method
-from weka_ppdm.methods.perturbation.base import Displacing, Perturbation
+from weka_ppdm.methods.perturbation.base import Perturbation
 from weka_ppdm.runner.scheme import Scheme
 
 CLASS = """\
@@ -67,7 +68,7 @@ PLAIN_SETTER = """
 NEEDS = """
   @Override
   protected weka.core.Capabilities needs() {{
-    return new weka.ppdm.Needs(this, {numbers}, {most});
+    return new weka.ppdm.Needs(this, {most}{types});
   }}
 """
 
@@ -124,7 +125,9 @@ def java_source(method: type[Scheme[Any]]) -> str:
     members += [TRAIT.format(trait) for trait, holds in traits(method, kind).items() if holds]
     if issubclass(method, Perturbation | Anonymity | DPSynthetic):
         most = synthetic.MOST_ATTRIBUTES if method is DPSynthetic else "Integer.MAX_VALUE"
-        members.append(NEEDS.format(numbers=literal(issubclass(method, Displacing)), most=most))
+        needed = getattr(method, "moves", PLAIN_KINDS)
+        types = (f", weka.core.Attribute.{x.name}" for x in needed if needed != PLAIN_KINDS)
+        members.append(NEEDS.format(most=most, types="".join(types)))
     return CLASS.format(
         module=method.__module__,
         package=package,

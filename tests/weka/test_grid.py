@@ -18,8 +18,6 @@ SAMPLE = "weather.nominal", "cpu", "labor"
 NEEDS = {
     LocationMethod: "needs these attributes",
     ppdm.NoiseAwareBayes: "name its file with the release option",
-    ppdm.PRAM: "There is no nominal attribute",
-    ppdm.RankSwapping: "There is no numeric or date attribute",
 }
 
 
@@ -61,3 +59,26 @@ def test_a_scheme_at_its_defaults(method, tables):
             if not any(words in str(error) for words in needs):
                 failures[name] = str(error)
     assert not failures
+
+
+@pytest.mark.parametrize(
+    ("kinds", "offered"),
+    [
+        (["numeric", "numeric"], {ppdm.AdditiveNoise, ppdm.RankSwapping}),
+        (["{a,b}", "{a,b,c}"], {ppdm.PRAM}),
+        (["{a,b,c}", "numeric"], {ppdm.AdditiveNoise, ppdm.RankSwapping, ppdm.PRAM}),
+        (["numeric", "{a,b}"], {ppdm.AdditiveNoise, ppdm.RankSwapping, ppdm.PRAM}),
+        (["date", "{a,b,c}"], {ppdm.RankSwapping, ppdm.PRAM}),
+    ],
+)
+def test_the_chooser_offers_a_filter_only_where_it_has_something_to_move(kinds, offered):
+    as_filter(ppdm.AdditiveNoise())
+    text = "@relation r\n@attribute x {}\n@attribute y {}\n@data\n".format(*kinds)
+    rows = runtime.java_class("weka.core.Instances")(
+        runtime.java_class("java.io.StringReader")(text)
+    )
+    rows.setClassIndex(1)
+    data = runtime.java_class("weka.core.Capabilities").forInstances(rows)
+    for method in (ppdm.AdditiveNoise, ppdm.RankSwapping, ppdm.PRAM):
+        own = java(method.java_name()).getCapabilities()
+        assert own.supportsMaybe(data) == own.test(rows) == (method in offered), method

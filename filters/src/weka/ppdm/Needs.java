@@ -1,6 +1,8 @@
 package weka.ppdm;
 
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.stream.Collectors;
 import weka.core.Attribute;
 import weka.core.Capabilities;
 import weka.core.CapabilitiesHandler;
@@ -10,21 +12,20 @@ import weka.core.Instances;
 public final class Needs extends Capabilities {
   private static final long serialVersionUID = 1L;
 
-  private final boolean numbers;
   private final int mostAttributes;
+  private final int[] types;
 
-  /** It needs a numeric attribute, or else any that is no text and no nominal class. */
-  public Needs(CapabilitiesHandler owner, boolean numbers, int mostAttributes) {
+  /** It needs an attribute of one of these types, or with none, any but text or a nominal class. */
+  public Needs(CapabilitiesHandler owner, int mostAttributes, int... types) {
     super(owner);
-    this.numbers = numbers;
     this.mostAttributes = mostAttributes;
+    this.types = types;
   }
 
   @Override
   public boolean test(Instances data) {
     if (!hasWhatItNeeds(data)) {
-      String kind = numbers ? "numeric" : "numeric, nominal or date";
-      m_FailReason = new PlainException("There is no " + kind + " attribute to protect.");
+      m_FailReason = new PlainException("There is no " + kinds() + " attribute to protect.");
       return false;
     }
     if (data.numAttributes() > mostAttributes) {
@@ -34,29 +35,49 @@ public final class Needs extends Capabilities {
     return super.test(data);
   }
 
+  private String kinds() {
+    return types.length == 0
+        ? "numeric, nominal or date"
+        : Arrays.stream(types).mapToObj(Attribute::typeToString).collect(Collectors.joining(" or "));
+  }
+
   private boolean hasWhatItNeeds(Instances data) {
+    if (types.length > 0) {
+      return Arrays.stream(types).anyMatch(data::checkForAttributeType);
+    }
     return data.checkForAttributeType(Attribute.NUMERIC)
-        || !numbers
-            && Collections.list(data.enumerateAttributes()).stream()
-                .anyMatch(one -> one.isNominal() || one.isDate());
+        || Collections.list(data.enumerateAttributes()).stream()
+            .anyMatch(one -> one.isNominal() || one.isDate());
   }
 
   /** The chooser greys out a scheme by these two. */
   @Override
   public boolean supports(Capabilities data) {
-    return mayHaveNumbers(data) && super.supports(data);
+    return mayHaveWhatItNeeds(data) && super.supports(data);
   }
 
   @Override
   public boolean supportsMaybe(Capabilities data) {
-    return mayHaveNumbers(data) && super.supportsMaybe(data);
+    return mayHaveWhatItNeeds(data) && super.supportsMaybe(data);
   }
 
   /** Capabilities that name no kind of attribute stand for no data set, and rule nothing out. */
-  private boolean mayHaveNumbers(Capabilities data) {
-    return !numbers
-        || data.handles(Capability.NUMERIC_ATTRIBUTES)
-        || data.handles(Capability.NUMERIC_CLASS)
+  private boolean mayHaveWhatItNeeds(Capabilities data) {
+    return types.length == 0
+        || Arrays.stream(types).anyMatch(type -> has(data, type))
         || !data.getAttributeCapabilities().capabilities().hasNext();
+  }
+
+  private static boolean has(Capabilities data, int type) {
+    switch (type) {
+      case Attribute.NOMINAL:
+        // WEKA names these for two labels or more.
+        return data.handles(Capability.BINARY_ATTRIBUTES) || data.handles(Capability.BINARY_CLASS);
+      case Attribute.DATE:
+        return data.handles(Capability.DATE_ATTRIBUTES) || data.handles(Capability.DATE_CLASS);
+      default:
+        return data.handles(Capability.NUMERIC_ATTRIBUTES)
+            || data.handles(Capability.NUMERIC_CLASS);
+    }
   }
 }

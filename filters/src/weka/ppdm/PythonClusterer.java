@@ -3,6 +3,7 @@ package weka.ppdm;
 import java.util.Enumeration;
 import weka.clusterers.AbstractClusterer;
 import weka.core.BatchPredictor;
+import weka.core.Attribute;
 import weka.core.Capabilities;
 import weka.core.Instance;
 import weka.core.Instances;
@@ -50,7 +51,7 @@ public abstract class PythonClusterer extends AbstractClusterer
 
   @Override
   public Capabilities getCapabilities() {
-    return declaration().capabilities(new Needs(this, true, Integer.MAX_VALUE));
+    return declaration().capabilities(new Needs(this, Integer.MAX_VALUE, Attribute.NUMERIC));
   }
 
   @Override

@@ -36,7 +36,7 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
 
   @Override
   protected weka.core.Capabilities needs() {
-    return new weka.ppdm.Needs(this, true, Integer.MAX_VALUE);
+    return new weka.ppdm.Needs(this, Integer.MAX_VALUE, weka.core.Attribute.NUMERIC);
   }
 
   public void setVariance(double value) {

@@ -42,7 +42,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
 
   @Override
   protected weka.core.Capabilities needs() {
-    return new weka.ppdm.Needs(this, false, Integer.MAX_VALUE);
+    return new weka.ppdm.Needs(this, Integer.MAX_VALUE);
   }
 
   @OptionMetadata(displayName = "k", description = "The least number of rows that look alike.", displayOrder = 1)

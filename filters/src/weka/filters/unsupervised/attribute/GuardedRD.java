@@ -33,7 +33,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
 
   @Override
   protected weka.core.Capabilities needs() {
-    return new weka.ppdm.Needs(this, false, Integer.MAX_VALUE);
+    return new weka.ppdm.Needs(this, Integer.MAX_VALUE);
   }
 
   public void setClusters(int value) {

@@ -37,7 +37,7 @@ public class LocalSuppression extends weka.ppdm.PythonFilter {
 
   @Override
   protected weka.core.Capabilities needs() {
-    return new weka.ppdm.Needs(this, false, Integer.MAX_VALUE);
+    return new weka.ppdm.Needs(this, Integer.MAX_VALUE);
   }
 
   @OptionMetadata(displayName = "k", description = "The least number of rows that look alike.", displayOrder = 1)

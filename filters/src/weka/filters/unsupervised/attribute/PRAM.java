@@ -36,7 +36,7 @@ public class PRAM extends weka.ppdm.PythonFilter implements weka.core.TechnicalI
 
   @Override
   protected weka.core.Capabilities needs() {
-    return new weka.ppdm.Needs(this, false, Integer.MAX_VALUE);
+    return new weka.ppdm.Needs(this, Integer.MAX_VALUE, weka.core.Attribute.NOMINAL);
   }
 
   @OptionMetadata(displayName = "retain", description = "The chance that a label is left alone. Otherwise one is drawn, which may be the same.", displayOrder = 1)

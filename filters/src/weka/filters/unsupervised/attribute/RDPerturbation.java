@@ -37,7 +37,7 @@ public class RDPerturbation extends weka.ppdm.PythonFilter implements weka.core.
 
   @Override
   protected weka.core.Capabilities needs() {
-    return new weka.ppdm.Needs(this, true, Integer.MAX_VALUE);
+    return new weka.ppdm.Needs(this, Integer.MAX_VALUE, weka.core.Attribute.NUMERIC);
   }
 
   public void setClusters(int value) {

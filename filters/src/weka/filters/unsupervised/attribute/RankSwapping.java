@@ -35,7 +35,7 @@ public class RankSwapping extends weka.ppdm.PythonFilter implements weka.core.Te
 
   @Override
   protected weka.core.Capabilities needs() {
-    return new weka.ppdm.Needs(this, false, Integer.MAX_VALUE);
+    return new weka.ppdm.Needs(this, Integer.MAX_VALUE, weka.core.Attribute.NUMERIC, weka.core.Attribute.DATE);
   }
 
   @OptionMetadata(displayName = "window", description = "How far apart in rank two swapped values may be, as a share of the known values.", displayOrder = 1)

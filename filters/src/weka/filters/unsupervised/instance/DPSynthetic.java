@@ -46,7 +46,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
 
   @Override
   protected weka.core.Capabilities needs() {
-    return new weka.ppdm.Needs(this, false, 200);
+    return new weka.ppdm.Needs(this, 200);
   }
 
   @OptionMetadata(displayName = "epsilon", description = "The privacy budget. Smaller is more private.", displayOrder = 1)
