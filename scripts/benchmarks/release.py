@@ -3,11 +3,15 @@
 import argparse
 import sys
 import tempfile
+import warnings
+from functools import partial
 from pathlib import Path
 
 import weka_ppdm as ppdm
-from scripts.benchmarks.dp_synthetic import j48_accuracy
 from scripts.benchmarks.timing import WEKA_PPDM, command_cost, print_table
+from weka_ppdm.evaluation import Evaluator
+from weka_ppdm.workflows.plans import chain
+from weka_ppdm.workflows.plans.parsing import read_plan
 
 QUASI = "age,workclass,education,marital-status,occupation,race,sex,native-country"
 
@@ -29,12 +33,16 @@ def main() -> None:
     training, held_out = table.take(slice(cut)), table.take(slice(cut, None))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        ppdm.write(training, folder / "training.arff")
-        _, part, _ = released(folder / "training.arff", folder)
         seconds, whole, report = released(adult, folder)
+        plan = read_plan(folder / "plan.toml")
         megabytes = report.stat().st_size / 1e6
-    before = j48_accuracy(training, held_out)
-    after = j48_accuracy(part, held_out.keep(table.header.find(part.header.names)))
+    training, held_out = chain.prepared(training, plan), chain.prepared(held_out, plan)
+    protect = partial(chain.protected, plan=plan)
+    with warnings.catch_warnings(action="ignore", category=ppdm.Notice):
+        scores = Evaluator(training, 2, test=held_out).evaluate(protect(training), rerun=protect)
+    assert scores.classification is not None
+    j48 = scores.classification.accuracies["J48"]
+    before, after = 100 * j48.original, 100 * j48.release
     k = ppdm.audit(whole, QUASI).k
     rows = [
         ("plan and release, s", seconds, "<= 60", seconds <= 60),

@@ -6,8 +6,11 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import tomllib
 from pathlib import Path
 from typing import NamedTuple
+
+import tomlkit
 
 from tests.support import ROOT
 
@@ -16,7 +19,6 @@ RUNNABLE = ("sh", "python")
 # tests/test_install.py runs the README's first such command, and .ci/run the second.
 INSTALL = "python3 -m venv .venv"
 _FENCE = re.compile(r"^ *```(.*?)\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
-_WINDOW = re.compile("weka (explorer|experimenter)")
 _WINDOW = re.compile(r"weka (explorer|experimenter)")
 _REMOTE = re.compile(r"://|(--spark[ =]|\.master\()(?!['\"]?local)|--address")
 
@@ -65,9 +67,15 @@ def follow(page, for_a_window):
                 if not (page == "README.md" and command.startswith(INSTALL)):
                     variables = for_a_window() if _WINDOW.search(command) else {}
                     printed.append(_output(["bash", "-eo", "pipefail", "-c", command], **variables))
-        elif block.text.startswith("[[steps]]") and (plan := Path("plan.toml")).exists():
-            plan.write_text(re.sub(r"\[\[steps\]\]\n(.+\n)+", block.text, plan.read_text()))
+        elif block.language == "toml" and (plan := Path("plan.toml")).exists():
+            plan.write_text(tomlkit.dumps(_edited(tomllib.loads(plan.read_text()), block.text)))
     return "".join(printed)
+
+
+def _edited(plan, text):
+    for key, value in tomllib.loads(text).items():
+        plan[key] = plan.get(key, {}) | value if isinstance(value, dict) else value
+    return plan
 
 
 def _output(command, **variables):

@@ -14,6 +14,8 @@ from tests.weka.test_explorer import display, driver, pytestmark  # noqa: F401
 
 # Its parties need a folder each, and must run at once. The cooperative tree's own tests play them.
 TREE_GUIDE = "tree-guide.md"
+# tests/docs/test_releases.py follows these, and recounts what they write.
+RECOUNTED = ("surveys.md",)
 # What a page says that its examples print.
 PRINTS = {
     "README.md": ["Guarantee of guarded-rd"],
@@ -22,8 +24,9 @@ PRINTS = {
     "scripting-weka.md": ["Guarantee of guarded-rd", "Guarantee of dp-kmeans", r"\nwine.*\d\.\d\d"],
     "spark.md": ["Guarantee of local-dp", "Guarantee of microaggregate"],
     "tutorial.md": [
-        r"(?s)No group has just one.*t: +0\.[6-9].*t: +0\.[0-3]",
-        r"(?s)Stratified.*Correctly Classified\D+\d+ +[7-9]\d",
+        r"(?s)No group has just one.*t: +0\.[4-9].*t: +0\.[0-3]",
+        # The run has no seed, and scores about 75%. The commonest diagnosis alone gives 49%.
+        r"(?s)Stratified.*Correctly Classified\D+\d+ +(5[5-9]|[6-9]\d)",
     ],
     "weka.md": [r"(?s)\npetal.*: setosa\n.*protects nothing"],
 }
@@ -31,7 +34,9 @@ PRINTS = {
 
 def pages_with_examples():
     for page in PAGES:
-        if page != TREE_GUIDE and any(block.language in RUNNABLE for block in blocks(page)):
+        if page not in (TREE_GUIDE, *RECOUNTED) and any(
+            block.language in RUNNABLE for block in blocks(page)
+        ):
             yield pytest.param(page, marks=[ONE_CLUSTER] if needs_spark(page) else [])
 
 

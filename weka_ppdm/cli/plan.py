@@ -18,20 +18,23 @@ def plan(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="PLAN", help="The TOML file to write.")
     ] = Path("plan.toml"),
+    hierarchies: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write the hierarchies there, for you to edit."),
+    ] = None,
     class_attribute: flags.Class = None,
     force: flags.Force = False,
     *,
     reading: Reading,
 ) -> None:
     """Propose what to drop and what to protect, as a plan that you can edit and release."""
-    from weka_ppdm.workflows.plans.proposal import draft
+    from weka_ppdm.workflows.plans.proposal import draft, write_draft
 
     if reading.other_files:
         raise UsageError("A plan keeps its own types, so give --types in place of --header-from.")
     files.check_writable(output, force=force, inputs=[file])
-    made = draft(file, reading.with_class(class_attribute), output)
-    with files.whole_file(output, force=force, readers=files.readers_of(file)) as stream:
-        stream.write(made.text.encode())
+    made = draft(file, reading.with_class(class_attribute), output, hierarchies)
+    write_draft(made, output, hierarchies, force=force)
     rows = [(name, one.role, one.reason) for name, one in made.proposals.items()]
     console.print_table([("attribute", "role", "why"), *rows])
     console.say(

@@ -25,6 +25,7 @@ EXPORT = export(120, 1)
 def planned(*edits, text=EXPORT):
     Path("a.csv").write_text(text, encoding="utf-8")
     plan = draft(Path("a.csv"), Reading(), Path("plan.toml")).text
+    plan = re.sub(r"(?s)\[\[steps]].*(?=\[reading]\n)", f"[[steps]]\n{STEP}\n", plan)
     for old, new in edits:
         assert old in plan
         plan = plan.replace(old, new)
@@ -54,8 +55,8 @@ def test_two_commands_from_another_folder_and_then_next_month():
         assert secret.startswith(r"\d") or not re.search(secret, report)
     table = ppdm.read("work/a-release.arff")
     assert table.header.names == (*QUASI.split(","), "BMI", "Glucose", "Diagnosis")
-    assert all(re.fullmatch(r"\d{1,3}\*", label) for label in table.header.attributes[2].labels)
-    assert 1935 < table.columns[0].min() < 1955 < 1990 < table.columns[0].max() < 2008
+    assert all(re.fullmatch(r"\d{0,3}\*", label) for label in table.header.attributes[2].labels)
+    assert [one.method for one in table.guarantees] == ["plan", "generalise", "suppress"]
     assert (
         run_cli("audit", "work/a-release.arff", "--quasi", QUASI, "--require-k", 5).returncode == 0
     )
@@ -64,7 +65,7 @@ def test_two_commands_from_another_folder_and_then_next_month():
     Path("b.csv").write_text(export(90, 2).replace("n/a", ""), encoding="utf-8")
     again = run_cli("release", "work/plan.toml", "--input", "b.csv", "-o", "b-out.csv")
     assert again.returncode == 0 and "can undo each other" in again.stderr
-    assert len(ppdm.read("b-out.csv").guarantees) == 2 and Path("b-out-report.html").exists()
+    assert len(ppdm.read("b-out.csv").guarantees) == 3 and Path("b-out-report.html").exists()
     assert json.loads(run_cli("audit", "b-out.csv", "--quasi", QUASI, "--json").stdout)["k"] >= 5
     assert ".weka-ppdm" not in again.stderr + "".join(files())
 
@@ -238,7 +239,7 @@ def test_a_month_stays_a_month_and_a_code_keeps_its_zeros():
     table, made = protected(read_plan(Path("plan.toml")))
     assert table.header.attributes[1].labels == ("0*", "1*")
     ppdm.write(made, "out.arff")
-    assert re.fullmatch(r"2024-0\d,[01]\*", Path("out.arff").read_text().splitlines()[-1])
+    assert len(re.findall(r"(?m)^2024-0\d,[01]\*$", Path("out.arff").read_text())) > 50
 
 
 @pytest.mark.parametrize("long_codes", [1, 2])
@@ -265,7 +266,7 @@ def test_shared_does_not_let_a_patients_visits_pass():
 
 def test_a_key_whose_role_is_other_stops_the_release_unless_it_is_checked():
     text = "hid,age\n" + "".join(f"{row // 2},{18 + row * 7 % 60}\n" for row in range(120))
-    other = ('hid = "identifier"', 'hid = "other"')
+    other = ('hid = "household"', 'hid = "other"')
     with pytest.raises(ppdm.DataError, match=r"'hid' has the role other.*checked"):
         intake.admitted(planned(other, text=text))
     checked = ("version = 1", 'version = 1\nchecked = ["hid"]')

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import weka_ppdm as ppdm
+from weka_ppdm.workflows.plans.coarsening import Period, Prefix
 from weka_ppdm.workflows.plans.parsing import read_plan
 from weka_ppdm.workflows.plans.proposal import draft
 from weka_ppdm.workflows.reading import Reading
@@ -128,7 +129,7 @@ def planned(**columns):
     [
         pytest.param(name, values, roles, id=f"{name}={str(values[0])[:12]}")
         for roles, cases in {
-            ("identifier", "drop"): LEFT_OUT,
+            ("identifier", "drop", "household", "weight"): LEFT_OUT,
             ("quasi-identifier",): QUASI,
             ("sensitive",): SENSITIVE,
             ("other",): OTHER,
@@ -144,7 +145,34 @@ def test_a_column_gets_its_role(name, values, roles):
 def test_dates_and_post_codes_are_cut_short():
     visits = [f"2024-{day % 12 + 1:02}-{day % 28 + 1:02}" for day in range(ROWS)]
     plan = planned(born=BIRTHS, visit=visits, zip=numbers(10000, 10500), plz=numbers(10**4, 10**5))
-    assert plan.coarsen == {"born": "year", "visit": "month", "zip": "first 3", "plz": "first 1"}
+    rules = {"born": Period("year"), "visit": Period("month"), "zip": Prefix(3), "plz": Prefix(1)}
+    assert plan.coarsen == rules
+
+
+@pytest.mark.parametrize(
+    ("columns", "methods"),
+    [
+        ({"age": numbers(18, 90), "sex": some("f", "m")}, ["generalise", "suppress"]),
+        (
+            {"born": BIRTHS, "zip": numbers(10000, 10500), "height": numbers(150, 200)},
+            ["generalise", "suppress"],
+        ),
+        (
+            {"height": numbers(150, 200), "bmi": numbers(180, 350), "sex": some("f", "m")},
+            ["microaggregate"],
+        ),
+    ],
+)
+def test_labels_are_generalised_and_measurements_are_averaged(columns, methods):
+    assert [step.name for step in planned(**columns).steps] == methods
+
+
+def test_a_survey_gets_one_weight_and_its_household():
+    homes, weights = [row // 3 for row in range(ROWS)], numbers(20, 400, "{}.5")
+    columns = {"hh_weight": weights, "pweight": weights, "hid": homes, "age": numbers(1, 90)}
+    assert list(planned(**columns).roles.values())[:3] == ["drop", "weight", "household"]
+    unusable = columns | {"pweight": [0.5, *weights[1:]], "hid": ["", *homes[1:]]}
+    assert list(planned(**unusable).roles.values())[:3] == ["weight", "drop", "identifier"]
 
 
 def test_a_first_row_is_never_taken_for_names():

@@ -98,4 +98,4 @@ def _owners(stem: str, names: Sequence[str]) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[-_.\s]+", "_", name.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")

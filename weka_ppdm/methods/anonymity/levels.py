@@ -137,10 +137,14 @@ def bands(values: Floats) -> Iterator[Level]:
     narrowest = max(middle / MOST_BANDS, largest * _FINEST, 2 * whole)
     for digit, power in _WIDTHS:
         if narrowest <= digit * 10.0**power <= 2 * (values[-1] - values[0]):
-            yield _bands_of(values, digit, power, whole)
+            yield bands_of(values, digit, power, whole)
 
 
-def _bands_of(values: Floats, digit: int, power: int, whole: bool) -> Level:
+def bands_of(
+    values: Floats, digit: int, power: int, whole: bool, start: float = -np.inf, end: float = np.inf
+) -> Level:
+    """Of the width `digit` times ten to the `power`. None reaches past `start` or `end`."""
+
     def edge(index: Floats) -> Floats:
         # One rounding, so that 3 tenths is the 0.3 that a file holds.
         return index * digit * float(10 ** max(power, 0)) / float(10 ** max(-power, 0)) + 0.0
@@ -148,12 +152,12 @@ def _bands_of(values: Floats, digit: int, power: int, whole: bool) -> Level:
     width = float(edge(np.ones(1))[0])
     index = np.floor(values / width)
     index = np.unique(index + (values >= edge(index + 1)) - (values < edge(index)))
-    lows, ends = edge(index), edge(index + 1)
+    lows, ends = np.maximum(edge(index), start), np.minimum(edge(index + 1), end)
     closed = whole and np.abs(ends).max() < 2**53
     highs = ends - 1 if closed else np.nextafter(ends, -np.inf)
     names = [
-        f"[{number_text(low)}..{number_text(end)}{']' if closed else ')'}"
-        for low, end in zip(lows, highs if closed else ends, strict=True)
+        f"[{number_text(low)}..{number_text(high)}{']' if closed else ')'}"
+        for low, high in zip(lows, highs if closed else ends, strict=True)
     ]
     return Level.spanning(f"bands of {number_text(width)}", lows, highs, names)
 

@@ -10,6 +10,8 @@ from weka_ppdm.privacy.roles.profile import EMAIL, Profile
 from weka_ppdm.privacy.roles.topics import Topic, numbered_by, topics_of
 
 POST_CODE = "a post code"
+HOUSEHOLD_KEY = "a household's number"
+WEIGHT = "a survey weight, which shows the place or the group that was drawn"
 _LIKE_NAMES = "its values could be names"
 _FREE_TEXT = "free text, which can hold anything"
 
@@ -97,9 +99,7 @@ def _personal(reason: str) -> Proposal:
 
 def _as_weight(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
     if Topic.SURVEY_WEIGHT in topics and not profile.texts:
-        return Proposal(
-            Role.DROP, "a survey weight, which shows the place or the group that was drawn"
-        )
+        return Proposal(Role.DROP, WEIGHT)
     return None
 
 
@@ -160,7 +160,7 @@ def _as_key(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
     is_list = profile.is_category and not profile.is_like_codes and not profile.identifying_shape
     is_coded = Topic.ID in topics or (Topic.NUMBER in topics and not is_list)
     if Topic.HOUSEHOLD in topics and (is_coded or (topics == {Topic.HOUSEHOLD} and not is_list)):
-        return _identifier("a household's number", Holders.A_HOUSEHOLD)
+        return _identifier(HOUSEHOLD_KEY, Holders.A_HOUSEHOLD)
     if (Topic.PERSONAL_KEY in topics and (is_coded or not is_list)) or (
         topics == {Topic.PERSON} and not is_list
     ):

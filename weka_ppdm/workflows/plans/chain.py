@@ -14,8 +14,9 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.methods.anonymity.base import SENSITIVE_KINDS, Anonymity
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support.errors import UsageError, listed, quoted
-from weka_ppdm.workflows.plans import coarsening
+from weka_ppdm.workflows.plans.codes import as_nominal
 from weka_ppdm.workflows.plans.plan import Plan
+from weka_ppdm.workflows.plans.recoding import before
 from weka_ppdm.workflows.reading import naming
 
 
@@ -26,9 +27,9 @@ def prepared(raw: Table, plan: Plan) -> Table:
     typed = []
     for attribute, column in zip(table.header.attributes, table.columns, strict=True):
         if rule := plan.coarsen.get(attribute.name):
-            attribute, column = coarsening.coarsened(attribute, column, rule, apart=plan.rows_apart)
+            attribute, column = rule.applied(attribute, column, apart=plan.rows_apart)
         elif attribute.kind is Kind.STRING and plan.roles[attribute.name] is Role.QUASI:
-            attribute, column = coarsening.as_nominal(attribute, column)
+            attribute, column = as_nominal(attribute, column)
         typed.append((attribute, column))
     attributes, columns = zip(*typed, strict=True)
     table = Table(replace(table.header, attributes=attributes), Columns.of(columns), table.weights)
@@ -41,7 +42,7 @@ def protected(table: Table, plan: Plan) -> Release:
     coarsened = _coarsening_guarantees(table, plan)
     table, covered = replace(table, guarantees=coarsened), set[str]()
     sources: Integers | None = np.arange(len(table))
-    for number, step in enumerate(plan.steps, 1):
+    for number, step in enumerate(map(before, plan.steps, [*plan.steps[1:], None]), 1):
         with naming(f"{plan.path}: step {number}"):
             # The intake has screened the raw table, and the roles say what is released.
             vouched = replace(step, keep=table.header.names, person="none")
@@ -75,7 +76,7 @@ def _with_sensitive(step: Anonymity[Any], header: Header, plan: Plan) -> Anonymi
 def _coarsening_guarantees(table: Table, plan: Plan) -> tuple[Guarantee, ...]:
     if not plan.coarsen:
         return ()
-    cuts = (f"{quoted(x)} was {coarsening.described(rule)}." for x, rule in plan.coarsen.items())
+    cuts = (f"{quoted(x)} was {rule}." for x, rule in plan.coarsen.items())
     guarantee = Guarantee(
         method="plan",
         privacy_model=Coarsened(),

@@ -19,7 +19,7 @@ from weka_ppdm.workflows.reading import Reading, naming
 
 
 def admitted(plan: Plan) -> Table:
-    table = _read(plan)
+    table = read(plan)
     with naming(plan.input):
         if not len(table):
             raise DataError("It has no rows.")
@@ -37,7 +37,7 @@ def admitted(plan: Plan) -> Table:
     return table
 
 
-def _read(plan: Plan) -> Table:
+def read(plan: Plan) -> Table:
     reading = Reading(replace(plan.reading, types=None))
     if plan.rows_apart:
         reading = reading.with_rows_apart()

@@ -45,13 +45,16 @@ _IN_WORDS = {str: "text in quotes", int: "a whole number", list: "a list", dict:
 
 
 def read_plan(path: Path) -> Plan:
-    with naming(path):
-        return _plan(_document(path), path)
-
-
-def _document(path: Path) -> dict[str, Any]:
     with files.naming_failures("read", path), path.open("rb") as stream:
-        content = stream.read(MOST_BYTES + 1)
+        return plan_from(stream.read(MOST_BYTES + 1), path)
+
+
+def plan_from(content: bytes, path: Path) -> Plan:
+    with naming(path):
+        return _plan(_document(content), path)
+
+
+def _document(content: bytes) -> dict[str, Any]:
     if len(content) > MOST_BYTES:
         raise DataError(f"A plan has at most {MOST_BYTES >> 20} MiB. Is this the data file?")
     try:
@@ -93,10 +96,10 @@ def _plan(document: dict[str, Any], path: Path) -> Plan:
     with naming("[reading]"):
         reading = _reading(_get(document, "reading", dict) or {}, roles)
     with naming("[coarsen]"):
-        coarsen = _get(document, "coarsen", dict) or {}
-        for name in coarsen:
+        coarsen, rules = {}, _get(document, "coarsen", dict) or {}
+        for name in rules:
             _check_attribute(name, roles)
-            coarsening.check(name, _need(coarsen, name, str))
+            coarsen[name] = coarsening.parsed(name, _need(rules, name, str), path.parent)
     steps = _steps(document.get("steps"), roles, path.parent)
     with naming("[roles]"):
         _check_survey(roles, steps)

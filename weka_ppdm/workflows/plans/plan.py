@@ -12,6 +12,7 @@ from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.runner.settings import by_name
+from weka_ppdm.workflows.plans.coarsening import Rule
 
 FORMAT_VERSION = 1
 
@@ -25,7 +26,7 @@ class Plan:
     reading: ReadOptions
     roles: Mapping[str, Role]
     steps: Sequence[Method[Any]]
-    coarsen: Mapping[str, str] = field(default_factory=dict)
+    coarsen: Mapping[str, Rule] = field(default_factory=dict)
     # Identifiers that different people can have in common.
     shared: Sequence[str] = ()
     # Attributes that are released although some value looks like an identifier.

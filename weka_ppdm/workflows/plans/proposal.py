@@ -3,7 +3,8 @@
 import os
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,13 +20,17 @@ from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.privacy.roles.profile import EMAIL, SHAPES, Profile
 from weka_ppdm.privacy.roles.proposal import Holders, Proposal, Role, is_read_as_text, proposed
 from weka_ppdm.privacy.roles.topics import Topic, topics_of
+from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, notify, quoted
-from weka_ppdm.workflows.plans.coarsening import proposed_rule
-from weka_ppdm.workflows.plans.parsing import READING_KEYS
+from weka_ppdm.workflows.plans.hierarchies import hierarchy_files
+from weka_ppdm.workflows.plans.parsing import READING_KEYS, plan_from
 from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, report_beside
+from weka_ppdm.workflows.plans.treatments import proposed_methods, proposed_rule, with_survey_roles
 from weka_ppdm.workflows.reading import Reading
 
 USUAL_K = 5
+# More than generalise alone would spare, since these rows lose a cell or two and not all.
+_LEFT_TO_SUPPRESS = 0.25
 
 _INTRODUCTION = """A plan for weka-ppdm release. Its paths are relative to this file.
 
@@ -43,19 +48,29 @@ That does NOT cover:
 person's values can find the row.
 - a group in which most rows share a sensitive value, which is then likely of each. l and t ask \
 for more variety: in the attributes that sensitive names, or else in every sensitive one.
-- a second release of the same people, which can undo the first.
-
-microaggregate gives a group's rows its means and its most typical labels. For ranges and sets \
-that are true of each row, write mondrian."""
+- a second release of the same people, which can undo the first."""
+_METHODS = {
+    "generalise": "generalise gives each quasi-identifier bands, periods or pooled labels that can "
+    "be counted.",
+    "suppress": "suppress blanks cells of the rows that still stand out.",
+    "microaggregate": "microaggregate gives a group's rows its means and its most typical labels. "
+    "For ranges and sets that are true of each row, write mondrian.",
+}
+_RULES = """Before the steps. For a date: "year", "month" or "day". For a code: "first 3". For a \
+number: "bands of 10", "top 90", "bottom 18", or several with commas. For any: "level 1 of FILE"."""
 
 
 @dataclass(frozen=True)
 class Draft:
     text: str
     proposals: Mapping[str, Proposal]
+    inputs: Sequence[Path]
 
 
-def draft(source: Path, reading: Reading, destination: Path) -> Draft:
+def draft(
+    source: Path, reading: Reading, destination: Path, hierarchies: Path | None = None
+) -> Draft:
+    """With `hierarchies`, the step reads them from that folder."""
     table, given_types, orders = _read(source, reading)
     if not len(table):
         raise DataError(f"{source} has no rows, so there is nothing to plan from.")
@@ -69,7 +84,7 @@ def draft(source: Path, reading: Reading, destination: Path) -> Draft:
     else:  # it may have been given by its position
         index = table.header.class_index
         class_attribute = "none" if index is None else table.header.names[index]
-    proposals = _with_quasi_identifiers(proposals, class_attribute)
+    proposals = _with_quasi_identifiers(with_survey_roles(profiles, proposals), class_attribute)
     shared = _shared(profiles, proposals)
     for name, one in proposals.items():
         if one.role is Role.IDENTIFIER and name not in shared and profiles[name].variety < 1:
@@ -83,9 +98,25 @@ def draft(source: Path, reading: Reading, destination: Path) -> Draft:
     lines = [
         *_head(source, destination, class_attribute, shared),
         *_body(profiles, proposals),
+        *_steps(profiles, proposals, _relative(hierarchies, destination) if hierarchies else None),
         *_reading(reading, types),
     ]
-    return Draft("\n".join(lines) + "\n", proposals)
+    return Draft("\n".join(lines) + "\n", proposals, [source])
+
+
+def write_draft(made: Draft, path: Path, hierarchies: Path | None, *, force: bool) -> None:
+    """The plan and its hierarchies, or nothing."""
+    contents = {path: made.text.encode()}
+    if hierarchies is not None:
+        found = hierarchy_files(plan_from(contents[path], path))
+        contents |= {hierarchies / name: content for name, content in found}
+        with files.naming_failures("write", hierarchies):
+            hierarchies.mkdir(exist_ok=True)
+    with ExitStack() as together:
+        for target, content in contents.items():
+            files.check_writable(target, force=force, inputs=made.inputs)
+            output = files.whole_file(target, force=force, readers=files.readers_of(*made.inputs))
+            together.enter_context(output).write(content)
 
 
 def proposals_for(table: Table) -> dict[str, Proposal]:
@@ -180,15 +211,18 @@ def _shared(profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal]) 
     return [name for name, own in identifiers.items() if own in allowed or name in phones]
 
 
-def _head(source: Path, plan: Path, class_attribute: str, shared: list[str]) -> Iterator[str]:
+def _relative(path: Path, plan: Path) -> str:
     try:
-        place = Path(os.path.relpath(source.resolve(), plan.parent.resolve()))
+        return Path(os.path.relpath(path.resolve(), plan.parent.resolve())).as_posix()
     except ValueError:  # it is on another drive
-        place = source.resolve()
+        return path.resolve().as_posix()
+
+
+def _head(source: Path, plan: Path, class_attribute: str, shared: list[str]) -> Iterator[str]:
     output = Path(f"{stem_of(source)}-release.arff")
     yield from _comment(_INTRODUCTION)
     yield _entry("version", FORMAT_VERSION)
-    yield _entry("input", place.as_posix())
+    yield _entry("input", _relative(source, plan))
     yield _entry("output", output.name)
     yield _entry("report", report_beside(output).name, "for you alone: never hand it over")
     yield _entry("class", class_attribute, "what the report's classifiers predict")
@@ -200,14 +234,27 @@ def _body(profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal]) ->
     entries = {name: _entry(name, one.role.value) for name, one in proposals.items()}
     width = min(max(map(len, entries.values())), 48)
     yield from (f"{entries[name]:<{width}}  # {one.reason}" for name, one in proposals.items())
-    yield from ["", *_comment('Before the steps: "year", "month", "day", or "first N" characters.')]
+    yield from ["", *_comment(_RULES)]
     yield "[coarsen]"
     rules = {name: proposed_rule(profiles[name], one) for name, one in proposals.items()}
     yield from (_entry(name, rule) for name, rule in rules.items() if rule)
-    yield from ["", *_comment(_LIMITS), "[[steps]]"]
-    yield from [_entry("method", "microaggregate"), _entry("k", USUAL_K)]
-    if sensitive := [name for name, one in proposals.items() if one.role is Role.SENSITIVE]:
-        yield from [f"# {_entry('sensitive', sensitive[-1])}", "# l = 2"]
+
+
+def _steps(
+    profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal], hierarchies: str | None
+) -> Iterator[str]:
+    quasi = [profiles[name] for name, one in proposals.items() if one.role is Role.QUASI]
+    sensitive = [name for name, one in proposals.items() if one.role is Role.SENSITIVE]
+    yield from ["", *_comment(_LIMITS)]
+    for method in ["generalise", "suppress"] if hierarchies else proposed_methods(quasi):
+        yield from ["", *_comment(_METHODS[method]), "[[steps]]"]
+        yield from [_entry("method", method), _entry("k", USUAL_K)]
+        if method == "generalise":
+            yield _entry("max-suppressed", _LEFT_TO_SUPPRESS, "the share that is left to suppress")
+        if hierarchies and method == "generalise":
+            yield _entry("hierarchies", hierarchies)
+        if sensitive:
+            yield from [f"# {_entry('sensitive', sensitive[-1])}", "# l = 2"]
 
 
 def _reading(reading: Reading, types: Mapping[str, str]) -> Iterator[str]:

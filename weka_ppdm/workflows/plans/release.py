@@ -15,13 +15,13 @@ from typing import Any
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Kind
-from weka_ppdm.data.models import Coarsened, KAnonymity, TrajectoryAnonymity
+from weka_ppdm.data.models import KAnonymity, KMatching, TrajectoryAnonymity
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.evaluation import Evaluator
 from weka_ppdm.evaluation.report import Treatment, release_report
-from weka_ppdm.evaluation.risk.audit import Audit, audit, audit_source
+from weka_ppdm.evaluation.risk.audit import PLAIN, Audit, Design, audit, audit_source
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, infers_types, write
 from weka_ppdm.formats.options import ReadOptions
@@ -29,7 +29,7 @@ from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, Notice, PPDMError, listed, notify, printable
 from weka_ppdm.workflows.audit import as_seen
-from weka_ppdm.workflows.plans import chain, coarsening, intake, weights
+from weka_ppdm.workflows.plans import chain, intake, weights
 from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.reading import Reading, naming
 
@@ -104,6 +104,12 @@ def _audited(draft: Path, table: Table, plan: Plan) -> Audit | None:
                 f"As written, {plan.output} fails its audit, so nothing is released. "
                 f"{' '.join(unmet)} Write ARFF, which keeps every value as it is."
             )
+    for loose in (model for model in models if isinstance(model, KMatching)):
+        if (found_k := written.matching(loose.quasi)) < loose.k:
+            raise DataError(
+                f"As written, a row of {plan.output} matches only {found_k}, not {loose.k}, so "
+                "nothing is released. Write ARFF, which keeps every value as it is."
+            )
     # Trajectories hide users, whose rows may all be unique.
     if not quasi or any(isinstance(model, TrajectoryAnonymity) for model in models):
         return None
@@ -138,7 +144,11 @@ class _Rereading:
             self._audits[key] = self._counted(quasi, secret)
         return self._audits[key]
 
-    def _counted(self, quasi: Sequence[str], secret: list[str]) -> Audit:
+    def matching(self, quasi: Sequence[str]) -> int:
+        """The fewest rows that any matches, if a blank matches any value."""
+        return self._counted(quasi, [], Design(blanks="any")).k
+
+    def _counted(self, quasi: Sequence[str], secret: list[str], design: Design = PLAIN) -> Audit:
         wanted = (self._secret - set(quasi)).union(secret)
         typed = frozenset(wanted if infers_types(self._draft) else ())
         with warnings.catch_warnings(action="ignore", category=Notice):
@@ -148,13 +158,13 @@ class _Rereading:
                 self._readings[typed] = as_seen(self._draft, reading, sorted(typed) or None)
             source = LocalSource.streaming(self._readings[typed])
             with naming(self._draft):
-                return audit_source(source, quasi, secret or None, None)
+                return audit_source(source, quasi, secret or None, None, design)
 
 
 def _treatments(raw: Table, released: Table, plan: Plan) -> Iterator[Treatment]:
-    steps = [one for one in released.guarantees if one.privacy_model != Coarsened()]
+    steps = [one for one in released.guarantees if one.method != "plan"]
     for name in raw.header.names:
-        done = [coarsening.described(plan.coarsen[name])] if name in plan.coarsen else []
+        done = [str(plan.coarsen[name])] if name in plan.coarsen else []
         done += [one.method for one in steps if name in one.protected]
         done += [weights.AVERAGED] * (name == plan.weight)
         kept = ", then ".join(done) or "left as it was"

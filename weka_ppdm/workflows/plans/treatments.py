@@ -1,0 +1,66 @@
+"""What plan proposes for the attributes that have their roles: rules of [coarsen], and steps."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from weka_ppdm.data.columns import DAY
+from weka_ppdm.data.header import Kind
+from weka_ppdm.privacy.roles.profile import Profile
+from weka_ppdm.privacy.roles.proposal import HOUSEHOLD_KEY, POST_CODE, WEIGHT, Proposal, Role
+from weka_ppdm.privacy.roles.topics import Topic, topics_of
+from weka_ppdm.workflows.plans.codes import codes_as_text
+
+ROWS_PER_AREA = 20
+_THREE_YEARS = 3 * 365 * DAY
+
+
+def proposed_rule(profile: Profile, proposal: Proposal) -> str | None:
+    if profile.attribute.kind is Kind.DATE and proposal.role.is_released:
+        span = np.nanmax(profile.column) - np.nanmin(profile.column)
+        birth = Topic.BIRTH in topics_of(profile.attribute.name)
+        return "month" if span < _THREE_YEARS and not birth else "year"
+    return f"first {_area_length(profile)}" if proposal.reason == POST_CODE else None
+
+
+def _area_length(profile: Profile) -> int:
+    """The most characters, up to 3, that leave areas of a useful size and cut something off."""
+    codes = list(filter(None, codes_as_text(profile.attribute, profile.column)))
+    longest = max(map(len, codes), default=0)
+    for length in (3, 2):
+        areas = {code[:length] for code in codes}
+        if length < longest and len(areas) * ROWS_PER_AREA <= len(codes):
+            return length
+    return 1
+
+
+def proposed_methods(quasi: list[Profile]) -> list[str]:
+    """Labels are counted, which means would spoil. Measurements are averaged, as bands are not."""
+    mostly_labels = 2 * sum(map(_is_measurement, quasi)) < len(quasi)
+    return ["generalise", "suppress"] if mostly_labels else ["microaggregate"]
+
+
+def _is_measurement(profile: Profile) -> bool:
+    if profile.attribute.kind is not Kind.NUMERIC or profile.is_codes or profile.is_years:
+        return False
+    tabulated = topics_of(profile.attribute.name) & {Topic.AGE, Topic.POST_CODE}
+    return not (tabulated and profile.whole_numbers is not None)
+
+
+def with_survey_roles(
+    profiles: Mapping[str, Profile], proposals: Mapping[str, Proposal]
+) -> dict[str, Proposal]:
+    """One weight, a person's before a household's, and one household, if no row lacks them."""
+
+    def complete(reason: str) -> list[str]:
+        found = (name for name, one in proposals.items() if one.reason == reason)
+        return [name for name in found if profiles[name].counts.sum() == len(profiles[name].column)]
+
+    weights = [name for name in complete(WEIGHT) if profiles[name].column.min() >= 1]
+    weights.sort(key=lambda name: Topic.HOUSEHOLD in topics_of(name))
+    homes = [name for name in complete(HOUSEHOLD_KEY) if not profiles[name].is_unique]
+    return {
+        **proposals,
+        **dict.fromkeys(weights[:1], Proposal(Role.WEIGHT, "a survey weight")),
+        **dict.fromkeys(homes[:1], Proposal(Role.HOUSEHOLD, HOUSEHOLD_KEY)),
+    }
