@@ -75,6 +75,7 @@ class Lattice:
         ]
         self._told = np.any([rungs[0].codes > 0 for rungs in self.rungs], axis=0)
         self._blank = np.flatnonzero(~self._told)
+        self._blank_rows = int(self.rows[self._blank].sum())
 
     @property
     def cells(self) -> int:
@@ -92,7 +93,11 @@ class Lattice:
         if count > 4 * len(classes):
             classes, count = _renumbered(classes)
         sizes = np.bincount(classes, self.rows)
-        failing = (sizes < self.k)[classes]
+        small = sizes < self.k
+        # Most choices end here, before any row is looked at.
+        if sizes @ small - self._blank_rows > self.limit:
+            return Suppression(math.inf, math.inf)
+        failing = small[classes]
         # A class that is too small is so at all lower levels, where its rows have more to lose.
         doomed = np.flatnonzero(failing & self._told)
         if self.rows[doomed].sum() > self.limit:
@@ -169,7 +174,9 @@ def _rungs(values: Floats, places: Integers, ladder: Ladder) -> list[Rung]:
 
 def _keys(columns: Sequence[tuple[NDArray[Any], int]]) -> tuple[Integers, int]:
     """One number for each row of codes, which lie below their bounds, and the numbers' bound."""
-    keys, count = np.zeros(len(columns[0][0]), np.int64), 1
+    narrow = math.prod(bound for _, bound in columns) < 2**31
+    keys: NDArray[Any] = np.zeros(len(columns[0][0]), np.int32 if narrow else np.int64)
+    count = 1
     for codes, bound in columns:
         # Most attributes of a wide table are at the top, where they tell no rows apart.
         if bound <= 2 and codes.all():
@@ -179,7 +186,7 @@ def _keys(columns: Sequence[tuple[NDArray[Any], int]]) -> tuple[Integers, int]:
         keys *= bound
         keys += codes
         count *= bound
-    return keys, count
+    return keys.astype(np.int64, copy=False), count
 
 
 def _renumbered(keys: Integers) -> tuple[Integers, int]:
