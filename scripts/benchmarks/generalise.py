@@ -1,21 +1,21 @@
-"""Check generalise against Adult's known optima, and time it beside anjana and on a wide table.
-
-ARX is the peer to beat, but it needs Maven to build, so anjana stands in for it.
-"""
+"""Check generalise against Adult's known optima, and time it beside ARX and on a wide table."""
 
 import argparse
-import json
+import os
 import subprocess
 import sys
 import tempfile
 import warnings
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import weka_ppdm as ppdm
-from scripts.benchmarks.mondrian import PEER, QUASI
+from scripts.benchmarks.mondrian import QUASI
 from scripts.benchmarks.timing import WEKA_PPDM, call_seconds, command_cost, print_table
 from weka_ppdm.data.columns import DAY, Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
@@ -31,6 +31,14 @@ OPTIMA = {
     (10, 5): 0.298073,
 }
 WIDE_ROWS, MOST_WIDE_SECONDS = 1_000_000, 120
+ARX_PEER = Path(__file__).with_name("ArxPeer.java")
+# In one process. The quickest counts, so Java has warmed up.
+CALLS = 5
+
+
+class Seconds(NamedTuple):
+    call: float
+    command: float
 
 
 def wide_table(rows: int) -> ppdm.Table:
@@ -48,91 +56,69 @@ def wide_table(rows: int) -> ppdm.Table:
     return ppdm.Table(Header("wide", tuple(attributes)), Columns.of(columns))
 
 
-def peer_seconds(command: list[object]) -> tuple[str, float, float]:
-    """anjana's version, and the time of its call and of its whole command."""
-    printed: list[str] = []
+class Arx:
+    def __init__(self, classpath: str, folder: Path) -> None:
+        subprocess.run(["javac", "-cp", classpath, "-d", folder, ARX_PEER], check=True)
+        self.command = ["java", "-cp", f"{classpath}{os.pathsep}{folder}", ARX_PEER.stem]
 
-    def run() -> None:
-        done = subprocess.run([*map(str, command), "1"], capture_output=True, text=True)
-        if done.returncode:
-            sys.exit(done.stderr)
-        printed.append(done.stdout)
+    def measure(self, *arguments: object) -> tuple[str, float, Seconds]:
+        """Its version, its loss and its times."""
+        command = [*self.command, *map(str, arguments)]
+        printed = subprocess.check_output([*command, str(CALLS)], text=True)
+        version, loss, call = printed.split()[-3:]
+        return version, float(loss), Seconds(float(call), command_cost([*command, 1]).seconds)
 
-    whole = call_seconds(run, 1)
-    version, call = json.loads(printed[0])
-    return version, call, whole
+
+def on_adult(
+    adult: ppdm.Table, trees: Path, classpath: str | None, targets: dict[str, list[bool]]
+) -> Iterator[list[object]]:
+    """A line for each setting, which also adds to `targets` whether it met them."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "adult.csv"), Path(folder, "release.csv")
+        ppdm.write(adult, source)
+        arx = Arx(classpath, Path(folder)) if classpath else None
+        protect = [*WEKA_PPDM, "protect", "generalise", source, "-o", output, "--force"]
+        protect += ["--quasi", QUASI, "--hierarchies", trees]
+        for (k, limit), optimum in OPTIMA.items():
+            share = limit / 100
+            method = ppdm.Generalisation(k=k, quasi=QUASI, hierarchies=trees, max_suppressed=share)
+            state = method.fit(adult)
+            loss = float(state.loss)
+            ours = Seconds(
+                call_seconds(partial(method.protect, adult), CALLS),
+                command_cost([*protect, "--k", k, "--max-suppressed", share]).seconds,
+            )
+            line = [k, f"{limit}%", f"{loss:.6f}", int(state.suppressed.sum()), *ours]
+            targets["The optimum in each setting"].append(round(loss, 6) == optimum)
+            if arx:
+                version, its_loss, its = arx.measure(source, output, trees, QUASI, k, share)
+                line += its
+                targets[f"The same loss as ARX {version}"].append(abs(loss - its_loss) < 1e-6)
+                targets["Each call faster than ARX's"].append(ours.call < its.call)
+                targets["Each command in under half of ARX's time"].append(
+                    2 * ours.command < its.command
+                )
+            yield line
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("python", type=Path, help="a Python with anjana")
     parser.add_argument("adult", type=Path, help="UCI's Adult, without its incomplete rows")
     parser.add_argument("hierarchies", type=Path, help="a folder of ARX's adult_hierarchy_*.csv")
+    parser.add_argument("--arx", metavar="CLASSPATH", help="ARX's library jar. It needs a JDK.")
     given = parser.parse_args()
-    if not given.python.is_file():
-        parser.error(f"there is no file {given.python}")
     warnings.simplefilter("ignore", Notice)
-    adult, trees, lines, optimal, faster, halved = (
-        ppdm.read(given.adult),
-        given.hierarchies,
-        [],
-        [],
-        [],
-        [],
-    )
-
-    with tempfile.TemporaryDirectory() as folder:
-        source, output = Path(folder, "adult.csv"), Path(folder, "release.csv")
-        ppdm.write(adult, source)
-        for (k, limit), optimum in OPTIMA.items():
-            share = limit / 100
-            method = ppdm.Generalisation(k=k, quasi=QUASI, hierarchies=trees, max_suppressed=share)
-            state, call = method.fit(adult), call_seconds(partial(method.protect, adult), 1)
-            options = [
-                "--k",
-                k,
-                "--quasi",
-                QUASI,
-                "--hierarchies",
-                trees,
-                "--max-suppressed",
-                share,
-            ]
-            ours = [*WEKA_PPDM, "protect", "generalise", source, "-o", output, "--force", *options]
-            command = command_cost(ours, 1).seconds
-            peer = [
-                given.python,
-                "-c",
-                PEER,
-                source,
-                Path(folder, "peer.csv"),
-                trees,
-                QUASI,
-                k,
-                limit,
-            ]
-            version, peer_call, peer_command = peer_seconds(peer)
-            found = f"{float(state.loss):.6f}", int(state.suppressed.sum())
-            lines.append([k, f"{limit}%", *found, call, peer_call, command, peer_command])
-            optimal.append(found[0] == f"{optimum:.6f}")
-            faster.append(call < peer_call)
-            halved.append(2 * command < peer_command)
-
-    times = ["Call, s", "anjana's, s", "Command, s", "anjana's, s"]
-    print_table(["k", "May suppress", "Loss", "Suppressed", *times], lines)
-    print(f"\nThe peer is anjana {version}, since ARX needs Maven to build. Each ran once.")
+    targets: dict[str, list[bool]] = defaultdict(list)
+    columns = ["k", "May suppress", "Loss", "Suppressed", "Call, s", "Command, s"]
+    columns += ["ARX's call", "ARX's command"] if given.arx else []
+    print_table(columns, on_adult(ppdm.read(given.adult), given.hierarchies, given.arx, targets))
     wide = wide_table(WIDE_ROWS)
     seconds = call_seconds(lambda: ppdm.Generalisation(quasi="first-last").protect(wide), 1)
-    print(f"Fifteen quasi-identifiers and {WIDE_ROWS:,} rows took {seconds:.3g} s.")
-    targets = {
-        "The optimum in each setting": all(optimal),
-        "Each call faster than anjana's": all(faster),
-        "Each command in under half of anjana's time": all(halved),
-        f"The wide table within {MOST_WIDE_SECONDS} s": seconds <= MOST_WIDE_SECONDS,
-    }
+    print(f"\nFifteen quasi-identifiers and {WIDE_ROWS:,} rows took {seconds:.3g} s.")
+    targets[f"The wide table within {MOST_WIDE_SECONDS} s"].append(seconds <= MOST_WIDE_SECONDS)
     for target, met in targets.items():
-        print(f"{target}: {'met' if met else 'missed'}.")
-    sys.exit(int(not all(targets.values())))
+        print(f"{target}: {'met' if all(met) else 'missed'}.")
+    sys.exit(int(not all(map(all, targets.values()))))
 
 
 if __name__ == "__main__":
