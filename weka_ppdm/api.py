@@ -5,7 +5,8 @@ from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
-from weka_ppdm.evaluation import Evaluation, evaluate
+from weka_ppdm.evaluation.evaluator import evaluate
+from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.audit import Audit, audit
 from weka_ppdm.formats.io import read, write
 from weka_ppdm.methods.anonymity.elm.method import ELMAnonymity

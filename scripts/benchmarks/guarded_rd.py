@@ -10,7 +10,7 @@ import numpy as np
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import print_table
-from weka_ppdm.evaluation import Evaluator
+from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.jvm import runtime
 from weka_ppdm.jvm.instances import to_instances
 

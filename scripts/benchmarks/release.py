@@ -9,7 +9,7 @@ from pathlib import Path
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import WEKA_PPDM, command_cost, print_table
-from weka_ppdm.evaluation import Evaluator
+from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.workflows.plans import chain
 from weka_ppdm.workflows.plans.parsing import read_plan
 

@@ -13,7 +13,7 @@ from tests.evaluation.test_evaluate import SHUFFLE, noisy, under
 from tests.support import IRIS
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
-from weka_ppdm.evaluation import Evaluator
+from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.evaluation.utility.classification import CLASSIFIERS
 
 HELD = np.arange(150) % 2 == 0

@@ -22,7 +22,7 @@ from tests.support import IRIS
 from tests.tables import blobs
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.models import Withdrawn
-from weka_ppdm.evaluation import Evaluator
+from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.evaluation.utility.clustering import adjusted_rand, matched_share, simple_kmeans
 from weka_ppdm.jvm import runtime
 from weka_ppdm.jvm.instances import to_instances

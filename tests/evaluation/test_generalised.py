@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 import weka_ppdm as ppdm
 from tests.evaluation.test_statistics import table
 from tests.tables import people
-from weka_ppdm.evaluation import Evaluator
 from weka_ppdm.evaluation.alignment.generalised import reader_for
 from weka_ppdm.evaluation.alignment.recoding import recoded
 from weka_ppdm.evaluation.alignment.variables import coded
+from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.methods.registry import METHODS
 from weka_ppdm.runner.settings import from_text

@@ -12,10 +12,11 @@ import numpy as np
 
 from weka_ppdm.data.options import Option, option_named, options_of
 from weka_ppdm.data.table import Table
-from weka_ppdm.evaluation import Evaluation, Evaluator
 from weka_ppdm.evaluation.alignment.pairing import clustered_attributes
 from weka_ppdm.evaluation.alignment.variables import coded
+from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.evaluation.frontier import Trial
+from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.methods.cluster_count import chosen_clusters
 from weka_ppdm.methods.differential.learners.base import PrivateLearner
 from weka_ppdm.methods.learner import Learner

@@ -13,7 +13,6 @@ from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
-from weka_ppdm.evaluation import Evaluator
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import write_parts
 from weka_ppdm.methods.learner import Learner
@@ -47,6 +46,8 @@ class Protection(Conversion):
             with naming(source):
                 pending = replace(pending, rows=pending.rows.stored("Protecting rows"))
                 release = pending.whole()
+            from weka_ppdm.evaluation.evaluator import Evaluator
+
             evaluator = Evaluator(parts.whole(), self.evaluation_clusters)
             evaluation.append(str(evaluator.evaluate(release, rerun=self._again)))
 

@@ -8,9 +8,10 @@ from typing import Any
 from weka_ppdm.data.header import PLAIN_KINDS, Attribute, Header, Kind
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
-from weka_ppdm.evaluation import Evaluation, Evaluator
 from weka_ppdm.evaluation.alignment.variables import as_labels
+from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.evaluation.report import release_report
+from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.audit import Audit, audit
 from weka_ppdm.methods.anonymity.base import SENSITIVE_KINDS, Anonymity
 from weka_ppdm.methods.method import Method

@@ -231,7 +231,7 @@ def test_the_partition_is_the_one_that_simplekmeans_finds(clusters):
 
 
 def measures(method, table, clusters, draws=10):
-    from weka_ppdm.evaluation import Evaluator
+    from weka_ppdm.evaluation.evaluator import Evaluator
 
     evaluator = Evaluator(table, clusters)
     results = [

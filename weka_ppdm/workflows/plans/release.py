@@ -19,7 +19,7 @@ from weka_ppdm.data.models import KAnonymity, KMatching, TrajectoryAnonymity
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
-from weka_ppdm.evaluation import Evaluator
+from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.evaluation.report import Treatment, release_report
 from weka_ppdm.evaluation.risk.audit import PLAIN, Audit, Design, audit, audit_source
 from weka_ppdm.formats import sidecar
