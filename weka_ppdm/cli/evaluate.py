@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from weka_ppdm import evaluation
 from weka_ppdm.cli import console, flags
+from weka_ppdm.evaluation import evaluator
 from weka_ppdm.formats import sidecar
 from weka_ppdm.jvm import runtime
 from weka_ppdm.support import files
@@ -57,7 +57,7 @@ def evaluate(
     runtime.expect_short_work()
     table = reading.with_class(class_attribute).read(original)
     released = reading.read_release(release, table.header)
-    result = evaluation.evaluate(
+    result = evaluator.evaluate(
         table,
         released,
         clusters,

@@ -16,6 +16,7 @@ from tests.tables import blobs
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
+from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.evaluation.frontier import Axes, Trial, frontiers
 from weka_ppdm.evaluation.report import Treatment, comparison_report, release_report
 from weka_ppdm.evaluation.risk.audit import audit
@@ -27,7 +28,7 @@ LONG, CONTROL = "W" * 5000 + "end", "bell\x07\x00\u202e"
 
 @pytest.fixture(scope="module")
 def outcomes(iris):
-    evaluator = ppdm.evaluation.Evaluator(iris, 3, restarts=1)
+    evaluator = Evaluator(iris, 3, restarts=1)
 
     def outcome(label, method):
         runs = [evaluator.evaluate(replace(method, seed=seed).protect(iris)) for seed in (1, 2)]

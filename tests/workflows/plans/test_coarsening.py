@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import weka_ppdm as ppdm
-from tests.support import run_cli
+from tests.support import assert_refused, run_cli
 from tests.workflows.plans.test_release import protected
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.interchange.values import texts_of
@@ -111,3 +111,41 @@ def test_suppress_blanks_cells_where_generalise_alone_blanks_rows():
     for rows in both, alone:
         assert rows.groupby(list(rows), dropna=False, observed=True).size().min() >= 5
     assert 0 < both.isna().sum().sum() < 0.7 * alone.isna().sum().sum()
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ('sensitive = "x"', ""),
+        ('also-sensitive = "x"', ""),
+        ('sensitive = "x"\nl = 2', ""),
+        ('sensitive = "x"', "l = 1"),
+        ('sensitive = "x"', 'blanks = "any"'),
+    ],
+)
+def test_what_generalise_asks_holds_after_suppress(first, then):
+    rows = {"age": [30] * 40 + [31] * 40 + [50] * 5 + [70] * 5, "x": [*"pqrs" * 20, *"pppppqqqqq"]}
+    pd.DataFrame(rows).to_csv("a.csv", index=False)
+    Path("plan.toml").write_text(
+        'version = 1\ninput = "a.csv"\noutput = "b.csv"\n[roles]\nage = "quasi-identifier"\n'
+        f'x = "other"\n[[steps]]\nmethod = "generalise"\nmax-suppressed = 0.25\n{first}\n'
+        f'[[steps]]\nmethod = "suppress"\n{then}'
+    )
+    made = protected(read_plan(Path("plan.toml")))[1]
+    assert made.table.to_pandas().groupby("age", dropna=False, observed=True).x.nunique().min() > 1
+    assert then or "'x'" in made.guarantees[-1].model
+
+
+@pytest.mark.parametrize("value", [1e17, np.inf, -np.inf])
+def test_a_value_that_no_band_can_hold(value):
+    with pytest.raises(ppdm.DataError, match="too large for bands of 1"):
+        coarsened("bands of 1", [value, 3])
+    assert coarsened("bands of 1, bottom 0, top 9", [value])[0] in ("9+", "<0")
+
+
+def test_two_attributes_cannot_share_a_hierarchys_file():
+    people().assign(**{"age>40": "y", "age<40": "n"}).to_csv("a.csv", index=False)
+    assert_refused(
+        run_cli("plan", "a.csv", "--hierarchies", "levels"), "no file of its own", code=2
+    )
+    assert not Path("plan.toml").exists()

@@ -171,6 +171,7 @@ def test_a_survey_gets_one_weight_and_its_household():
     homes, weights = [row // 3 for row in range(ROWS)], numbers(20, 400, "{}.5")
     columns = {"hh_weight": weights, "pweight": weights, "hid": homes, "age": numbers(1, 90)}
     assert list(planned(**columns).roles.values())[:3] == ["drop", "weight", "household"]
+    assert planned(age=numbers(1, 90), wgt=numbers(50, 99)).roles["wgt"] == "drop"
     unusable = columns | {"pweight": [0.5, *weights[1:]], "hid": ["", *homes[1:]]}
     assert list(planned(**unusable).roles.values())[:3] == ["weight", "drop", "identifier"]
 

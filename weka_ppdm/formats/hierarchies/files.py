@@ -85,6 +85,15 @@ def _files_in(place: Path, names: Sequence[str], others: str) -> dict[str, Path]
     return files
 
 
+def file_names(names: Sequence[str]) -> list[str]:
+    """By which a folder gives each of these attributes its own hierarchy."""
+    first: dict[str, str] = {}
+    for name in names:
+        if not _plain(name) or first.setdefault(_plain(name), name) != name:
+            raise UsageError(f"{quoted(name)} would get no file of its own. Rename the attribute.")
+    return [re.sub(r"[^\w -]", "_", name) + _SUFFIXES[0] for name in names]
+
+
 def _is_sheet(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES and not path.name.startswith((".", "~$"))
 

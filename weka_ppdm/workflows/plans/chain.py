@@ -16,7 +16,7 @@ from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support.errors import UsageError, listed, quoted
 from weka_ppdm.workflows.plans.codes import as_nominal
 from weka_ppdm.workflows.plans.plan import Plan
-from weka_ppdm.workflows.plans.recoding import before
+from weka_ppdm.workflows.plans.recoding import paired_up
 from weka_ppdm.workflows.reading import naming
 
 
@@ -42,7 +42,7 @@ def protected(table: Table, plan: Plan) -> Release:
     coarsened = _coarsening_guarantees(table, plan)
     table, covered = replace(table, guarantees=coarsened), set[str]()
     sources: Integers | None = np.arange(len(table))
-    for number, step in enumerate(map(before, plan.steps, [*plan.steps[1:], None]), 1):
+    for number, step in enumerate(paired_up(plan.steps), 1):
         with naming(f"{plan.path}: step {number}"):
             # The intake has screened the raw table, and the roles say what is released.
             vouched = replace(step, keep=table.header.names, person="none")

@@ -22,6 +22,8 @@ _PERIODS = {"year": ("Y", None), "month": ("M", "yyyy-MM"), "day": ("D", "yyyy-M
 _FIRST = re.compile("first ([1-9][0-9]?)")
 _LEVEL = re.compile("level ([1-9][0-9]?)(?: of (.+))?", re.IGNORECASE)
 _LIMIT = re.compile(r"(bands|top|bottom)(?: of)? (-?[0-9]{1,15}(?:\.[0-9]{1,15})?)")
+# Past this, the edges of bands are lost to rounding.
+_MOST_BANDS = 1e12
 _EXAMPLES = (*_PERIODS, "first 3", "bands of 10", "top 90", "bottom 18", "level 1")
 
 
@@ -84,9 +86,13 @@ class Bands(Rule):
         require_kind(attribute, Kind.NUMERIC, "bands, top or bottom")
         if self.width is None:
             return attribute, np.clip(column, self.bottom, self.top)
-        below = (column < self.bottom) | np.isneginf(column)
-        above = column >= self.top
-        inside = np.isfinite(column) & ~below & ~above
+        below, above = column < self.bottom, (column >= self.top) & math.isfinite(self.top)
+        inside = ~(np.isnan(column) | below | above)
+        if (np.abs(column[inside]) > float(self.width) * _MOST_BANDS).any():
+            raise DataError(
+                f"{quoted(attribute.name)} has a value too large for bands of {self.width}. Give "
+                "wider bands, or a top and a bottom."
+            )
         codes, labels = np.full(len(column), np.nan), []
         if below.any():
             codes[below], labels = 0, [f"<{number_text(self.bottom)}"]

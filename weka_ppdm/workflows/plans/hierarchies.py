@@ -1,12 +1,12 @@
 """The automatic hierarchies of a plan's quasi-identifiers, as files to edit."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from weka_ppdm.data.header import Kind
 from weka_ppdm.formats.exact import exact_formatter
+from weka_ppdm.formats.hierarchies.files import file_names
 from weka_ppdm.formats.hierarchies.writer import hierarchy_bytes
 from weka_ppdm.methods.anonymity.levels import Ladder
 from weka_ppdm.privacy.roles.proposal import Role
@@ -17,9 +17,9 @@ from weka_ppdm.workflows.plans.plan import Plan
 def hierarchy_files(plan: Plan) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content, for the values that the steps get."""
     table = chain.prepared(intake.read(plan), plan)
-    for attribute, column in zip(table.header.attributes, table.columns, strict=True):
-        if plan.roles[attribute.name] is not Role.QUASI:
-            continue
+    table = table.keep(table.header.find(plan.having(Role.QUASI)))
+    files = file_names(table.header.names)
+    for file, attribute, column in zip(files, table.header.attributes, table.columns, strict=True):
         values = np.unique(column[~np.isnan(column)])
         if attribute.kind is Kind.NOMINAL:
             texts = [attribute.labels[int(value)] for value in values]
@@ -27,5 +27,4 @@ def hierarchy_files(plan: Plan) -> Iterator[tuple[str, bytes]]:
             texts = list(map(str, exact_formatter(attribute, values)(values)))
         levels = Ladder.automatic(attribute, column).levels
         names = [[level.labels[code] for code in level.codes(values)] for level in levels]
-        stem = re.sub(r"[^\w -]", "_", attribute.name)
-        yield f"{stem}.csv", hierarchy_bytes([texts, *names])
+        yield file, hierarchy_bytes([texts, *names])

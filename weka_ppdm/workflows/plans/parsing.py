@@ -99,6 +99,8 @@ def _plan(document: dict[str, Any], path: Path) -> Plan:
         coarsen, rules = {}, _get(document, "coarsen", dict) or {}
         for name in rules:
             _check_attribute(name, roles)
+            if roles[name] is Role.WEIGHT:
+                raise UsageError(f"{quoted(name)} is the weight, whose totals a rule would change.")
             coarsen[name] = coarsening.parsed(name, _need(rules, name, str), path.parent)
     steps = _steps(document.get("steps"), roles, path.parent)
     with naming("[roles]"):

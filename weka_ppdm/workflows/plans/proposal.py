@@ -253,7 +253,7 @@ def _steps(
             yield _entry("max-suppressed", _LEFT_TO_SUPPRESS, "the share that is left to suppress")
         if hierarchies and method == "generalise":
             yield _entry("hierarchies", hierarchies)
-        if sensitive:
+        if sensitive and method != "suppress":
             yield from [f"# {_entry('sensitive', sensitive[-1])}", "# l = 2"]
 
 

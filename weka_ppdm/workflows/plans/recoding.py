@@ -1,7 +1,8 @@
 """generalise and then suppress: global recoding, and local suppression of what still stands out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.models import Coarsened, PrivacyModel
 from weka_ppdm.engines.source import Source
+from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.generalise.method import ChosenLevels, Generalisation
 from weka_ppdm.methods.anonymity.suppression.method import LocalSuppression
 from weka_ppdm.methods.method import Method
@@ -34,11 +36,22 @@ class GlobalRecoding(Generalisation):
         yield "Whoever knows the method can learn from the levels that some values are rare."
 
 
-def before(step: Method[Any], following: Method[Any] | None) -> Method[Any]:
+def paired_up(steps: Sequence[Method[Any]]) -> list[Method[Any]]:
     """A suppress that promises as much blanks single cells, where generalise would blank rows."""
-    if not (isinstance(step, Generalisation) and isinstance(following, LocalSuppression)):
-        return step
-    same = ["quasi", *["sensitive", "also_sensitive", "l", "t"] * step.measures]
-    if following.k < step.k or any(getattr(step, x) != getattr(following, x) for x in same):
-        return step
-    return GlobalRecoding(**{one.name: getattr(step, one.name) for one in fields(step)})
+    paired = list(steps)
+    for at, (first, then) in enumerate(pairwise(steps)):
+        if not (isinstance(first, Generalisation) and isinstance(then, LocalSuppression)):
+            continue
+        if then.quasi != first.quasi or then.k < first.k or then.blanks != "own":
+            continue
+        asked, repeated = _variety(first), _variety(then)
+        if asked == repeated or not repeated or not (asked or then.l == 1):
+            paired[at] = GlobalRecoding(**{x.name: getattr(first, x.name) for x in fields(first)})
+            paired[at + 1] = replace(then, **asked)
+    return paired
+
+
+def _variety(step: Anonymity[Any]) -> dict[str, Any]:
+    """What it asks of sensitive attributes."""
+    options = {name: getattr(step, name) for name in ("sensitive", "also_sensitive", "l", "t")}
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,5 +1,6 @@
 """What plan proposes for the attributes that have their roles: rules of [coarsen], and steps."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,10 +9,13 @@ from weka_ppdm.data.columns import DAY
 from weka_ppdm.data.header import Kind
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.proposal import HOUSEHOLD_KEY, POST_CODE, WEIGHT, Proposal, Role
-from weka_ppdm.privacy.roles.topics import Topic, topics_of
+from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
 from weka_ppdm.workflows.plans.codes import codes_as_text
 
 ROWS_PER_AREA = 20
+_WEIGHT_SHOWS = "a survey weight. A group's mean can show its stratum: drop it if that is secret"
+_ALSO_A_BODYS = re.compile(r"wgt|(?:person|final|base) ?(?:weight|wgt|wt)")
+_HEAVIEST = 400
 _THREE_YEARS = 3 * 365 * DAY
 
 
@@ -56,11 +60,17 @@ def with_survey_roles(
         found = (name for name, one in proposals.items() if one.reason == reason)
         return [name for name in found if profiles[name].counts.sum() == len(profiles[name].column)]
 
-    weights = [name for name in complete(WEIGHT) if profiles[name].column.min() >= 1]
+    weights = [name for name in complete(WEIGHT) if _is_usable_weight(profiles[name])]
     weights.sort(key=lambda name: Topic.HOUSEHOLD in topics_of(name))
     homes = [name for name in complete(HOUSEHOLD_KEY) if not profiles[name].is_unique]
     return {
         **proposals,
-        **dict.fromkeys(weights[:1], Proposal(Role.WEIGHT, "a survey weight")),
+        **dict.fromkeys(weights[:1], Proposal(Role.WEIGHT, _WEIGHT_SHOWS)),
         **dict.fromkeys(homes[:1], Proposal(Role.HOUSEHOLD, HOUSEHOLD_KEY)),
     }
+
+
+def _is_usable_weight(profile: Profile) -> bool:
+    named_as_a_bodys = _ALSO_A_BODYS.fullmatch(words_of(profile.attribute.name))
+    could_be_a_bodys = named_as_a_bodys and np.median(profile.column) < _HEAVIEST
+    return bool(profile.column.min() >= 1 and not could_be_a_bodys)
