@@ -1,12 +1,16 @@
-"""Time mondrian beside anjana, on Adult's eight attributes with hierarchies."""
+"""Mondrian's time and loss beside anjana's, on Adult's eight attributes with hierarchies."""
 
 import argparse
+import csv
 import json
 import subprocess
 import sys
 import tempfile
 import warnings
+from collections import Counter
 from pathlib import Path
+
+import numpy as np
 
 import weka_ppdm as ppdm
 from scripts.benchmarks.timing import WEKA_PPDM, call_seconds, command_cost, print_table
@@ -16,6 +20,7 @@ from weka_ppdm.support.errors import Notice
 QUASI = "age,workclass,education,marital-status,occupation,race,sex,native-country"
 K = 5
 LEAST_SPEED_UP = 4
+GREATEST_LOSS = 0.046
 REPEATS = 3
 # The percentage of the rows that anjana may drop.
 SUPPRESSION_LIMITS = (0, 5, 50)
@@ -46,6 +51,19 @@ def grouping(release: Path, rows: int) -> tuple[int, float, int, int]:
     return len(sizes), float(sizes.mean()), int(sizes.max()), rows - len(table)
 
 
+def loss(release: Path, hierarchies: Path, rows: int) -> float:
+    """The mean share of a hierarchy's other lines that a cell stands for. 1 in a dropped row."""
+    with release.open(newline="") as file:
+        released, shares = list(csv.DictReader(file)), []
+    for name in QUASI.split(","):
+        lines = (hierarchies / f"adult_hierarchy_{name}.csv").read_text().splitlines()
+        under = Counter(label for line in lines for label in set(line.split(";")))
+        shares += [(under[row[name]] - 1) / (len(lines) - 1) for row in released]
+    if min(shares) < 0:
+        sys.exit(f"{release.name} has a label that no hierarchy has.")
+    return 1 - (1 - float(np.mean(shares))) * len(released) / rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", type=Path, help="a Python with anjana")
@@ -68,6 +86,7 @@ def main() -> None:
                 [*WEKA_PPDM, "protect", "mondrian", source, "-o", output, *options]
             ).seconds,
             *grouping(output, len(adult)),
+            loss(output, given.hierarchies, len(adult)),
         )
         for limit in SUPPRESSION_LIMITS:
             output = Path(folder, f"anjana-{limit}.csv")
@@ -80,6 +99,7 @@ def main() -> None:
                 seconds,
                 command_cost([*peer, 1]).seconds,
                 *grouping(output, len(adult)),
+                loss(output, given.hierarchies, len(adult)),
             )
 
     columns = [
@@ -89,10 +109,11 @@ def main() -> None:
         "Mean size",
         "Largest",
         "Rows dropped",
+        "Loss",
     ]
     print_table(["Tool", *columns], [[name, *x] for name, x in {**peers, "mondrian": ours}.items()])
-    call, command, _, mean_size, _, dropped = ours
-    best_call, best_command, _, best_size, _, _ = map(min, zip(*peers.values(), strict=True))
+    call, command, _, mean_size, _, dropped, lost = ours
+    best_call, best_command, _, best_size, *_ = map(min, zip(*peers.values(), strict=True))
     print(
         f"\nAgainst anjana's quickest, the call is {best_call / call:.3g} times as fast, "
         f"and the command {best_command / command:.3g} times."
@@ -101,6 +122,7 @@ def main() -> None:
         f"The call at least {LEAST_SPEED_UP} times faster": best_call / call >= LEAST_SPEED_UP,
         "Smaller groups": mean_size < best_size,
         "No row dropped": not dropped,
+        f"A loss of at most {GREATEST_LOSS}": lost <= GREATEST_LOSS,
     }
     for target, met in targets.items():
         print(f"{target}: {'met' if met else 'missed'}.")

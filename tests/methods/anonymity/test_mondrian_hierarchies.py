@@ -64,6 +64,53 @@ def test_a_label_is_the_lowest_name_above_its_group(tmp_path, seed, k, diversity
             assert label == next(x for x in lines[0] if all(x in line for line in lines))
 
 
+def skewed_survey(seed, folder):
+    """Six attributes whose values are ever rarer, under trees of two or three levels."""
+    random, columns = np.random.default_rng(seed), {}
+    shapes = {"a": (48, 0.5), "b": (16, 1), "c": (12, 0.5), "d": (8, 2), "e": (32, 3), "f": (2, 1)}
+    for name, (count, skew) in shapes.items():
+        shares = random.permutation(np.arange(1.0, count + 1) ** -skew)
+        columns[name] = [f"v{x}" for x in random.choice(count, 4000, p=shares / shares.sum())]
+        lines = [f"v{x};near{x // 4};far{x // 16}" for x in range(count)]
+        (folder / f"{name}.csv").write_text("\n".join(lines))
+    return table_of(**columns)
+
+
+def loss(table, folder):
+    """The mean share of a hierarchy's other lines that a cell stands for."""
+    shares = []
+    for index, name in enumerate(table.header.names):
+        lines = (folder / f"{name}.csv").read_text().splitlines()
+        under = Counter(label for line in lines for label in [*line.split(";"), "*"])
+        shares += [(under[label] - 1) / (len(lines) - 1) for label in cells(table, index)]
+    return np.mean(shares)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("k", "most"), [(5, 0.145), (20, 0.27)])
+def test_looking_ahead_loses_less_than_the_greatest_gain_does(tmp_path, seed, k, most):
+    """Taking the greatest gain at each cut loses over 0.16 and 0.37."""
+    table = skewed_survey(seed, tmp_path)
+    release = released(table, k=k, quasi="1-6", hierarchies=tmp_path).table
+    assert loss(release, tmp_path) < most
+
+
+def test_rare_rows_borrow_the_rows_that_would_lose_their_label_anyway(tmp_path):
+    for name in "xy":
+        (tmp_path / f"{name}.csv").write_text("\n".join(f"{value};*" for value in "abc"))
+    table = table_of(x=[*"a" * 38, *"abc"], y=[*"a" * 38, *"cba"])
+    release = released(table, k=3, quasi="x,y", hierarchies=tmp_path).table
+    assert cells(release, 0) == cells(release, 1) == ["a"] * 38 + ["*"] * 3
+
+
+def test_later_rows_follow_a_branch_and_not_the_rows_that_it_lent(tmp_path):
+    (tmp_path / "x.csv").write_text("a;near\nb;near\nc;far")
+    table = table_of(x=["a"] + ["b"] * 20 + ["c"])
+    first = released(table, hierarchies=tmp_path)
+    assert cells(first.table) == ["*"] + ["b"] * 20 + ["*"]
+    assert cells(released(table, first.state).table)[1:] == ["b"] * 20 + ["*"]
+
+
 SAVED = {
     "as ARX saves it": TREE,
     "commas": TREE.replace(";", ","),

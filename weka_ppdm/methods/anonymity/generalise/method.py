@@ -4,13 +4,12 @@ import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source, rows_by_key
@@ -20,7 +19,7 @@ from weka_ppdm.methods.anonymity.generalise.lattice import Lattice
 from weka_ppdm.methods.anonymity.generalise.search import KEPT, Found, LevelSearch
 from weka_ppdm.methods.anonymity.generalise.wishes import levels_text, wishes_for
 from weka_ppdm.methods.anonymity.levels import Ladder, Level
-from weka_ppdm.methods.anonymity.mondrian.axes import midpoints
+from weka_ppdm.methods.anonymity.mondrian.axes import midpoints, parsed_labels, with_labels
 from weka_ppdm.privacy.budget import as_typed
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation
@@ -172,14 +171,8 @@ class Generalisation(Anonymity[ChosenLevels]):
         return LevelSearch(lattice, allowed)
 
     def fitted_header(self, fit: ChosenLevels, header: Header, later: bool) -> Header:
-        attributes = list(header.attributes)
-        for index, labels in zip(self.covered(header), _parsed(fit.labels.tobytes()), strict=True):
-            name, weight = attributes[index].name, attributes[index].weight
-            if labels is not None:
-                attributes[index] = Attribute(
-                    name, Kind.NOMINAL, labels, labels_inferred=True, weight=weight
-                )
-        return replace(self.output_header(header), attributes=tuple(attributes))
+        attributes = with_labels(header, self.covered(header), fit.labels.tobytes())
+        return replace(self.output_header(header), attributes=attributes)
 
     def apply(
         self, fit: ChosenLevels, chunk: Chunk, randomness: RowRandomness, later: bool
@@ -191,7 +184,7 @@ class Generalisation(Anonymity[ChosenLevels]):
             column = table.columns[index] + 0.0
             if fit.levels[axis]:
                 codes = Level("", (), fit.spans[fit.spans[:, 0] == axis, 1:]).codes(column)
-                labels = _parsed(fit.labels.tobytes())[axis]
+                labels = parsed_labels(fit.labels.tobytes())[axis]
                 values = fit.midpoints if labels is None else np.arange(len(labels))
                 column = np.append(values, np.nan)[codes]
             columns[index] = np.where(hidden, np.nan, column)
@@ -256,9 +249,3 @@ def _report(search: LevelSearch, names: Sequence[str], ladders: Sequence[Ladder]
 def _level_text(name: str, ladder: Ladder, level: int) -> str:
     description = ladder.levels[level - 1].description if level else ""
     return f"{printable(name)}={level}" + f" ({description})" * bool(description)
-
-
-@lru_cache(maxsize=1)
-def _parsed(labels: bytes) -> list[tuple[str, ...] | None]:
-    """WEKA's test rows come one at a time, each with the same state."""
-    return [None if one is None else tuple(one) for one in json.loads(labels)]

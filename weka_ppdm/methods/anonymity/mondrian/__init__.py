@@ -1,1 +1,1 @@
-"""Mondrian. `cuts`, `gains` and `limits` load numba, and `hierarchy` polars: import them on use."""
+"""Mondrian. `cuts`, `foresight`, `gains` and `search` load numba: import them on use."""

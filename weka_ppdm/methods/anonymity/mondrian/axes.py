@@ -4,11 +4,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from weka_ppdm.data.columns import DAY, Floats, Integers
-from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.hierarchy import Hierarchy
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.exact import exact_formatter
@@ -101,6 +102,24 @@ def midpoints(attribute: Attribute, column: Floats, groups: Integers) -> Floats:
         step = 1 if (column % DAY > 0).any() else DAY
         middles = DatePattern(attribute.date_pattern).cut(np.floor(middles / step) * step)
     return np.where(2 * np.bincount(groups, known) > np.bincount(groups), middles, np.nan)
+
+
+def with_labels(header: Header, indices: Sequence[int], stored: bytes) -> tuple[Attribute, ...]:
+    """The header's attributes, of which those at `indices` are nominal if they have labels."""
+    attributes = list(header.attributes)
+    for index, labels in zip(indices, parsed_labels(stored), strict=True):
+        name, weight = attributes[index].name, attributes[index].weight
+        if labels is not None:
+            attributes[index] = Attribute(
+                name, Kind.NOMINAL, labels, labels_inferred=True, weight=weight
+            )
+    return tuple(attributes)
+
+
+@lru_cache(maxsize=1)
+def parsed_labels(stored: bytes) -> list[tuple[str, ...] | None]:
+    """WEKA's test rows come one at a time, each with the same state."""
+    return [None if one is None else tuple(one) for one in json.loads(stored)]
 
 
 def _distinct(keys: Floats) -> tuple[Floats, Floats]:

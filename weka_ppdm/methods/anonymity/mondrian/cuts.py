@@ -7,6 +7,7 @@ import numpy as np
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.methods.anonymity.constraints import Constraints, judge, settles
 from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES
+from weka_ppdm.methods.anonymity.mondrian.foresight import add_merits, stranding
 from weka_ppdm.methods.anonymity.mondrian.gains import (
     Forest,
     branch_gains,
@@ -18,6 +19,10 @@ from weka_ppdm.methods.compiling import allocating, allocating_inner
 
 # How many cuts along one attribute are tested against t, each in a stretch of its own.
 TRIES = 16
+# The width that a row is expected to lose, beyond what can be foreseen, when its region is halved.
+UNFORESEEN = 0.05
+# A region with room for more groups strands too few rows in other hierarchies to be worth counting.
+FORESEEN_GROUPS = 50
 
 
 class CutSearch(NamedTuple):
@@ -68,7 +73,8 @@ def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
     """The attribute, or -1, and how many rows of its line go left.
 
     Only when no other cut is allowed may one part equal values. A few of them then join the
-    rare values in a group, so that the others can keep their own label.
+    rare values in a group, so that the others can keep their own label. A hierarchy's branch may
+    lend rows at any time, since `_worth` knows what that costs.
     """
     size, constraints = end - start, search.constraints
     best, best_axis, best_cut = 0.0, -1, 0
@@ -76,25 +82,33 @@ def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
         if best_axis >= 0 or size < 2 * constraints.k:
             break
         for axis in range(len(search.kinds)):
-            if search.places[axis, start] == search.places[axis, end - 1]:
+            is_tree = search.kinds[axis] == BRANCHES
+            if search.places[axis, start] == search.places[axis, end - 1] or (
+                is_tree and among_equals
+            ):
                 continue
             rows = search.rows[axis, start:end]
             line, blocks, gains = _line_up(search, axis, start, end)
             first = _least_part(search, rows, line, False)
             last = size - _least_part(search, rows, line, True)
+            # 15 rows at k = 5 make three groups after a cut at 5, but two after one at 7.
+            (groups, spare), over = divmod(size, constraints.k), 0
             for cut in range(size):
-                if first <= cut <= last and (blocks[cut] == blocks[cut - 1]) == among_equals:
-                    # 15 rows at k = 5 make three groups after a cut at 5, but two after one at 7.
-                    gains[cut] *= (cut // constraints.k + (size - cut) // constraints.k) / (
-                        size // constraints.k
-                    )
-                else:
+                if not first <= cut <= last or (
+                    not is_tree and (blocks[cut] == blocks[cut - 1]) != among_equals
+                ):
                     gains[cut] = 0
+                elif over > spare:
+                    gains[cut] *= (groups - 1) / groups
+                over = over + 1 if over + 1 < constraints.k else 0
             for column in range(len(constraints.measured), search.values.shape[1]):
                 _forbid_unmixed(search.values[:, column], rows, line, gains)
             for _ in range(TRIES):
                 cut = int(gains.argmax())
-                if gains[cut] <= best:
+                worth = gains[cut]
+                if worth > 0 and len(search.forest.ends):
+                    worth = _worth(search, axis, start, line, blocks, gains, cut, best)
+                if worth <= best:
                     break
                 if constraints.t < 1:
                     _mark(search.part_of, rows, line, cut)
@@ -103,9 +117,43 @@ def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
                         reach = size // (2 * TRIES)
                         gains[max(cut - reach, 0) : cut + reach + 1] = 0
                         continue
-                best, best_axis, best_cut = gains[cut], axis, cut
+                best, best_axis, best_cut = worth, axis, cut
                 break
     return best_axis, best_cut
+
+
+@allocating_inner
+def _worth(
+    search: CutSearch,
+    axis: int,
+    start: int,
+    line: Integers,
+    blocks: Integers,
+    gains: Floats,
+    cut: int,
+    best: float,
+) -> float:
+    """A cut's gain for each unit of width that it costs. Only exact if it is above `best`.
+
+    A cut between branches gains what they do once they are all apart, so it costs that too.
+    """
+    size, end, k, part = len(line), start + len(line), search.constraints.k, 0
+    sizes, counts = np.zeros(blocks[-1] + 2, np.int64), np.zeros(blocks[-1] + 2, np.int64)
+    all_apart = search.kinds[axis] == BRANCHES and blocks[cut] != blocks[cut - 1]
+    for at in range(size):
+        part += at == cut or (all_apart and gains[at] > 0 and blocks[at] != blocks[at - 1])
+        search.part_of[search.rows[axis, start + line[at]]] = part
+        sizes[part] += 1
+    sizes, halvings = sizes[: part + 1], 0.0
+    for rows_in_part in sizes:
+        halvings += rows_in_part / size * np.log2(size / rows_in_part)
+    cost = UNFORESEEN * size * np.sqrt(halvings)
+    for other in range(len(search.kinds)):
+        matters = other == axis or size < FORESEEN_GROUPS * k
+        if matters and search.kinds[other] == BRANCHES and gains[cut] > best * cost:
+            rows, places = search.rows[other, start:end], search.places[other, start:end]
+            cost += max(stranding(search.forest, rows, places, search.part_of, sizes, counts, k), 0)
+    return float(gains[cut] / cost)
 
 
 @allocating_inner
@@ -152,9 +200,31 @@ def _line_up(
             line[at], blocks[at], leaves[at] = position, number, places[position]
             at += 1
     if kind == BRANCHES:
+        if viable[0] and blocks[size - constraints.k] == 0:
+            _put_lent_rows_last(search, axis, start, line, -keys.min() - size)
         width = forest.widths[level, int(places[0])]
-        return line, blocks, branch_gains(forest, leaves, blocks, viable, width, constraints.k)
+        return line, blocks, branch_gains(forest, leaves, blocks, viable, width)
     return line, blocks, set_gains(blocks, search.spans[axis])
+
+
+@allocating_inner
+def _put_lent_rows_last(
+    search: CutSearch, axis: int, start: int, line: Integers, common: int
+) -> None:
+    """The rows after the first `common` are too few for a group, and will borrow the nearest."""
+    end, merits = start + len(line), np.zeros(common)
+    for at in range(len(line)):
+        search.part_of[search.rows[axis, start + line[at]]] = at
+    for other in range(len(search.kinds)):
+        if search.kinds[other] == BRANCHES:
+            rows, places = search.rows[other, start:end], search.places[other, start:end]
+            add_merits(search.forest, rows, places, search.part_of, merits, search.constraints.k)
+    # Whole numbers use the sort that is compiled already.
+    keys, first = np.zeros(common, np.int64), line[0]
+    for at in range(common):
+        keys[at] = merits[at] * 1e9
+    for at, position in enumerate(np.argsort(keys, kind="mergesort")):
+        line[at] = first + position
 
 
 @allocating_inner
@@ -258,15 +328,14 @@ def _bound_range(places: Floats, cut: int, bounds: list[float]) -> None:
 
 @allocating_inner
 def _bound_blocks(search: CutSearch, axis: int, start: int, end: int, bounds: list[float]) -> None:
-    """Blocks that begin on the left go left. Any other value goes right, with the rare ones."""
+    """Blocks with a row on the left go left. Any other value goes right, with the rare ones."""
     forest, places = search.forest, search.places[axis, start:end]
     is_tree = search.kinds[axis] == BRANCHES
     level = meeting_level(forest, int(places[0]), int(places[-1])) - 1 if is_tree else 0
     done = -1
     for at in range(end - start):
         leaf = int(places[at])
-        if leaf >= done:
+        if leaf >= done and not search.part_of[search.rows[axis, start + at]]:
             done = forest.ends[level, leaf] if is_tree else leaf + 1
-            if not search.part_of[search.rows[axis, start + at]]:
-                bounds.append(float(forest.starts[level, leaf] if is_tree else leaf))
-                bounds.append(float(done))
+            bounds.append(float(forest.starts[level, leaf] if is_tree else leaf))
+            bounds.append(float(done))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.methods.compiling import allocating_inner
+from weka_ppdm.methods.compiling import allocating_inner, inner
 
 # What a range's width grows by when it also stands for a missing value.
 MISSING_WIDTH = 0.5
@@ -52,7 +52,7 @@ def set_gains(blocks: Integers, span: float) -> Floats:
 
 @allocating_inner
 def branch_gains(
-    forest: Forest, leaves: Floats, blocks: Integers, viable: Booleans, width: float, k: int
+    forest: Forest, leaves: Floats, blocks: Integers, viable: Booleans, width: float
 ) -> Floats:
     """Each block is a branch of one node, and those that are `viable` as a group come first.
 
@@ -61,7 +61,7 @@ def branch_gains(
     """
     size = len(blocks)
     gains = np.zeros(size)
-    start, total, latest = 0, 0.0, 0.0
+    start, total = 0, 0.0
     for end in range(1, size + 1):
         if viable[blocks[start]] and (end == size or blocks[end] != blocks[start]):
             first, last = int(leaves[start]), int(leaves[end - 1])
@@ -69,19 +69,15 @@ def branch_gains(
             if start == 0:
                 for cut in range(end):
                     gains[cut] = cut * narrowing
-            latest = (end - start) * narrowing
-            total += latest
+            total += (end - start) * narrowing
             start = end
-    # Too few rows are left over for a group, so the last viable branch must stay with them.
-    if 0 < size - start < k:
-        total -= latest
     for cut in range(1, min(start + 1, size)):
         if blocks[cut] != blocks[cut - 1]:
             gains[cut] = total * (1 - 1e-6 * abs(cut / size - 0.5))
     return gains
 
 
-@allocating_inner
+@inner
 def meeting_level(forest: Forest, first: int, last: int) -> int:
     level = 0
     while forest.ends[level, first] <= last:

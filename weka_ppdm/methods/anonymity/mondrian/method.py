@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -145,14 +144,8 @@ class Mondrian(Anonymity[Regions]):
         }
 
     def fitted_header(self, fit: Regions, header: Header, later: bool) -> Header:
-        attributes = list(header.attributes)
-        for index, labels in zip(self.covered(header), _parsed(fit.labels.tobytes()), strict=True):
-            name, weight = attributes[index].name, attributes[index].weight
-            if labels is not None:
-                attributes[index] = Attribute(
-                    name, Kind.NOMINAL, labels, labels_inferred=True, weight=weight
-                )
-        return replace(self.output_header(header), attributes=tuple(attributes))
+        attributes = axes.with_labels(header, self.covered(header), fit.labels.tobytes())
+        return replace(self.output_header(header), attributes=attributes)
 
     def apply(self, fit: Regions, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
         table, covered = chunk.table, self.covered(chunk.table.header)
@@ -199,9 +192,3 @@ def _labelled(
         )
         for axis, one in enumerate(attributes)
     ]
-
-
-@lru_cache(maxsize=1)
-def _parsed(labels: bytes) -> list[tuple[str, ...] | None]:
-    """WEKA's test rows come one at a time, each with the same state."""
-    return [None if one is None else tuple(one) for one in json.loads(labels)]
