@@ -107,10 +107,12 @@ class KAnonymity(PrivacyModel):
     mixed: tuple[str, ...] = option(
         "The attributes of which no class gives a value away.", default=(), canonical=_names
     )
+    unit: str | None = option("Whose rows count as one, if k does not count rows.", default=None)
 
     def __str__(self) -> str:
         secret = listed(self.sensitive)
         parts = [f"{self.k}-anonymous on {listed(self.quasi)}"]
+        parts += [f"counting each {listed([self.unit])} once"] if self.unit else []
         parts += [f"distinct {self.l}-diverse in {secret}"] * (self.l is not None)
         parts += [f"{self.t!r}-close in {secret}"] * (self.t is not None)
         if self.mixed:

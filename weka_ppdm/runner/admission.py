@@ -95,6 +95,8 @@ class Admission(Generic[Running]):
         scheme = self._checked(scheme, source.header)
         withheld = flagged - unseen - set(header.names_at(scheme.covered(source.header)))
         notify_left_out(withheld, found)
+        if (person := getattr(scheme, "person", None)) not in (None, "none"):
+            withheld |= {source.header.names[source.header.find_one(str(person))]} - spared
         return Admitted(scheme, source, withheld)
 
     def _of_later_rows(

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import MISSING, dataclass, fields, replace
 from enum import StrEnum
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.guarantee import Guarantee
@@ -148,11 +148,12 @@ class Scheme(ABC, Generic[Fit]):
 
     def needed(self, header: Header) -> list[int]:
         """The attributes that it must see, even if they are identifiers."""
-        return []
+        return [] if (index := self.person_index(header)) is None else [index]
 
     def person_index(self, header: Header) -> int | None:
         """The attribute by which it knows whose row it is. People may then have many rows."""
-        return None
+        person = getattr(self, "person", None)
+        return None if person in (None, "none") else header.find_one(str(person))
 
     def doubted(self, header: Header) -> list[int]:
         """The attributes whose declared labels it would publish, with nobody vouching for them."""
@@ -165,8 +166,9 @@ class Scheme(ABC, Generic[Fit]):
 
 def person_option() -> Any:
     return option(
-        "none lets people have several rows, and promises them less. By default a formal privacy "
-        "model refuses a table whose identifiers show that.",
+        "The attribute that tells whose row it is, so that the promise is to people and not to "
+        "rows. none lets people have several rows, and promises them less. By default a formal "
+        "privacy model refuses a table whose identifiers show that.",
         default=None,
         per_run=True,
     )
@@ -179,7 +181,7 @@ def train_only_option() -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Randomised(Scheme[Fit]):
-    person: Literal["none"] | None = person_option()
+    person: str | None = person_option()
     seed: int | None = option(
         "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.",
         default=None,

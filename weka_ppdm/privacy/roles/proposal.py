@@ -29,6 +29,8 @@ class Role(StrEnum):
     DROP = "drop"
     WEIGHT = "weight"
     HOUSEHOLD = "household"
+    PERSON = "person"
+    PSEUDONYM = "pseudonym"
 
     @property
     def is_released(self) -> bool:

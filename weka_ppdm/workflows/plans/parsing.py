@@ -19,7 +19,7 @@ from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.runner.settings import from_values
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, UsageError, listed, quoted, suggestion
-from weka_ppdm.workflows.plans import coarsening
+from weka_ppdm.workflows.plans import analyses, coarsening
 from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Plan, report_beside
 from weka_ppdm.workflows.reading import naming
 
@@ -39,7 +39,7 @@ READING_KEYS = {
 }
 _KEYS = (
     *("version", "input", "output", "report", "class", "clusters", "shared", "checked"),
-    *("person", "reading", "roles", "coarsen", "steps"),
+    *("person", "reading", "roles", "coarsen", "steps", "purpose", "recipient-report", "analyses"),
 )
 _IN_WORDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table"}
 
@@ -131,6 +131,11 @@ def _plan(document: dict[str, Any], path: Path) -> Plan:
         counts_rows=person == "none" or all(step.person == "none" for step in steps),
         class_attribute=class_attribute,
         clusters=clusters,
+        purpose=_get(document, "purpose", str) or "",
+        copy=_path(document, "recipient-report", path.parent)
+        if "recipient-report" in document
+        else None,
+        analyses=[analyses.parsed(one, released) for one in document.get("analyses", ())],
     )
 
 

@@ -12,6 +12,7 @@ from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.runner.settings import by_name
+from weka_ppdm.workflows.plans.analyses import Analysis
 from weka_ppdm.workflows.plans.coarsening import Rule
 
 FORMAT_VERSION = 1
@@ -35,6 +36,11 @@ class Plan:
     counts_rows: bool = False
     class_attribute: str | None = None
     clusters: int | None = None
+    derive: Mapping[str, object] = field(default_factory=dict)
+    purpose: str = ""
+    # The report for the recipient.
+    copy: Path | None = None
+    analyses: Sequence[Analysis] = ()
 
     @property
     def rows_apart(self) -> bool:

@@ -19,9 +19,7 @@ from weka_ppdm.data.models import KAnonymity, KMatching, TrajectoryAnonymity
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
-from weka_ppdm.evaluation.evaluator import Evaluator
-from weka_ppdm.evaluation.report import Treatment, release_report
-from weka_ppdm.evaluation.risk.audit import PLAIN, Audit, Design, audit, audit_source
+from weka_ppdm.evaluation.risk.audit import PLAIN, Audit, Design, audit_source
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, infers_types, write
 from weka_ppdm.formats.options import ReadOptions
@@ -30,7 +28,9 @@ from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, Notice, PPDMError, listed, notify, printable
 from weka_ppdm.workflows.audit import as_seen
 from weka_ppdm.workflows.plans import chain, intake, weights
+from weka_ppdm.workflows.plans.outcome import Made, Outcome, Threshold
 from weka_ppdm.workflows.plans.plan import Plan
+from weka_ppdm.workflows.plans.reporting import reports
 from weka_ppdm.workflows.reading import Reading, naming
 
 _DRAFTS = ".weka-ppdm-"
@@ -58,29 +58,23 @@ def release(plan: Plan, *, force: bool, formula_guard: bool = True) -> Released:
         write(final, draft, formula_guard=formula_guard)
         after = None if made.source_rows is None else _audited(draft, final.table, plan)
         after = after and replace(after, survey=weights.released_risk(made, raw, plan))
-        with naming(plan.input):
-            evaluation = Evaluator(table, plan.clusters).evaluate(
-                made,
-                rerun=lambda part: chain.protected(part, plan),
-            )
-        report = release_report(
-            original=plan.input.name,
-            release=plan.output.name,
-            guarantees=final.guarantees,
-            evaluation=evaluation,
+        thresholds: list[Threshold] = []
+        outcome = Outcome(
+            tables=[Made(plan, raw, final.table, made.source_rows)],
+            drafts=[draft],
+            raw=raw.keep(raw.header.find(table.header.names)),
+            release=made,
+            rerun=lambda part: chain.protected(chain.prepared(part, plan), plan),
             audit=after,
-            audit_before=after
-            and audit(
-                raw,
-                after.quasi,
-                after.sensitive or None,
-                weight=plan.weight,
-                household=plan.household,
-            ),
-            treatments=list(_treatments(raw, final.table, plan)),
-            notices=list(notices),
+            thresholds=thresholds,
         )
-        _keep(draft, report, plan, force)
+        target = table.header.class_index
+        named = None if target is None else table.header.names[target]
+        outcome = replace(outcome, raw=outcome.raw.with_class(named))
+        pages = reports(plan, outcome, notices)
+        _keep(draft, pages[plan.report], plan, force)
+        if plan.copy in pages:
+            plan.copy.write_text(pages[plan.copy], encoding="utf-8")
     return Released(final.guarantees, after)
 
 
@@ -159,17 +153,6 @@ class _Rereading:
             source = LocalSource.streaming(self._readings[typed])
             with naming(self._draft):
                 return audit_source(source, quasi, secret or None, None, design)
-
-
-def _treatments(raw: Table, released: Table, plan: Plan) -> Iterator[Treatment]:
-    steps = [one for one in released.guarantees if one.method != "plan"]
-    for name in raw.header.names:
-        done = [str(plan.coarsen[name])] if name in plan.coarsen else []
-        done += [one.method for one in steps if name in one.protected]
-        done += [weights.AVERAGED] * (name == plan.weight)
-        kept = ", then ".join(done) or "left as it was"
-        is_kept = name in released.header.positions
-        yield Treatment(name, plan.roles[name].value, kept if is_kept else "dropped")
 
 
 @contextmanager

@@ -23,7 +23,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
           new Parameter("algorithm", Type.TEXT, "auto", "auto is the most accurate. The others are readings of papers. It takes one of auto, lloyd, subsets, plusplus, grid, outliers.", "auto", "lloyd", "subsets", "plusplus", "grid", "outliers"),
           new Parameter("schedule", Type.TEXT, "uniform", "How the papers' algorithms share epsilon over their rounds. It takes one of uniform, halving.", "uniform", "halving"),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -135,17 +135,13 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("attributes");
   }
 
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 8)
+  public String getPerson() {
+    return option("person");
+  }
+
   public void setPerson(String value) {
     option("person", value);
-  }
-
-  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 8)
-  public weka.core.SelectedTag getPerson() {
-    return DECLARATION.choice("person", option("person"));
-  }
-
-  public void setPerson(weka.core.SelectedTag value) {
-    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {

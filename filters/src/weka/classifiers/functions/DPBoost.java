@@ -22,7 +22,7 @@ public class DPBoost extends weka.ppdm.PythonClassifier implements weka.core.Tec
           new Parameter("delta", Type.DOUBLE, "1.0E-8", "The chance that epsilon fails, which should be far below one over the number of rows. It takes a number, above 0 and at most 0.001."),
           new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -128,17 +128,13 @@ public class DPBoost extends weka.ppdm.PythonClassifier implements weka.core.Tec
     return DECLARATION.help("attributes");
   }
 
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 7)
+  public String getPerson() {
+    return option("person");
+  }
+
   public void setPerson(String value) {
     option("person", value);
-  }
-
-  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 7)
-  public weka.core.SelectedTag getPerson() {
-    return DECLARATION.choice("person", option("person"));
-  }
-
-  public void setPerson(weka.core.SelectedTag value) {
-    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {

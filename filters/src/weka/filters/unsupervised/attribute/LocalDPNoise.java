@@ -20,7 +20,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
           new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
           new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
@@ -88,17 +88,13 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("attributes");
   }
 
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 5)
+  public String getPerson() {
+    return option("person");
+  }
+
   public void setPerson(String value) {
     option("person", value);
-  }
-
-  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 5)
-  public weka.core.SelectedTag getPerson() {
-    return DECLARATION.choice("person", option("person"));
-  }
-
-  public void setPerson(weka.core.SelectedTag value) {
-    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {

@@ -24,7 +24,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
           new Parameter("rule", Type.TEXT, "", "What every row obeys, as in \"0 <= discharged - admitted <= 90\" or \"not (sex = M and pregnant = yes)\". It is public, so it must not be read from the data. It takes text."),
           new Parameter("rows", Type.INT, "", "How many rows to draw. By default, a noisy count of the input's. It takes a whole number, at least 1 and at most 1e+09."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes one of none.", "", "none"),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("later", Type.TEXT, "refuse", "What to do with later rows, such as a test set's. pass leaves them raw, for testing. It takes one of refuse, pass.", "refuse", "pass"),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
@@ -165,17 +165,13 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("attributes");
   }
 
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 9)
+  public String getPerson() {
+    return option("person");
+  }
+
   public void setPerson(String value) {
     option("person", value);
-  }
-
-  @OptionMetadata(displayName = "person", description = "none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 9)
-  public weka.core.SelectedTag getPerson() {
-    return DECLARATION.choice("person", option("person"));
-  }
-
-  public void setPerson(weka.core.SelectedTag value) {
-    option("person", Declaration.chosen(value));
   }
 
   public String personTipText() {
