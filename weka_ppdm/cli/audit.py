@@ -33,6 +33,10 @@ def audit(
     require_t: Annotated[
         float | None, typer.Option(metavar="X", help="Exit with 1 if t is more.")
     ] = None,
+    person: Annotated[
+        str | None,
+        typer.Option(metavar="ATTRIBUTE", help="Whose row it is, to count people and not rows."),
+    ] = None,
     weight: Annotated[
         str | None, typer.Option(metavar="ATTRIBUTE", help="How many people each row stands for.")
     ] = None,
@@ -65,7 +69,11 @@ def audit(
     if sensitive is None and (require_l is not None or require_t is not None):
         raise UsageError("--require-l and --require-t need --sensitive.")
     design = Design(
-        weight=weight, household=household, blanks=blanks, sampling_fraction=sampling_fraction
+        person=None if person == "none" else person,
+        weight=weight,
+        household=household,
+        blanks=blanks,
+        sampling_fraction=sampling_fraction,
     )
     if risks is not None:
         if not design.is_survey:

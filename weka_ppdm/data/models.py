@@ -34,7 +34,7 @@ class Counts(Protocol):
     """Finished rows, counted by code that no method's search shares."""
 
     def worst_class(
-        self, quasi: Sequence[str], sensitive: Sequence[str], mixed: Sequence[str]
+        self, quasi: Sequence[str], sensitive: Sequence[str], mixed: Sequence[str], unit: str | None
     ) -> WorstClass: ...
 
     def fewest_matches(self, quasi: Sequence[str]) -> int: ...
@@ -107,6 +107,7 @@ class KAnonymity(PrivacyModel):
     mixed: tuple[str, ...] = option(
         "The attributes of which no class gives a value away.", default=(), canonical=_names
     )
+    # With a unit, the l values of a class, or the two of a mixed one, are those of as many people.
     unit: str | None = option("Whose rows count as one, if k does not count rows.", default=None)
 
     def __str__(self) -> str:
@@ -128,7 +129,8 @@ class KAnonymity(PrivacyModel):
 
     def holds(self, counts: Counts) -> bool:
         demanding = self.l is not None or self.t is not None
-        worst = counts.worst_class(self.quasi, self.sensitive if demanding else (), self.mixed)
+        measured = self.sensitive if demanding else ()
+        worst = counts.worst_class(self.quasi, measured, self.mixed, self.unit)
         return (
             worst.size >= self.k
             and worst.mixed

@@ -14,6 +14,11 @@ from weka_ppdm.data.table import Table
 
 def ranks(column: Column) -> Integers:
     """Each value's place among the distinct ones, with -1 for missing."""
+    if column.dtype == object:
+        # Far quicker than sorting every row's text.
+        texts = column.tolist()
+        order = {text: place for place, text in enumerate(sorted(set(texts) - {None}))}
+        return np.array([order.get(text, -1) for text in texts], np.int64)
     known, places = is_known(column), np.full(len(column), -1)
     places[known] = np.unique(column[known], return_inverse=True)[1]
     return places

@@ -10,7 +10,9 @@ from weka_ppdm.data.models import WorstClass
 from weka_ppdm.engines.source import Source
 from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.census import Census
+from weka_ppdm.privacy.headcounts import Headcount
 from weka_ppdm.privacy.matches import matching_rows
+from weka_ppdm.privacy.people import People
 from weka_ppdm.privacy.trajectories import crowd_sizes
 
 
@@ -19,8 +21,10 @@ class RowCounts:
     rows: Source
 
     def worst_class(
-        self, quasi: Sequence[str], sensitive: Sequence[str], mixed: Sequence[str]
+        self, quasi: Sequence[str], sensitive: Sequence[str], mixed: Sequence[str], unit: str | None
     ) -> WorstClass:
+        if unit is not None:
+            return self._worst_by_people(quasi, sensitive, mixed, unit)
         header = self.rows.header
         census = Census.of(self.rows, [header.find(quasi)], header.find([*sensitive, *mixed]))
         spreads = [census.spread(one) for one in header.find(sensitive)]
@@ -29,6 +33,19 @@ class RowCounts:
             min((one.diversity for one in spreads), default=math.inf),
             max((one.distance for one in spreads), default=0.0),
             not any(map(census.disclosed_rows, header.find(mixed))),
+        )
+
+    def _worst_by_people(
+        self, quasi: Sequence[str], sensitive: Sequence[str], mixed: Sequence[str], unit: str
+    ) -> WorstClass:
+        table = self.rows.collect("Counting people").table
+        named = {x.name: (x, table.columns[at]) for at, x in enumerate(table.header.attributes)}
+        heads = Headcount.on((named[name][1] for name in quasi), People.named_by(*named[unit]))
+        return WorstClass(
+            int(heads.sizes.min()),
+            min((heads.diversity(*named[name]) for name in sensitive), default=math.inf),
+            self.worst_class(quasi, sensitive, (), None).distance if sensitive else 0.0,
+            not any(heads.disclosed_rows(*named[name]) for name in mixed),
         )
 
     def fewest_matches(self, quasi: Sequence[str]) -> int:

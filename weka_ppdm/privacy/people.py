@@ -10,6 +10,7 @@ from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.option_text import number_text
 from weka_ppdm.data.spellings import meaning_of
 from weka_ppdm.privacy.anonymity import ranks
+from weka_ppdm.support.errors import DataError, counted, quoted
 
 
 def plain_key(text: str) -> str:
@@ -47,6 +48,20 @@ class People:
     # For each row, a number from 0 to below `count`. Some people may have no row.
     of_row: Integers
     count: int
+
+    @classmethod
+    def named_by(cls, attribute: Attribute, column: Column) -> "People":
+        """Every row must have a key."""
+        if attribute.holds_objects and attribute.kind is not Kind.STRING:
+            raise DataError(f"{quoted(attribute.name)} is {attribute.kind}, so it is no key.")
+        keys, of_row = keys_in(attribute, column)
+        if len(bad := np.flatnonzero(of_row < 0)):
+            raise DataError(
+                f"{quoted(attribute.name)} is missing in row {bad[0] + 1:,}, and in "
+                f"{counted(len(bad), 'row')} in all, so people cannot be counted. Fill it in, or "
+                "take those rows out."
+            )
+        return cls(of_row, len(keys))
 
     @cached_property
     def sizes(self) -> Integers:

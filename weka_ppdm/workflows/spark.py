@@ -74,8 +74,8 @@ class Spark:
     ) -> Audit:
         if design.needs_all_rows:
             raise UsageError(
-                "--weight, --household and --blanks any need all the rows on one machine. "
-                "Leave out --spark."
+                "--person, --weight, --household and --blanks any need all the rows on one "
+                "machine. Leave out --spark."
             )
         with self._cluster() as cluster:
             from weka_ppdm.engines.spark.source import SparkSource

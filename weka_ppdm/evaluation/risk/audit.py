@@ -14,13 +14,15 @@ from weka_ppdm.data.models import T_TOLERANCE
 from weka_ppdm.data.table import Table, require_table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
-from weka_ppdm.evaluation.risk.suppression import suppressed_classes
+from weka_ppdm.evaluation.risk.suppression import suppressed_classes, suppressed_rows
 from weka_ppdm.evaluation.risk.survey import SurveyRisk, survey_risk
 from weka_ppdm.evaluation.risk.uniques import PopulationUniques, population_uniques
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
 from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
+from weka_ppdm.privacy.headcounts import Headcount
 from weka_ppdm.privacy.matches import matching_rows
+from weka_ppdm.privacy.people import People
 from weka_ppdm.support.errors import DataError, UsageError, counted, notify, printable, quoted
 
 FORMAT_VERSION = 1
@@ -30,8 +32,9 @@ _LEAST_FRACTION = 1e-12
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    """How the rows were sampled, and how their blanks are read."""
+    """Whose the rows are, how they were sampled, and how their blanks are read."""
 
+    person: str | None = None
     weight: str | None = None
     household: str | None = None
     blanks: str = "own"
@@ -48,6 +51,11 @@ class Design:
                 f"The sampling fraction must be from {_LEAST_FRACTION:g} to 1, such as 0.01 for "
                 f"one person in a hundred, not {fraction!r}."
             )
+        if self.person is not None and (self.is_survey or self.blanks == "any" or fraction):
+            raise UsageError(
+                "A weight, a household, a sampling fraction and blanks = any take each row for "
+                "one person. Leave them out, or leave person out."
+            )
 
     @property
     def is_survey(self) -> bool:
@@ -55,7 +63,7 @@ class Design:
 
     @property
     def needs_all_rows(self) -> bool:
-        return self.is_survey or self.blanks == "any"
+        return self.is_survey or self.blanks == "any" or self.person is not None
 
     def named_in(self, header: Header) -> "Design":
         """With names where there were positions."""
@@ -66,7 +74,7 @@ class Design:
         weight, household = name(self.weight, Kind.NUMERIC), name(self.household, *_KINDS)
         if weight is not None and weight == household:
             raise UsageError(f"{quoted(weight)} cannot be both the weight and the household.")
-        return replace(self, weight=weight, household=household)
+        return replace(self, person=name(self.person, *_KINDS), weight=weight, household=household)
 
 
 PLAIN = Design()
@@ -82,6 +90,21 @@ class Blame:
     unique_rows_without: int
     k_without: int
     mean_risk_without: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class PeopleRisk:
+    """What only a key can tell."""
+
+    person: str
+    count: int
+    # Those who are alone in some group.
+    unique: int
+    # By all their rows together: people are alike if their rows are in the same groups.
+    joined_k: int
+    joined_unique: int
+    # If they must also have as many rows in each.
+    joined_unique_with_counts: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +137,8 @@ class Audit:
     # The strict k of the other rows, if there are any.
     unsuppressed_k: int | None
     population_uniques: PopulationUniques | None
+    # With it, k, l, the risks and the sizes of groups count people.
+    people: PeopleRisk | None = None
     survey: SurveyRisk | None = None
     row_risks: Table | None = field(default=None, repr=False, compare=False)
 
@@ -144,15 +169,15 @@ class Audit:
         return "\n".join(printable(line) for part in parts for line in part())
 
     def _figures(self) -> Iterator[str]:
-        yield f"Audit of {self.rows:,} rows, in {self.groups:,} groups that look alike"
+        whose = f" of {self.people.count:,} people by {self.people.person}" if self.people else ""
+        yield f"Audit of {self.rows:,} rows{whose}, in {self.groups:,} groups that look alike"
         yield f"  Quasi-identifiers: {', '.join(self.quasi)}"
         if self.sensitive:
             yield f"  Sensitive:         {', '.join(self.sensitive)}"
         yield f"  Not checked:       {', '.join(self.unchecked) or '(no attribute)'}"
         loose = "rows match the rarest row, if a blank matches any value"
-        figures = [
-            ("k", f"{self.k:,}", loose if self.blanks == "any" else "rows in the smallest group")
-        ]
+        strict = f"{self._unit} in the smallest group"
+        figures = [("k", f"{self.k:,}", loose if self.blanks == "any" else strict)]
         if self.l is not None and self.t is not None:
             # Rounded up, so that the printed t holds.
             t = np.ceil((self.t - T_TOLERANCE) * 1e4) / 1e4
@@ -160,13 +185,36 @@ class Audit:
                 ("l", f"{self.l:,}", "distinct sensitive values in the least diverse group"),
                 ("t", f"{t:z.4f}", "is the farthest that a group's sensitive values are from all"),
             ]
+        unique, of = (
+            (self.people.unique, self.people.count)
+            if self.people
+            else (self.unique_rows, self.rows)
+        )
         risks = [
-            ("Unique rows", f"{self.unique_rows:,}", f"or {self.unique_rows / self.rows:.1%}"),
+            (f"Unique {self._unit}", f"{unique:,}", f"or {unique / of:.1%}"),
             ("Highest risk", _share(self.highest_risk), "chance of finding a given person's row"),
-            ("Mean risk", _share(self.mean_risk), "of rows would be found by guessing in groups"),
+            (
+                "Mean risk",
+                _share(self.mean_risk),
+                f"of {self._unit} would be found by guessing in groups",
+            ),
         ]
         figures += [(name, figure, meaning + self._rule) for name, figure, meaning in risks]
         yield from (_line(*figure) for figure in figures)
+        if people := self.people:
+            yield ""
+            yield f"By all their rows together, as whoever has {people.person} can join them"
+            yield _line("k", f"{people.joined_k:,}", "people have rows in just the same groups")
+            share = people.joined_unique / people.count
+            meaning = (
+                f"or {share:.1%}, and {people.joined_unique_with_counts:,} if the number of their "
+                "rows is known too"
+            )
+            yield _line("Unique people", f"{people.joined_unique:,}", meaning)
+
+    @property
+    def _unit(self) -> str:
+        return "people" if self.people else "rows"
 
     @property
     def _rule(self) -> str:
@@ -180,7 +228,7 @@ class Audit:
             meaning = "rows have a * or a blank for every quasi-identifier"
             yield _line("Suppressed", f"{self.suppressed_rows:,}", meaning)
             if self.unsuppressed_k is not None:
-                meaning = "rows in the smallest group that is not suppressed"
+                meaning = f"{self._unit} in the smallest group that is not suppressed"
                 yield _line("k of the rest", f"{self.unsuppressed_k:,}", meaning)
 
     def _sampling(self) -> Iterator[str]:
@@ -231,6 +279,7 @@ def audit(
     quasi: Selection,
     sensitive: Selection | None = None,
     *,
+    person: str | None = None,
     weight: str | None = None,
     household: str | None = None,
     blanks: str = "own",
@@ -238,13 +287,18 @@ def audit(
 ) -> Audit:
     """Count k, l and t. With several sensitive attributes, l and t are those of the worst.
 
+    `person` names the key of people with several rows, who then count once, and gives `people`.
     `weight` and `household` name a survey's attributes, and give `survey` and `row_risks`.
     `sampling_fraction` gives `population_uniques`. With `blanks="any"`, a missing quasi-identifier
     matches any value, which is sdcMicro's weaker rule.
     """
     table = require_table(table, "audit")
     design = Design(
-        weight=weight, household=household, blanks=blanks, sampling_fraction=sampling_fraction
+        person=person,
+        weight=weight,
+        household=household,
+        blanks=blanks,
+        sampling_fraction=sampling_fraction,
     )
     return audit_source(LocalSource.of(table), quasi, sensitive, most_values=None, design=design)
 
@@ -266,6 +320,11 @@ def audit_source(
         raise UsageError("An audit needs a quasi-identifier. Name one with quasi.")
     if both := header.names_at(set(known) & set(secret)):
         raise UsageError(f"{quoted(both[0])} cannot be both sensitive and a quasi-identifier.")
+    if design.person in header.names_at(known + secret):
+        raise UsageError(
+            f"{quoted(str(design.person))} tells whose row it is. Leave it out of quasi and "
+            "sensitive."
+        )
     if not rows:
         raise DataError("The table has no rows to audit.")
     if set(EDGES) <= set(header.names):
@@ -273,12 +332,13 @@ def audit_source(
             "An audit counts rows that look alike. A cloak promises more: that k users share a "
             "whole trajectory. Count that with evaluate."
         )
-    census = Census.of(source, [known, *([index] for index in known)], secret)
+    blamed = known if design.person is None else []
+    census = Census.of(source, [known, *([index] for index in blamed)], secret)
     spreads = {header.names[one]: census.spread(one, most_values) for one in secret}
     sizes = census.group_sizes(0)
     blames = [
         _blame(name, census.group_sizes(part), census.group_sizes(0, without=part), rows)
-        for part, name in enumerate(header.names_at(known), 1)
+        for part, name in enumerate(header.names_at(blamed), 1)
     ]
     unchecked = header.names_at(sorted(set(range(len(header.names))) - {*known, *secret}))
     suppressed, fraction = suppressed_classes(source, known), design.sampling_fraction
@@ -303,7 +363,56 @@ def audit_source(
         unsuppressed_k=min(sizes - suppressed, default=None),
         population_uniques=None if fraction is None else population_uniques(sizes, fraction),
     )
+    if design.person is not None:
+        return _by_people(found, source, design.person)
     return _by_design(found, source, design) if design.needs_all_rows else found
+
+
+def _by_people(found: Audit, source: Source, person: str) -> Audit:
+    """A group's size is its people, and a person's risk is that of their smallest group."""
+    needed = sorted(source.header.find([person, *found.quasi, *found.sensitive]))
+    table = source.keep(needed).collect("Counting people").in_order().table
+    named = {x.name: (x, table.columns[at]) for at, x in enumerate(table.header.attributes)}
+    people = People.named_by(*named[person])
+    codes = {name: ranks(named[name][1]).astype(float) for name in found.quasi}
+    heads = Headcount.on(codes.values(), people)
+
+    def blame(name: str) -> Blame:
+        alone = Headcount.on([codes[name]], people)
+        without = Headcount.on((codes[other] for other in codes if other != name), people)
+        return Blame(
+            attribute=name,
+            values=len(alone.sizes),
+            unique_rows_alone=alone.lone_rows,
+            unique_rows_without=without.lone_rows,
+            k_without=int(without.sizes.min()),
+            mean_risk_without=without.mean_risk,
+        )
+
+    k, sizes = int(heads.sizes.min()), heads.sizes[heads.classes.of_row]
+    shown = np.delete(sizes, suppressed_rows(table, table.header.find(found.quasi)))
+    joined, with_counts = (heads.joined(repeats=x).sizes for x in (False, True))
+    return replace(
+        found,
+        k=k,
+        l=min((heads.diversity(*named[name]) for name in found.sensitive), default=None),
+        disclosed_rows={name: heads.disclosed_rows(*named[name]) for name in found.sensitive},
+        unique_rows=heads.lone_rows,
+        highest_risk=1 / k,
+        mean_risk=heads.mean_risk,
+        singling_out=_worst_first(list(map(blame, found.quasi))),
+        rows_by_group_size=dict(sorted(Counter(sizes.tolist()).items())),
+        strict_k=k,
+        unsuppressed_k=int(shown.min()) if len(shown) else None,
+        people=PeopleRisk(
+            person=person,
+            count=people.count,
+            unique=int(np.sum(heads.smallest == 1)),
+            joined_k=int(joined.min()),
+            joined_unique=int(np.sum(joined == 1)),
+            joined_unique_with_counts=int(np.sum(with_counts == 1)),
+        ),
+    )
 
 
 def _by_design(found: Audit, source: Source, design: Design) -> Audit:

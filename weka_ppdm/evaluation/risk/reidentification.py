@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weka_ppdm.data.columns import Integers
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.models import KAnonymity, TrajectoryAnonymity
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.figures import NotMeasuredError, Reidentification
-from weka_ppdm.privacy.anonymity import EquivalenceClasses
+from weka_ppdm.privacy.headcounts import Headcount
+from weka_ppdm.privacy.people import People
+from weka_ppdm.support.errors import quoted
 
 
 def reidentification(
@@ -23,21 +24,27 @@ def reidentification(
             raise NotMeasuredError("k counts users' whole trajectories here, and not rows")
         raise NotMeasuredError("no Guarantee promises k for these rows")
     quasi = tuple(name for name in promises[-1].quasi if name in released.header.positions)
-    before, after = _group_sizes(original, quasi), _group_sizes(released, quasi)
+    unit = promises[-1].unit
+    if unit is not None and not all(unit in x.header.positions for x in (original, released)):
+        raise NotMeasuredError(
+            f"k counts people by {quoted(unit)}, without which their rows cannot be told apart"
+        )
+    before, after = _headcount(original, quasi, unit), _headcount(released, quasi, unit)
     return Reidentification(
         quasi=quasi,
         promised_k=promises[-1].k,
-        k=int(after.min()),
-        unique_rows=int(np.sum(after == 1)),
-        highest_risk=1 / int(after.min()),
-        mean_risk=len(after) / len(released),
-        unique_rows_before=int(np.sum(before == 1)),
-        mean_risk_before=len(before) / len(original),
+        k=int(after.sizes.min()),
+        unique_rows=after.lone_rows,
+        highest_risk=1 / int(after.sizes.min()),
+        mean_risk=after.mean_risk,
+        unique_rows_before=before.lone_rows,
+        mean_risk_before=before.mean_risk,
     )
 
 
-def _group_sizes(table: Table, quasi: Sequence[str]) -> Integers:
-    positions = table.header.positions
-    return EquivalenceClasses.on(
-        table, [positions[name] for name in quasi if name in positions]
-    ).sizes
+def _headcount(table: Table, quasi: Sequence[str], unit: str | None) -> Headcount:
+    positions, people = table.header.positions, People(np.arange(len(table)), len(table))
+    if unit is not None:
+        at = positions[unit]
+        people = People.named_by(table.header.attributes[at], table.columns[at])
+    return Headcount.on((table.columns[positions[x]] for x in quasi if x in positions), people)
