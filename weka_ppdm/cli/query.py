@@ -10,7 +10,7 @@ from weka_ppdm.cli import console, flags
 from weka_ppdm.data.options import options_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.methods.differential.queries.query import Query
-from weka_ppdm.privacy.ledger import ADD_REMOVE, RELATIONS, Statement, cost_text
+from weka_ppdm.privacy.ledger import ADD_REMOVE, RELATIONS, Statement, cost_text, unit_text
 from weka_ppdm.privacy.selection import USUAL_DELTA
 from weka_ppdm.support.errors import Notice, UsageError, notify
 from weka_ppdm.workflows.queries.ledger import Ledger, receipt
@@ -115,6 +115,7 @@ def _show(statement: Statement, as_json: bool) -> None:
             ("Budget:", cost_text(statement.budget, statement.delta_budget)),
             ("Left:", cost_text(statement.left, statement.delta_left)),
             ("Neighbours:", statement.neighbours),
+            ("Counts:", unit_text(statement.unit) if statement.history else "nothing yet"),
         ]
     )
     if statement.history:

@@ -191,12 +191,21 @@ class DifferentialPrivacy(PrivacyModel):
         "The tables that it compares.", default=Neighbours.ADD_REMOVE, canonical=Neighbours
     )
     local: bool = option("Whether each row is randomised on its own.", default=False)
+    unit: str | None = option("Whose rows count as one, if it does not count rows.", default=None)
+    max_rows: int = option("How many of a person's rows are used.", default=1, at_least=1)
 
     def __str__(self) -> str:
         kind = "local differential privacy" if self.local else "differential privacy"
         slack = f"delta = {self.delta!r}" if self.delta else "pure"
         replaced = self.neighbours is Neighbours.REPLACE_ONE
         compared = "any row against any other" if replaced else "one added or removed row"
+        if self.unit is not None:
+            person = f"person (each {listed([self.unit])})"
+            compared = (
+                f"the values in all rows of one {person}, but not their number"
+                if replaced
+                else f"one added or removed {person} with all their rows"
+            )
         return f"{self.epsilon!r}-{kind} ({slack}), for {compared}"
 
 

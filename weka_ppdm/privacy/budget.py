@@ -6,6 +6,10 @@ which promises nothing, draws the same distributions from its own stream.
 
 How a budget is split may follow from earlier noisy answers. The shares still add up to the whole,
 which is all that epsilon or rho needs (Rogers and others, 2016; Feldman and Zrnic, 2021).
+
+Amounts and sensitivities are for one row. A person has up to m rows, so a row gets epsilon / m, or
+rho / m^2, which group privacy turns back into the whole (Bun and Steinke, 2016). Delta is never
+multiplied up that way: it stays the person's, and `concentrated` and `frequent` spend it as such.
 """
 
 import math
@@ -18,6 +22,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.privacy.randomness import Randomness
 
 Noise = Callable[[Integers], Integers]
@@ -36,11 +41,18 @@ class Budget:
     spent: list[tuple[str, Fraction]] = field(default_factory=list)
     # The chance that the promise may fail, which is split and spent once too.
     delta: Fraction = Fraction(0)
+    # The most rows that one person has.
+    max_rows: int = 1
     _used: bool = False
 
     @staticmethod
-    def of(epsilon: float, randomness: Randomness, delta: float = 0) -> "Budget":
-        return Budget(as_typed(epsilon), randomness, delta=as_typed(delta))
+    def of(epsilon: float, randomness: Randomness, delta: float = 0, max_rows: int = 1) -> "Budget":
+        """`epsilon` and `delta` are for a person of `max_rows` rows at most."""
+        return Budget(as_typed(epsilon) / max_rows, randomness, [], as_typed(delta), max_rows)
+
+    @staticmethod
+    def paying(cost: DifferentialPrivacy, randomness: Randomness) -> "Budget":
+        return Budget.of(cost.epsilon, randomness, cost.delta, cost.max_rows)
 
     @property
     def amount(self) -> float:
@@ -49,9 +61,9 @@ class Budget:
     def concentrated(self, share: float = 1) -> "ConcentratedBudget":
         """The rho that epsilon and this share of delta pay for, with the rest of delta."""
         self._use()
-        paid = self.delta * Fraction(share)
-        rho = Fraction(rho_for(self.amount, float(paid)))
-        return ConcentratedBudget(rho, self.randomness, self.spent, self.delta - paid)
+        paid, rows = self.delta * Fraction(share), self.max_rows
+        rho = Fraction(rho_for(float(self.exact * rows), float(paid))) / rows**2
+        return ConcentratedBudget(rho, self.randomness, self.spent, self.delta - paid, rows)
 
     def split(self, *weights: float, deltas: Sequence[float] | None = None) -> list[Self]:
         """Shares in proportion to `weights`, which may depend on noisy answers but not on rows.
@@ -110,10 +122,11 @@ class Budget:
     def frequent(self, purpose: str, counts: Integers) -> Booleans:
         """Which keys may be shown, of those that the rows have. A row counts for one key.
 
-        A key that other rows have too is a noisy count like any other. One that only the added row
-        has passes with a chance of delta at most (Korolova and others, 2009).
+        A key that other people have too is a noisy count like any other. The added person alone has
+        m keys at most, with m rows at most in each, and any of those passes with a chance of
+        delta / m at most (Korolova and others, 2009).
         """
-        least = 1 + math.ceil(self.exceeded(float(self.delta)))
+        least = self.max_rows + math.ceil(self.exceeded(float(self.delta / self.max_rows)))
         return (self.noisy(purpose, counts) > least) & (counts > 0)
 
     def choose(
@@ -150,7 +163,9 @@ class Budget:
     def _shares(self, amounts: Sequence[Fraction], deltas: Sequence[Fraction]) -> list[Self]:
         self._use()
         return [
-            type(self)(amount, self.randomness.keyed(f"share {number}"), self.spent, delta)
+            type(self)(
+                amount, self.randomness.keyed(f"share {number}"), self.spent, delta, self.max_rows
+            )
             for number, (amount, delta) in enumerate(zip(amounts, deltas, strict=True))
         ]
 

@@ -11,6 +11,7 @@ from weka_ppdm.data.columns import Integers
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.table import Table, codes_among
 from weka_ppdm.engines.source import Chunk, Source
+from weka_ppdm.privacy.units import once_for_each
 from weka_ppdm.support.errors import listed, notify, quoted
 
 # A label with fewer rows shows that one of a handful of people is in the table.
@@ -79,9 +80,16 @@ def _in_a_safe_order(uses: Sequence[LabelUse]) -> dict[str, Attribute]:
     }
 
 
-def as_public(source: Source, indices: Collection[int], fixed: Collection[str] = ()) -> Source:
-    """With these attributes marked if their labels look inferred, and else in a safe order."""
-    uses = label_uses(source, indices)
+def as_public(
+    source: Source, indices: Collection[int], fixed: Collection[str] = (), key: str | None = None
+) -> Source:
+    """With these attributes marked if their labels look inferred, and else in a safe order.
+
+    With a person's `key`, a label is rare if few people have it. The rows must not be capped yet,
+    or a rare label that the cap left unused would pass for a declared one.
+    """
+    nominal = [index for index in source.header.of_kind(Kind.NOMINAL) if index in indices]
+    uses = label_uses(once_for_each(source, key, nominal) if key and nominal else source, nominal)
     ordered = {name: one for name, one in _in_a_safe_order(uses).items() if name not in fixed}
     inferred = [use.attribute for use in uses if use.looks_inferred]
     marked = {one.name: replace(one, labels_inferred=True) for one in inferred}

@@ -40,6 +40,7 @@ _UPGRADE = (
     "ALTER TABLE ledger ADD COLUMN delta_budget TEXT NOT NULL DEFAULT '0'",
     "ALTER TABLE ledger ADD COLUMN delta_remaining TEXT NOT NULL DEFAULT '0'",
     "ALTER TABLE charges ADD COLUMN delta TEXT NOT NULL DEFAULT '0'",
+    "ALTER TABLE charges ADD COLUMN unit TEXT",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _AMOUNT = re.compile(r"[0-9]+(/[1-9][0-9]*)?")
@@ -51,6 +52,8 @@ class Charge:
     cost: Fraction
     purpose: str
     delta: Fraction
+    # The attribute by which it counted people, if it did not count rows.
+    unit: str | None
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,15 @@ class Statement:
     delta_budget: Fraction
     delta_left: Fraction
 
+    @property
+    def unit(self) -> str | None:
+        """The attribute by which all charges count people, if they do. The first one decides."""
+        return self.history[0].unit if self.history else None
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "neighbours": self.neighbours,
+            "unit": self.unit,
             "budget": float(self.budget),
             "left": float(self.left),
             "delta_budget": float(self.delta_budget),
@@ -141,6 +150,8 @@ class LedgerFile:
         with self._transaction("IMMEDIATE") as database:
             before = self._read(database)
             cost, delta = self._cost(before, model)
+            if before.history and model.unit != before.unit:
+                raise self._other_unit(before.unit, model.unit)
             if cost > before.left:
                 doubled = "" if model.neighbours == before.neighbours else " (twice its epsilon)"
                 raise DataError(
@@ -159,8 +170,8 @@ class LedgerFile:
             for command in _UPGRADE if _setting(database, "user_version") < FORMAT_VERSION else ():
                 database.execute(command)
             now = datetime.now(UTC).isoformat(timespec="seconds")
-            row = (now, str(cost), printable(purpose), str(delta))
-            database.execute("INSERT INTO charges VALUES (NULL, ?, ?, ?, ?)", row)
+            row = (now, str(cost), printable(purpose), str(delta), model.unit)
+            database.execute("INSERT INTO charges VALUES (NULL, ?, ?, ?, ?, ?)", row)
             left = (str(before.left - cost), str(before.delta_left - delta))
             database.execute("UPDATE ledger SET remaining = ?, delta_remaining = ?", left)
             return self._read(database)
@@ -173,7 +184,7 @@ class LedgerFile:
         if model.neighbours == statement.neighbours:
             return as_typed(model.epsilon), as_typed(model.delta)
         if model.neighbours == ADD_REMOVE:
-            # To replace a row is to remove one and add one.
+            # To replace a row, or a person, is to remove one and add one.
             return 2 * as_typed(model.epsilon), _delta_for_two_rows(model)
         raise UsageError(
             f"This release shows the exact number of rows, which {self._name} promises to hide, "
@@ -213,20 +224,23 @@ class LedgerFile:
         if (version := _setting(database, "user_version")) > FORMAT_VERSION:
             raise DataError(f"{self._name} comes from a newer weka-ppdm. Upgrade to use it.")
         old = version < FORMAT_VERSION
-        deltas, delta = ("'0', '0'", "'0'") if old else ("delta_budget, delta_remaining", "delta")
+        deltas = "'0', '0'" if old else "delta_budget, delta_remaining"
+        newer = "'0', NULL" if old else "delta, unit"
         totals = database.execute(f"SELECT neighbours, budget, remaining, {deltas} FROM ledger")
-        rows = database.execute(f"SELECT time, cost, purpose, {delta} FROM charges ORDER BY number")
+        rows = database.execute(f"SELECT time, cost, purpose, {newer} FROM charges ORDER BY number")
         try:
             [(neighbours, *amounts)] = totals
             budget, left, delta_budget, delta_left = map(_amount, amounts)
             history = tuple(
-                Charge(datetime.fromisoformat(time), _amount(cost), str(purpose), _amount(delta))
-                for time, cost, purpose, delta in rows
+                Charge(datetime.fromisoformat(at), _amount(cost), str(why), _amount(delta), unit)
+                for at, cost, why, delta, unit in rows
             )
         except (TypeError, ValueError):
             raise self._damaged() from None
         spent = sum(one.cost for one in history), sum(one.delta for one in history)
         if neighbours not in RELATIONS or spent != (budget - left, delta_budget - delta_left):
+            raise self._damaged()
+        if any(x.unit != history[0].unit or not isinstance(x.unit, str | None) for x in history):
             raise self._damaged()
         return Statement(neighbours, budget, left, history, delta_budget, delta_left)
 
@@ -243,6 +257,18 @@ class LedgerFile:
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 return FileError(f"Cannot use {self._name}: {error}.")
         return self._damaged()
+
+    def _other_unit(self, own: str | None, asked: str | None) -> UsageError:
+        advice = (
+            "Its earlier releases promise people less, and no total would hold for them. Set "
+            "person to none, or start a ledger for people."
+            if own is None
+            else f"Their epsilons do not add up. Set person to {quoted(own)}."
+        )
+        return UsageError(
+            f"{self._name} counts {unit_text(own)}, and this counts {unit_text(asked)}. {advice} "
+            "Nothing was charged."
+        )
 
     def _foreign(self) -> DataError:
         return DataError(f"{self._name} is not a weka-ppdm ledger, or is damaged. Check the name.")
@@ -261,6 +287,10 @@ def charged(receipt: Statement | None) -> Iterator[None]:
             raise
         cost = cost_text(receipt.history[-1].cost, receipt.history[-1].delta)
         raise type(error)(f"{error} The ledger was charged {cost} all the same.") from error
+
+
+def unit_text(unit: str | None) -> str:
+    return "rows" if unit is None else f"people by {quoted(unit)}"
 
 
 def amount_text(amount: Fraction) -> str:

@@ -27,8 +27,8 @@ from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
 from weka_ppdm.support.errors import DataError, counted, listed
 
 _ADVICE = (
-    "k and epsilon count rows, so keep one row for each person. If these are different people, or "
-    "you accept that, set person to none."
+    "Name the attribute that tells whose row it is with person, so that k and epsilon count "
+    "people. If these are different people, or counting rows will do, set person to none."
 )
 _DOING = "Looking for repeated people"
 _BIRTH, _HOME = (Topic.BIRTH, Topic.AGE), (Topic.PLACE, Topic.POST_CODE)

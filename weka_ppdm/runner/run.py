@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import Kind
+from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.state import State
-from weka_ppdm.engines.source import Engine, Source
-from weka_ppdm.privacy import labels
+from weka_ppdm.data.table import Table
+from weka_ppdm.engines.source import Chunk, Engine, Source
+from weka_ppdm.privacy import labels, units
 from weka_ppdm.privacy.counts import RowCounts
 from weka_ppdm.privacy.ledger import LedgerFile, Statement, charged
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner import settings
 from weka_ppdm.runner.admission import Admission, Admitted, Running
 from weka_ppdm.runner.pending import Pending, shuffled
-from weka_ppdm.runner.scheme import Mechanism, Scheme
+from weka_ppdm.runner.scheme import Mechanism, Scheme, Treatment
 from weka_ppdm.runner.stamps import of_release
 from weka_ppdm.support.errors import DataError, UsageError
 
@@ -71,9 +72,8 @@ class Runner(Admission[Running]):
             if later and method.passes_later_rows:
                 rows = method.passed(fit, source)
             else:
-                rows = self._verified(
-                    method.released(fit, source, randomness, later), method, source
-                )
+                rows = _released(replace(admitted, scheme=method), fit, randomness, later)
+                rows = self._verified(rows, method, source)
             rows, state = self._trimmed(rows, admitted, state)
             rows, order_kept = self._ordered(rows, method, source, randomness)
             seeded = randomness.seeded or state.seeded
@@ -149,6 +149,25 @@ class Runner(Admission[Running]):
         return rows, True
 
 
+def _released(
+    admitted: Admitted[Mechanism[Any]], fit: Any, randomness: Randomness, later: bool
+) -> Source:
+    """A heuristic gives a person's equal values one noise, or their mean would give them away."""
+    method, source, keyed = admitted.scheme, admitted.source, admitted.keyed
+    if method.is_formal or (key := method.named_person) is None or keyed is None:
+        return method.released(fit, source, randomness, later)
+    seen = keyed.header.find(source.header.names)
+    names = method.protected(fit, source.header, later)
+
+    def alike(treatment: Treatment, header: Header) -> Source:
+        def treat(chunk: Chunk) -> Table:
+            return treatment(Chunk(chunk.table.keep(seen), chunk.row_numbers))
+
+        return units.treated_alike(keyed, key, names, treat, header)
+
+    return method.released_alike(fit, source, randomness, later, alike)
+
+
 def randomness_for(scheme: Scheme[Any], source: Source, state: State | None) -> Randomness:
     # Two runs that shared noise at different strengths could be solved for the rows.
     options = json.dumps([scheme.name, settings.parameters(scheme)], sort_keys=True)
@@ -168,6 +187,9 @@ def _seed_of(scheme: Scheme[Any]) -> int | None:
 def _fitted(scheme: Scheme[Any], source: Source, randomness: Randomness) -> State:
     fit, header = scheme.learn(source, randomness), scheme.state_header(source.header)
     options = settings.fitting_options(scheme.settled(fit))
+    if scheme.named_person is not None:
+        # A model's Guarantee names it, and later rows have it unless their run says otherwise.
+        options["person"] = scheme.named_person
     state = State(scheme.name, options, header, vars(fit), randomness.seeded)
     if isinstance(scheme, Mechanism) and (size := scheme.block_rows(source)):
         refusal = (

@@ -1,7 +1,7 @@
 """What a method or a learner tells the runner: all that is particular to it, and no more."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import MISSING, dataclass, fields, replace
 from enum import StrEnum
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
@@ -15,10 +15,17 @@ from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table, codes_among
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.support.errors import DataError
+from weka_ppdm.support.errors import DataError, UsageError
+
+# With more, the noise grows at least as fast as the rows do.
+USUAL_MAX_ROWS = 1
 
 # A scheme's own dataclass of arrays. A State is that, with what is needed to store and check it.
 Fit = TypeVar("Fit")
+# Protects some rows, one for one.
+Treatment = Callable[[Chunk], Table]
+# Runs a treatment that gives this header, so that the equal values of one person stay equal.
+Alike = Callable[[Treatment, Header], Source]
 
 
 class Later(StrEnum):
@@ -148,12 +155,21 @@ class Scheme(ABC, Generic[Fit]):
 
     def needed(self, header: Header) -> list[int]:
         """The attributes that it must see, even if they are identifiers."""
-        return [] if (index := self.person_index(header)) is None else [index]
+        return []
+
+    @property
+    def named_person(self) -> str | None:
+        """What `person` says, if it names an attribute. The runner makes that a name."""
+        person = getattr(self, "person", None)
+        return None if person == "none" else person
+
+    def with_person(self, name: str, header: Header) -> Self:
+        named: dict[str, Any] = {"person": name}
+        return replace(self, **named)
 
     def person_index(self, header: Header) -> int | None:
         """The attribute by which it knows whose row it is. People may then have many rows."""
-        person = getattr(self, "person", None)
-        return None if person in (None, "none") else header.find_one(str(person))
+        return None if self.named_person is None else header.find_one(self.named_person)
 
     def doubted(self, header: Header) -> list[int]:
         """The attributes whose declared labels it would publish, with nobody vouching for them."""
@@ -167,11 +183,26 @@ class Scheme(ABC, Generic[Fit]):
 def person_option() -> Any:
     return option(
         "The attribute that tells whose row it is, so that the promise is to people and not to "
-        "rows. none lets people have several rows, and promises them less. By default a formal "
-        "privacy model refuses a table whose identifiers show that.",
+        "rows. It is left out of the release. none lets people have several rows, and promises "
+        "them less. By default a formal privacy model refuses a table whose identifiers show that.",
         default=None,
         per_run=True,
     )
+
+
+def max_rows_option() -> Any:
+    return option(
+        "With person, how many of each person's rows are used, chosen at random. The noise grows "
+        f"in proportion. By default {USUAL_MAX_ROWS}. It must not be read from the data.",
+        default=None,
+        at_least=1,
+        at_most=1000,
+    )
+
+
+def check_max_rows(options: Any) -> None:
+    if getattr(options, "max_rows", None) is not None and options.person in (None, "none"):
+        raise UsageError("max-rows needs person: the attribute that tells whose row it is.")
 
 
 def train_only_option() -> Any:
@@ -235,13 +266,24 @@ class Mechanism(Randomised[Fit]):
 
     def released(self, fit: Fit, source: Source, randomness: Randomness, later: bool) -> Source:
         """`apply` on every chunk. One that suppresses or invents rows does more."""
+        header = self.fitted_header(fit, source.header, later)
+        return source.map(self.treatment(fit, source, randomness, later), header)
+
+    def released_alike(
+        self, fit: Fit, source: Source, randomness: Randomness, later: bool, alike: Alike
+    ) -> Source:
+        """In place of `released`, for a heuristic that knows whose row it is."""
+        header = self.fitted_header(fit, source.header, later)
+        return alike(self.treatment(fit, source, randomness, later), header)
+
+    def treatment(self, fit: Fit, source: Source, randomness: Randomness, later: bool) -> Treatment:
         covered, header = self.covered(source.header), self.fitted_header(fit, source.header, later)
 
         def protect_chunk(chunk: Chunk) -> Table:
             draws = randomness.keyed("apply").for_rows(chunk, covered)
             return replace(self.apply(fit, chunk, draws, later), header=header)
 
-        return source.map(protect_chunk, header)
+        return protect_chunk
 
     def output_header(self, header: Header) -> Header:
         """The release's header, as far as it is known before any row is seen."""

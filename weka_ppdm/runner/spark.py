@@ -59,7 +59,8 @@ class Intake:
         if scheme.selects_labels and state is None:
             given, names = scheme.given_labels(frame.header), frame.header.names
             chosen = [at for at in strings if names[at] not in given and not by_name(names[at])]
-        nominal = set(chosen) & set(strings)
+        key = frame.header.find([*filter(None, [runner.key_in(frame.header)])])
+        nominal = set(chosen) & set(strings) - set(key)
         whole = frame.with_attributes(
             Attribute(name, Kind.NOMINAL, labels_inferred=True)
             for name in frame.header.names_at(nominal)
@@ -72,7 +73,7 @@ class Intake:
         # Even an identifier that is dropped can show that people have several rows.
         screened = whole.find(suspects(whole)) + evidence_in(whole) if scheme.is_formal else []
         released = covered if scheme.cost else kept
-        used = sorted({*released, *screened})
+        used = sorted({*released, *screened, *key})
         # Some methods pass later rows through.
         carried = released if state is not None else sorted(set(released) - set(covered))
         return cls(frame, used, carried, sorted(nominal & set(kept)))

@@ -9,6 +9,7 @@ from weka_ppdm.data.models import Withdrawn
 from weka_ppdm.engines.source import Source
 from weka_ppdm.runner.scheme import Mechanism, Scheme, Shuffling
 from weka_ppdm.runner.settings import parameters
+from weka_ppdm.support.errors import quoted
 
 _RAW = "These rows got no noise (train-only). They are not protected: do not publish."
 
@@ -40,21 +41,30 @@ def of_release(
     seeded: bool,
 ) -> Guarantee:
     guarantee = of_fit(method, fit, header, seeded, later)
-    if later and method.passes_later_rows:
+    if raw := later and method.passes_later_rows:
         model = Withdrawn(was=guarantee.privacy_model.claimed)
         changed = guarantee.protected if method.changes_passed_rows else ()
         guarantee = replace(guarantee, privacy_model=model, protected=changed, caveats=(_RAW,))
     caveats, covered = list(guarantee.caveats), set(guarantee.protected)
     if rows.weighted and method.cost is None:
         caveats.append("Row weights are left as they were, and can single a row out.")
+    stated = dict(guarantee.parameters)
+    if not (method.is_formal or raw) and (person := method.named_person):
+        stated["person"] = person
+        caveats.append(
+            f"Equal values in the rows of one {quoted(person)} were changed alike, so they do not "
+            "average out within this release. That can show which rows belong together."
+        )
+    capped = bool(method.cost and method.cost.unit and method.pairs_rows and not raw)
     if order_kept and isinstance(method, Shuffling):
         caveats.append("The rows' order was kept, and it can give people away: shuffle them.")
     return replace(
         guarantee,
+        parameters=stated,
         unchanged=tuple(name for name in rows.header.names if name not in covered),
         rows=rows.row_count,
         paired=later or method.pairs_rows,
         order_kept=order_kept,
-        suppressed=method.suppresses_rows and not later,
+        suppressed=(method.suppresses_rows and not later) or capped,
         caveats=tuple(caveats),
     )

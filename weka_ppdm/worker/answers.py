@@ -42,6 +42,9 @@ def answer(request: Request) -> Reply:
     state = _state(request.state) if request.operation == "later" else None
     scheme = from_text(declaration, request.options, state)
     if isinstance(scheme, Method):
+        if state and scheme.cost and scheme.named_person:
+            # WEKA needs every later row back, so none can be capped, and epsilon counts rows.
+            scheme = replace(scheme, person="none")
         return _filtered(scheme if state else for_weka(scheme), state, request)
     assert isinstance(scheme, Learner)
     return _built(scheme.fit(request.table), request.table.header)
@@ -102,12 +105,17 @@ def _announced(method: Method[Any], whole: Header, fixed: list[str]) -> Header |
     """The release's header, if it is sure before any row is seen."""
     # The first rows will give the same notices.
     with warnings.catch_warnings(action="ignore", category=Notice):
-        method, header = Runner(method).foreseen(whole)
+        runner = Runner(method)
+        method, header = runner.foreseen(whole)
     counted = method.privacy_model(header, later=False).counted
     free = header.names_at(header.of_kind(Kind.NOMINAL) if counted else method.doubted(header))
-    unsure = set(suspects(whole)) - set(method.keep or ()) or set(free) - set(fixed)
+    settled = {*(method.keep or ()), runner.key_in(whole)}
+    unsure = set(suspects(whole)) - settled or set(free) - set(fixed)
     selecting = method.selects_labels and any(x.labels_inferred for x in header.attributes)
-    return None if unsure or selecting or method.makes_labels else method.output_header(header)
+    if unsure or selecting or method.makes_labels:
+        return None
+    output, secret = method.output_header(header), runner.secret_key(method, whole, header)
+    return output.keep([at for at, name in enumerate(output.names) if name not in secret])
 
 
 def _padded(released: Table, announced: Header | None) -> Table:

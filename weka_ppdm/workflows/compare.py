@@ -27,6 +27,7 @@ from weka_ppdm.runner.scheme import Scheme
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import UsageError, notify, quoted
+from weka_ppdm.workflows.holdout import notify_held_out
 from weka_ppdm.workflows.reading import naming
 
 MOST_SETTINGS = 200
@@ -173,6 +174,7 @@ def compare(
 
 
 def _evaluated(scheme: Scheme[Any], table: Table, evaluator: Evaluator) -> Evaluation:
+    notify_held_out(scheme)
     if isinstance(scheme, Method):
         # Methods are ranked fairly only if none of them has seen the test rows.
         return evaluator.evaluate(scheme.protect(table), rerun=scheme.protect, always_rerun=True)

@@ -24,6 +24,7 @@ from weka_ppdm.runner.scheme import Mechanism
 from weka_ppdm.support.errors import notify
 from weka_ppdm.support.files import check_takes_files, check_writable, whole_file
 from weka_ppdm.workflows.convert import Conversion, Written
+from weka_ppdm.workflows.holdout import notify_held_out
 from weka_ppdm.workflows.queries.ledger import last_receipt
 from weka_ppdm.workflows.reading import naming
 
@@ -48,6 +49,7 @@ class Protection(Conversion):
                 release = pending.whole()
             from weka_ppdm.evaluation.evaluator import Evaluator
 
+            notify_held_out(pending.method)
             evaluator = Evaluator(parts.whole(), self.evaluation_clusters)
             evaluation.append(str(evaluator.evaluate(release, rerun=self._again)))
 
@@ -108,8 +110,8 @@ class Protection(Conversion):
                 for one in header.attributes
             )
             header = replace(header, attributes=attributes)
-        if self.runner.drop is not None:
-            # `drop` counts the file's own attributes, so all must stay in place until then.
+        if self.runner.drop is not None or method.named_person or "person" in state.options:
+            # These count the file's own attributes, so all must stay in place until then.
             own = self.reading.parts(source).header
             fitted = dict(zip(header.names, header.attributes, strict=True))
             attributes = tuple(fitted.get(one.name, one) for one in own.attributes)

@@ -17,6 +17,7 @@ from weka_ppdm.methods.anonymity.base import SENSITIVE_KINDS, Anonymity
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support.errors import DataError, Notice, UsageError
+from weka_ppdm.workflows.holdout import notify_held_out
 from weka_ppdm.workflows.plans.proposal import proposals_for
 
 Roles = Mapping[str, Role]
@@ -58,8 +59,9 @@ def study(method: Method[Any], table: Table, roles: Roles) -> Study:
     release = method.protect(table, drop=dropped or None)
 
     def again(part: Table) -> Release:
-        return replace(method, person="none").protect(part, drop=dropped or None)
+        return replace(method, person=method.person or "none").protect(part, drop=dropped or None)
 
+    notify_held_out(method)
     evaluation = Evaluator(table).evaluate(release, rerun=again)
     after = risk_under(release.table, roles) if method.pairs_rows else None
     return Study(release, evaluation, risk_under(table, roles), after)

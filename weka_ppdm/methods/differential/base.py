@@ -16,14 +16,24 @@ from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.budget import Budget
-from weka_ppdm.runner.scheme import Randomised
-from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
+from weka_ppdm.runner.scheme import USUAL_MAX_ROWS, Randomised, max_rows_option
+from weka_ppdm.support.errors import DataError, UsageError, counted, listed, notify, quoted
 
 _FROM_ROWS = "none, since the bounds were read from the rows. With public ones it would be"
 LABELS_HELP = (
     "Public labels, for attributes whose own were read from the rows. Any other value counts "
     "as missing. header vouches for those that the file declares."
 )
+
+
+def what_epsilon_counts(cost: DifferentialPrivacy) -> str:
+    if cost.unit is None:
+        return "Epsilon counts rows: a person with several rows is promised less."
+    return (
+        f"Each person gave at most {counted(cost.max_rows, 'row')}, chosen at random, so people "
+        "with more weigh less than in the table, and counts and sums are too low. Rows without "
+        f"{quoted(cost.unit)} were left out. A person with two keys is promised less."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +58,7 @@ class PrivateScheme(Randomised[Fit]):
         "Public bounds, which must not be read from the data. Values outside them are clipped. "
         "For an experiment, data reads them from the rows, and nothing is then promised."
     )
+    max_rows: int | None = max_rows_option()
     attributes: Selection | None = option(
         "The attributes to use. The others are left out of the release.",
         default=None,
@@ -56,7 +67,14 @@ class PrivateScheme(Randomised[Fit]):
 
     @property
     def cost(self) -> DifferentialPrivacy:
-        return DifferentialPrivacy(epsilon=self.epsilon)
+        if (person := self.named_person) is None:
+            return DifferentialPrivacy(epsilon=self.row_epsilon)
+        most = self.max_rows or USUAL_MAX_ROWS
+        return DifferentialPrivacy(epsilon=self.epsilon, unit=person, max_rows=most)
+
+    @property
+    def row_epsilon(self) -> float:
+        return self.epsilon / (self.max_rows or USUAL_MAX_ROWS)
 
     @property
     def is_experiment(self) -> bool:
@@ -66,9 +84,8 @@ class PrivateScheme(Randomised[Fit]):
         return Withdrawn(reason=_FROM_ROWS, was=self.cost) if self.is_experiment else self.cost
 
     def completed(self, header: Header) -> Self:
-        return replace(
-            self, bounds=public.with_declared(self.bounds, header, self.selected(header))
-        )
+        bounds = public.with_declared(self.bounds, header, self.selected(header))
+        return replace(self, bounds=bounds, max_rows=self.cost.max_rows if self.cost.unit else None)
 
     def given_bounds(self, source: Source) -> Floats:
         """Low and high x the numbers and dates, with NaN where none was given."""
@@ -171,7 +188,7 @@ class PrivateScheme(Randomised[Fit]):
             yield "It shows the rows' extremes and labels. It is for experiments: do not publish."
             return
         yield (
-            "Epsilon counts rows: a person with several rows is promised less. It promises nothing "
+            f"{what_epsilon_counts(self.cost)} It promises nothing "
             "through an earlier step that was fitted on the rows, where one can change them all. "
             "Each further release of these rows adds its own epsilon."
         )

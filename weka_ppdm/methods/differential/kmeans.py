@@ -65,7 +65,7 @@ class DPKMeans(CentralScheme[Centres], Learner[Centres], Method[Centres]):
         return super().state_header(header).with_class(None)
 
     def learn(self, source: Source, randomness: Randomness) -> Centres:
-        budget = Budget.of(self.epsilon, randomness.keyed("budget"))
+        budget = Budget.paying(self.cost, randomness.keyed("budget"))
         bounds = self.given_bounds(source)
         if (unknown := np.isnan(bounds[0])).any():
             count, budget = self.counted(source, budget)

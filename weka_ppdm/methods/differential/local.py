@@ -9,7 +9,7 @@ are no low bits to leak through. A row's values are randomised apart, and their 
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -57,8 +57,7 @@ class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds], Shuffling[
 
     @property
     def cost(self) -> DifferentialPrivacy:
-        relation = Neighbours.REPLACE_ONE
-        return DifferentialPrivacy(epsilon=self.epsilon, neighbours=relation, local=True)
+        return replace(super().cost, neighbours=Neighbours.REPLACE_ONE, local=True)
 
     def check(self, header: Header) -> None:
         super().check(header)
@@ -80,7 +79,7 @@ class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds], Shuffling[
         self, fit: PublicBounds, chunk: Chunk, randomness: RowRandomness, later: bool
     ) -> Table:
         header, bounds = self.state_header(chunk.table.header), iter(fit.bounds.T)
-        epsilon = epsilon_of_each(self.epsilon, len(header.attributes))
+        epsilon = epsilon_of_each(self.row_epsilon, len(header.attributes))
         columns: list[Floats] = []
         for attribute, values in zip(
             header.attributes, self.public_values(chunk.table), strict=True
@@ -108,6 +107,11 @@ class LocalDPNoise(PrivateScheme[PublicBounds], Method[PublicBounds], Shuffling[
     def caveats(self, fit: PublicBounds, header: Header, later: bool) -> Iterator[str]:
         yield from super().caveats(fit, header, later)
         yield ("The number of rows is not hidden. Whether a value is missing is randomised too.")
+        if self.cost.unit is not None:
+            yield (
+                "Whoever knows everybody else's rows can tell from their number whether a person "
+                "is in the table, and how many rows they gave."
+            )
 
 
 def epsilon_of_each(epsilon: float, attributes: int) -> float:

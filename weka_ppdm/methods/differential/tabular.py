@@ -110,7 +110,7 @@ class TabularScheme(CentralScheme[Fit]):
 
     @property
     def cost(self) -> DifferentialPrivacy:
-        return DifferentialPrivacy(epsilon=self.epsilon, delta=self.delta or 0)
+        return replace(super().cost, delta=self.delta or 0)
 
     def completed(self, header: Header) -> Self:
         needed = self.delta is None and self.inferred(header)
@@ -147,7 +147,7 @@ class TabularScheme(CentralScheme[Fit]):
 
     def public_rows(self, source: Source, randomness: Randomness) -> PublicRows:
         inferred = self.inferred(source.header)
-        budget = Budget.of(self.epsilon, randomness.keyed("budget"), self.delta or 0)
+        budget = Budget.paying(self.cost, randomness.keyed("budget"))
         if self.delta:
             budget = budget.concentrated(0.5 if inferred else 1)
         count, budget = self.counted(source, budget)

@@ -37,8 +37,9 @@ _TELLING_ABSENCE = 3
 
 def local_noise(guarantee: Guarantee, release: Table, index: int) -> Noise:
     stated = guarantee.parameters
-    method = LocalDPNoise(**{x: stated[x] for x in ("epsilon", "bounds", "labels") if x in stated})
-    epsilon = epsilon_of_each(method.epsilon, len(guarantee.protected))
+    given = {x: stated[x] for x in ("epsilon", "bounds", "labels") if x in stated}
+    method = LocalDPNoise(**given, max_rows=stated.get("max-rows"))
+    epsilon = epsilon_of_each(method.row_epsilon, len(guarantee.protected))
     attribute, column = release.header.attributes[index], release.columns[index]
     if attribute.kind in TEXTS:
         # A sheet's header lacks the labels that no row drew.

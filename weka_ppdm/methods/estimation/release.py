@@ -17,7 +17,7 @@ from weka_ppdm.methods.perturbation.noise import AdditiveNoise
 from weka_ppdm.methods.perturbation.pram import PRAM
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Binning, Key, labelled_key
-from weka_ppdm.support.errors import DataError, UsageError, quoted
+from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 
 # For each method, the noise on an attribute that its Guarantee covers.
 NOISES: dict[str, Callable[[Guarantee, Table, int], Noise]] = {
@@ -63,6 +63,11 @@ class NoisyRelease:
             )
         if not len(table):
             raise DataError("The release has no rows.")
+        if "person" in guarantee.parameters:
+            notify(
+                "A person's equal values share their noise here. Estimates allow for the noise, "
+                "but intervals take the rows to be independent, and so are too narrow."
+            )
         return cls(table, guarantee)
 
     def noise_on(self, name: str, bounds: public.Bounds | None = None) -> Noise:

@@ -76,6 +76,17 @@ class LocationMethod(Method[Fit], Shuffling[Fit]):
     def person_index(self, header: Header) -> int | None:
         return self.places(header).get("user")
 
+    def with_person(self, name: str, header: Header) -> Self:
+        """Here the person is the user."""
+        users = getattr(self, "user", None) or (name,)
+        if (named := header.names_at(header.find(users))) != (name,):
+            raise UsageError(
+                f"person is {quoted(name)} and user is {listed(named)}, but both say whose row it "
+                "is. Give one of them."
+            )
+        changed: dict[str, Any] = {"person": None, "user": (name,)}
+        return replace(self, **changed)
+
     def _place(self, role: str, header: Header) -> int | None:
         selection, kinds = getattr(self, role), options_of(type(self))[role].selects
         if selection is None:

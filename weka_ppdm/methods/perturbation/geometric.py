@@ -12,7 +12,7 @@ from weka_ppdm.methods.perturbation.base import Displacing, Fitted, exposed
 from weka_ppdm.methods.perturbation.survey import Survey, values_of
 from weka_ppdm.methods.rowwise import transformed
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
-from weka_ppdm.runner.scheme import Citation
+from weka_ppdm.runner.scheme import Alike, Citation
 
 # An attribute with this share of the total variance shows through every mixture.
 DOMINANT_SHARE = 0.9
@@ -85,6 +85,21 @@ class GeometricPerturbation(Displacing[Motion], gaussian.Gaussian):
             return chunk.table.with_columns(dict(zip(columns, after, strict=True)), header)
 
         return source.map(turn, header)
+
+    def released_alike(
+        self, fit: Motion, source: Source, randomness: Randomness, later: bool, alike: Alike
+    ) -> Source:
+        """Once turned, no attribute is constant. Round noise may as well come before the turn."""
+        if not self.deviation:
+            return self.released(fit, source, randomness, later)
+        columns = self.covered(source.header)
+
+        def noisy(chunk: Chunk) -> Table:
+            draws = randomness.keyed("apply").for_rows(chunk, columns).normal("noise", len(columns))
+            values = values_of(chunk, columns) + self.deviation * draws * fit.units[:, None]
+            return chunk.table.with_columns(dict(zip(columns, values, strict=True)))
+
+        return self.passed(fit, alike(noisy, source.header))
 
     def _turned(self, fit: Motion, values: Floats) -> Floats:
         filled = np.where(np.isnan(values), fit.mean[:, None], values)

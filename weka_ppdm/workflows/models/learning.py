@@ -50,7 +50,8 @@ class Learning:
         """`header` is the training rows'."""
         if self.test is None:
             return None
-        wanted = header.keep(self.runner.kept(header)).attributes
+        kept, key = header.keep(self.runner.kept(header)), self.runner.key_in(header)
+        wanted = tuple(one for one in kept.attributes if one.name != key)
         # Neither the class's position nor the care that epsilon needs applies to these rows.
         options = replace(self.reading.options, rows_apart=False)
         return rows_for(wanted, self.test, Reading(options))

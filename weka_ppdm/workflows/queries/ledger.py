@@ -1,7 +1,7 @@
 """Queries and releases on a budget: check the header, then charge, and only then read the rows."""
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from weka_ppdm.data.header import Selection
 from weka_ppdm.data.release import Release
@@ -18,7 +18,6 @@ from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.ledger import LedgerFile, Statement, charged, cost_text
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner import tables
-from weka_ppdm.runner.admission import read_apart
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.screening import Screening
 from weka_ppdm.support.errors import DataError, UsageError
@@ -48,7 +47,8 @@ class Ledger(LedgerFile):
         labels: public.Labels | None = None,
         bins: Bins | None = None,
         clusters: int | None = None,
-        person: Literal["none"] | None = None,
+        person: str | None = None,
+        max_rows: int | None = None,
     ) -> Answer:
         """Charge `epsilon`, and give a noisy statistic, such as a count, a mean or a median.
 
@@ -68,6 +68,7 @@ class Ledger(LedgerFile):
             bins=bins,
             clusters=clusters,
             person=person,
+            max_rows=max_rows,
         )
         return self.answer(query, table, table.header.relation)
 
@@ -115,7 +116,7 @@ class Ledger(LedgerFile):
         """`source` is what the history calls the table."""
         if refusal := table.header.origin.refusal:
             raise DataError(refusal)
-        rows = read_apart(LocalSource.of(table))
+        rows = LocalSource.of(table)
         screened = query.screened(rows)
         plan = query.planned(screened.header)
         if query.person is None:
@@ -123,7 +124,7 @@ class Ledger(LedgerFile):
         cost, guarantee = plan.cost, plan.guarantee()
         statement = self.charge(cost, f"{guarantee.method} on {source}", guarantee.parameters)
         with charged(statement):
-            budget = Budget.of(cost.epsilon, Randomness.create(None), cost.delta)
+            budget = Budget.paying(cost, Randomness.create(None))
             results = plan.results(screened, budget)
         return Answer(
             statistic=query.statistic,

@@ -23,7 +23,8 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
       "\nNOT PRIVATE: what WEKA prints around this model. Its counts, accuracies, errors and\n"
           + "predictions come from the raw rows. Each fold of a cross-validation learns another\n"
           + "model, and spends epsilon again. Publish only this model and its Guarantee, as\n"
-          + "text. A file that WEKA saves also holds the input's header, with every rare label.\n";
+          + "text. A file that WEKA saves also holds the input's header, with every rare label\n"
+          + "and every person's key.\n";
 
   private final PythonMethod method = new PythonMethod();
 
@@ -52,7 +53,7 @@ public abstract class PythonClassifier extends AbstractClassifier implements Dra
 
   @Override
   public Capabilities getCapabilities() {
-    Capabilities capabilities = declaration().capabilities(super.getCapabilities());
+    Capabilities capabilities = method.capabilities(declaration(), super.getCapabilities());
     capabilities.disableAllClasses();
     capabilities.disable(Capability.NO_CLASS);
     capabilities.enable(Capability.NOMINAL_CLASS);

@@ -51,7 +51,8 @@ public abstract class PythonClusterer extends AbstractClusterer
 
   @Override
   public Capabilities getCapabilities() {
-    return declaration().capabilities(new Needs(this, Integer.MAX_VALUE, Attribute.NUMERIC));
+    Needs needs = new Needs(this, Integer.MAX_VALUE, Attribute.NUMERIC);
+    return method.capabilities(declaration(), needs);
   }
 
   @Override

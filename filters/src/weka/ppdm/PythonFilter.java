@@ -54,7 +54,7 @@ public abstract class PythonFilter extends SimpleBatchFilter
   public Capabilities getCapabilities() {
     // A user who chooses the attributes is told by Python what is wrong with the choice.
     boolean chosen = method.isSet("attributes") || method.isSet("quasi");
-    return declaration().capabilities(chosen ? super.getCapabilities() : needs());
+    return method.capabilities(declaration(), chosen ? super.getCapabilities() : needs());
   }
 
   @Override

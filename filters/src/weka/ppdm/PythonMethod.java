@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.Vector;
+import weka.core.Capabilities;
+import weka.core.Capabilities.Capability;
 import weka.core.Instances;
 import weka.core.Option;
 import weka.core.Utils;
@@ -45,6 +47,15 @@ final class PythonMethod implements Serializable {
 
   boolean isSet(String flag) {
     return options.containsKey(flag);
+  }
+
+  /** The method's own, and strings if a person is named, since their key may be one. */
+  Capabilities capabilities(Declaration declaration, Capabilities inherited) {
+    Capabilities capabilities = declaration.capabilities(inherited);
+    if (!options.getOrDefault("person", "none").equals("none")) {
+      capabilities.enable(Capability.STRING_ATTRIBUTES);
+    }
+    return capabilities;
   }
 
   Map<String, String> options() {

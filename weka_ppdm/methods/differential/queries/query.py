@@ -13,6 +13,7 @@ from weka_ppdm.data.header import ORDERED, TEXTS, Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.data.options import check_options, option, options_of
 from weka_ppdm.engines.source import Source
+from weka_ppdm.methods.differential.base import what_epsilon_counts
 from weka_ppdm.methods.differential.conditions import conditions, row_filter, rules_text
 from weka_ppdm.methods.differential.queries import mechanisms
 from weka_ppdm.methods.differential.queries.groups import Filter, Groups, InferredKey, fewest_groups
@@ -22,13 +23,19 @@ from weka_ppdm.methods.differential.queries.quantiles import (
     levels_text,
     quantiles,
 )
-from weka_ppdm.privacy import public
+from weka_ppdm.privacy import public, units
 from weka_ppdm.privacy.bins import MOST_GROUPS, Binning, Key
 from weka_ppdm.privacy.budget import Budget
 from weka_ppdm.privacy.labels import as_public
 from weka_ppdm.privacy.selection import USUAL_DELTA
-from weka_ppdm.runner.scheme import person_option
-from weka_ppdm.support.errors import UsageError, listed
+from weka_ppdm.runner.admission import read_apart
+from weka_ppdm.runner.scheme import (
+    USUAL_MAX_ROWS,
+    check_max_rows,
+    max_rows_option,
+    person_option,
+)
+from weka_ppdm.support.errors import UsageError, listed, quoted
 
 Statistic = Literal["count", "sum", "mean", "median", "quantile", "histogram", "kmeans"]
 
@@ -70,10 +77,12 @@ class Query(Binning):
     clusters: int | None = option(
         "The number of centres of kmeans.", default=None, at_least=1, at_most=1000
     )
-    person: Literal["none"] | None = person_option()
+    person: str | None = person_option()
+    max_rows: int | None = max_rows_option()
 
     def __post_init__(self) -> None:
         check_options(self)
+        check_max_rows(self)
         if (self.clusters is None) == (self.statistic == "kmeans"):
             raise UsageError("kmeans needs clusters, and no other query takes it.")
         if (self.q is None) == (self.statistic == "quantile"):
@@ -90,17 +99,28 @@ class Query(Binning):
             return [0.5] if self.statistic == "median" else []
         return [float(text) for text in str(self.q).split(",")]
 
+    def key_in(self, header: Header) -> str | None:
+        """The attribute that tells whose row it is."""
+        if self.person is None or self.person == "none":
+            return None
+        return header.names[header.find_one(self.person)]
+
     def screened(self, source: Source) -> Source:
         """With the labels that it uses marked, if they look made from the rows.
 
         This comes before `planned`, whose refusals would tell how many there are, and which.
         """
+        if (key := self.key_in(source.header)) is not None:
+            source = units.with_key_as_text(source, key)
+        source = read_apart(source)
         by = self._grouped(source.header)
-        source = as_public(source, public.unvouched(self.labels, source.header, by))
+        if key in source.header.names_at(by):
+            raise UsageError(f"{quoted(str(key))} is the person, so it cannot make groups.")
+        source = as_public(source, public.unvouched(self.labels, source.header, by), key=key)
         if self.where is None or self.labels == public.HEADER:
             return source
         filtered = _filtered(str(self.where), source.header)
-        return as_public(source, public.unvouched(None, source.header, filtered))
+        return as_public(source, public.unvouched(None, source.header, filtered), key=key)
 
     def planned(self, header: Header) -> "CheckedQuery":
         """Every refusal that is free comes from here."""
@@ -137,7 +157,7 @@ class Query(Binning):
     def _keys(self, header: Header, by: Sequence[int]) -> list[Key | InferredKey]:
         given = public.labels_for(self.labels, header)
         inferred = {
-            at: InferredKey(at, self._heading(at, one.name))
+            at: InferredKey(at, self.heading(at, one.name))
             for at in by
             if (one := header.attributes[at]).kind in TEXTS
             and not (public.has_public_labels(one) or one.name in given)
@@ -145,10 +165,10 @@ class Query(Binning):
         known = iter(self.keys_for(header, [at for at in by if at not in inferred], self.labels))
         return [inferred.get(at) or next(known) for at in by]
 
-    def _heading(self, index: int, name: str) -> str:
+    def heading(self, index: int, name: str) -> str:
         """Its name only if that was typed. In a file without a header, it is someone's label."""
         typed: list[str] = []
-        for one in filter(None, (self.by, self.attributes)):
+        for one in filter(None, (self.by, self.attributes, self.person)):
             typed += [one, *one.split(",")] if isinstance(one, str) else one
         return name if name in (*typed, *map(str.strip, typed)) else f"attribute {index + 1}"
 
@@ -176,7 +196,12 @@ class CheckedQuery:
     @property
     def cost(self) -> DifferentialPrivacy:
         delta = (self.query.delta or USUAL_DELTA) if self.inferred else 0
-        return DifferentialPrivacy(epsilon=self.query.epsilon, delta=delta)
+        return DifferentialPrivacy(
+            epsilon=self.query.epsilon,
+            delta=delta,
+            unit=self.query.key_in(self.header),
+            max_rows=self.query.max_rows or USUAL_MAX_ROWS,
+        )
 
     def check_size(self, groups: int) -> None:
         statistic = self.query.statistic
@@ -192,6 +217,7 @@ class CheckedQuery:
             )
 
     def results(self, source: Source, budget: Budget) -> list[dict[str, object]]:
+        source = self._capped(source, budget)
         groups, budget = self._groups(source, budget)
         if self.query.clusters is not None:
             each = mechanisms.centres(
@@ -203,6 +229,14 @@ class CheckedQuery:
             each = mechanisms.counts(source, groups, budget)
         pairs = zip(groups.labels(), each, strict=True)
         return [{"group": group, **result} for group, results in pairs for result in results]
+
+    def _capped(self, source: Source, budget: Budget) -> Source:
+        """The filter comes first, so that a person's few rows are among those that count."""
+        if (key := self.cost.unit) is None:
+            return source
+        if (where := self.where) is not None:
+            source = source.rework(lambda chunk: chunk.take(where(chunk.table)), source.header)
+        return units.capped(source, key, budget.max_rows, budget.randomness.keyed("cap"))
 
     def _groups(self, source: Source, budget: Budget) -> tuple[Groups, Budget]:
         """With what is left of the budget. Selecting labels takes half, and all of its delta."""
@@ -233,10 +267,13 @@ class CheckedQuery:
         query = self.query
         names = ("epsilon", *options_of(Query))
         given = {name: getattr(query, name) for name in names if name != "statistic"}
-        given["delta"] = self.cost.delta or None
+        cost = self.cost
+        given["delta"], given["max_rows"] = cost.delta or None, None
+        if cost.unit is not None:
+            given["max-rows"] = cost.max_rows
+            cost = replace(cost, unit=query.heading(self.header.positions[cost.unit], cost.unit))
         caveats = [
-            "Epsilon counts rows: a person with several rows is promised less. Each further "
-            "answer adds its own epsilon.",
+            f"{what_epsilon_counts(cost)} Each further answer adds its own epsilon.",
             "The attributes' names, types and declared labels, whether those look made from the "
             "rows, that the file could be read, and all that the query gives, are taken to be "
             "public. Row weights are ignored.",
@@ -254,7 +291,7 @@ class CheckedQuery:
             caveats.append("A value counts as the nearest of some round ones within the bounds.")
         return Guarantee(
             method=f"query {query.statistic}",
-            privacy_model=self.cost,
+            privacy_model=cost,
             parameters={name: value for name, value in given.items() if value is not None},
             # Not their names: a file without a header has a person's values in their place.
             protected=("(every attribute)",),

@@ -28,6 +28,7 @@ from weka_ppdm.methods.perturbation.survey import is_fitted_whole, usable_weight
 from weka_ppdm.methods.simple_kmeans import Normalised, agreement
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.privacy.roles.identifiers import is_not_spared
+from weka_ppdm.runner.scheme import Treatment
 from weka_ppdm.support.errors import DataError
 
 LEAST_REHEARSALS, MOST_REHEARSALS = 6, 24
@@ -116,12 +117,12 @@ class GuardedRD(Perturbation[Condensation], KeepingClusters):
         kinds = [state.header.attributes[at].kind for at in self.covered(state.header)]
         return from_gaussians(state.arrays, kinds)
 
-    def released(
+    def treatment(
         self, fit: Condensation, source: Source, randomness: Randomness, later: bool
-    ) -> Source:
+    ) -> Treatment:
         """A table that was fitted whole is also drawn whole, which keeps more of it."""
         if later or not is_fitted_whole(source.row_count, len(self.covered(source.header))):
-            return super().released(fit, source, randomness, later)
+            return super().treatment(fit, source, randomness, later)
         rows = source.collect("Gathering rows")
         values, header = self._rehearsed(fit, rows, randomness), self.output_header(source.header)
 
@@ -129,7 +130,7 @@ class GuardedRD(Perturbation[Condensation], KeepingClusters):
             own = values[:, np.searchsorted(rows.row_numbers, chunk.row_numbers)]
             return replace(self._with(fit, chunk.table, own), header=header)
 
-        return source.map(of_chunk, header)
+        return of_chunk
 
     def _rehearsed(self, fit: Condensation, rows: Chunk, randomness: Randomness) -> Floats:
         """If all of SimpleKMeans's starts miss a draw's clusters, take another with more margin."""
