@@ -18,12 +18,13 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
           new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("max-rows", Type.INT, "", "With person, how many of each person's rows are used, chosen at random. The noise grows in proportion. By default 1. It must not be read from the data. It takes a whole number, at least 1 and at most 1000."),
           new Parameter("bounds-share", Type.DOUBLE, "", "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more. It takes a number, at least 0.01 and at most 0.9."),
           new Parameter("clusters", Type.INT, "2", "The number of centres. It takes a whole number, at least 1 and at most 1000."),
           new Parameter("algorithm", Type.TEXT, "auto", "auto is the most accurate. The others are readings of papers. It takes one of auto, lloyd, subsets, plusplus, grid, outliers.", "auto", "lloyd", "subsets", "plusplus", "grid", "outliers"),
           new Parameter("schedule", Type.TEXT, "uniform", "How the papers' algorithms share epsilon over their rounds. It takes one of uniform, halving.", "uniform", "halving"),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
 
@@ -58,11 +59,28 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("bounds");
   }
 
+  public void setMaxRows(int value) {
+    option("max-rows", value);
+  }
+
+  @OptionMetadata(displayName = "maxRows", description = "With person, how many of each person's rows are used, chosen at random. The noise grows in proportion. By default 1. It must not be read from the data.", displayOrder = 3)
+  public String getMaxRows() {
+    return option("max-rows");
+  }
+
+  public void setMaxRows(String value) {
+    option("max-rows", value);
+  }
+
+  public String maxRowsTipText() {
+    return DECLARATION.help("max-rows");
+  }
+
   public void setBoundsShare(double value) {
     option("bounds-share", value);
   }
 
-  @OptionMetadata(displayName = "boundsShare", description = "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more.", displayOrder = 3)
+  @OptionMetadata(displayName = "boundsShare", description = "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more.", displayOrder = 4)
   public String getBoundsShare() {
     return option("bounds-share");
   }
@@ -75,7 +93,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("bounds-share");
   }
 
-  @OptionMetadata(displayName = "clusters", description = "The number of centres.", displayOrder = 4)
+  @OptionMetadata(displayName = "clusters", description = "The number of centres.", displayOrder = 5)
   public int getClusters() {
     return Integer.parseInt(option("clusters"));
   }
@@ -92,7 +110,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     option("algorithm", value);
   }
 
-  @OptionMetadata(displayName = "algorithm", description = "auto is the most accurate. The others are readings of papers.", displayOrder = 5)
+  @OptionMetadata(displayName = "algorithm", description = "auto is the most accurate. The others are readings of papers.", displayOrder = 6)
   public weka.core.SelectedTag getAlgorithm() {
     return DECLARATION.choice("algorithm", option("algorithm"));
   }
@@ -109,7 +127,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     option("schedule", value);
   }
 
-  @OptionMetadata(displayName = "schedule", description = "How the papers' algorithms share epsilon over their rounds.", displayOrder = 6)
+  @OptionMetadata(displayName = "schedule", description = "How the papers' algorithms share epsilon over their rounds.", displayOrder = 7)
   public weka.core.SelectedTag getSchedule() {
     return DECLARATION.choice("schedule", option("schedule"));
   }
@@ -122,7 +140,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("schedule");
   }
 
-  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 7)
+  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 8)
   public String getAttributes() {
     return option("attributes");
   }
@@ -135,7 +153,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("attributes");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 8)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 9)
   public String getPerson() {
     return option("person");
   }
@@ -148,7 +166,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     return DECLARATION.help("person");
   }
 
-  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 9)
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 10)
   public String getKeep() {
     return option("keep");
   }
@@ -165,7 +183,7 @@ public class DPKMeans extends weka.ppdm.PythonClusterer {
     option("seed", value);
   }
 
-  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 10)
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 11)
   public String getSeed() {
     return option("seed");
   }

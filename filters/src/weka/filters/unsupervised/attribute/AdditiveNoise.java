@@ -19,7 +19,7 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
           new Parameter("variance", Type.DOUBLE, "", "The variance (not the standard deviation) of the Gaussian noise, in the data's units unless scale is on. Unset, it is 0.2 of each attribute's own variance. It takes a number, above 0 and at most 1e+100."),
           new Parameter("scale", Type.BOOLEAN, "false", "Measure each attribute in its own standard deviations, even if a variance is given."),
           new Parameter("attributes", Type.TEXT, "", "The numeric attributes to protect. By default all are, a numeric class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
@@ -82,7 +82,7 @@ public class AdditiveNoise extends weka.ppdm.PythonFilter implements weka.core.T
     return DECLARATION.help("attributes");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 4)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 4)
   public String getPerson() {
     return option("person");
   }

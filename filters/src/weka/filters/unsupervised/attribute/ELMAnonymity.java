@@ -24,7 +24,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
           new Parameter("sensitive", Type.TEXT, "", "What an outsider must not learn. It is released as it is, but no group has just one value of it, unless over half the table has that. With l or t, they hold instead, for each. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("also-sensitive", Type.TEXT, "", "More sensitive attributes, which are treated as if there were no l or t. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("labels", Type.TEXT, "", "An attribute whose values mark rows that belong together, and is missing for the others. By default, a random tenth of the rows are grouped and labelled by their groups. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
@@ -157,7 +157,7 @@ public class ELMAnonymity extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("labels");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 9)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 9)
   public String getPerson() {
     return option("person");
   }

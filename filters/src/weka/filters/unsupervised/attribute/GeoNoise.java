@@ -23,7 +23,7 @@ public class GeoNoise extends weka.ppdm.PythonFilter implements weka.core.Techni
           new Parameter("x", Type.TEXT, "", "The attribute with the longitude, or the distance east. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("y", Type.TEXT, "", "The attribute with the latitude, or the distance north. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("user", Type.TEXT, "", "The attribute with the user, whose places get noise of their own. By default it is found by name. Without one, all rows are taken as one user's. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
@@ -142,7 +142,7 @@ public class GeoNoise extends weka.ppdm.PythonFilter implements weka.core.Techni
     return DECLARATION.help("user");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 8)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 8)
   public String getPerson() {
     return option("person");
   }

@@ -21,7 +21,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
           new Parameter("strength", Type.DOUBLE, "1.0", "How much of a row's place in its cell is replaced by noise. At 1, all of it is. It takes a number, above 0 and at most 1."),
           new Parameter("margin", Type.DOUBLE, "", "How far rows keep from the border between two clusters, as a share of the distance between their centres. By default it is 0.1. It grows if need be. It takes a number, at least 0 and below 0.5."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to redraw. By default all numeric, nominal and date ones are. A nominal class stays as it is. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
@@ -109,7 +109,7 @@ public class GuardedRD extends weka.ppdm.PythonFilter {
     return DECLARATION.help("attributes");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 6)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 6)
   public String getPerson() {
     return option("person");
   }

@@ -18,9 +18,10 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
           new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("max-rows", Type.INT, "", "With person, how many of each person's rows are used, chosen at random. The noise grows in proportion. By default 1. It must not be read from the data. It takes a whole number, at least 1 and at most 1000."),
           new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
@@ -62,7 +63,24 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("bounds");
   }
 
-  @OptionMetadata(displayName = "labels", description = "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares.", displayOrder = 3)
+  public void setMaxRows(int value) {
+    option("max-rows", value);
+  }
+
+  @OptionMetadata(displayName = "maxRows", description = "With person, how many of each person's rows are used, chosen at random. The noise grows in proportion. By default 1. It must not be read from the data.", displayOrder = 3)
+  public String getMaxRows() {
+    return option("max-rows");
+  }
+
+  public void setMaxRows(String value) {
+    option("max-rows", value);
+  }
+
+  public String maxRowsTipText() {
+    return DECLARATION.help("max-rows");
+  }
+
+  @OptionMetadata(displayName = "labels", description = "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares.", displayOrder = 4)
   public String getLabels() {
     return option("labels");
   }
@@ -75,7 +93,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("labels");
   }
 
-  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 4)
+  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 5)
   public String getAttributes() {
     return option("attributes");
   }
@@ -88,7 +106,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("attributes");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 5)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 6)
   public String getPerson() {
     return option("person");
   }
@@ -101,7 +119,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("person");
   }
 
-  @OptionMetadata(displayName = "keepOrder", description = "Leave the rows in their order, which can give people away.", displayOrder = 6)
+  @OptionMetadata(displayName = "keepOrder", description = "Leave the rows in their order, which can give people away.", displayOrder = 7)
   public boolean getKeepOrder() {
     return Boolean.parseBoolean(option("keep-order"));
   }
@@ -114,7 +132,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("keep-order");
   }
 
-  @OptionMetadata(displayName = "trainOnly", description = "Protect only the first rows. Later ones, such as a test set's, are then not protected.", displayOrder = 7)
+  @OptionMetadata(displayName = "trainOnly", description = "Protect only the first rows. Later ones, such as a test set's, are then not protected.", displayOrder = 8)
   public boolean getTrainOnly() {
     return Boolean.parseBoolean(option("train-only"));
   }
@@ -127,7 +145,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("train-only");
   }
 
-  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 8)
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 9)
   public String getKeep() {
     return option("keep");
   }
@@ -144,7 +162,7 @@ public class LocalDPNoise extends weka.ppdm.PythonFilter implements weka.core.Te
     option("seed", value);
   }
 
-  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 9)
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 10)
   public String getSeed() {
     return option("seed");
   }

@@ -19,7 +19,7 @@ public class PRAM extends weka.ppdm.PythonFilter implements weka.core.TechnicalI
           new Parameter("retain", Type.DOUBLE, "0.8", "The chance that a label is left alone. Otherwise one is drawn, which may be the same. It takes a number, above 0 and below 1."),
           new Parameter("matrix", Type.TEXT, "invariant", "invariant draws labels about as often as the rows have them, so that expected counts stay. uniform draws all equally often, which hides rare labels better. It takes one of invariant, uniform.", "invariant", "uniform"),
           new Parameter("attributes", Type.TEXT, "", "The nominal attributes to protect. By default all are, a nominal class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
@@ -82,7 +82,7 @@ public class PRAM extends weka.ppdm.PythonFilter implements weka.core.TechnicalI
     return DECLARATION.help("attributes");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 4)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 4)
   public String getPerson() {
     return option("person");
   }

@@ -18,7 +18,7 @@ public class RankSwapping extends weka.ppdm.PythonFilter implements weka.core.Te
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.STRING_ATTRIBUTES, Capability.DATE_ATTRIBUTES, Capability.RELATIONAL_ATTRIBUTES},
           new Parameter("window", Type.DOUBLE, "0.05", "How far apart in rank two swapped values may be, as a share of the known values. It takes a number, above 0 and at most 1."),
           new Parameter("attributes", Type.TEXT, "", "The numeric and date attributes to protect. By default all are, such a class included. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
@@ -64,7 +64,7 @@ public class RankSwapping extends weka.ppdm.PythonFilter implements weka.core.Te
     return DECLARATION.help("attributes");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 3)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 3)
   public String getPerson() {
     return option("person");
   }

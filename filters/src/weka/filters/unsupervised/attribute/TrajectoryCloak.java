@@ -27,7 +27,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
           new Parameter("y", Type.TEXT, "", "The attribute with the latitude, or the distance north. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("user", Type.TEXT, "", "The attribute that tells whose row it is. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("time", Type.TEXT, "", "The attribute with the time, a number or a date. By default it is found by name. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("keep-order", Type.BOOLEAN, "false", "Leave the rows in their order, which can give people away."),
           new Parameter("train-only", Type.BOOLEAN, "false", "Protect only the first rows. Later ones, such as a test set's, are then not protected."),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
@@ -198,7 +198,7 @@ public class TrajectoryCloak extends weka.ppdm.PythonFilter implements weka.core
     return DECLARATION.help("time");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 12)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 12)
   public String getPerson() {
     return option("person");
   }

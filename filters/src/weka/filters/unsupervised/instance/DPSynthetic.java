@@ -18,13 +18,14 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
           new Capability[] {Capability.NUMERIC_ATTRIBUTES, Capability.NOMINAL_ATTRIBUTES, Capability.DATE_ATTRIBUTES},
           new Parameter("epsilon", Type.DOUBLE, "1.0", "The privacy budget. Smaller is more private. It takes a number, at least 0.001 and at most 1e+06."),
           new Parameter("bounds", Type.TEXT, "", "Public bounds, which must not be read from the data. Values outside them are clipped. For an experiment, data reads them from the rows, and nothing is then promised. It takes LOW:HIGH for all attributes, or NAME=LOW:HIGH,... with dates as 2020-12-31."),
+          new Parameter("max-rows", Type.INT, "", "With person, how many of each person's rows are used, chosen at random. The noise grows in proportion. By default 1. It must not be read from the data. It takes a whole number, at least 1 and at most 1000."),
           new Parameter("bounds-share", Type.DOUBLE, "", "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more. It takes a number, at least 0.01 and at most 0.9."),
           new Parameter("delta", Type.DOUBLE, "", "The chance that epsilon fails, which should be far below one over the number of rows. It allows Gaussian noise, which is smaller, and labels that come from the rows. By default 1e-08 if there are such labels, and else 0. It takes a number, at least 0 and at most 0.001."),
           new Parameter("labels", Type.TEXT, "", "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares. It takes NAME=LABEL|LABEL...,NAME=..., or header."),
           new Parameter("rule", Type.TEXT, "", "What every row obeys, as in \"0 <= discharged - admitted <= 90\" or \"not (sex = M and pregnant = yes)\". It is public, so it must not be read from the data. It takes text."),
           new Parameter("rows", Type.INT, "", "How many rows to draw. By default, a noisy count of the input's. It takes a whole number, at least 1 and at most 1e+09."),
           new Parameter("attributes", Type.TEXT, "", "The attributes to use. The others are left out of the release. It takes attribute names or ranges, such as age,zip or 1,3-5."),
-          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
+          new Parameter("person", Type.TEXT, "", "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that. It takes text."),
           new Parameter("later", Type.TEXT, "refuse", "What to do with later rows, such as a test set's. pass leaves them raw, for testing. It takes one of refuse, pass.", "refuse", "pass"),
           new Parameter("keep", Type.TEXT, "", "Identifiers or free text to release all the same. By default they are left out. It takes attribute names or ranges, such as age,zip or 1,3-5."),
           new Parameter("seed", Type.TEXT, "", "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection. It takes a whole number."));
@@ -75,11 +76,28 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("bounds");
   }
 
+  public void setMaxRows(int value) {
+    option("max-rows", value);
+  }
+
+  @OptionMetadata(displayName = "maxRows", description = "With person, how many of each person's rows are used, chosen at random. The noise grows in proportion. By default 1. It must not be read from the data.", displayOrder = 3)
+  public String getMaxRows() {
+    return option("max-rows");
+  }
+
+  public void setMaxRows(String value) {
+    option("max-rows", value);
+  }
+
+  public String maxRowsTipText() {
+    return DECLARATION.help("max-rows");
+  }
+
   public void setBoundsShare(double value) {
     option("bounds-share", value);
   }
 
-  @OptionMetadata(displayName = "boundsShare", description = "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more.", displayOrder = 3)
+  @OptionMetadata(displayName = "boundsShare", description = "The share of the budget that estimates bounds, if any were not given. By default it follows from a noisy count of the rows: the fewer, the more.", displayOrder = 4)
   public String getBoundsShare() {
     return option("bounds-share");
   }
@@ -96,7 +114,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     option("delta", value);
   }
 
-  @OptionMetadata(displayName = "delta", description = "The chance that epsilon fails, which should be far below one over the number of rows. It allows Gaussian noise, which is smaller, and labels that come from the rows. By default 1e-08 if there are such labels, and else 0.", displayOrder = 4)
+  @OptionMetadata(displayName = "delta", description = "The chance that epsilon fails, which should be far below one over the number of rows. It allows Gaussian noise, which is smaller, and labels that come from the rows. By default 1e-08 if there are such labels, and else 0.", displayOrder = 5)
   public String getDelta() {
     return option("delta");
   }
@@ -109,7 +127,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("delta");
   }
 
-  @OptionMetadata(displayName = "labels", description = "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares.", displayOrder = 5)
+  @OptionMetadata(displayName = "labels", description = "Public labels, for attributes whose own were read from the rows. Any other value counts as missing. header vouches for those that the file declares.", displayOrder = 6)
   public String getLabels() {
     return option("labels");
   }
@@ -122,7 +140,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("labels");
   }
 
-  @OptionMetadata(displayName = "rule", description = "What every row obeys, as in \"0 <= discharged - admitted <= 90\" or \"not (sex = M and pregnant = yes)\". It is public, so it must not be read from the data.", displayOrder = 6)
+  @OptionMetadata(displayName = "rule", description = "What every row obeys, as in \"0 <= discharged - admitted <= 90\" or \"not (sex = M and pregnant = yes)\". It is public, so it must not be read from the data.", displayOrder = 7)
   public String getRule() {
     return option("rule");
   }
@@ -139,7 +157,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     option("rows", value);
   }
 
-  @OptionMetadata(displayName = "rows", description = "How many rows to draw. By default, a noisy count of the input's.", displayOrder = 7)
+  @OptionMetadata(displayName = "rows", description = "How many rows to draw. By default, a noisy count of the input's.", displayOrder = 8)
   public String getRows() {
     return option("rows");
   }
@@ -152,7 +170,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("rows");
   }
 
-  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 8)
+  @OptionMetadata(displayName = "attributes", description = "The attributes to use. The others are left out of the release.", displayOrder = 9)
   public String getAttributes() {
     return option("attributes");
   }
@@ -165,7 +183,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("attributes");
   }
 
-  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 9)
+  @OptionMetadata(displayName = "person", description = "The attribute that tells whose row it is, so that the promise is to people and not to rows. It is left out of the release. none lets people have several rows, and promises them less. By default a formal privacy model refuses a table whose identifiers show that.", displayOrder = 10)
   public String getPerson() {
     return option("person");
   }
@@ -182,7 +200,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     option("later", value);
   }
 
-  @OptionMetadata(displayName = "later", description = "What to do with later rows, such as a test set's. pass leaves them raw, for testing.", displayOrder = 10)
+  @OptionMetadata(displayName = "later", description = "What to do with later rows, such as a test set's. pass leaves them raw, for testing.", displayOrder = 11)
   public weka.core.SelectedTag getLater() {
     return DECLARATION.choice("later", option("later"));
   }
@@ -195,7 +213,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     return DECLARATION.help("later");
   }
 
-  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 11)
+  @OptionMetadata(displayName = "keep", description = "Identifiers or free text to release all the same. By default they are left out.", displayOrder = 12)
   public String getKeep() {
     return option("keep");
   }
@@ -212,7 +230,7 @@ public class DPSynthetic extends weka.ppdm.PythonFilter implements weka.core.Tec
     option("seed", value);
   }
 
-  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 12)
+  @OptionMetadata(displayName = "seed", description = "Repeat a run exactly, for experiments. Whoever guesses the seed can undo the protection.", displayOrder = 13)
   public String getSeed() {
     return option("seed");
   }
