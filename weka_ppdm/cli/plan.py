@@ -14,7 +14,9 @@ from weka_ppdm.workflows.reading import Reading
 
 @flags.with_reading
 def plan(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The raw export.")],
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="The raw export, in one or more tables.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="PLAN", help="The TOML file to write.")
     ] = Path("plan.toml"),
@@ -32,10 +34,14 @@ def plan(
 
     if reading.other_files:
         raise UsageError("A plan keeps its own types, so give --types in place of --header-from.")
-    files.check_writable(output, force=force, inputs=[file])
-    made = draft(file, reading.with_class(class_attribute), output, hierarchies)
+    files.check_writable(output, force=force, inputs=sources)
+    made = draft(sources, reading.with_class(class_attribute), output, hierarchies)
     write_draft(made, output, hierarchies, force=force)
-    rows = [(name, one.role, one.reason) for name, one in made.proposals.items()]
+    rows = [
+        (f"{export.name}.{name}" if len(sources) > 1 else name, one.role, one.reason)
+        for export in made.exports
+        for name, one in export.proposals.items()
+    ]
     console.print_table([("attribute", "role", "why"), *rows])
     console.say(
         f"Wrote {output}. Check its roles, then run: weka-ppdm release {shlex.quote(str(output))}"

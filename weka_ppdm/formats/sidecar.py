@@ -1,6 +1,5 @@
 """Guarantees in a file of their own, beside a format that has no place for them."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -41,7 +40,7 @@ def whole_file(
         stream.flush()
         stored = {
             "version": FORMAT_VERSION,
-            "sha256": _digest(stream.name),
+            "sha256": files.digest(stream.name),
             "guarantees": [guarantee.to_dict() for guarantee in guarantees],
         }
         sidecar.write(f"{json.dumps(stored, indent=2)}\n".encode())
@@ -57,7 +56,7 @@ def read_guarantees(path: PathLike) -> tuple[tuple[Guarantee, ...], bool]:
         digest, guarantees = _parse(files.read_bytes(beside))
     except DataError as error:
         raise DataError(f"{beside}: {error}") from error
-    return guarantees, digest == _digest(path)
+    return guarantees, digest == files.digest(path)
 
 
 def _parse(content: bytes) -> tuple[str, tuple[Guarantee, ...]]:
@@ -71,8 +70,3 @@ def _parse(content: bytes) -> tuple[str, tuple[Guarantee, ...]]:
         case {"version": 1, "sha256": str(digest), "guarantees": [*guarantees]}:
             return digest, tuple(map(Guarantee.from_dict, guarantees))
     raise DataError(DAMAGED)
-
-
-def _digest(path: PathLike) -> str:
-    with Path(path).open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

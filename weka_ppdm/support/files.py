@@ -1,11 +1,13 @@
 """Files are written whole or not at all, and a failure names the file."""
 
+import hashlib
 import os
 import secrets
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,6 +30,12 @@ def naming_failures(action: str, path: PathLike) -> Iterator[None]:
 def read_bytes(path: PathLike) -> bytes:
     with naming_failures("read", path):
         return Path(path).read_bytes()
+
+
+def digest(path: PathLike) -> str:
+    """Its SHA-256."""
+    with naming_failures("read", path), Path(path).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def readers_of(*paths: PathLike) -> Readers:
@@ -104,6 +112,45 @@ def whole_file(
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Output:
+    path: Path
+    content: bytes = field(repr=False)
+    force: bool = False
+    secret: bool = False
+    readers: Readers = EVERYONE
+
+    def opened(self) -> AbstractContextManager[BinaryIO]:
+        return whole_file(self.path, force=self.force, secret=self.secret, readers=self.readers)
+
+
+def write_together(outputs: Sequence[Output]) -> None:
+    """They take their names in this order. If one cannot, the earlier ones are put back."""
+    old = {one.path: read_bytes(one.path) for one in outputs if one.force and one.path.is_file()}
+    named: list[Output] = []
+
+    @contextmanager
+    def written(output: Output) -> Iterator[None]:
+        with output.opened() as stream:
+            stream.write(output.content)
+            stream.flush()
+            yield
+        named.append(output)
+
+    try:
+        with ExitStack() as together:
+            for output in reversed(outputs):
+                together.enter_context(written(output))
+    except BaseException:
+        for output in reversed(named):
+            if output.path not in old:
+                output.path.unlink()
+                continue
+            with replace(output, force=True).opened() as stream:
+                stream.write(old[output.path])
+        raise
 
 
 def remove_drafts(outputs: Iterable[Path]) -> None:

@@ -24,7 +24,7 @@ EXPORT = export(120, 1)
 
 def planned(*edits, text=EXPORT):
     Path("a.csv").write_text(text, encoding="utf-8")
-    plan = draft(Path("a.csv"), Reading(), Path("plan.toml")).text
+    plan = draft([Path("a.csv")], Reading(), Path("plan.toml")).text
     plan = re.sub(r"(?s)\[\[steps]].*(?=\[reading]\n)", f"[[steps]]\n{STEP}\n", plan)
     for old, new in edits:
         assert old in plan
@@ -156,7 +156,7 @@ def test_two_spellings_of_a_label_get_a_notice():
 def test_a_class_that_is_given_by_its_position():
     planned()
     Path("plan.toml").write_text(
-        draft(Path("a.csv"), Reading().with_class("last"), Path("plan.toml")).text, "utf-8"
+        draft([Path("a.csv")], Reading().with_class("last"), Path("plan.toml")).text, "utf-8"
     )
     assert read_plan(Path("plan.toml")).class_attribute == "Diagnosis"
 
@@ -235,7 +235,7 @@ def test_a_month_stays_a_month_and_a_code_keeps_its_zeros():
         "@relation r\n@attribute visit date 'yyyy-MM-dd HH:mm'\n@attribute zip real\n@data\n"
         + re.sub("(?m)^(.*),", r"'\1',", rows)
     )
-    Path("plan.toml").write_text(draft(Path("a.arff"), Reading(), Path("plan.toml")).text)
+    Path("plan.toml").write_text(draft([Path("a.arff")], Reading(), Path("plan.toml")).text)
     table, made = protected(read_plan(Path("plan.toml")))
     assert table.header.attributes[1].labels == ("0*", "1*")
     ppdm.write(made, "out.arff")

@@ -119,7 +119,7 @@ OTHER = [
 def planned(**columns):
     with Path("a.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
-    text = draft(Path("a.csv"), Reading(), Path("plan.toml")).text
+    text = draft([Path("a.csv")], Reading(), Path("plan.toml")).text
     Path("plan.toml").write_text(text, encoding="utf-8")
     return read_plan(Path("plan.toml"))
 

@@ -17,6 +17,7 @@ from weka_ppdm.data.option_text import number_text
 from weka_ppdm.methods.anonymity.levels import Ladder, bands_of
 from weka_ppdm.support.errors import DataError, UsageError, quoted, suggestion
 from weka_ppdm.workflows.plans.codes import as_nominal, codes_as_text
+from weka_ppdm.workflows.plans.key import LONGEST_SHIFT
 
 _PERIODS = {"year": ("Y", None), "month": ("M", "yyyy-MM"), "day": ("D", "yyyy-MM-dd")}
 _FIRST = re.compile("first ([1-9][0-9]?)")
@@ -24,7 +25,7 @@ _LEVEL = re.compile("level ([1-9][0-9]?)(?: of (.+))?", re.IGNORECASE)
 _LIMIT = re.compile(r"(bands|top|bottom)(?: of)? (-?[0-9]{1,15}(?:\.[0-9]{1,15})?)")
 # Past this, the edges of bands are lost to rounding.
 _MOST_BANDS = 1e12
-_EXAMPLES = (*_PERIODS, "first 3", "bands of 10", "top 90", "bottom 18", "level 1")
+_EXAMPLES = (*_PERIODS, "shift", "first 3", "bands of 10", "top 90", "bottom 18", "level 1")
 
 
 class Rule(ABC):
@@ -53,6 +54,18 @@ class Period(Rule):
             return Attribute(attribute.name, weight=attribute.weight), years
         values = np.where(np.isnan(column), np.nan, cut.astype("datetime64[ms]").astype(np.int64))
         return replace(attribute, date_pattern=pattern), values
+
+
+@dataclass(frozen=True)
+class Shift(Rule):
+    """The chain has moved the dates, since only it knows whose they are."""
+
+    def __str__(self) -> str:
+        return f"shifted by a secret offset of up to {LONGEST_SHIFT} days for each person"
+
+    def applied(self, attribute: Attribute, column: Column, *, apart: bool) -> Typed:
+        require_kind(attribute, Kind.DATE, "dates to shift")
+        return attribute, column
 
 
 @dataclass(frozen=True)
@@ -151,6 +164,8 @@ def parsed(name: str, text: str, folder: Path) -> Rule:
         file = folder / os.path.expanduser(level[2]) if level[2] else None  # noqa: PTH111
         return HierarchyLevel(int(level[1]), file)
     words = " ".join(text.casefold().split())
+    if words == "shift":
+        return Shift()
     if words in _PERIODS:
         return Period(words)
     if first := _FIRST.fullmatch(words):

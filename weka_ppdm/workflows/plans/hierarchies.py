@@ -9,17 +9,18 @@ from weka_ppdm.formats.exact import exact_formatter
 from weka_ppdm.formats.hierarchies.files import file_names
 from weka_ppdm.formats.hierarchies.writer import hierarchy_bytes
 from weka_ppdm.methods.anonymity.levels import Ladder
-from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.workflows.plans import chain, intake
+from weka_ppdm.workflows.plans.links import Inputs
+from weka_ppdm.workflows.plans.placing import Population
 from weka_ppdm.workflows.plans.plan import Plan
 
 
 def hierarchy_files(plan: Plan) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content, for the values that the steps get."""
-    table = chain.prepared(intake.read(plan), plan)
-    table = table.keep(table.header.find(plan.having(Role.QUASI)))
-    files = file_names(table.header.names)
-    for file, attribute, column in zip(files, table.header.attributes, table.columns, strict=True):
+    inputs = Inputs.of(plan, [intake.read(table, plan) for table in plan.tables])
+    population = Population(plan, inputs, [chain.prepared(x.raw, x.plan) for x in inputs.tables])
+    for file, name in zip(file_names(plan.quasi), plan.quasi, strict=True):
+        (attribute, column), _ = population.values(name)
         values = np.unique(column[~np.isnan(column)])
         if attribute.kind is Kind.NOMINAL:
             texts = [attribute.labels[int(value)] for value in values]

@@ -1,47 +1,47 @@
 """A plan from its TOML. Whatever is not understood is refused, by its key."""
 
-import os
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
-from difflib import get_close_matches
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.options import option_named, options_of
-from weka_ppdm.formats.options import ReadOptions
-from weka_ppdm.formats.sheets.declared import declared_types
 from weka_ppdm.methods.anonymity.base import Anonymity
-from weka_ppdm.methods.location.base import LocationMethod
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import METHODS, method_named
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.runner.settings import from_values
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, UsageError, listed, quoted, suggestion
-from weka_ppdm.workflows.plans import analyses, coarsening
-from weka_ppdm.workflows.plans.plan import FORMAT_VERSION, Plan, report_beside
+from weka_ppdm.workflows.plans import analyses
+from weka_ppdm.workflows.plans.consistency import check_plan
+from weka_ppdm.workflows.plans.entries import (
+    Entries,
+    check_attribute,
+    check_keys,
+    entry,
+    needed,
+    optional_path,
+    path_at,
+    sections,
+)
+from weka_ppdm.workflows.plans.plan import (
+    FORMAT_VERSION,
+    USUAL_MAX_WITHHELD,
+    Plan,
+    merged_roles,
+    report_beside,
+)
+from weka_ppdm.workflows.plans.tables import TABLE_KEYS, tables_in
 from weka_ppdm.workflows.reading import naming
 
-Value = TypeVar("Value")
-
 MOST_BYTES = 2**22
-READING_KEYS = {
-    "encoding": str,
-    "separator": str,
-    "decimal": str,
-    "missing": str,
-    "header-row": int,
-    "sheet": object,
-    "century": int,
-    "hidden-rows": str,
-    "types": dict,
-}
 _KEYS = (
-    *("version", "input", "output", "report", "class", "clusters", "shared", "checked"),
-    *("person", "reading", "roles", "coarsen", "steps", "purpose", "recipient-report", "analyses"),
+    *("version", "report", "recipient-report", "purpose", "analyses", "class", "clusters"),
+    *("person", "key", "state", "ledger", "max-withheld", "tables", "steps"),
 )
-_IN_WORDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table"}
 
 
 def read_plan(path: Path) -> Plan:
@@ -82,61 +82,96 @@ def _unseen(text: str) -> str:
 
 
 def _plan(document: dict[str, Any], path: Path) -> Plan:
-    version = _get(document, "version", int)
+    version = entry(document, "version", int)
     if version is not None and version > FORMAT_VERSION:
         raise DataError("The plan comes from a newer weka-ppdm. Upgrade to read it.")
-    _check_keys(document, _KEYS)
-    if version != FORMAT_VERSION:
+    check_keys(document, [*_KEYS, *TABLE_KEYS])
+    if version is None or version < 1:
         raise UsageError(f"A plan starts with version = {FORMAT_VERSION}. See weka-ppdm plan.")
-    with naming("[roles]"):
-        roles = {name: _role(name, word) for name, word in _need(document, "roles", dict).items()}
+    folder, tables = path.parent, tables_in(document, path.parent)
+    roles = merged_roles([table["roles"] for table in tables])
     released = [name for name, role in roles.items() if role.is_released]
     if not released:
         raise UsageError("Its roles drop every attribute, so there is nothing to release.")
-    with naming("[reading]"):
-        reading = _reading(_get(document, "reading", dict) or {}, roles)
-    with naming("[coarsen]"):
-        coarsen, rules = {}, _get(document, "coarsen", dict) or {}
-        for name in rules:
-            _check_attribute(name, roles)
-            if roles[name] is Role.WEIGHT:
-                raise UsageError(f"{quoted(name)} is the weight, whose totals a rule would change.")
-            coarsen[name] = coarsening.parsed(name, _need(rules, name, str), path.parent)
-    steps = _steps(document.get("steps"), roles, path.parent)
-    with naming("[roles]"):
-        _check_survey(roles, steps)
-    class_attribute = _get(document, "class", str)
-    if class_attribute not in (None, "none", *released):
-        raise UsageError(
-            f"class: {quoted(class_attribute or '')} is not released. "
-            f"{suggestion(class_attribute or '', [*released, 'none'])}"
-        )
-    if (clusters := _get(document, "clusters", int)) is not None and clusters < 1:
+    steps = _steps(sections(document, "steps"), roles, folder)
+    person, counts_rows = _person(document, tables[0]["roles"], steps)
+    common: dict[str, Any] = {
+        "path": path,
+        "steps": steps,
+        "report": optional_path(document, "report", folder) or report_beside(tables[0]["output"]),
+        "class_attribute": _class(document, released),
+    }
+    kept = list(_kept(steps, roles))
+    for table in tables:
+        table["checked"] += kept
+    first, *linked = (Plan(**common, **table) for table in tables)
+    if (clusters := entry(document, "clusters", int)) is not None and clusters < 1:
         raise UsageError(f"clusters must be at least 1, not {clusters}.")
-    if (person := _get(document, "person", str)) not in (None, "none"):
-        raise UsageError(f'person must be "none", not {quoted(person or "")}.')
-    output = _path(document, "output", path.parent)
-    has_report = "report" in document
-    return Plan(
-        path=path,
-        input=_path(document, "input", path.parent),
-        output=output,
-        report=_path(document, "report", path.parent) if has_report else report_beside(output),
-        reading=reading,
-        roles=roles,
-        steps=steps,
-        coarsen={name: rule for name, rule in coarsen.items() if name in released},
-        shared=_attributes(document, "shared", roles),
-        checked=[*_attributes(document, "checked", roles), *_kept(steps, roles)],
-        counts_rows=person == "none" or all(step.person == "none" for step in steps),
-        class_attribute=class_attribute,
+    plan = replace(
+        first,
+        linked=linked,
+        person=person,
+        counts_rows=counts_rows,
+        key=optional_path(document, "key", folder),
+        state=optional_path(document, "state", folder),
+        ledger=optional_path(document, "ledger", folder),
+        max_withheld=_share(document, "max-withheld", USUAL_MAX_WITHHELD),
         clusters=clusters,
-        purpose=_get(document, "purpose", str) or "",
-        copy=_path(document, "recipient-report", path.parent)
-        if "recipient-report" in document
-        else None,
-        analyses=[analyses.parsed(one, released) for one in document.get("analyses", ())],
+        purpose=entry(document, "purpose", str) or "",
+        copy=optional_path(document, "recipient-report", folder),
+        analyses=[analyses.parsed(one, released) for one in sections(document, "analyses")],
     )
+    check_plan(plan)
+    return _with_secrets(plan)
+
+
+def _with_secrets(plan: Plan) -> Plan:
+    """Rows that can be joined to a later release's need a state, and lasting codes need a key."""
+    state = plan.state or (plan.path.with_suffix(".state") if plan.can_be_joined else None)
+    coded = plan.shifts or any(table.having(Role.PSEUDONYM) for table in plan.tables)
+    key = plan.key or plan.path.with_suffix(".key")
+    return replace(plan, state=state, key=key if coded and state else None)
+
+
+def _class(document: Entries, released: list[str]) -> str | None:
+    if (name := entry(document, "class", str)) not in (None, "none", *released):
+        hint = suggestion(str(name), [*released, "none"])
+        raise UsageError(f"class: {quoted(str(name))} is not released. {hint}")
+    return name
+
+
+def _share(document: Entries, key: str, usual: float) -> float:
+    if isinstance(share := document.get(key, usual), bool) or not (
+        isinstance(share, int | float) and 0 <= share <= 1
+    ):
+        raise UsageError(
+            f"{key} must be a share from 0 to 1, such as {usual}, not {quoted(str(share))}."
+        )
+    return share
+
+
+def _person(
+    document: Entries, roles: Mapping[str, Role], steps: list[Method[Any]]
+) -> tuple[str | None, bool]:
+    """Whose row it is, and whether rows are counted all the same."""
+    given = entry(document, "person", str)
+    named = {name for name, role in roles.items() if role is Role.PERSON}
+    named |= {one for one in (given, *(step.person for step in steps)) if one not in (None, "none")}
+    named = named or {name for name, role in roles.items() if role is Role.PSEUDONYM}
+    if len(named) > 1 or (named and given == "none"):
+        raise UsageError(
+            f"Which of {listed(sorted(named.union(filter(None, [given]))))} tells whose row it "
+            "is? Name one with person, at the top of the plan."
+        )
+    for name in named:
+        with naming("person"):
+            check_attribute(name, roles)
+        if roles[name] not in (Role.PERSON, Role.PSEUDONYM, Role.IDENTIFIER, Role.DROP):
+            raise UsageError(
+                f"{quoted(name)} is the person, so give it the role person or pseudonym."
+            )
+        return name, False
+    return None, given == "none" or all(step.person == "none" for step in steps)
 
 
 def _kept(steps: list[Method[Any]], roles: Mapping[str, Role]) -> Iterator[str]:
@@ -146,38 +181,10 @@ def _kept(steps: list[Method[Any]], roles: Mapping[str, Role]) -> Iterator[str]:
         yield from header.names_at(header.find(step.keep or ()))
 
 
-def _role(name: str, word: Any) -> Role:
-    if not isinstance(word, str) or word not in list(Role):
-        raise UsageError(
-            f"{quoted(name)} has no role {quoted(str(word))}. {suggestion(str(word), Role)}"
-            + " A name with a dot needs quotes." * isinstance(word, dict)
-        )
-    return Role(word)
-
-
-def _check_survey(roles: Mapping[str, Role], steps: list[Method[Any]]) -> None:
-    for role in (Role.WEIGHT, Role.HOUSEHOLD):
-        if len(named := [name for name, own in roles.items() if own is role]) > 1:
-            raise UsageError(f"{listed(named)} have the role {role}. Keep one, and drop the rest.")
-    noisy = [step.name for step in steps if step.cost or isinstance(step, LocationMethod)]
-    if noisy and Role.WEIGHT in roles.values():
-        raise UsageError(f"The promise of {noisy[0]} would not cover a weight. Change it to drop.")
-
-
-def _reading(given: dict[str, Any], roles: Mapping[str, Role]) -> ReadOptions:
-    _check_keys(given, READING_KEYS)
-    values: dict[str, Any] = {
-        key.replace("-", "_"): _need(given, key, READING_KEYS[key]) for key in given
-    }
-    for name in (types := given.get("types", {})):
-        _check_attribute(name, roles)
-        with naming(f"types.{name}"):
-            declared_types([name], ReadOptions(types={name: _need(types, name, str)}))
-    return ReadOptions(**values)
-
-
-def _steps(given: Any, roles: Mapping[str, Role], folder: Path) -> list[Method[Any]]:
-    if not (given and isinstance(given, list) and all(isinstance(one, dict) for one in given)):
+def _steps(
+    given: list[dict[str, Any]], roles: Mapping[str, Role], folder: Path
+) -> list[Method[Any]]:
+    if not given:
         raise UsageError("A plan needs a step or more, each under its own [[steps]].")
     steps: list[Method[Any]] = []
     for number, options in enumerate(given, 1):
@@ -195,8 +202,8 @@ def _steps(given: Any, roles: Mapping[str, Role], folder: Path) -> list[Method[A
 def _step(given: dict[str, Any], roles: Mapping[str, Role], folder: Path) -> Method[Any]:
     if "method" not in given:
         flags = {one.flag for method in METHODS for one in options_of(method).values()}
-        _check_keys(given, ["method", *sorted(flags)])
-    declaration = method_named(_need(given, "method", str))
+        check_keys(given, ["method", *sorted(flags)])
+    declaration = method_named(needed(given, "method", str))
     values = {option_named(declaration, key).name: given[key] for key in given if key != "method"}
     if issubclass(declaration, Anonymity):
         quasi = [name for name, role in roles.items() if role is Role.QUASI]
@@ -204,55 +211,11 @@ def _step(given: dict[str, Any], roles: Mapping[str, Role], folder: Path) -> Met
             raise UsageError(f"{declaration.name} needs an attribute whose role is {Role.QUASI}.")
     match values.get("hierarchies"):
         case str():
-            values["hierarchies"] = _path(values, "hierarchies", folder)
+            values["hierarchies"] = path_at(values, "hierarchies", folder)
         case dict(places):
-            values["hierarchies"] = {name: _path(places, name, folder) for name in places}
+            values["hierarchies"] = {name: path_at(places, name, folder) for name in places}
     step = from_values(declaration, values)
     unnamed = isinstance(step, Anonymity) and step.measures and step.sensitive is None
     if unnamed and Role.SENSITIVE not in roles.values():
         raise UsageError(f"l and t need an attribute whose role is {Role.SENSITIVE}.")
     return step
-
-
-def _path(table: Mapping[str, Any], key: str, folder: Path) -> Path:
-    text = _need(table, key, str)
-    if not text.isprintable():
-        raise UsageError(f"{key}: {quoted(text)} is no path. Write / in place of a backslash.")
-    return folder / os.path.expanduser(text)  # noqa: PTH111, as Path raises for an unknown user
-
-
-def _attributes(table: Mapping[str, Any], key: str, roles: Mapping[str, Role]) -> list[str]:
-    names = [str(name) for name in _get(table, key, list) or ()]
-    with naming(key):
-        for name in names:
-            _check_attribute(name, roles)
-    return names
-
-
-def _check_attribute(name: str, roles: Mapping[str, Role]) -> None:
-    if name not in roles:
-        close = get_close_matches(name.casefold(), map(str.casefold, roles), n=1, cutoff=0.75)
-        hint = f" {suggestion(name, roles)}" * bool(close)
-        raise UsageError(f"{quoted(name)} is not under [roles]. Give it a role there.{hint}")
-
-
-def _check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:
-    for key in table:
-        if key not in known:
-            raise UsageError(f"There is no key {quoted(key)}. {suggestion(key, known)}")
-
-
-def _get(table: Mapping[str, Any], key: str, kind: type[Value]) -> Value | None:
-    value = table.get(key)
-    if value is not None and (not isinstance(value, kind) or isinstance(value, bool)):
-        expected = _IN_WORDS.get(kind, "a name or a number")
-        if kind is int and isinstance(value, str) and value.strip().isdecimal():
-            raise UsageError(f"{quoted(key)} must be {expected}: remove the quotes around it.")
-        raise UsageError(f"{quoted(key)} must be {expected}, not {quoted(str(value))}.")
-    return value
-
-
-def _need(table: Mapping[str, Any], key: str, kind: type[Value]) -> Value:
-    if (value := _get(table, key, kind)) is None:
-        raise UsageError(f"The key {quoted(key)} is missing.")
-    return value

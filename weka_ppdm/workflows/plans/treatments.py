@@ -1,7 +1,8 @@
 """What plan proposes for the attributes that have their roles: rules of [coarsen], and steps."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,10 +12,12 @@ from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.proposal import HOUSEHOLD_KEY, POST_CODE, WEIGHT, Proposal, Role
 from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
 from weka_ppdm.workflows.plans.codes import codes_as_text
+from weka_ppdm.workflows.plans.export import Export
 
 ROWS_PER_AREA = 20
 _WEIGHT_SHOWS = "a survey weight. A group's mean can show its stratum: drop it if that is secret"
 _ALSO_A_BODYS = re.compile(r"wgt|(?:person|final|base) ?(?:weight|wgt|wt)")
+_USUALLY = 0.95
 _HEAVIEST = 400
 _THREE_YEARS = 3 * 365 * DAY
 
@@ -38,9 +41,49 @@ def _area_length(profile: Profile) -> int:
     return 1
 
 
-def proposed_methods(quasi: list[Profile]) -> list[str]:
+def treat_dates(exports: Sequence[Export], people_repeat: bool) -> None:
+    """One date is cut short. Of several, a cut would spoil the intervals, so they are shifted."""
+    dates = {
+        one: [x for x in one.having(Role.QUASI) if _is_date(one.profiles[x])] for one in exports
+    }
+    if sum(map(len, dates.values())) < 2 and not people_repeat:
+        return
+    for export, names in dates.items():
+        births = [name for name in names if Topic.BIRTH in topics_of(name)]
+        events = [name for name in names if name not in births]
+        for name in events:
+            export.proposals[name] = Proposal(Role.OTHER, "a date, which is shifted in secret")
+            export.rules[name] = "shift"
+        for start, end in pairwise(events):
+            days = export.profiles[end].column - export.profiles[start].column
+            if (days >= 0).sum() > _USUALLY * np.isfinite(days).sum():
+                _derive(export, f"days to {end}", f"days from {start} to {end}", Role.OTHER)
+        has_age = any(Topic.AGE in topics_of(name) for name in export.having(Role.QUASI))
+        # An age at each of a person's rows would differ among them, and the birth year does not.
+        if births and events and not (people_repeat or has_age):
+            rule = f"years from {births[0]} to {events[0]}"
+            if _derive(export, f"age at {events[0]}", rule, Role.QUASI):
+                export.proposals[births[0]] = Proposal(
+                    Role.DROP, "a date of birth, given as an age"
+                )
+                export.typed.add(births[0])
+
+
+def _is_date(profile: Profile) -> bool:
+    return profile.attribute.kind is Kind.DATE
+
+
+def _derive(export: Export, name: str, rule: str, role: Role) -> bool:
+    if is_free := name not in export.proposals:
+        export.derived[name] = rule
+        export.proposals[name] = Proposal(role, "derived from two dates")
+    return is_free
+
+
+def proposed_methods(exports: Sequence[Export]) -> list[str]:
     """Labels are counted, which means would spoil. Measurements are averaged, as bands are not."""
-    mostly_labels = 2 * sum(map(_is_measurement, quasi)) < len(quasi)
+    quasi = {x: one.profiles.get(x) for one in exports for x in one.having(Role.QUASI)}
+    mostly_labels = 2 * sum(map(_is_measurement, filter(None, quasi.values()))) < len(quasi)
     return ["generalise", "suppress"] if mostly_labels else ["microaggregate"]
 
 

@@ -8,27 +8,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from weka_ppdm.data.columns import Columns, Floats
+from weka_ppdm.data.columns import Columns, Floats, Integers
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.models import Coarsened, KAnonymity
-from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.risk.survey import SurveyRisk, checked_weights, survey_risk
 from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support.errors import UsageError, notify, quoted
+from weka_ppdm.workflows.plans.outcome import Made
 from weka_ppdm.workflows.plans.plan import Plan
 
 AVERAGED = "replaced by its mean in each group"
 _NOTABLE_SHIFT = 0.001
 
 
-def reweighted(made: Release, raw: Table, plan: Plan) -> Release:
+def reweighted(table: Table, sources: Integers | None, raw: Table, plan: Plan) -> Table:
     """The released rows, with the plan's weight first, since the last passes for the class."""
-    table, sources = made.table, made.source_rows
     if (name := plan.weight) is None:
-        return made
+        return table
     models = [one.privacy_model for one in table.guarantees]
     claims = [model for model in models if isinstance(model, KAnonymity)]
     quasi = {*plan.having(Role.QUASI), *(one for claim in claims for one in claim.quasi)}
@@ -48,15 +47,16 @@ def reweighted(made: Release, raw: Table, plan: Plan) -> Release:
     )
     guarantees = (*table.guarantees, _guarantee(table, name))
     columns = Columns.of([means, *table.columns])
-    return replace(made, table=Table(header, columns, table.weights, guarantees))
+    return Table(header, columns, table.weights, guarantees)
 
 
-def released_risk(made: Release, raw: Table, plan: Plan) -> SurveyRisk | None:
+def released_risk(made: Made) -> SurveyRisk | None:
     """The release has no households, but its people still live in them."""
-    if made.source_rows is None or (plan.weight is None and plan.household is None):
+    plan = made.plan
+    if made.sources is None or (plan.weight is None and plan.household is None):
         return None
-    codes = _classes(made.table, set(plan.having(Role.QUASI))).of_row[np.newaxis]
-    return survey_risk(raw.take(made.source_rows), codes, plan.weight, plan.household)[0]
+    codes = _classes(made.released, set(plan.having(Role.QUASI))).of_row[np.newaxis]
+    return survey_risk(made.raw.take(made.sources), codes, plan.weight, plan.household)[0]
 
 
 def _classes(table: Table, quasi: set[str]) -> EquivalenceClasses:

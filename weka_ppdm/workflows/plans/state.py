@@ -1,0 +1,116 @@
+"""What a plan keeps of its releases, so that people look in the next as they did before."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from weka_ppdm.data.columns import Column, Columns
+from weka_ppdm.data.guarantee import Guarantee
+from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.interchange.values import Typed
+from weka_ppdm.data.state import State
+from weka_ppdm.data.table import Table, codes_among
+from weka_ppdm.methods.anonymity.levels import Level
+from weka_ppdm.support.errors import DataError
+
+FORMAT_VERSION = 1
+_METHOD = "plan"
+
+
+@dataclass(frozen=True)
+class Recoding:
+    """The level that generalise chose for an attribute. A value that it never saw is missing."""
+
+    # The attribute's own labels, which the spans number.
+    source: Sequence[str]
+    labels: Sequence[str]
+    spans: Sequence[Sequence[float]]
+
+    def applied(self, attribute: Attribute, column: Column) -> Typed:
+        if attribute.kind is Kind.NOMINAL:
+            column = codes_among(self.source, attribute, column)
+        codes = Level("", self.labels, np.array(self.spans).reshape(-1, 3)).codes(column)
+        shown = Attribute(attribute.name, Kind.NOMINAL, tuple(self.labels), labels_inferred=True)
+        return shown, np.where(codes < 0, np.nan, codes)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Placed:
+    """Everyone who was ever released."""
+
+    keys: Sequence[str]
+    # For each, a bit for every release that they were in.
+    histories: Sequence[int]
+    # Their quasi-identifiers as they were first released, and as the steps then got them.
+    shown: Table
+    given: Table
+    recodings: Mapping[str, Recoding]
+    # Of the steps.
+    guarantees: Sequence[Guarantee]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One release, by the SHA-256 of each input, and of each output under its path."""
+
+    inputs: Sequence[str]
+    outputs: Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PlanState:
+    """As secret as the raw data. It is stored as a method's state is."""
+
+    placed: Placed
+    # What in the plan decides how people look.
+    settings: str
+    key_fingerprint: str | None
+    releases: Sequence[Entry]
+
+    def to_bytes(self) -> bytes:
+        placed = self.placed
+        described = {
+            "version": FORMAT_VERSION,
+            "settings": self.settings,
+            "key": self.key_fingerprint,
+            "releases": list(map(asdict, self.releases)),
+            "keys": list(placed.keys),
+            "histories": list(placed.histories),
+            "given": placed.given.header.to_dict(),
+            "recodings": {name: asdict(one) for name, one in placed.recodings.items()},
+            "guarantees": [one.to_dict() for one in placed.guarantees],
+        }
+        arrays = {"shown": placed.shown.to_numpy().T, "given": placed.given.to_numpy().T}
+        return State(_METHOD, described, placed.shown.header, arrays).to_bytes()
+
+    @classmethod
+    def from_bytes(cls, content: bytes, path: Path) -> "PlanState":
+        state = State.from_bytes(content, f"The state {path}")
+        try:
+            if state.method == _METHOD and state.options["version"] > FORMAT_VERSION:
+                raise DataError(f"{path} comes from a newer weka-ppdm. Upgrade to use it.")
+            return cls._from(state, state.options)
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            if isinstance(error, DataError):
+                raise
+            raise DataError(f"{path} is not the state of a plan. Name another file.") from error
+
+    @classmethod
+    def _from(cls, state: State, described: Mapping[str, Any]) -> "PlanState":
+        placed = Placed(
+            keys=described["keys"],
+            histories=described["histories"],
+            shown=Table(state.header, Columns.of(list(state.shown))),
+            given=Table(Header.from_dict(described["given"]), Columns.of(list(state.given))),
+            recodings={name: Recoding(**one) for name, one in described["recodings"].items()},
+            guarantees=list(map(Guarantee.from_dict, described["guarantees"])),
+        )
+        return cls(
+            placed=placed,
+            settings=described["settings"],
+            key_fingerprint=described["key"],
+            releases=[Entry(**one) for one in described["releases"]],
+        )
