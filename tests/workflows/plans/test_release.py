@@ -64,7 +64,7 @@ def test_two_commands_from_another_folder_and_then_next_month():
     assert_refused(run_cli("release", "work/plan.toml"), "--force")
     Path("b.csv").write_text(export(90, 2).replace("n/a", ""), encoding="utf-8")
     again = run_cli("release", "work/plan.toml", "--input", "b.csv", "-o", "b-out.csv")
-    assert again.returncode == 0 and "can undo each other" in again.stderr
+    assert again.returncode == 0 and "can undo each other" not in again.stderr
     assert len(ppdm.read("b-out.csv").guarantees) == 3 and Path("b-out-report.html").exists()
     assert json.loads(run_cli("audit", "b-out.csv", "--quasi", QUASI, "--json").stdout)["k"] >= 5
     assert ".weka-ppdm" not in again.stderr + "".join(files())
@@ -108,7 +108,7 @@ def test_an_export_that_has_changed_stops_the_release(old, new, message):
 
 
 def test_a_value_that_was_checked_may_pass():
-    plan = planned(("version = 1", 'version = 1\nchecked = ["Diagnosis"]'))
+    plan = planned(("version = 2", 'version = 2\nchecked = ["Diagnosis"]'))
     Path("a.csv").write_text(EXPORT.replace(";healthy\n", ";see www.example.org\n"), "utf-8")
     assert len(intake.admitted(plan)) == 120
 
@@ -196,8 +196,8 @@ def test_every_quasi_identifier_needs_a_step():
 
 def test_a_release_that_fails_its_audit_is_not_kept(monkeypatch):
     def spoilt(made, path, **options):
-        table = made.table.with_columns({0: np.arange(120.0)})
-        ppdm.write(replace(table, guarantees=made.table.guarantees), path)
+        table = made.with_columns({0: np.arange(120.0)})
+        ppdm.write(replace(table, guarantees=made.guarantees), path)
 
     monkeypatch.setattr("weka_ppdm.workflows.plans.release.write", spoilt)
     with pytest.raises(ppdm.DataError, match=r"a-release\.arff fails its audit.*k is 1"):
@@ -258,10 +258,18 @@ def test_before_a_private_step_no_row_decides_how_another_code_is_cut(long_codes
 def test_shared_does_not_let_a_patients_visits_pass():
     rows = "".join(f"P{row % 40:04},{'FM'[row % 2]}\n" for row in range(120))
     text, shared = f"patient_id,sex\n{rows}", ("shared = []", 'shared = ["patient_id"]')
+    by_row = [('= "person"', '= "identifier"'), ("state =", "# state =")]
     with pytest.raises(ppdm.DataError, match="'patient_id' repeats in 80 rows"):
-        intake.admitted(planned(shared, text=text))
-    accepted = ("version = 1", 'version = 1\nperson = "none"')
-    assert len(intake.admitted(planned(accepted, text=text))) == 120
+        intake.admitted(planned(*by_row, ("\nperson =", "\n# person ="), shared, text=text))
+    accepted = ('person = "patient_id"', 'person = "none"')
+    assert len(intake.admitted(planned(*by_row, accepted, text=text))) == 120
+
+
+def test_a_plan_without_a_state_warns_of_its_last_release(without_reports):
+    plan = planned(("state =", "# state ="))
+    release(plan, force=False)
+    with pytest.warns(ppdm.Notice, match="can undo each other"):
+        release(plan, force=True)
 
 
 def test_a_key_whose_role_is_other_stops_the_release_unless_it_is_checked():
@@ -269,7 +277,7 @@ def test_a_key_whose_role_is_other_stops_the_release_unless_it_is_checked():
     other = ('hid = "household"', 'hid = "other"')
     with pytest.raises(ppdm.DataError, match=r"'hid' has the role other.*checked"):
         intake.admitted(planned(other, text=text))
-    checked = ("version = 1", 'version = 1\nchecked = ["hid"]')
+    checked = ("version = 2", 'version = 2\nchecked = ["hid"]')
     assert protected(planned(other, checked, text=text))[1].table.header.names == ("hid", "age")
 
 

@@ -129,7 +129,7 @@ def planned(**columns):
     [
         pytest.param(name, values, roles, id=f"{name}={str(values[0])[:12]}")
         for roles, cases in {
-            ("identifier", "drop", "household", "weight"): LEFT_OUT,
+            ("identifier", "drop", "household", "weight", "person"): LEFT_OUT,
             ("quasi-identifier",): QUASI,
             ("sensitive",): SENSITIVE,
             ("other",): OTHER,
@@ -144,9 +144,9 @@ def test_a_column_gets_its_role(name, values, roles):
 
 def test_dates_and_post_codes_are_cut_short():
     visits = [f"2024-{day % 12 + 1:02}-{day % 28 + 1:02}" for day in range(ROWS)]
-    plan = planned(born=BIRTHS, visit=visits, zip=numbers(10000, 10500), plz=numbers(10**4, 10**5))
-    rules = {"born": Period("year"), "visit": Period("month"), "zip": Prefix(3), "plz": Prefix(1)}
-    assert plan.coarsen == rules
+    plan = planned(born=BIRTHS, zip=numbers(10000, 10500), plz=numbers(10**4, 10**5))
+    assert plan.coarsen == {"born": Period("year"), "zip": Prefix(3), "plz": Prefix(1)}
+    assert planned(visit=visits).coarsen == {"visit": Period("month")}
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from weka_ppdm.support.errors import UsageError, listed, quoted
 from weka_ppdm.workflows.plans.coarsening import Shift
 from weka_ppdm.workflows.plans.codes import as_nominal
 from weka_ppdm.workflows.plans.columns import all_typed, keeping, rebuilt, with_attributes
-from weka_ppdm.workflows.plans.key import Key
+from weka_ppdm.workflows.plans.key import PlanKey
 from weka_ppdm.workflows.plans.links import knows_people, people_in
 from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.plans.recoding import paired_up
@@ -44,7 +44,7 @@ def prepared(raw: Table, plan: Plan, offsets: Floats | None = None) -> Table:
     if offsets is None and plan.shifts:
         person = plan.person if knows_people(plan) and plan.person in raw.header.names else None
         keys, people = people_in(raw, person)
-        offsets = Key().offsets(keys)[people.of_row]
+        offsets = PlanKey().offsets(keys)[people.of_row]
     for attribute, column in all_typed(table):
         if rule := plan.coarsen.get(attribute.name):
             attribute, column = rule.applied(attribute, column, apart=plan.rows_apart)

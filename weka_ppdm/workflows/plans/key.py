@@ -22,11 +22,11 @@ _PSEUDONYM_BYTES = 10
 
 
 @dataclass(frozen=True)
-class Key:
+class PlanKey:
     secret: bytes = field(default_factory=lambda: secrets.token_bytes(_KEY_BYTES), repr=False)
 
     @classmethod
-    def load(cls, path: Path) -> "Key":
+    def load(cls, path: Path) -> "PlanKey":
         try:
             secret = bytes.fromhex(files.read_bytes(path).decode("utf-8-sig"))
         except ValueError:

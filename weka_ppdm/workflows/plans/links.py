@@ -21,7 +21,7 @@ _BARE_KEYS = ("id", "key", "no", "nr", "number", "code")
 
 
 @dataclass(frozen=True, eq=False)
-class Input:
+class InputTable:
     plan: Plan
     # With the derived attributes.
     raw: Table
@@ -32,7 +32,7 @@ class Input:
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    tables: Sequence[Input]
+    tables: Sequence[InputTable]
     # Of each person. Without one in the plan, each row is a person.
     keys: Sequence[str]
 
@@ -40,10 +40,10 @@ class Inputs:
     def of(cls, plan: Plan, raws: Sequence[Table]) -> "Inputs":
         with naming(plan.input):
             keys, people = people_in(raws[0], plan.person if knows_people(plan) else None)
-        tables: list[Input] = []
+        tables: list[InputTable] = []
         for own, raw in zip(plan.tables, raws, strict=True):
             with naming(own.input):
-                table = _linked(own, raw, tables) if tables else Input(own, raw, people)
+                table = _linked(own, raw, tables) if tables else InputTable(own, raw, people)
                 tables.append(_derived(table, tables))
         _check_births(tables, keys)
         return cls(tables, keys)
@@ -77,7 +77,7 @@ def _and_more(rows: int) -> str:
     return f" and in {counted(rows - 1, 'other row')}" * (rows > 1)
 
 
-def _linked(plan: Plan, raw: Table, earlier: Sequence[Input]) -> Input:
+def _linked(plan: Plan, raw: Table, earlier: Sequence[InputTable]) -> InputTable:
     """Its first link tells whose row it is, and the others must agree."""
     first = next(iter(plan.links))
     people_in(raw, first)
@@ -91,10 +91,10 @@ def _linked(plan: Plan, raw: Table, earlier: Sequence[Input]) -> Input:
                 f"In row {wrong[0] + 1:,}, {quoted(first)} and {quoted(name)} lead to different "
                 "people. Correct the row."
             )
-    return Input(plan, raw, People(np.asarray(owners), earlier[0].people.count), parents)
+    return InputTable(plan, raw, People(np.asarray(owners), earlier[0].people.count), parents)
 
 
-def _parent_rows(raw: Table, name: str, link: Link, earlier: Sequence[Input]) -> Integers:
+def _parent_rows(raw: Table, name: str, link: Link, earlier: Sequence[InputTable]) -> Integers:
     parent = earlier[link.table]
     known, codes = keys_in(*typed_in(parent.raw, link.attribute))
     holders = People(codes + 1, len(known) + 1)
@@ -115,13 +115,13 @@ def _parent_rows(raw: Table, name: str, link: Link, earlier: Sequence[Input]) ->
     return np.asarray(rows)
 
 
-def _derived(table: Input, earlier: Sequence[Input]) -> Input:
+def _derived(table: InputTable, earlier: Sequence[InputTable]) -> InputTable:
     dates_of = partial(_dates, table, earlier)
     added = [(Attribute(name), rule.computed(dates_of)) for name, rule in table.plan.derive.items()]
     return replace(table, raw=with_attributes(table.raw, added))
 
 
-def _dates(table: Input, earlier: Sequence[Input], name: str) -> Floats:
+def _dates(table: InputTable, earlier: Sequence[InputTable], name: str) -> Floats:
     """Its own, or those of the row that it links to."""
     if name not in table.raw.header.positions:
         number = next(x for x in table.parents if name in earlier[x].raw.header.positions)
@@ -135,7 +135,7 @@ def _dates(table: Input, earlier: Sequence[Input], name: str) -> Floats:
     return column
 
 
-def _check_births(tables: Sequence[Input], keys: Sequence[str]) -> None:
+def _check_births(tables: Sequence[InputTable], keys: Sequence[str]) -> None:
     names = {x: None for table in tables for x in table.raw.header.names if is_birth(table.raw, x)}
     for name in names:
         holding = [x for x in tables if name in x.raw.header.positions and is_birth(x.raw, name)]

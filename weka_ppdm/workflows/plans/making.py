@@ -29,7 +29,7 @@ from weka_ppdm.workflows.plans.columns import (
     typed_in,
     with_attributes,
 )
-from weka_ppdm.workflows.plans.key import Key
+from weka_ppdm.workflows.plans.key import PlanKey
 from weka_ppdm.workflows.plans.links import Inputs, knows_people, people_in
 from weka_ppdm.workflows.plans.outcome import Made, Threshold
 from weka_ppdm.workflows.plans.placing import Population
@@ -170,7 +170,7 @@ def _table(
     return Made(plan, one.raw, weights.reweighted(table, rows, one.raw, plan), rows, owners)
 
 
-def _pseudonyms(inputs: Inputs, at: int, name: str, key: Key, rows: Integers) -> Typed:
+def _pseudonyms(inputs: Inputs, at: int, name: str, key: PlanKey, rows: Integers) -> Typed:
     keys, codes = keys_in(*typed_in(inputs.tables[at].raw, name))
     return Attribute(name, Kind.STRING), at_rows(
         key.pseudonyms(inputs.domain(at, name), keys), codes[rows]

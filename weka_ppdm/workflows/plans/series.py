@@ -11,7 +11,7 @@ from weka_ppdm.runner.settings import parameters
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import DataError, FileError, UsageError, notify, printable
 from weka_ppdm.support.files import Output
-from weka_ppdm.workflows.plans.key import Key
+from weka_ppdm.workflows.plans.key import PlanKey
 from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.plans.state import Entry, Placed, PlanState
 
@@ -23,7 +23,7 @@ _UNDO = (
 @dataclass(frozen=True, eq=False)
 class Series:
     plan: Plan
-    key: Key
+    key: PlanKey
     # What this release must agree with.
     earlier: PlanState | None = None
     # The state's file as it was read.
@@ -106,10 +106,10 @@ def _anew(plan: Plan) -> str:
     )
 
 
-def _key(plan: Plan, state: PlanState | None) -> Key:
+def _key(plan: Plan, state: PlanState | None) -> PlanKey:
     """A key that no file is to hold serves this release alone."""
     if plan.key is None or not plan.places_people:
-        return Key()
+        return PlanKey()
     expected = state and state.key_fingerprint
     if not plan.key.exists():
         if expected:
@@ -117,8 +117,8 @@ def _key(plan: Plan, state: PlanState | None) -> Key:
                 f"The key {plan.key} is missing, and without it pseudonyms and shifts would "
                 f"change. Put it back. {_anew(plan)}"
             )
-        return Key()
-    if (key := Key.load(plan.key)).fingerprint != (expected or key.fingerprint):
+        return PlanKey()
+    if (key := PlanKey.load(plan.key)).fingerprint != (expected or key.fingerprint):
         raise DataError(f"{plan.key} is not the key of {plan.state}. Put the right one back.")
     return key
 
