@@ -83,6 +83,6 @@ def test_a_private_step_counts_people_and_charges_the_plans_ledger():
     released()
     assert ppdm.read("may-out.csv").guarantees[-1].privacy_model.unit == "patient_id"
     assert "patient_id" in str(ledger.statement())
-    with pytest.raises(ppdm.BudgetError):
+    with pytest.raises(ppdm.PPDMError, match="left"):
         released(output="again")
     assert not Path("again-out.csv").exists()

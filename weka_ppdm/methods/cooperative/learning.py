@@ -31,12 +31,12 @@ MOST_COUNTS_IN_A_LEVEL = 2**27
 
 
 @dataclass(frozen=True)
-class Outcome:
+class GrownTree:
     tree: Tree
     account: Account
 
 
-def learn(network: Network, schema: Schema, settings: Settings, rows: PartyRows) -> Outcome:
+def learn(network: Network, schema: Schema, settings: Settings, rows: PartyRows) -> GrownTree:
     settings.check_parties(len(network.names))
     return _ProtocolRun(Messages(network), schema, settings, rows).run()
 
@@ -72,7 +72,7 @@ class _ProtocolRun:
         self._own_classes = np.bincount(rows.classes, minlength=schema.classes)
         self._all_classes: Integers | None = None
 
-    def run(self) -> Outcome:
+    def run(self) -> GrownTree:
         nodes: dict[int, Leaf | Split] = {}
         open_nodes, count, depth = [0], 1, 0
         with progress.step("Learning the tree") as advance:
@@ -108,7 +108,7 @@ class _ProtocolRun:
             )
         tree = Tree(self._schema, self._settings, [nodes[number] for number in range(count)])
         self._messages.check_alike({"tree": tree.to_bytes().decode()})
-        return Outcome(tree, self._account(tree, depth))
+        return GrownTree(tree, self._account(tree, depth))
 
     def _account(self, tree: Tree, levels: int) -> Account:
         messages, classes = self._messages, self._all_classes

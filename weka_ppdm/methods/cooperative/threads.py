@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from weka_ppdm.methods.cooperative.learning import Outcome, learn
+from weka_ppdm.methods.cooperative.learning import GrownTree, learn
 from weka_ppdm.methods.cooperative.network import PartyError
 from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.schema import Schema
@@ -45,10 +45,10 @@ class Queues:
 
 def learn_together(
     schema: Schema, settings: Settings, shares: Sequence[PartyRows]
-) -> list[Outcome]:
+) -> list[GrownTree]:
     settings.check_parties(len(shares))
 
-    def run(network: Queues, rows: PartyRows) -> Outcome:
+    def run(network: Queues, rows: PartyRows) -> GrownTree:
         try:
             with progress.reported_to(None):
                 return learn(network, schema, settings, rows)

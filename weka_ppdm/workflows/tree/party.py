@@ -6,7 +6,7 @@ from pathlib import Path
 from weka_ppdm.methods.cooperative import links, tls
 from weka_ppdm.methods.cooperative.group import Address, Card, Group, checked_name
 from weka_ppdm.methods.cooperative.identity import Identity
-from weka_ppdm.methods.cooperative.learning import Outcome, learn
+from weka_ppdm.methods.cooperative.learning import GrownTree, learn
 from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.support import files
@@ -56,6 +56,6 @@ class LocalParty:
         with naming(source):
             self._rows = PartyRows.of(table, self.group.schema)
 
-    def run(self, address: Address, timeout: float) -> Outcome:
+    def run(self, address: Address, timeout: float) -> GrownTree:
         with links.joined(self.group, self._identity, tls.listen(address), timeout) as network:
             return learn(network, self.group.schema, self.group.settings, self._rows)

@@ -12,7 +12,7 @@ from pathlib import Path
 from weka_ppdm.methods.cooperative import links, tls
 from weka_ppdm.methods.cooperative.group import Address, Card, Group
 from weka_ppdm.methods.cooperative.identity import Identity
-from weka_ppdm.methods.cooperative.learning import Outcome, learn
+from weka_ppdm.methods.cooperative.learning import GrownTree, learn
 from weka_ppdm.methods.cooperative.rows import PartyRows
 from weka_ppdm.methods.cooperative.settings import Settings
 from weka_ppdm.support import progress
@@ -59,11 +59,11 @@ class _PartyInput:
 
 def simulate(
     rows: PartyRows, shares: Sequence[int], settings: Settings, timeout: float
-) -> list[Outcome]:
+) -> list[GrownTree]:
     notify("A simulation protects nothing: this machine has all the rows.")
-    outcomes: dict[Identity, Outcome] = {}
+    outcomes: dict[Identity, GrownTree] = {}
 
-    def done(part: _PartyInput, attempt: Attempt[Outcome]) -> None:
+    def done(part: _PartyInput, attempt: Attempt[GrownTree]) -> None:
         if attempt.value is None:
             raise DataError(attempt.error)
         outcomes[part.identity] = attempt.value
@@ -93,7 +93,7 @@ def _split(rows: PartyRows, shares: Sequence[int]) -> list[PartyRows]:
     return [rows.take(slice(*pair)) for pair in pairwise(ends)]
 
 
-def _take_part(listeners: Sequence[socket.socket], part: _PartyInput) -> Outcome:
+def _take_part(listeners: Sequence[socket.socket], part: _PartyInput) -> GrownTree:
     listener = listeners[part.number]
     with links.joined(part.group, part.identity, listener, part.timeout) as network:
         return learn(network, part.group.schema, part.group.settings, part.rows)
