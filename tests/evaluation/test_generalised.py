@@ -68,7 +68,8 @@ def test_a_year_stands_for_its_days():
 
 
 def test_a_band_of_fractions_is_read_by_its_edges():
-    assert reader_for(coded(table(x=[0.6, 1.2])).variables["x"])("[0.5..1)") == [0.5, 1]
+    low, high = reader_for(coded(table(x=[0.6, 1.2])).variables["x"])("[0.5..1)")
+    assert low == 0.5 and 1 - 1e-9 < high < 1
 
 
 def test_a_decade_stands_for_its_days():

@@ -30,6 +30,7 @@ from weka_ppdm.evaluation.utility.associations import associations
 from weka_ppdm.evaluation.utility.classification import Classifiers
 from weka_ppdm.evaluation.utility.cluster_figures import ClusterComparison, TablePair
 from weka_ppdm.evaluation.utility.distributions import distortion, distributions
+from weka_ppdm.evaluation.utility.intervals import intervals
 from weka_ppdm.evaluation.utility.orders import broken_orders
 from weka_ppdm.evaluation.utility.tabulation import tabulations
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify
@@ -132,15 +133,17 @@ class Evaluator:
         aligned: bool = False,
         rerun: Rerun | None = None,
         always_rerun: bool = False,
+        direct: bool = False,
     ) -> Evaluation:
         """`rerun` is what made `release` of the original, with `source_rows` into its own input.
 
         It protects a part of the rows again, so that the rest are held out. It is called at most
         once, and only without test rows: if the table is small, or its rows cannot be paired, or
-        `always_rerun` asks that all releases be tested alike.
+        `always_rerun` asks that all releases be tested alike. `direct` says of a release without
+        `rerun` that its `source_rows` count the original's rows, through any chain.
         """
         findings = _Findings()
-        pair = self._lined_up(release, findings, aligned=aligned, direct=bool(rerun))
+        pair = self._lined_up(release, findings, aligned=aligned, direct=direct or bool(rerun))
         # Rows that are held out would leave the rest of their trajectories behind.
         rerun = None if pair.cloaked else rerun
         split = self._splitter(pair, rerun, always_rerun)
@@ -155,6 +158,7 @@ class Evaluator:
             "closeness": lambda: {"closeness": closeness(original, new, pair.present)},
             "membership": lambda: holdout_attacks(split()),
             "broken_orders": lambda: {"broken_orders": broken_orders(original, new)},
+            "intervals": lambda: {"intervals": intervals(original, new, pair.sources)},
             "counts": lambda: self._counts(pair),
         }
         parts: _Measures = {

@@ -126,6 +126,31 @@ class BrokenOrder:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Gap:
+    """The whole days from one date of a row to another, in one table."""
+
+    mean: float
+    # The share of rows where the two are on one day.
+    zero: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interval:
+    """Over the rows that have both dates. A month, a year or a range counts as its middle."""
+
+    earlier: str
+    later: str
+    before: Gap
+    after: Gap
+    # The share of rows whose interval is what it was, and the mean error in days. They need
+    # paired rows.
+    exact: float | None
+    error: float | None
+    # The error, or else the change of the mean, as a share of the original's mean length.
+    loss: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Closeness:
     """Released rows against real ones. A baseline is a real row against the other real rows."""
 
@@ -298,6 +323,7 @@ class Measurements:
     not_measured: Mapping[str, str] = field(default_factory=dict)
     counts: Mapping[str, Tabulation] = field(default_factory=dict)
     broken_orders: tuple[BrokenOrder, ...] = ()
+    intervals: tuple[Interval, ...] = ()
     # For drawing. They hold rows, so they are not in `to_dict`.
     scatter: Scatter | None = field(default=None, repr=False, compare=False)
     map: Map | None = field(default=None, repr=False, compare=False)

@@ -24,7 +24,7 @@ def opened(browser, tmp_path):
     """Open a report at a phone's width, and check what must hold for every one."""
     context = browser.new_context(viewport={"width": 375, "height": 800}, offline=True)
 
-    def open_report(html):
+    def open_report(html, audience="owner only"):
         path, page, requests, complaints = tmp_path / "report.html", context.new_page(), [], []
         path.write_text(html, encoding="utf-8")
         page.on("request", lambda request: requests.append(request.url))
@@ -36,7 +36,7 @@ def opened(browser, tmp_path):
         assert page.locator("script, img, iframe, [style], [onerror], [src]").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         assert page.locator("svg:not([aria-label], [aria-hidden])").count() == 0
-        assert "owner only" in page.locator("body > :first-child").inner_text()
+        assert audience in page.locator("body > :first-child").inner_text()
         links = page.eval_on_selector_all("a", "links => links.map(link => link.hash)")
         assert all(page.locator(link).count() == 1 for link in links)
         return page

@@ -18,7 +18,7 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.evaluation.frontier import Axes, Trial, frontiers
-from weka_ppdm.evaluation.report import Treatment, comparison_report, release_report
+from weka_ppdm.evaluation.report import comparison_report, release_report
 from weka_ppdm.evaluation.risk.audit import audit
 
 SCRIPT = "<script>alert(1)</script>"
@@ -87,7 +87,6 @@ def test_users_text_stays_text(opened):
             release=f"</title>{SCRIPT}",
             audit=audit(release.table, "1-6", "7"),
             audit_before=audit(table, "1-6", "7"),
-            treatments=[Treatment(x, x, x) for x in labels],
             notices=labels,
         )
     )

@@ -9,7 +9,7 @@ import weka_ppdm as ppdm
 from tests.evaluation.report.reports import arguments, report, text
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.models import Coarsened
-from weka_ppdm.evaluation.report import Treatment, release_report
+from weka_ppdm.evaluation.report import release_report
 from weka_ppdm.evaluation.report.page import decimal, percent
 from weka_ppdm.evaluation.risk.audit import audit
 
@@ -113,7 +113,7 @@ def test_local_privacy_is_known_by_its_model(iris):
     assert "This is differential privacy, with epsilon = 1." in said
 
 
-def test_a_plan_says_what_the_original_is(iris, grouped):
+def test_what_a_plan_only_coarsened_has_no_promise(iris, grouped):
     plan = Guarantee(
         method="plan",
         privacy_model=Coarsened(),
@@ -121,12 +121,9 @@ def test_a_plan_says_what_the_original_is(iris, grouped):
         unchanged=(),
         order_kept=False,
     )
-    treatments = [Treatment("name", "identifier", "dropped")]
-    said = verdict(iris, grouped, guarantees=[plan, *grouped.guarantees], treatments=treatments)
+    said = verdict(iris, grouped, guarantees=[plan, *grouped.guarantees])
     assert said.startswith("Every row looks like")
-    assert "Left out of the release: name." in said
     assert "Only made coarser, with no promise: class." in said
-    assert "the table after the plan dropped and coarsened" in said
     assert "heuristic" not in said
 
 

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 import numpy as np
 
@@ -20,6 +20,9 @@ _ANYTHING = "*"
 _OR_MISSING = re.compile(r"\{(\[.*\]), \?\}")
 _RANGE = re.compile(r"\[(.+?)(?:\.\.(.+))?[\])]")
 _DECADE = re.compile(r"([0-9]{3})0s")
+_BELOW = re.compile(r"<(-?[0-9.]+)")
+_FROM = re.compile(r"(-?[0-9.]+)\+")
+_PREFIX = re.compile(r"([0-9]{1,14})\*+")
 _DASHED = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?[-\u2013] ?([0-9]+(?:\.[0-9]+)?)")
 _ISO_DATE = re.compile(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}(T[0-9:.]+)?)?)?")
 _MEMBER = re.compile(r'("(?:[^"\\]|\\.)*"|[^,{}"]+)(?:, |$)')
@@ -37,6 +40,8 @@ def _range_reader(original: Variable) -> Reader:
     def read(label: str) -> Meaning | None:
         if label == _ANYTHING:
             return whole
+        if span is _number and (ends_of := _open_range(label, *whole)):
+            return ends_of
         gappy = _OR_MISSING.fullmatch(label)
         text = gappy[1] if gappy else label
         if decade := _DECADE.fullmatch(text):
@@ -45,9 +50,28 @@ def _range_reader(original: Variable) -> Reader:
         first, last = (span(ends[1]), span(ends[2] or ends[1])) if ends else (span(text),) * 2
         if first is None or last is None or first[0] > last[1]:
             return None
-        return [first[0], last[1], *[np.nan] * bool(gappy)]
+        is_open = span is _number and text.endswith(")") and first[0] < last[1]
+        return [first[0], _below(last[1]) if is_open else last[1], *[np.nan] * bool(gappy)]
 
     return read
+
+
+def _open_range(label: str, least: float, most: float) -> Meaning | None:
+    """A label whose other end, or whose number of digits, only the original shows."""
+    if (below := _BELOW.fullmatch(label)) and (end := _number(below[1])):
+        return [min(least, _below(end[0])), _below(end[0])]
+    if (start := _FROM.fullmatch(label)) and (end := _number(start[1])):
+        return [end[0], max(most, end[0])]
+    if (prefix := _PREFIX.fullmatch(label)) and 0 <= least <= most < 1e15:
+        # A code that is held as a number has lost its leading zeros.
+        width = 10 ** max(len(f"{most:.0f}") - len(prefix[1]), 0)
+        return [int(prefix[1]) * width, (int(prefix[1]) + 1) * width - 1]
+    return None
+
+
+def _below(end: float) -> float:
+    """Far enough below for a difference to keep it apart from `end`."""
+    return end - 1e-12 * max(abs(end), 1)
 
 
 def _number(text: str) -> tuple[float, float] | None:
@@ -74,10 +98,20 @@ def _set_reader(labels: Sequence[str]) -> Reader:
     # A file that holds only codes such as 1.50 is read as numbers.
     by_number = {number: places[label] for label in labels if (number := _number(label))}
 
-    def member(text: str) -> float | None:
+    def starting(label: str) -> list[float]:
+        if not label.endswith(_ANYTHING):
+            return []
+        start = label.rstrip(_ANYTHING)
+        following = islice(in_order, bisect_left(in_order, start), None)
+        return [places[x] for x in takewhile(lambda x: x.startswith(start), following)]
+
+    def member(text: str) -> list[float]:
+        if text == "?":
+            return [np.nan]
         with suppress(ValueError):
-            return np.nan if text == "?" else places.get(json.loads(text) if '"' in text else text)
-        return None
+            label = str(json.loads(text)) if '"' in text else text
+            return [places[label]] if label in places else starting(label)
+        return []
 
     def read(label: str) -> Meaning | None:
         if label in places:
@@ -86,12 +120,7 @@ def _set_reader(labels: Sequence[str]) -> Reader:
             return [by_number[number]]
         if label.startswith("{") and label.endswith("}"):
             members = list(map(member, _MEMBER.findall(label[1:-1])))
-            known = [one for one in members if one is not None]
-            return known if known and len(known) == len(members) else None
-        if label.endswith(_ANYTHING):
-            start = label.rstrip(_ANYTHING)
-            following = islice(in_order, bisect_left(in_order, start), None)
-            return [places[x] for x in takewhile(lambda x: x.startswith(start), following)] or None
-        return None
+            return list(chain(*members)) if members and all(members) else None
+        return starting(label) or None
 
     return read

@@ -7,15 +7,20 @@ import numpy as np
 
 from weka_ppdm.data.columns import DAY, Column, Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.interchange.values import instants_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment.generalised import Meaning, reader_for
 from weka_ppdm.evaluation.alignment.variables import (
     Coded,
     Variable,
     as_labels,
+    is_in_months,
     measurable,
     weights_of,
 )
+from weka_ppdm.privacy.anonymity import ranks
+
+_LAST_YEAR = 9999
 
 
 def recoded(
@@ -32,7 +37,9 @@ def recoded(
         if (index := table.header.positions.get(name)) is None:
             continue
         attribute, column = table.header.attributes[index], table.columns[index]
-        if like.ordered and attribute.kind is like.kind:
+        if periods := _periods(attribute, column, like):
+            variables[name] = _over_periods(like, *periods, random)
+        elif like.ordered and attribute.kind is like.kind:
             variables[name] = replace(like, values=measurable(column))
         elif attribute.kind is Kind.RELATIONAL or attribute.kind is like.kind is Kind.STRING:
             continue
@@ -44,6 +51,38 @@ def recoded(
                 found, shown=np.where(np.isnan(as_labels(attribute, column)[1]), np.nan, codes)
             )
     return Coded(variables, weights_of(table))
+
+
+def _periods(attribute: Attribute, column: Column, like: Variable) -> tuple[Floats, Floats] | None:
+    """Each row's first and last day, if dates were cut to months, or to years that are numbers."""
+    if like.kind is not Kind.DATE:
+        return None
+    if attribute.kind is Kind.NUMERIC and not (np.abs(column) > _LAST_YEAR).any():
+        # A mean of years has a fraction.
+        first, length = np.round(12 * (column - 1970)), 12
+    elif is_in_months(attribute) and (_start(_month(like.values)) < like.values).any():
+        first, length = _month(column), 1
+    else:
+        return None
+    return _start(first), _start(first + length) - DAY
+
+
+def _month(dates: Floats) -> Floats:
+    return np.where(np.isnan(dates), np.nan, instants_of(dates).astype("M8[M]").astype(np.int64))
+
+
+def _start(months: Floats) -> Floats:
+    starts = months.astype("M8[M]").astype("M8[ms]").astype(np.int64)
+    return np.where(np.isnan(months), np.nan, starts)
+
+
+def _over_periods(
+    like: Variable, first: Floats, last: Floats, random: np.random.Generator
+) -> Variable:
+    """They stay in order for a learner, as labels do not."""
+    shares = _even_shares(ranks(first) + 1, random)
+    days = np.floor(shares * ((last - first) // DAY + 1))
+    return replace(like, values=first + days * DAY, vague=last > first, middles=(first + last) / 2)
 
 
 def _explained(
@@ -62,6 +101,13 @@ def _explained(
     if like.ordered or coarse:
         return None
     return [meaning or [len(like.labels)] for meaning in meanings], codes
+
+
+def is_in_labels(attribute: Attribute, column: Column, after: Variable) -> bool:
+    """Whether a reader counts its values as they are written, and not in bins."""
+    if after.kind is Kind.DATE and attribute.kind is Kind.NUMERIC:
+        return not (np.nan_to_num(column) % 1).any()
+    return not after.ordered or attribute.kind is not after.kind or after.generalised
 
 
 def meanings_seen(like: Variable, sources: Integers, codes: Integers) -> list[Meaning]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Column, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Kind
+from weka_ppdm.data.interchange.values import instants_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.formats.arff.numbers import format_number
 from weka_ppdm.privacy.anonymity import ranks, texts_in
@@ -102,9 +103,17 @@ def as_labels(attribute: Attribute, column: Column) -> tuple[tuple[str, ...], Fl
     places = ranks(column)
     if attribute.kind is Kind.STRING:
         texts = texts_in(attribute, column)
+    elif is_in_months(attribute):
+        months = instants_of(column).astype("M8[M]")
+        places = ranks(np.where(places < 0, np.nan, months.astype(np.int64)))
+        texts = list(map(str, np.unique(months[places >= 0])))
     else:
         texts = [str(format_number(number)) for number in np.unique(column[places >= 0]).tolist()]
     return tuple(texts), np.where(places < 0, np.nan, places)
+
+
+def is_in_months(attribute: Attribute) -> bool:
+    return attribute.kind is Kind.DATE and attribute.date_pattern == "yyyy-MM"
 
 
 def weights_of(table: Table) -> Floats:

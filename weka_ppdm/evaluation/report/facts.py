@@ -11,26 +11,19 @@ from weka_ppdm.data.models import (
     DifferentialPrivacy,
     GeoIndistinguishability,
     KAnonymity,
+    KMatching,
     PrivacyModel,
 )
 from weka_ppdm.evaluation.figures import Trajectories
+from weka_ppdm.evaluation.report.record import DROPPED, Record, Treatment
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.audit import Audit
+from weka_ppdm.evaluation.utility.estimates import FEWEST_PEOPLE
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
 
 AnyModel = TypeVar("AnyModel", bound=PrivacyModel)
 
-DROPPED = "dropped"
 _CLOSE_ASSOCIATION = 0.9
-
-
-@dataclass(frozen=True)
-class Treatment:
-    """What a plan did to one attribute. `done` is a few words, or "dropped"."""
-
-    attribute: str
-    role: str
-    done: str
 
 
 @dataclass(frozen=True)
@@ -39,11 +32,40 @@ class Facts:
     evaluation: Evaluation
     audit: Audit | None
     audit_before: Audit | None
-    treatments: Sequence[Treatment]
+    record: Record | None
+
+    @property
+    def is_linked(self) -> bool:
+        return self.record is not None and len(self.record.tables) > 1
+
+    @property
+    def fewest_named(self) -> int:
+        """A board sees a plan's report, so it names no raw value that fewer rows have."""
+        return FEWEST_PEOPLE if self.record else 0
+
+    @cached_property
+    def treatments(self) -> list[Treatment]:
+        tables = self.record.tables if self.record else ()
+        return [one for table in tables for one in table.treatments]
+
+    @cached_property
+    def unit(self) -> str:
+        """What k or epsilon counts."""
+        models = [one.privacy_model for one in self.steps]
+        is_counted = self.audit is not None and self.audit.people is not None
+        return "person" if is_counted or any(getattr(x, "unit", None) for x in models) else "row"
+
+    @property
+    def counts_groups(self) -> bool:
+        """Whether the promise is of groups, which do not hide who is in the table."""
+        return self.promises(KAnonymity, KMatching) and not self.promises(DifferentialPrivacy)
+
+    def promises(self, *kinds: type[PrivacyModel]) -> bool:
+        return any(isinstance(one.privacy_model, kinds) for one in self.steps)
 
     @cached_property
     def steps(self) -> list[Guarantee]:
-        """The methods. A plan's own Guarantee only records what it dropped and coarsened."""
+        """The methods that do more than coarsen."""
         return [one for one in self.guarantees if one.privacy_model != Coarsened()]
 
     def promising(self, kind: type[AnyModel]) -> list[tuple[Guarantee, AnyModel]]:
@@ -56,13 +78,20 @@ class Facts:
         return any(one.seeded for one in self.guarantees)
 
     def outside(self, *guarantees: Guarantee) -> list[str]:
-        """Read from the file itself, which may have gained an attribute since its release."""
         covered = {name for one in guarantees for name in one.protected}
+        return [name for name in self.released if name not in covered]
+
+    @cached_property
+    def released(self) -> list[str]:
+        """Read from the file itself, which may have gained an attribute since its release."""
         released = [*self.evaluation.attributes, *self.evaluation.not_compared]
         if (location := self.evaluation.location) and location.box_area:
             # The evaluation speaks of boxes as ranges of x and y.
             released = [*(x for x in released if x not in (location.x, location.y)), *EDGES]
-        return [name for name in released if name not in covered]
+        if self.is_linked:
+            # What is mined has no keys, and may leave a table out.
+            released = [one.attribute for one in self.treatments if one.done != DROPPED]
+        return list(dict.fromkeys(released))
 
     @property
     def trajectories(self) -> Trajectories | None:
@@ -106,11 +135,12 @@ class Facts:
     def broken(self) -> str | None:
         """How the file differs from what its Guarantees say of it."""
         rows = (self.audit or self.evaluation).rows
-        if self.steps and (promised := self.steps[-1].rows) not in (None, rows):
+        # A plan has checked its own files, and its tables differ in length.
+        if self.steps and not self.record and (promised := self.steps[-1].rows) not in (None, rows):
             return f"It has {rows:,} rows, and its Guarantee is for {promised:,}."
         for one, model in self.promising(KAnonymity):
             k = model.k
-            for count in (self.audit, self.evaluation.reidentification):
+            for count in (self.audit, None if self.record else self.evaluation.reidentification):
                 if count and count.k < k and set(count.quasi) <= set(one.protected):
                     return f"Groups of {k:,} were promised, and the smallest has {count.k:,}."
         if (users := self.trajectories) and users.k < (users.promised_k or 0):
@@ -122,9 +152,7 @@ class Facts:
 
     @cached_property
     def attributes(self) -> list[Treatment]:
-        """What happened to each attribute: the plan's account, or else the Guarantees'."""
-        if self.treatments:
-            return list(self.treatments)
+        """What happened to each attribute, by the Guarantees' account."""
         methods: dict[str, list[str]] = {}
         for one in self.guarantees:
             for name in one.protected:

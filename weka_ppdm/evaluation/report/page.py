@@ -2,13 +2,17 @@
 
 import base64
 import hashlib
+import math
+import re
 from collections.abc import Sequence
+from importlib.metadata import version
 from importlib.resources import files
 
 from markupsafe import Markup
 
 from weka_ppdm.evaluation.location import units
 from weka_ppdm.evaluation.text import percent as percent
+from weka_ppdm.evaluation.utility.estimates import Estimate
 from weka_ppdm.support.errors import counted, printable
 
 _LONGEST_TEXT = 1500
@@ -26,12 +30,13 @@ def render(template: str, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for word in (name, names, counted, percent, number, decimal):
+    for word in (name, names, counted, percent, number, decimal, rounded, paragraphs):
         environment.filters[word.__name__] = word
     environment.filters.update(thousands="{:,}".format, area=units.area, distance=units.length)
     style = files(__package__).joinpath("templates", "style.css").read_text("utf-8")
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    return environment.get_template(template).render(values, style=Markup(style), digest=digest)
+    page = environment.get_template(template)
+    return page.render(values, style=Markup(style), policy=digest, version=version("weka-ppdm"))
 
 
 def _as_text(value: object) -> object:
@@ -50,12 +55,13 @@ def name(text: object) -> Markup:
     return Markup("<bdi>{}</bdi>").format(shortened(str(text), _LONGEST_NAME))
 
 
-def names(texts: Sequence[str], limit: int = 12) -> Markup:
+def names(texts: Sequence[str], limit: int = 12, last: str = "and") -> Markup:
     parts = [name(text) for text in texts[:limit]]
     if len(texts) > limit:
         parts.append(Markup("{:,} more").format(len(texts) - limit))
     commas = Markup(", ").join(parts[:-1])
-    return Markup(" and ").join(filter(None, [commas, *parts[-1:]])) or Markup("no attribute")
+    joined = Markup(" {} ").format(last).join(filter(None, [commas, *parts[-1:]]))
+    return joined or Markup("no attribute")
 
 
 def number(figure: float) -> str:
@@ -70,6 +76,22 @@ def decimal(figure: float) -> str:
     if 0 < figure < 0.0005:
         return "<0.001"
     return f"{figure:z.3f}" if abs(figure) < 1e3 else f"{figure:.2g}"
+
+
+def rounded(estimate: Estimate) -> list[str]:
+    """It and its interval's ends, with as many places as tell them apart."""
+    figures = estimate.value, estimate.low, estimate.high
+    room = estimate.value - estimate.low
+    if not 1e-6 < room < 1e9 or max(map(abs, figures)) > 1e9:
+        return [f"{one:z.4g}" for one in figures]
+    places = max(1 - math.floor(math.log10(room)), 0)
+    return [f"{one:z,.{places}f}" for one in figures]
+
+
+def paragraphs(text: str) -> list[Markup]:
+    """Whole, since a purpose is signed."""
+    parts = (" ".join(one.split()) for one in re.split(r"\n\s*\n", text))
+    return [Markup.escape(printable(one)) for one in parts if one]
 
 
 def points(difference: float) -> str:

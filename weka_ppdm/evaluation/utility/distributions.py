@@ -4,12 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.columns import DAY, Floats
 from weka_ppdm.data.header import Kind
 from weka_ppdm.evaluation.alignment.variables import Coded, Variable
 from weka_ppdm.evaluation.figures import Distribution, Marginal, NotMeasuredError
 
 MOST_BINS = 20
+_NARROWEST = 1e-300
 
 
 def distributions(original: Coded, release: Coded) -> dict[str, Distribution]:
@@ -31,7 +32,7 @@ def lead(one: Floats, other: Floats) -> float:
 
 def of_numbers(before: Variable, after: Variable) -> Distribution:
     old, new = before.values, after.values
-    edges = _edges(np.concatenate([old, new]))
+    edges = _edges(np.concatenate([old, new]), DAY if before.kind is Kind.DATE else 1)
     ends = list(map(_day if before.kind is Kind.DATE else "{:.6g}".format, edges))
 
     def summary(values: Floats) -> Marginal:
@@ -55,14 +56,19 @@ def of_numbers(before: Variable, after: Variable) -> Distribution:
     )
 
 
-def _edges(values: Floats) -> Floats:
-    """Whole numbers get bins of a whole width, or some bins would hold more of them than others."""
-    known = values[~np.isnan(values)]
+def _edges(values: Floats, unit: float) -> Floats:
+    """They are round, since the least and the greatest value are each somebody's own.
+
+    Whole numbers get bins of a whole width, or some bins would hold more of them than others.
+    """
+    known = values[~np.isnan(values)] / unit
     low, high = (known.min(), known.max()) if len(known) else (0.0, 0.0)
-    if high > low and (known % 1).any():
-        return np.linspace(low, high, MOST_BINS + 1)
-    width = max((high - low) // MOST_BINS + 1, np.spacing(max(-low, high)))
-    return np.asarray(low + width * np.arange(min(MOST_BINS, (high - low) // width + 1) + 1))
+    least = max((high - low) / (MOST_BINS - 1), 4 * np.spacing(max(-low, high)), _NARROWEST)
+    least = least if high > low and (known % 1).any() else max(least, 1)
+    widths = np.array([1, 2, 3, 4, 5, 8, 10, 20]) * 10 ** np.floor(np.log10(least))
+    width = widths[widths >= least][0]
+    first, last = np.floor(np.array([low, high]) / width)
+    return np.asarray((first + np.arange(min(last - first + 1, MOST_BINS) + 1)) * width * unit)
 
 
 def _day(milliseconds: float) -> str:

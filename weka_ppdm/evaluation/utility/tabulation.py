@@ -10,7 +10,7 @@ from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.hierarchy import ANYTHING
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment.generalised import Meaning, reader_for
-from weka_ppdm.evaluation.alignment.recoding import meanings_seen
+from weka_ppdm.evaluation.alignment.recoding import is_in_labels, meanings_seen
 from weka_ppdm.evaluation.alignment.variables import Coded, Variable, as_labels
 from weka_ppdm.evaluation.figures import Count, Distribution, Tabulation
 from weka_ppdm.evaluation.utility.distributions import of_numbers
@@ -33,7 +33,7 @@ def tabulations(
         if attribute.name in quasi or (after and after.generalised):
             found[attribute.name] = (
                 _of_bins(like, after)
-                if after and like.ordered and attribute.kind is like.kind
+                if after and not is_in_labels(attribute, column, after)
                 else _of_labels(like, attribute, column, sources)
             )
     return found

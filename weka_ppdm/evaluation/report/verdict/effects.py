@@ -12,10 +12,11 @@ from weka_ppdm.data.models import (
     KMatching,
     TrajectoryAnonymity,
 )
-from weka_ppdm.evaluation.figures import BrokenOrder, Location, Tabulation
+from weka_ppdm.evaluation.figures import BrokenOrder, Interval, Location, Tabulation
 from weka_ppdm.evaluation.location.units import area, length
 from weka_ppdm.evaluation.report.facts import Facts
-from weka_ppdm.evaluation.report.page import name, names, percent, points
+from weka_ppdm.evaluation.report.page import name, names, number, percent, points
+from weka_ppdm.evaluation.report.record import Analysed
 from weka_ppdm.evaluation.report.verdict.finding import Finding, caution, compared, say
 from weka_ppdm.support.errors import counted, printable
 
@@ -30,7 +31,12 @@ _MOST_ORDERS = 3
 def done(facts: Facts) -> Iterator[Finding]:
     if facts.dropped:
         yield say("Left out of the release: {}.", names(facts.dropped))
-    yield from map(_step, facts.guarantees)
+    yield from dict.fromkeys(map(_step, facts.guarantees))
+    for table in facts.record.tables if facts.record else ():
+        if not facts.evaluation.why_unpaired and (lost := table.rows[0] - table.rows[1]) > 0:
+            sentence = "{} has <b>{} fewer</b> than its input."
+            tone = caution(lost > _NOTABLE_LOSS * table.rows[0])
+            yield say(sentence, name(table.output.name), counted(lost, "row"), tone=tone)
     if not facts.guarantees:
         yield say("Not known. The file carries no record of how it was made.")
     elif not all(one.order_kept for one in facts.guarantees):
@@ -40,6 +46,9 @@ def done(facts: Facts) -> Iterator[Finding]:
 def _step(guarantee: Guarantee) -> Finding:
     method, covered = name(guarantee.method), names(guarantee.protected)
     match guarantee.privacy_model:
+        case KAnonymity(k=k, unit=str()):
+            sentence = "{} put the rows in groups of at least {:,} people that are alike in {}."
+            return say(sentence, method, k, covered)
         case KAnonymity(k=k):
             sentence = "{} put the rows in groups of at least {:,} that are alike in {}."
             return say(sentence, method, k, covered)
@@ -68,6 +77,8 @@ def _step(guarantee: Guarantee) -> Finding:
                 "are not."
             )
             return say(sentence, method, covered, epsilon, length)
+        case Coarsened() if guarantee.method != "plan":
+            return say("{} recoded {} to coarser values.", method, covered)
         case Coarsened():
             return say("Made coarser by the plan: {}.", covered)
         case Heuristic():
@@ -78,6 +89,9 @@ def _step(guarantee: Guarantee) -> Finding:
 
 def cost(facts: Facts) -> Iterator[Finding]:
     evaluation = facts.evaluation
+    yield from _cost_to_analyses(facts.record.analyses if facts.record else ())
+    yield from _cost_to_intervals(evaluation.intervals)
+    yield from _cost_to_cells(facts)
     if evaluation.location:
         yield from _cost_to_positions(evaluation.location)
     if (learnt := evaluation.classification) and (tree := learnt.accuracies.get("J48")):
@@ -99,31 +113,91 @@ def cost(facts: Facts) -> Iterator[Finding]:
         )
     if evaluation.distributions:
         attribute, most = max(evaluation.distributions.items(), key=lambda one: one[1].change)
-        if most.change < 0.005:
+        if most.change < 0.005 and any(x.generalised for x in evaluation.distributions.values()):
+            yield say("Apart from the detail that was cut, each attribute is spread as it was.")
+        elif most.change < 0.005:
             yield say("Each attribute's values are spread almost exactly as they were.")
         else:
             sentence = "Values shifted most in {}: by <b>{:.2f}</b>, on a scale from 0 to 1."
             tone = caution(most.change > _NOTABLE_CHANGE)
             yield say(sentence, name(attribute), most.change, tone=tone)
-    yield from _cost_to_counts(evaluation.counts)
+    yield from _cost_to_counts(evaluation.counts, facts.fewest_named)
     yield from _cost_to_orders(evaluation.broken_orders)
-    if facts.treatments:
-        yield say(
-            "Here “the original” is the table after the plan dropped and coarsened attributes. "
-            "What those two steps cost is not counted."
-        )
+    if facts.record:
+        yield say("All this is against the raw values. What was left out is not counted.")
     elif facts.dropped:
         yield say("The loss of the attributes that were left out may not show in these figures.")
 
 
-def _cost_to_counts(counts: Mapping[str, Tabulation]) -> Iterator[Finding]:
+def _cost_to_analyses(analyses: Sequence[Analysed]) -> Iterator[Finding]:
+    lines = [
+        (one.title, line)
+        for one in analyses
+        for line in (one.result.lines if one.result else ())
+        if line.before
+    ]
+    if moved := [title for title, line in lines if line.shift > 1]:
+        yield say(
+            "Of {} in the plan's analyses, <b>{:,}</b> moved outside the original's 95% interval, "
+            "or can no longer be made. See {}.",
+            *(counted(len(lines), "estimate"), len(moved), names(list(dict.fromkeys(moved)), 3)),
+            tone="caution",
+        )
+    elif lines:
+        sentence = "Of {} in the plan's analyses, <b>none</b> left the original's 95% interval."
+        yield say(sentence, counted(len(lines), "estimate"))
+    if unmade := [one.title for one in analyses if one.result is None]:
+        yield say("Could not be run: {}.", names(unmade, 3), tone="caution")
+
+
+def _cost_to_intervals(intervals: Sequence[Interval]) -> Iterator[Finding]:
+    """The worst, and one that is exact."""
+    for one in [x for x in intervals if x.exact != 1][:1]:
+        before, after, dates = one.before, one.after, (name(one.earlier), name(one.later))
+        if abs(after.zero - before.zero) > _NOTABLE_LOSS:
+            sentence = (
+                "The time from {} to {} is zero days in <b>{}</b> of the released rows, and in {} "
+                "of the real ones."
+            )
+            yield say(sentence, *dates, percent(after.zero), percent(before.zero), tone="caution")
+        elif one.error is not None and one.exact is not None:
+            yield say(
+                "The time from {} to {} is exact in {} of the rows, and off by <b>{} days</b> on "
+                "average.",
+                *(*dates, percent(one.exact), number(one.error)),
+                tone=caution(one.loss > _NOTABLE_LOSS),
+            )
+        else:
+            sentence = "The time from {} to {} is <b>{} days</b> on average, and really {}."
+            means = number(after.mean), number(before.mean)
+            yield say(sentence, *dates, *means, tone=caution(one.loss > _NOTABLE_LOSS))
+    for one in [x for x in intervals if x.exact == 1][:1]:
+        sentence = "The time from {} to {} is <b>exact</b> in every row."
+        yield say(sentence, name(one.earlier), name(one.later))
+
+
+def _cost_to_cells(facts: Facts) -> Iterator[Finding]:
+    counts = [
+        (*one.changes, table.rows[1])
+        for table in (facts.record.tables if facts.record else ())
+        for one in table.treatments
+        if one.changes
+    ]
+    if counts:
+        changed, blanked, cells = map(sum, zip(*counts, strict=True))
+        sentence = "<b>{}</b> of the released cells differ from the raw ones, and {} were blanked."
+        tone = caution(blanked > _NOTABLE_LOSS * cells)
+        yield say(sentence, percent(changed / cells), percent(blanked / cells), tone=tone)
+
+
+def _cost_to_counts(counts: Mapping[str, Tabulation], fewest: int) -> Iterator[Finding]:
     if tangled := [attribute for attribute, one in counts.items() if one.overlapping]:
         sentence = "{} <b>can no longer be tabulated</b>: one value falls under several labels."
         yield say(sentence, names(tangled), tone="caution")
     if empty := [attribute for attribute, one in counts.items() if one.blanked == 1]:
         yield say("No value is left to count in {}.", names(empty), tone="caution")
     examples = [(x, one.example) for x, one in counts.items() if one.example and x not in empty]
-    if examples:
+    if examples := [(x, one) for x, one in examples if one.after or (one.before or 0) >= fewest]:
         attribute, count = max(examples, key=lambda one: one[1].gap)
         yield say(
             "Whoever counts {} in {} finds <b>{}</b>, where the original has {:,}.",

@@ -6,6 +6,7 @@ from weka_ppdm.data.models import (
     GeoIndistinguishability,
     Heuristic,
     KAnonymity,
+    KMatching,
     TrajectoryAnonymity,
 )
 from weka_ppdm.evaluation.report.facts import Facts
@@ -18,6 +19,9 @@ def headline(facts: Facts) -> tuple[Finding, str]:
     if facts.broken:
         mismatch = say("Do not publish: this file does not match its Guarantee.", tone="stop")
         return mismatch, facts.broken
+    if failed := [x for x in (facts.record.thresholds if facts.record else ()) if not x.is_met]:
+        unmet = say("Do not publish: a threshold is not met.", tone="stop")
+        return unmet, " ".join(f"{x.what}: {x.found}, not {x.required}." for x in failed)
     if facts.seeded:
         seeded = say("Do not publish: this is a seeded run, for experiments.", tone="stop")
         return seeded, "Run it again without a seed."
@@ -31,8 +35,8 @@ def headline(facts: Facts) -> tuple[Finding, str]:
         subject = counted(len(one.protected), "attribute") if but else "the release"
         if epsilon > LARGE_EPSILON:
             but += "That epsilon is large, so the limit is weak."
-        sentence = "What {} can tell about any one row is limited, with epsilon&nbsp;=&nbsp;{:g}."
-        return say(sentence, subject, epsilon, tone=caution(bool(but))), but
+        sentence = "What {} can tell about any one {} is limited, with epsilon&nbsp;=&nbsp;{:g}."
+        return say(sentence, subject, facts.unit, epsilon, tone=caution(bool(but))), but
     for one, users in facts.promising(TrajectoryAnonymity):
         but = _not_covered(facts, one)
         if facts.trajectories is None:
@@ -40,14 +44,21 @@ def headline(facts: Facts) -> tuple[Finding, str]:
         sentence = "Every released user shares their whole trajectory with at least {}."
         others = counted(users.k - 1, "other")
         return say(sentence, others, tone=caution(bool(but))), but
-    for one, classes in facts.promising(KAnonymity):
-        but = _not_covered(facts, one)
+    if promises := facts.promising(KAnonymity):
+        # Linked tables are counted on all their quasi-identifiers together.
+        held = promises if facts.is_linked else promises[:1]
+        but = _not_covered(facts, *(one for one, _ in held))
         if exposes := facts.audit is not None and bool(facts.audit.disclosed):
             but += "At least one group gives its sensitive value away."
-        others = counted(classes.k - 1, "other")
-        sentence = "Every row looks like at least {} on {}."
-        covered = counted(len(one.protected), "attribute")
-        return say(sentence, others, covered, tone=caution(exposes)), but
+        others = counted(min(model.k for _, model in held) - 1, "other")
+        sentence = "Every {} looks like at least {} on {}."
+        covered = counted(len({name for one, _ in held for name in one.protected}), "attribute")
+        return say(sentence, facts.unit, others, covered, tone=caution(exposes)), but
+    for one, loose in facts.promising(KMatching):
+        but = "This is weaker than k-anonymity: a row can still be the only one of its kind. "
+        sentence = "Every row matches at least {} on {}, if a blank matches any value."
+        sizes = counted(loose.k - 1, "other"), counted(len(one.protected), "attribute")
+        return say(sentence, *sizes, tone="caution"), but + _not_covered(facts, one)
     for one, blur in facts.promising(GeoIndistinguishability):
         sentence = "Each position is blurred, with epsilon&nbsp;=&nbsp;{:g} for each {}."
         spent = "places" if blur.radius else "positions"
@@ -60,6 +71,6 @@ def headline(facts: Facts) -> tuple[Finding, str]:
     return say("No level of privacy is promised for this file.", tone="caution"), but
 
 
-def _not_covered(facts: Facts, guarantee: Guarantee) -> str:
-    count = len(facts.outside(guarantee))
+def _not_covered(facts: Facts, *guarantees: Guarantee) -> str:
+    count = len(facts.outside(*guarantees))
     return f"The promise does not cover {counted(count, 'other attribute')}. " * bool(count)

@@ -21,7 +21,6 @@ from weka_ppdm.evaluation.report.verdict.finding import (
     compared,
     say,
 )
-from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.support.errors import counted
 
 # These decide only which sentences are marked or shown. No figure is called low enough.
@@ -32,7 +31,7 @@ _MIXED = "No group has just one value of {}, unless over half the table has that
 
 def risk(facts: Facts) -> list[Finding]:
     """The gravest first."""
-    risks = [*_groups(facts), *_whereabouts(facts), *_limits(facts), *_attacks(facts.evaluation)]
+    risks = [*_groups(facts), *_whereabouts(facts), *_limits(facts), *_attacks(facts)]
     risks.sort(key=lambda one: ("stop", "caution", "plain").index(one.tone))
     return risks
 
@@ -44,13 +43,21 @@ def _groups(facts: Facts) -> Iterator[Finding]:
     if count := audit or facts.evaluation.reidentification:
         if count.k > 1:
             sentence = (
-                "Looking a person up by {} alone leaves at least <b>{:,} rows</b> to choose from."
+                "Looking a person up by {} alone leaves at least <b>{:,} {}</b> to choose from."
             )
-            yield say(sentence, names(count.quasi), count.k)
+            units = "people" if facts.unit == "person" else "rows"
+            yield say(sentence, names(count.quasi), count.k, units)
         else:
             sentence = "The values of {} single out <b>{}</b> of the release."
             rows = counted(count.unique_rows, "row")
             yield say(sentence, names(count.quasi), rows, tone="caution")
+    if audit and (people := audit.people) and people.joined_unique_with_counts:
+        yield say(
+            "Whoever can join a person's rows, as a pseudonym lets them, finds <b>{:,}</b> of {:,} "
+            "people unique by their groups together, and {:,} if the number of rows is known too.",
+            *(people.joined_unique, people.count, people.joined_unique_with_counts),
+            tone="caution",
+        )
     if audit and audit.l is not None:
         if audit.l > 1:
             sentence = "Every group holds at least {:,} different values of {} (l = {:,})."
@@ -136,38 +143,51 @@ def _limits(facts: Facts) -> Iterator[Finding]:
     if facts.guarantees and all(one.order_kept for one in facts.guarantees):
         sentence = "The rows kept their order: whoever knows a person's place knows their row."
         yield say(sentence, tone="caution")
-    if any(isinstance(x.privacy_model, KAnonymity | DifferentialPrivacy) for x in facts.steps):
+    if facts.unit == "row" and facts.promises(KAnonymity, DifferentialPrivacy):
         yield say(
             "The promise is for one row in this one release. It is weaker for a person with "
             "several rows, and with each further release about the same people."
         )
+    elif facts.promises(KAnonymity, DifferentialPrivacy):
+        yield say("Other releases about the same people can weaken the promise.")
 
 
-def _attacks(evaluation: Evaluation) -> Iterator[Finding]:
+def _attacks(facts: Facts) -> Iterator[Finding]:
+    """Each says what its attacker knows, which may be far more than the promise allows for."""
+    evaluation, count = facts.evaluation, facts.audit or facts.evaluation.reidentification
+    beyond = [x for x in evaluation.attributes if count and x not in count.quasi]
     attacks = (
         (
             evaluation.linkage,
-            "Matching on {on} alone finds the released row of <b>{share}</b> of the real rows.",
+            "Someone who also knows {beyond} finds the released row of <b>{share}</b> of the real "
+            "rows."
+            if beyond and facts.counts_groups
+            else "Matching on {on} alone finds the released row of <b>{share}</b> of real rows.",
         ),
         (
-            evaluation.reconstruction,
+            # Groups show their ranges on purpose.
+            None if facts.counts_groups else evaluation.reconstruction,
             "From the released {on}, someone who knows a twentieth of the real rows can work out "
             "<b>{share}</b> of how the real values vary.",
         ),
         (
             evaluation.membership,
-            "An attempt to tell who was in the table scores <b>{share}</b>, where 0% is guessing "
-            "and 100% is certainty.",
+            "Someone who already knows <b>all</b> of a person's values scores <b>{share}</b> in "
+            "telling whether they are in the table, where 0% is guessing."
+            + " Groups do not promise to hide that."
+            * facts.counts_groups,
         ),
         (
             evaluation.inference.risk if evaluation.inference else None,
-            "Being in the table removes <b>{share}</b> of the errors in guessing one of a "
-            "person's values from their others.",
+            "Someone who knows all but one of a person's values makes <b>{share}</b> fewer errors "
+            "in guessing the last if that person is in the table.",
         ),
     )
     for share, sentence in attacks:
         if share is not None:
-            text = Markup(sentence).format(share=percent(share), on=compared(evaluation))
+            text = Markup(sentence).format(
+                share=percent(share), on=compared(evaluation), beyond=names(beyond, 4)
+            )
             yield Finding(text, caution(share >= _NOTABLE_RISK))
     if evaluation.closeness and (copied := evaluation.closeness.unique_rows_copied):
         sentence = (
