@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +12,13 @@ from weka_ppdm.data.header import Attribute, Header
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.anonymity.base import Anonymity
+from weka_ppdm.methods.anonymity.mondrian.axes import places_in
 from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.methods.anonymity.typical import Typical
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
+
+if TYPE_CHECKING:
+    from weka_ppdm.methods.anonymity.people.panel import Panel
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +44,50 @@ class Aggregation(Anonymity[Aggregates]):
         return [header.attributes[index] for index in self.covered(header)]
 
     def learn(self, source: Source, randomness: Randomness) -> Aggregates:
-        table = self.all_rows(source)
+        table, panel = self.gathered(source)
         attributes, values = (
             self.quasi_attributes(table.header),
             table.stack(self.covered(table.header)),
         )
         space = Space.fitted(attributes, values)
+        if panel:
+            typical, groups = self._of_people(panel, randomness.keyed("groups"))
+            return Aggregates(**vars(space), typical=typical, groups=groups)
         numbers = self.grouping(table, space.points(attributes, values), randomness.keyed("groups"))
         rule = Typical.of(attributes, values, table.header.origin.typed)
         typical, groups = rule.values(values, numbers)
         return Aggregates(**vars(space), typical=typical, groups=groups)
+
+    def _of_people(self, panel: "Panel", randomness: Randomness) -> tuple[Floats, Integers]:
+        """Its own grouping makes the cohorts, from one row for each person."""
+        from weka_ppdm.methods.anonymity.mondrian.cohorts import Cutter
+
+        header, persons, steady = panel.table.header, panel.persons, panel.steady
+        attributes, once = panel.columns(steady, panel.people.first_rows())
+        points = np.zeros((len(persons), 1))
+        if steady:
+            points = Space.fitted(attributes, once).points(attributes, once)
+
+        def group_people(size: int) -> Integers:
+            if not steady:
+                return np.zeros(len(persons), np.int64)
+            l, t = panel.variety_of_persons  # noqa: E741
+            own = replace(self, k=size, quasi=tuple(x.name for x in attributes), l=l, t=t)
+            return own.grouping(persons, points, randomness)
+
+        cutter = Cutter(panel, places_in(panel.quasi, np.empty((0, 3))), {})
+        cohorts, groups = cutter.around(points, group_people)
+        members = np.unique(groups, return_index=True)[1]
+        typical = np.empty((len(panel.claim.quasi), len(members)))
+        if steady:
+            rule = Typical.of(attributes, once, header.origin.typed)
+            of_cohorts = rule.values(once, cohorts[panel.people.first_rows()])[0]
+            typical[steady] = of_cohorts[:, cohorts[members]]
+        if panel.varying:
+            attributes, values = panel.columns(panel.varying, slice(None))
+            rule = Typical.of(attributes, values, header.origin.typed)
+            typical[panel.varying] = rule.values(values, groups)[0]
+        return typical, groups
 
     def fitted_header(self, fit: Aggregates, header: Header, later: bool) -> Header:
         """A label that was read from the rows goes, if no group has it: it may be one person's."""

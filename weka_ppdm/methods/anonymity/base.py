@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
@@ -13,12 +13,17 @@ from weka_ppdm.data.options import option
 from weka_ppdm.data.spellings import meaning_of
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Source
+from weka_ppdm.methods.anonymity.people.joining import check_joined
 from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy.anonymity import ranks_by
+from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.roles.identifiers import is_not_spared
 from weka_ppdm.privacy.roles.topics import Topic, topics_of
 from weka_ppdm.runner.scheme import Fit, Later, Shuffling
 from weka_ppdm.support.errors import DataError, UsageError, counted, notify, quoted
+
+if TYPE_CHECKING:
+    from weka_ppdm.methods.anonymity.people.panel import Panel
 
 SENSITIVE_KINDS = (*PLAIN_KINDS, Kind.STRING)
 LARGEST_VALUE = 1e100
@@ -77,7 +82,40 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
             raise UsageError("l and t need an attribute that is released. Name it with sensitive.")
         return {*found, *header.find(self.also_sensitive or ())}
 
+    def person_index(self, header: Header) -> int | None:
+        """Later rows need no key. `check` demands it of the first."""
+        return header.positions.get(self.person) if self.person not in (None, "none") else None
+
+    def check(self, header: Header) -> None:
+        if self.person not in (None, "none") and self.person_index(header) is None:
+            header.find_one(str(self.person))
+            raise UsageError(f"person takes an attribute's name, not {quoted(str(self.person))}.")
+        super().check(header)
+
+    def check_later(self, header: Header) -> None:
+        replace(self, person="none").check(header)
+
+    def state_header(self, header: Header) -> Header:
+        key = self.person_index(header)
+        if key is None or self._shows_key(header):
+            return header
+        return header.keep([index for index in range(len(header.names)) if index != key])
+
+    def output_header(self, header: Header) -> Header:
+        """With the key, by which the runner counts people before it withholds it."""
+        return replace(header, relation=super().output_header(header).relation)
+
+    def _shows_key(self, header: Header) -> bool:
+        return self.person_index(header) in header.find(self.keep or ())
+
     def completed(self, header: Header) -> Self:
+        if (key := self.person_index(header)) is None:
+            return self._with_class(header)
+        done = self._with_class(header.with_class(None) if header.class_index == key else header)
+        # By name, for later rows that come without the option.
+        return replace(done, quasi=header.names_at(done.covered(header)))
+
+    def _with_class(self, header: Header) -> Self:
         target = header.class_index
         if self.quasi is not None or target is None or target in self.sensitive_indices(header):
             return self
@@ -91,13 +129,18 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
         return self
 
     def covered(self, header: Header) -> list[int]:
-        sensitive = self.sensitive_indices(header)
+        sensitive, key = self.sensitive_indices(header), self.person_index(header)
         if self.quasi is None:
             # The Explorer makes any last attribute the class, and a number must not stay raw.
-            spared = {header.class_index} & set(header.of_kind(Kind.NOMINAL)) | sensitive
+            spared = {header.class_index} & set(header.of_kind(Kind.NOMINAL)) | sensitive | {key}
             covered = [index for index in header.of_kind(*PLAIN_KINDS) if index not in spared]
         else:
             covered = header.find(self.quasi)
+        if key is not None and key in (*covered, *sensitive):
+            raise UsageError(
+                f"{quoted(header.names[key])} tells whose row it is. Leave it out of quasi and "
+                "sensitive."
+            )
         for attribute in (header.attributes[index] for index in covered):
             if attribute.kind not in PLAIN_KINDS:
                 raise UsageError(
@@ -113,9 +156,16 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
             )
         return covered
 
-    def all_rows(self, source: Source) -> Table:
-        """All the rows, unless what was asked cannot be met on them."""
+    def gathered(self, source: Source) -> tuple[Table, "Panel | None"]:
+        """All the rows, and their people if k counts those. It refuses what cannot be met."""
         table = source.collect("Gathering rows").table
+        if self.person_index(table.header) is not None and len(table):
+            from weka_ppdm.methods.anonymity.people.panel import Panel
+
+            self.check_sizes(table)
+            panel = Panel.of(table, self.claim(table.header))
+            panel.check()
+            return panel.table, panel
         if len(table) < self.k:
             mend = f"k can be at most {len(table):,}" if len(table) > 1 else "it needs more rows"
             raise DataError(f"k is {self.k:,}, but the table has {len(table):,} rows: {mend}.")
@@ -123,7 +173,14 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
         header, claim = table.header, self.claim(table.header)
         for index in header.find(claim.sensitive):
             self.check_diversity(header.attributes[index], table.columns[index])
-        return table
+        return table, None
+
+    def released(self, fit: Fit, source: Source, randomness: Randomness, later: bool) -> Source:
+        rows = super().released(fit, source, randomness, later)
+        model = self.privacy_model(source.header, later)
+        if isinstance(model, KAnonymity) and self._shows_key(source.header):
+            check_joined(rows.collect("Joining rows").table, model)
+        return rows
 
     def check_diversity(self, attribute: Attribute, column: Column) -> None:
         if self.l is None or self.l == 1:
@@ -146,6 +203,7 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
     def claim(self, header: Header) -> KAnonymity:
         named = header.find(self.sensitive or ())
         exempt = named if self.l is not None or self.t is not None else []
+        key = self.person_index(header)
         return KAnonymity(
             k=self.k,
             quasi=header.names_at(self.covered(header)),
@@ -153,6 +211,7 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
             l=None if self.l == 1 else self.l,
             t=self.t,
             mixed=header.names_at(sorted(self.sensitive_indices(header).difference(exempt))),
+            unit=None if key is None else header.names[key],
         )
 
     def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
@@ -176,8 +235,26 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
             )
         elif isinstance(self.privacy_model(header, later=False), KAnonymity):
             yield "What all the rows of a group share is known of each."
-        yield (
-            "k counts rows: a person with several is promised less, and without an identifier that "
-            "cannot be seen. Two releases of the same people can undo each other."
-        )
+        yield f"{self._unit_caveat(header)} Two releases of the same people can undo each other."
         yield from self.exposures
+
+    def _unit_caveat(self, header: Header) -> str:
+        if self.person_index(header) is None:
+            return (
+                "k counts rows: a person with several is promised less, and without an identifier "
+                "that cannot be seen."
+            )
+        key = quoted(str(self.person))
+        shares = (
+            "Most of a group's rows may be one person's, and someone with two keys counts twice."
+        )
+        if self._shows_key(header):
+            return (
+                f"{key} is released, and whoever knows whose it is has found them. It joins a "
+                "person's rows: k holds for their quasi-identifiers together, but their number and "
+                f"their other values can single the person out. {shares}"
+            )
+        return (
+            f"k counts people by {key}, for one row at a time. Whoever knows several of a person's "
+            f"rows, or can join them by another attribute, may narrow the groups down. {shares}"
+        )

@@ -134,6 +134,11 @@ def violation(constraints: Constraints, column: int, values: Integers) -> float:
 
 
 @inner
+def is_close(constraints: Constraints, column: int, values: Integers) -> bool:
+    return distance(constraints, column, values) <= constraints.t + _ROUNDING
+
+
+@inner
 def settles(lone: int, value: int) -> bool:
     """Whether a value makes a group mixed for good. Until now it had only `lone`, or 0 for none."""
     return value == USUAL or (value != 0 and lone != 0 and value != lone)

@@ -12,6 +12,7 @@ from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Engine, Source
 from weka_ppdm.methods.anonymity.aggregation import Aggregates, Aggregation
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.scheme import Citation
+from weka_ppdm.support.errors import UsageError
 
 if TYPE_CHECKING:
     from weka_ppdm.methods.anonymity.constraints import Constraints
@@ -72,6 +73,11 @@ class Microaggregation(Aggregation):
     def learn(self, source: Source, randomness: Randomness) -> Aggregates:
         if self.block_rows(source) is None:
             return super().learn(source, randomness)
+        if self.person_index(source.header) is not None:
+            raise UsageError(
+                f"On Spark, {self.name} takes so many rows block by block, where it cannot count "
+                "people. Run it on one machine."
+            )
         nothing: dict[str, Any] = {array.name: np.empty(0) for array in fields(Aggregates)}
         return Aggregates(**nothing)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from weka_ppdm.data.columns import Booleans
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.models import Coarsened, PrivacyModel
 from weka_ppdm.engines.source import Source
@@ -22,11 +23,23 @@ from weka_ppdm.support.errors import notify
 class GlobalRecoding(Generalisation):
     """The levels of generalise, with no row suppressed and so with no promise of its own."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # The next step counts people by the key, and it is that step which withholds it.
+        if self.person not in (None, "none"):
+            keep = self.keep or ()
+            names = keep.split(",") if isinstance(keep, str) else keep
+            object.__setattr__(self, "keep", tuple(dict.fromkeys([*names, self.person])))
+
     def learn(self, source: Source, randomness: Randomness) -> ChosenLevels:
         fit = super().learn(source, randomness)
         if fit.suppressed.any():
             notify("Those rows are left to suppress, which blanks only the cells that it must.")
         return replace(fit, suppressed=np.zeros_like(fit.suppressed))
+
+    def labelled_cells(self, suppressed: Booleans) -> Booleans:
+        # With people, the next step would take a lost label for a gap, and fill it in.
+        return ~suppressed | (self.person not in (None, "none"))
 
     def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
         return Coarsened()
@@ -43,6 +56,8 @@ def paired_up(steps: Sequence[Method[Any]]) -> list[Method[Any]]:
         if not (isinstance(first, Generalisation) and isinstance(then, LocalSuppression)):
             continue
         if then.quasi != first.quasi or then.k < first.k or then.blanks != "own":
+            continue
+        if then.person != first.person:
             continue
         asked, repeated = _variety(first), _variety(then)
         if asked == repeated or not repeated or not (asked or then.l == 1):

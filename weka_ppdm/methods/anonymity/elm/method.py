@@ -59,7 +59,8 @@ class ELMAnonymity(Aggregation):
         return found[0]
 
     def needed(self, header: Header) -> list[int]:
-        return [] if (index := self._label_column(header)) is None else [index]
+        index = self._label_column(header)
+        return super().needed(header) + ([] if index is None else [index])
 
     def covered(self, header: Header) -> list[int]:
         self._label_column(header)
@@ -98,7 +99,7 @@ class ELMAnonymity(Aggregation):
     def caveats(self, fit: Aggregates, header: Header, later: bool) -> Iterator[str]:
         yield from super().caveats(fit, header, later)
         index = self._label_column(header)
-        if index is not None and index not in self.covered(header):
+        if index is not None and index not in (self.person_index(header), *self.covered(header)):
             yield (
                 f"The labels in {quoted(header.names[index])} steered the grouping, and are "
                 "released as they were."

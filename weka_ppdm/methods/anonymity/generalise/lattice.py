@@ -37,7 +37,7 @@ class Suppression:
     # What suppression adds at least, here and at all lower levels.
     floor: float
     suppressed: int = 0
-    # Whether each distinct row is suppressed.
+    # Whether each distinct row is suppressed, or with people, each quasi-identifier of it.
     hidden: Booleans | None = None
     # The least loss that a class which was not tried as a donor could give.
     untried: float = math.inf
@@ -73,8 +73,8 @@ class Lattice:
             np.array([weight * (rung.losses[rung.codes] @ self.rows) for rung in rungs])
             for weight, rungs in zip(self.weights, self.rungs, strict=True)
         ]
-        self._told = np.any([rungs[0].codes > 0 for rungs in self.rungs], axis=0)
-        self._blank = np.flatnonzero(~self._told)
+        self.told = np.any([rungs[0].codes > 0 for rungs in self.rungs], axis=0)
+        self._blank = np.flatnonzero(~self.told)
         self._blank_rows = int(self.rows[self._blank].sum())
 
     @property
@@ -86,12 +86,23 @@ class Lattice:
     def plain_loss(self, choice: Choice) -> float:
         return float(sum(part[level] for part, level in zip(self.parts, choice, strict=True)))
 
+    def rungs_of(self, choice: Choice) -> list[Rung]:
+        return [own[level] for own, level in zip(self.rungs, choice, strict=True)]
+
+    def classes_on(self, rungs: Sequence[Rung]) -> Integers:
+        """A number for each distinct row."""
+        if not rungs:
+            return np.zeros(len(self.rows), np.int64)
+        classes, count = _keys([(rung.codes, len(rung.losses)) for rung in rungs])
+        return _renumbered(classes)[0] if count > 4 * len(classes) else classes
+
+    def suppressed_cells(self, choice: Choice) -> Booleans:
+        """For each row of the table, or for quasi-identifiers x rows."""
+        return np.asarray(self.suppression(choice).hidden)[..., self.of_row]
+
     def suppression(self, choice: Choice, to_beat: float = math.inf) -> Suppression:
         """Failing classes are suppressed, and form one class, which must not fail either."""
-        rungs = [own[level] for own, level in zip(self.rungs, choice, strict=True)]
-        classes, count = _keys([(rung.codes, len(rung.losses)) for rung in rungs])
-        if count > 4 * len(classes):
-            classes, count = _renumbered(classes)
+        classes = self.classes_on(rungs := self.rungs_of(choice))
         sizes = np.bincount(classes, self.rows)
         small = sizes < self.k
         # Most choices end here, before any row is looked at.
@@ -99,7 +110,7 @@ class Lattice:
             return Suppression(math.inf, math.inf)
         failing = small[classes]
         # A class that is too small is so at all lower levels, where its rows have more to lose.
-        doomed = np.flatnonzero(failing & self._told)
+        doomed = np.flatnonzero(failing & self.told)
         if self.rows[doomed].sum() > self.limit:
             return Suppression(math.inf, math.inf)
         floor, plain = float(self._costs(rungs, doomed).sum()), self.plain_loss(choice)

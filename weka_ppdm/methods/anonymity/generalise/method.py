@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
+from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Source, rows_by_key
 from weka_ppdm.formats.hierarchies.files import Hierarchies, files_for, hierarchies_text
 from weka_ppdm.methods.anonymity.base import Anonymity
@@ -25,6 +27,9 @@ from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation
 from weka_ppdm.support.errors import DataError, UsageError, counted, notify, printable
 
+if TYPE_CHECKING:
+    from weka_ppdm.methods.anonymity.people.panel import Panel
+
 
 @dataclass(frozen=True, eq=False)
 class ChosenLevels:
@@ -37,7 +42,7 @@ class ChosenLevels:
     spans: Floats
     # What a numeric class shows in place of each label.
     midpoints: Floats
-    # For each of the first rows.
+    # For each of the first rows. With people, it is quasi-identifiers x rows.
     suppressed: Booleans
 
 
@@ -103,10 +108,10 @@ class Generalisation(Anonymity[ChosenLevels]):
         return None if self.levels is None else str(self.levels)
 
     def learn(self, source: Source, randomness: Randomness) -> ChosenLevels:
-        table = self.all_rows(source)
+        table, panel = self.gathered(source)
         quasi = table.keep(self.covered(table.header))
         ladders = self._ladders(quasi)
-        search = self._search(table, quasi, ladders)
+        search = self._search(table, panel, ladders)
         search.run()
         if not search.found:
             raise DataError(
@@ -114,10 +119,11 @@ class Generalisation(Anonymity[ChosenLevels]):
                 "that meets what was asked. Allow higher levels, or raise max-suppressed."
             )
         _report(search, quasi.header.names, ladders)
-        best, lattice = search.found[0], search.lattice
-        suppressed = np.asarray(lattice.suppression(best.choice).hidden)[lattice.of_row]
+        best = search.found[0]
+        suppressed = search.lattice.suppressed_cells(best.choice)
+        kept = np.broadcast_to(self.labelled_cells(suppressed), (len(ladders), len(table)))
         shown = {
-            axis: _as_shown(ladders[axis].levels[level - 1], quasi.columns[axis][~suppressed])
+            axis: _as_shown(ladders[axis].levels[level - 1], quasi.columns[axis][kept[axis]])
             for axis, level in enumerate(best.choice)
             if level
         }
@@ -125,7 +131,7 @@ class Generalisation(Anonymity[ChosenLevels]):
         middles = np.empty(0)
         if (target := self._numeric_class(table.header)) is not None and target in shown:
             labels[target] = None
-            middles = _midpoints(shown[target], quasi.keep([target]).take(~suppressed))
+            middles = _midpoints(shown[target], quasi.keep([target]).take(kept[target]))
         spans = [np.insert(level.spans, 0, axis, axis=1) for axis, level in shown.items()]
         return ChosenLevels(
             levels=np.array(best.choice),
@@ -135,6 +141,10 @@ class Generalisation(Anonymity[ChosenLevels]):
             midpoints=middles,
             suppressed=suppressed,
         )
+
+    def labelled_cells(self, suppressed: Booleans) -> Booleans:
+        """Those whose labels the release may have."""
+        return ~suppressed
 
     def _numeric_class(self, header: Header) -> int | None:
         """Its number among the quasi-identifiers. A regression needs it to stay a number."""
@@ -152,33 +162,48 @@ class Generalisation(Anonymity[ChosenLevels]):
             for one, column in zip(quasi.header.attributes, quasi.columns, strict=True)
         ]
 
-    def _search(self, table: Table, quasi: Table, ladders: Sequence[Ladder]) -> LevelSearch:
+    def _search(
+        self, table: Table, panel: "Panel | None", ladders: Sequence[Ladder]
+    ) -> LevelSearch:
         claim, demands = self.claim(table.header), None
         wishes = wishes_for(self._levels, claim.quasi)
         allowed = [
             wish.among(len(ladder.levels), name)
             for wish, ladder, name in zip(wishes, ladders, claim.quasi, strict=True)
         ]
+        limit = math.floor(as_typed(self.max_suppressed) * len(table))
+        weights = [wish.weight for wish in wishes]
+        if panel:
+            from weka_ppdm.methods.anonymity.generalise.cohorts import PeopleLattice
+
+            return LevelSearch(PeopleLattice(panel, ladders, weights, limit), allowed)
         if claim.sensitive or claim.mixed:
             # These load numba, which k alone does not need.
             from weka_ppdm.methods.anonymity.constraints import Constraints
             from weka_ppdm.methods.anonymity.generalise.demands import Demands
 
             demands = Demands(*Constraints.on(table, claim))
-        limit = math.floor(as_typed(self.max_suppressed) * len(table))
-        weights = [wish.weight for wish in wishes]
-        lattice = Lattice(list(quasi.columns), ladders, weights, self.k, limit, demands)
-        return LevelSearch(lattice, allowed)
+        columns = [table.columns[index] for index in self.covered(table.header)]
+        return LevelSearch(Lattice(columns, ladders, weights, self.k, limit, demands), allowed)
 
     def fitted_header(self, fit: ChosenLevels, header: Header, later: bool) -> Header:
         attributes = with_labels(header, self.covered(header), fit.labels.tobytes())
         return replace(self.output_header(header), attributes=attributes)
 
+    def released(
+        self, fit: ChosenLevels, source: Source, randomness: Randomness, later: bool
+    ) -> Source:
+        if not later and self.person_index(source.header) is not None:
+            # The levels were chosen with each gap holding its person's value.
+            source = LocalSource.of(self.gathered(source)[0])
+        return super().released(fit, source, randomness, later)
+
     def apply(
         self, fit: ChosenLevels, chunk: Chunk, randomness: RowRandomness, later: bool
     ) -> Table:
         table, columns = chunk.table, {}
-        hidden = False if later else fit.suppressed[chunk.row_numbers]
+        hidden = False if later else fit.suppressed[..., chunk.row_numbers]
+        cells = np.broadcast_to(hidden, (len(fit.levels), len(table)))
         for axis, index in enumerate(self.covered(table.header)):
             # Adding zero makes one number of -0 and 0, which a file would tell apart.
             column = table.columns[index] + 0.0
@@ -187,13 +212,15 @@ class Generalisation(Anonymity[ChosenLevels]):
                 labels = parsed_labels(fit.labels.tobytes())[axis]
                 values = fit.midpoints if labels is None else np.arange(len(labels))
                 column = np.append(values, np.nan)[codes]
-            columns[index] = np.where(hidden, np.nan, column)
+            columns[index] = np.where(cells[axis], np.nan, column)
         return table.with_columns(columns)
 
     def caveats(self, fit: ChosenLevels, header: Header, later: bool) -> Iterator[str]:
         yield from super().caveats(fit, header, later)
         if later:
             yield "No later row is suppressed, and an attribute at level 0 shows its real values."
+        elif fit.suppressed.ndim > 1:
+            yield "A row may be suppressed in just the quasi-identifiers that vary within a person."
         if len(fit.midpoints):
             yield "The class shows a round mean of a label's values, which need not be a row's own."
 

@@ -22,9 +22,6 @@ def _merged(
     points: Floats, values: Integers, constraints: Constraints, numbers: Integers
 ) -> Integers:
     """It ends, since the groups get fewer and the whole table meets the constraints."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     while numbers.any():
         centres, pairs = centres_of(points, numbers), []
         for column, own in enumerate(values.T):
@@ -36,10 +33,17 @@ def _merged(
                 pairs.append([failing, useful[nearest]])
         if not pairs:
             break
-        ends = np.hstack(pairs)
-        links = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(len(centres),) * 2)
-        numbers = connected_components(links, directed=False)[1][numbers].astype(np.int64)
+        numbers = joined(numbers, np.hstack(pairs))
     return numbers
+
+
+def joined(numbers: Integers, ends: Integers) -> Integers:
+    """With one number for the groups at both `ends` of each link."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(numbers.max() + 1,) * 2)
+    return np.asarray(connected_components(links, directed=False)[1][numbers], np.int64)
 
 
 def _failing(

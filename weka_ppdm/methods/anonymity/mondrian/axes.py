@@ -11,6 +11,7 @@ import numpy as np
 from weka_ppdm.data.columns import DAY, Floats, Integers
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.hierarchy import Hierarchy
+from weka_ppdm.data.table import Table
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.exact import exact_formatter
 
@@ -21,6 +22,15 @@ MISSING = "?"
 Labelling = tuple[Sequence[str] | None, Floats]
 
 _NOT_PLAIN_IN_A_SET = re.compile(r'[,{}"]|^\??$|^\s|\s$')
+
+
+def places_in(quasi: Table, leaves: Floats) -> Floats:
+    """Attributes x rows. `leaves` are rows of an attribute's number, a value and its leaf."""
+    places = np.empty((len(quasi.columns), len(quasi)))
+    for axis, attribute in enumerate(quasi.header.attributes):
+        _, values, own = leaves[leaves[:, 0] == axis].T
+        places[axis] = places_of(attribute, quasi.columns[axis], values, own)
+    return places
 
 
 def places_of(attribute: Attribute, column: Floats, values: Floats, leaves: Floats) -> Floats:

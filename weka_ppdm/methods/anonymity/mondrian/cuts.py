@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
-from weka_ppdm.methods.anonymity.constraints import Constraints, judge, settles
+from weka_ppdm.methods.anonymity.constraints import USUAL, Constraints, judge, settles
 from weka_ppdm.methods.anonymity.mondrian.axes import BRANCHES, RANGES
 from weka_ppdm.methods.anonymity.mondrian.foresight import add_merits, stranding
 from weka_ppdm.methods.anonymity.mondrian.gains import (
@@ -40,14 +40,19 @@ class CutSearch(NamedTuple):
     seen: Booleans
     # Room for each row's part of a cut.
     part_of: Integers
+    # Each row's person, or nothing if k counts rows. For each person, room that is 0 between uses.
+    people: Integers
+    marks: Integers
+    # Whether a person's rows must stay together.
+    whole_people: bool
 
 
 @allocating
-def partition(search: CutSearch) -> tuple[Integers, Integers, Floats]:
-    """Each row's group, and the tree that `descend` follows."""
+def partition(search: CutSearch, edges: Integers) -> tuple[Integers, Integers, Floats]:
+    """Each row's group, and the trees that `descend` follows, from the regions between `edges`."""
     size = search.rows.shape[1]
-    regions, bounds = [(0, size)], [0.0][:0]
-    nodes = np.zeros((2 * (size // search.constraints.k), 3), np.int64)
+    regions, bounds = [(edges[at], edges[at + 1]) for at in range(len(edges) - 1)], [0.0][:0]
+    nodes = np.zeros((2 * (size // search.constraints.k + len(edges)), 3), np.int64)
     groups, group_count, node = np.zeros(size, np.int64), 0, 0
     while node < len(regions):
         start, end = regions[node]
@@ -102,7 +107,9 @@ def _best_cut(search: CutSearch, start: int, end: int) -> tuple[int, int]:
                     gains[cut] *= (groups - 1) / groups
                 over = over + 1 if over + 1 < constraints.k else 0
             for column in range(len(constraints.measured), search.values.shape[1]):
-                _forbid_unmixed(search.values[:, column], rows, line, gains)
+                _forbid_unmixed(search.values[:, column], search.people, rows, line, gains)
+            if search.whole_people:
+                _forbid_parting(search, rows, line, gains)
             for _ in range(TRIES):
                 cut = int(gains.argmax())
                 worth = gains[cut]
@@ -230,6 +237,8 @@ def _put_lent_rows_last(
 @allocating_inner
 def _least_part(search: CutSearch, rows: Integers, line: Integers, backwards: bool) -> int:
     """How many rows from one end of the line it takes to meet k and l. All, if they never do."""
+    if len(search.people):
+        return _least_part_of_people(search, rows, line, backwards)
     least = search.constraints.k
     for column in range(len(search.constraints.measured)):
         taken = found = 0
@@ -245,16 +254,59 @@ def _least_part(search: CutSearch, rows: Integers, line: Integers, backwards: bo
 
 
 @allocating_inner
-def _forbid_unmixed(values: Integers, rows: Integers, line: Integers, gains: Floats) -> None:
-    """A cut gains nothing if it leaves an end of the line with one unusual value."""
+def _least_part_of_people(
+    search: CutSearch, rows: Integers, line: Integers, backwards: bool
+) -> int:
+    """First for k people, and then for l values, of which each person gives only one."""
+    least = 0
+    for column in range(-1, len(search.constraints.measured)):
+        wanted = search.constraints.k if column < 0 else search.constraints.l
+        taken = found = 0
+        while found < wanted and taken < len(line):
+            row = rows[line[-1 - taken if backwards else taken]]
+            value, person = search.values[row, column] if column >= 0 else 0, search.people[row]
+            if not search.marks[person] and (column < 0 or (value and not search.seen[value])):
+                search.marks[person], found = 1, found + 1
+                if value:
+                    search.seen[value] = True
+            taken += 1
+        for step in range(taken):
+            row = rows[line[-1 - step if backwards else step]]
+            search.marks[search.people[row]] = 0
+            if column >= 0:
+                search.seen[search.values[row, column]] = False
+        least = max(least, taken)
+    return least
+
+
+@allocating_inner
+def _forbid_parting(search: CutSearch, rows: Integers, line: Integers, gains: Floats) -> None:
+    for at in range(len(line)):
+        search.marks[search.people[rows[line[at]]]] = at
+    reach = -1
+    for at in range(len(line)):
+        if at <= reach:
+            gains[at] = 0
+        reach = max(reach, search.marks[search.people[rows[line[at]]]])
+    for row in rows:
+        search.marks[search.people[row]] = 0
+
+
+@allocating_inner
+def _forbid_unmixed(
+    values: Integers, people: Integers, rows: Integers, line: Integers, gains: Floats
+) -> None:
+    """A cut gains nothing if it leaves an end of the line with one unusual value, or person."""
     size = len(line)
     for backwards in (False, True):
-        lone = 0
+        lone, holder = 0, -1
         for taken in range(1, size):
-            value = values[rows[line[size - taken if backwards else taken - 1]]]
-            if settles(lone, value):
+            row = rows[line[size - taken if backwards else taken - 1]]
+            value, person = values[row], people[row] if len(people) else row
+            if settles(lone, value) and (person != holder or value == USUAL):
                 break
-            lone = max(lone, value)
+            if not lone:
+                lone, holder = value, person
             if lone:
                 gains[size - taken if backwards else taken] = 0
 

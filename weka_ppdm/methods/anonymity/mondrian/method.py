@@ -1,7 +1,7 @@
 """Mondrian: anonymity by ranges, sets of labels, or the names of a hierarchy."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Floats, Integers
-from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.data.header import Header, Kind
 from weka_ppdm.data.hierarchy import Hierarchy
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
@@ -97,7 +97,7 @@ class Mondrian(Anonymity[Regions]):
         return self.values == "midpoints" or is_target
 
     def learn(self, source: Source, randomness: Randomness) -> Regions:
-        table = self.all_rows(source)
+        table, panel = self.gathered(source)
         quasi = table.keep(self.covered(table.header))
         trees = self._trees(quasi)
         entries = [
@@ -105,22 +105,26 @@ class Mondrian(Anonymity[Regions]):
             for axis, tree in trees.items()
         ]
         leaves = np.vstack([np.empty((0, 3)), *entries])
-        places = _places(quasi, leaves)
+        places = axes.places_in(quasi, leaves)
         with progress.step("Cutting the table"):
             from weka_ppdm.methods.anonymity.constraints import Constraints
+            from weka_ppdm.methods.anonymity.mondrian.cohorts import Cutter
             from weka_ppdm.methods.anonymity.mondrian.search import regions
 
-            values, constraints = Constraints.on(table, self.claim(table.header))
-            groups, nodes, bounds = regions(
-                quasi.header.attributes, places, trees, values, constraints
-            )
-        labellings = _labelled(quasi.header.attributes, places, trees, groups)
-        for axis, index in enumerate(self.covered(table.header)):
-            if self._as_midpoint(table.header, index):
-                labellings[axis] = (
-                    None,
-                    axes.midpoints(quasi.header.attributes[axis], quasi.columns[axis], groups),
+            if panel:
+                cohorts, (groups, nodes, bounds) = Cutter(panel, places, trees).regions()
+            else:
+                values, constraints = Constraints.on(table, self.claim(table.header))
+                groups, nodes, bounds = regions(
+                    quasi.header.attributes, places, trees, values, constraints
                 )
+        labellings = self._labelled(table, places, trees, groups)
+        if panel and panel.steady:
+            firsts = panel.people.first_rows()
+            once = self._labelled(table.take(firsts), places[:, firsts], trees, cohorts[firsts])
+            cohort_of = cohorts[np.unique(groups, return_index=True)[1]]
+            for axis in panel.steady:
+                labellings[axis] = once[axis][0], once[axis][1][cohort_of]
         labels, codes = zip(*labellings, strict=True)
         return Regions(
             labels=np.frombuffer(json.dumps(labels).encode(), np.uint8),
@@ -130,6 +134,23 @@ class Mondrian(Anonymity[Regions]):
             bounds=bounds,
             leaves=leaves,
         )
+
+    def _labelled(
+        self, table: Table, places: Floats, trees: dict[int, Hierarchy], groups: Integers
+    ) -> list[axes.Labelling]:
+        order = np.argsort(groups)
+        starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+
+        def labelling(axis: int, index: int) -> axes.Labelling:
+            attribute = table.header.attributes[index]
+            if self._as_midpoint(table.header, index):
+                return None, axes.midpoints(attribute, table.columns[index], groups)
+            if axis in trees:
+                return axes.branch_labels(trees[axis], places[axis, order], starts)
+            label = axes.set_labels if attribute.kind is Kind.NOMINAL else axes.range_labels
+            return label(attribute, places[axis, order], starts)
+
+        return [labelling(*one) for one in enumerate(self.covered(table.header))]
 
     def _trees(self, quasi: Table) -> dict[int, Hierarchy]:
         if self.hierarchies is None:
@@ -150,7 +171,7 @@ class Mondrian(Anonymity[Regions]):
     def apply(self, fit: Regions, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
         table, covered = chunk.table, self.covered(chunk.table.header)
         if later:
-            groups = descend(fit.nodes, fit.bounds, _places(table.keep(covered), fit.leaves))
+            groups = descend(fit.nodes, fit.bounds, axes.places_in(table.keep(covered), fit.leaves))
         else:
             groups = fit.groups[chunk.row_numbers].astype(int)
         columns = fit.codes[:, groups].astype(float)
@@ -166,29 +187,3 @@ class Mondrian(Anonymity[Regions]):
         named = [quasi[int(axis)] for axis in np.unique(fit.leaves[:, 0])]
         if named and self.values != "midpoints":
             yield f"The labels of {listed(named)} are names from a hierarchy."
-
-
-def _places(quasi: Table, leaves: Floats) -> Floats:
-    places = np.empty((len(quasi.columns), len(quasi)))
-    for axis, attribute in enumerate(quasi.header.attributes):
-        _, values, own = leaves[leaves[:, 0] == axis].T
-        places[axis] = axes.places_of(attribute, quasi.columns[axis], values, own)
-    return places
-
-
-def _labelled(
-    attributes: Sequence[Attribute],
-    places: Floats,
-    trees: dict[int, Hierarchy],
-    groups: Integers,
-) -> list[axes.Labelling]:
-    order = np.argsort(groups)
-    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
-    return [
-        axes.branch_labels(trees[axis], places[axis, order], starts)
-        if axis in trees
-        else (axes.set_labels if one.kind is Kind.NOMINAL else axes.range_labels)(
-            one, places[axis, order], starts
-        )
-        for axis, one in enumerate(attributes)
-    ]

@@ -1,6 +1,7 @@
 """Sets the compiled search up."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,22 @@ from weka_ppdm.methods.anonymity.mondrian.cuts import CutSearch, partition
 from weka_ppdm.methods.anonymity.mondrian.gains import Forest
 
 
+class Owners(NamedTuple):
+    """For each row: its person, and the region that it starts in, from 0 up."""
+
+    people: Integers
+    starts: Integers
+    # Whether a person's rows must stay together.
+    whole: bool
+
+
 def regions(
     attributes: Sequence[Attribute],
     places: Floats,
     trees: Mapping[int, Hierarchy],
     values: Integers,
     constraints: Constraints,
+    owners: Owners | None = None,
 ) -> tuple[Integers, Integers, Floats]:
     """What `partition` gives, for attributes x rows."""
     kinds = np.array([SETS if one.kind is Kind.NOMINAL else RANGES for one in attributes])
@@ -28,14 +39,25 @@ def regions(
 
     # Equal values stand in a fixed, mixed order. The table's own could be by the sensitive value.
     mixed = np.random.RandomState(0).permutation(places.shape[1])
+    people: Integers = np.empty(0, np.int64)
+    edges = np.array([0, len(mixed)])
+    if owners:
+        people, edges = owners.people, np.append(0, np.cumsum(np.bincount(owners.starts)))
+        if owners.whole:
+            mixed = np.argsort(mixed[people], kind="stable")
     lines = np.vstack([places + offsets[:, None], values.T[: len(constraints.measured)]])
     rows = np.empty(lines.shape, np.int64)
     for line, order in zip(lines, rows, strict=True):
         order[:] = mixed[np.argsort(line[mixed], kind="stable")]
+        if owners:
+            order[:] = order[np.argsort(owners.starts[order], kind="stable")]
         line[:] = line[order]
-    scratch = np.zeros(len(constraints.whole), bool), np.zeros(len(mixed), np.int64)
-    search = CutSearch(rows, lines, kinds, spans, forest, constraints, values, *scratch)
-    groups, nodes, bounds = partition(search)
+    seen, part_of = np.zeros(len(constraints.whole), bool), np.zeros(len(mixed), np.int64)
+    marks, whole = np.zeros_like(people), bool(owners and owners.whole)
+    search = CutSearch(
+        rows, lines, kinds, spans, forest, constraints, values, seen, part_of, people, marks, whole
+    )
+    groups, nodes, bounds = partition(search, edges)
     bounds -= np.repeat(offsets[nodes[:-1, 0]], np.diff(nodes[:, 2]))
     return groups, nodes, bounds
 

@@ -64,6 +64,11 @@ class LocalSuppression(Anonymity[Blanked]):
         super().check(header)
         self._spared(header)
         claim = self.claim(header)
+        if self.blanks == "any" and claim.unit is not None:
+            raise UsageError(
+                "With blanks = any there are no groups, so people cannot be counted. Set blanks "
+                "to own."
+            )
         if self.blanks == "any" and (secrets := (*claim.sensitive, *claim.mixed)):
             raise UsageError(
                 f"With blanks = any there are no groups, so {listed(secrets)} cannot be protected. "
@@ -82,7 +87,7 @@ class LocalSuppression(Anonymity[Blanked]):
         return [quasi.index(name) for name in dict.fromkeys(names)]
 
     def learn(self, source: Source, randomness: Randomness) -> Blanked:
-        table = self.all_rows(source)
+        table, panel = self.gathered(source)
         # Which of equal rows is blanked must not tell of their order in the file.
         order = np.argsort(randomness.series(len(table)).uniform("order", 1)[0])
         table = table.take(order)
@@ -91,6 +96,11 @@ class LocalSuppression(Anonymity[Blanked]):
         with progress.step("Choosing cells to blank"):
             if self.blanks == "any":
                 blanks = wildcard_blanks(codes, self.k, spared)
+            elif panel:
+                from weka_ppdm.methods.anonymity.suppression.cohorts import blanks_for_people
+
+                blanks = blanks_for_people(panel, codes[:, np.argsort(order)], spared, order)
+                blanks = blanks[:, order]
             else:
                 blanks = pooled_blanks(codes, _demand(table, self.claim(table.header)), spared)
         _note_heavy_losses(table.header.names_at(self.covered(table.header)), blanks)

@@ -32,20 +32,35 @@ class Demand:
     k: int
     # Whether these rows' sensitive values will do, if anything is asked of them.
     is_varied: Callable[[Sequence[int]], bool] | None = None
+    # Whose each row is, if k counts people.
+    people: Sequence[int] | None = None
 
     def is_met(self, rows: Sequence[int]) -> bool:
-        return len(rows) >= self.k and (self.is_varied is None or self.is_varied(rows))
+        return self.size(rows) >= self.k and (self.is_varied is None or self.is_varied(rows))
+
+    def size(self, rows: Sequence[int], without: int | None = None) -> int:
+        """What k counts, with one of the rows left out. From k on, it need not be exact."""
+        if self.people is None:
+            return len(rows) - (without is not None)
+        met = set()
+        for row in rows:
+            if row != without:
+                met.add(self.people[row])
+                if len(met) == self.k:
+                    break
+        return len(met)
 
 
 def pooled_blanks(codes: Integers, demand: Demand, spared: Sequence[int]) -> Booleans:
     """The cells to blank. `spared` are attributes, the most valued first."""
-    starts = [codes] if spared else [codes, *_annealed_start(codes, demand.k)]
+    # Annealing counts rows.
+    starts = [codes] if spared or demand.people else [codes, *_annealed_start(codes, demand.k)]
     return min((_pooled(_Pooling(codes, x, demand), spared) for x in starts), key=np.count_nonzero)
 
 
 def _annealed_start(codes: Integers, k: int) -> Iterator[Integers]:
     """The codes with blanks that pool most rows, if the table's size makes that worth its time."""
-    numbers, axes = _numbered(codes, frozenset()), range(len(codes))
+    numbers, axes = numbered(codes, frozenset()), range(len(codes))
     _, firsts, kinds, counts = np.unique(numbers, True, True, True)
     patterns = [one for size in range(4) for one in combinations(axes, size)] + [tuple(axes)]
     if (
@@ -58,7 +73,7 @@ def _annealed_start(codes: Integers, k: int) -> Iterator[Integers]:
 
     distinct = codes[:, firsts]
     pools = np.column_stack(
-        [np.unique(_numbered(distinct, frozenset(x)), return_inverse=True)[1] for x in patterns]
+        [np.unique(numbered(distinct, frozenset(x)), return_inverse=True)[1] for x in patterns]
     )
     pools += np.arange(len(patterns)) * len(firsts)
     masks = np.array([[axis in one for one in patterns] for axis in axes])
@@ -88,7 +103,7 @@ def _levels(search: "_Pooling", spared: Sequence[int]) -> Iterator[list[Pattern]
         free += forced
 
 
-def _numbered(codes: Integers, pattern: Pattern) -> Integers:
+def numbered(codes: Integers, pattern: Pattern) -> Integers:
     """A number for each row, equal where the rows agree outside the pattern."""
     numbers, bound = np.zeros(codes.shape[1], np.int64), 1
     for axis in sorted(set(range(len(codes))) - pattern):
@@ -118,13 +133,13 @@ class _Pooling:
                 self.classes[look], self.waiting[rows] = rows, False
 
     def pool_count(self, pattern: Pattern) -> int:
-        return len(np.unique(_numbered(self.codes[:, self.waiting], pattern)))
+        return len(np.unique(numbered(self.codes[:, self.waiting], pattern)))
 
     def pool(self, pattern: Pattern, allowance: float) -> None:
         """A pool may borrow `allowance` blanks for each waiting row, which one more would cost."""
         if not self.waiting.any():
             return
-        numbers = _numbered(self.codes, pattern)
+        numbers = numbered(self.codes, pattern)
         near = np.flatnonzero(np.isin(numbers, numbers[self.waiting]))
         near = near[np.argsort(numbers[near], kind="stable")]
         _, starts, sizes = np.unique(numbers[near], return_index=True, return_counts=True)
@@ -170,14 +185,18 @@ class _Pooling:
         A class with no row to spare may lend one if it can borrow another, up to `depth` times.
         """
         members = changed.get(look) or self.classes[look]
+        size = self.demand.size(members)
         for row, cost in self._lenders(look, budget):
             own = self.looks[row]
             lending = changed.get(own) or self.classes[own]
-            is_tight = len(lending) <= self.demand.k
+            is_tight = self.demand.size(lending, without=row) < self.demand.k
             if own in seen or (is_tight and not depth) or row not in lending:
                 continue
             # From k rows on, only one that completes the class is worth its blanks.
-            if len(members) + 1 >= self.demand.k and not self.demand.is_met([*members, row]):
+            if size + 1 >= self.demand.k:
+                if not self.demand.is_met([*members, row]):
+                    continue
+            elif self.demand.size([*members, row]) == size:
                 continue
             (others := lending.copy()).remove(row)
             trial = {**changed, own: others, look: [*members, row]}

@@ -1,0 +1,1 @@
+"""k-anonymity for people, or households, who have several rows."""
