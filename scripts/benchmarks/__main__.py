@@ -45,6 +45,7 @@ def benchmarks(data: Path) -> dict[str, Benchmark]:
         "audit": Benchmark((microdata,)),
         "evaluation": Benchmark((adult,)),
         "release": Benchmark((adult,)),
+        "hospital": Benchmark(),
         "tree": Benchmark(),
         "cloak": Benchmark((data / "roads" / "trips.arff",)),
         "streaming": Benchmark(),

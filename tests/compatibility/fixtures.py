@@ -25,6 +25,7 @@ from weka_ppdm.methods.registry import METHODS, method_named
 from weka_ppdm.privacy import ledger
 from weka_ppdm.runner.scheme import Later
 from weka_ppdm.workflows.plans import plan
+from weka_ppdm.workflows.plans import state as plan_state
 
 FIXTURES = ROOT / "tests" / "fixtures"
 PARTIES = ("north", "south", "east")
@@ -97,6 +98,13 @@ def make_plan():
     command("plan", "clinic.csv", "-o", "plan.toml")
 
 
+def make_plan_state():
+    make_plan()
+    command("release", "plan.toml")
+    for name in ("clinic-release-report.html", "plan.toml.log"):
+        Path(name).unlink()
+
+
 def make_ledger():
     budget, table = ppdm.Ledger.create("people.ledger", budget=3, delta=1e-5), filters.numbers()
     budget.query(table, "count", epsilon=0.1)
@@ -143,6 +151,7 @@ FORMATS = {
     "model": (state.FORMAT_VERSION, make_learned_models),
     "weka-model": (_model_version(), make_models),
     "plan": (plan.FORMAT_VERSION, make_plan),
+    "plan-state": (plan_state.FORMAT_VERSION, make_plan_state),
     "ledger": (ledger.FORMAT_VERSION, make_ledger),
     "tree": (tree.FORMAT_VERSION, make_tree),
     "group": (group.FORMAT_VERSION, make_group),

@@ -102,6 +102,13 @@ def test_a_plan_gives_its_release(path):
     assert len(released) == 60 and ppdm.audit(released, quasi).k >= 5
 
 
+@each("plan-state/*/plan.toml")
+def test_a_plans_state_shows_people_as_they_were(path):
+    command("release", path, "-o", "again.arff", "--previous", "clinic-release.arff")
+    old, new = (ppdm.read(x).to_pandas().astype(str) for x in ("clinic-release.arff", "again.arff"))
+    assert sorted(map(str, old.values.tolist())) == sorted(map(str, new.values.tolist()))
+
+
 @each("ledger/*/*.ledger")
 def test_a_ledger_keeps_its_account(path):
     ledger, table = ppdm.Ledger(path), filters.numbers()

@@ -15,7 +15,7 @@ from tests.weka.test_explorer import display, driver, pytestmark  # noqa: F401
 # Its parties need a folder each, and must run at once. The cooperative tree's own tests play them.
 TREE_GUIDE = "tree-guide.md"
 # tests/docs/test_releases.py follows these, and recounts what they write.
-RECOUNTED = ("surveys.md",)
+RECOUNTED = ("surveys.md", "hospital.md")
 # What a page says that its examples print.
 PRINTS = {
     "README.md": ["Guarantee of guarded-rd"],

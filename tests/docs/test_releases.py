@@ -1,6 +1,10 @@
 """The releases of the how-to pages, recounted with pandas alone."""
 
+import io
+import re
 import shutil
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -49,3 +53,46 @@ def test_a_surveys_public_file(survey, request):
         short = before - after.reindex(before.index, fill_value=0)
         assert (short > -1e-6).all() and short.sum() == pytest.approx(blank, abs=1e-6)
         assert blank < 0.05 * before.sum()
+
+
+def arff(path):
+    """As text, in which a blank is a value like any other."""
+    head, rows = Path(path).read_text(encoding="utf-8").split("@data\n")
+    names = re.findall(r"(?m)^@attribute '?((?<=')[^']+|[^' ]+)", head)
+    return pd.read_csv(io.StringIO(rows), names=names, quotechar="'", dtype=str)
+
+
+def stays(visits):
+    return (pd.to_datetime(visits.discharged) - pd.to_datetime(visits.admitted)).dt.days
+
+
+def test_a_hospitals_two_releases():
+    printed = follow("hospital.md", dict)
+    assert re.search(r"The smallest group has ([5-9]|\d\d) people", printed)
+    quasi, patients, visits = ["born", "sex", "post_code"], {}, {}
+    for month in ("may", "june"):
+        patients[month] = arff(f"{month}-release/patients-release.arff")
+        visits[month] = arff(f"{month}-release/visits-release.arff")
+        joined = visits[month].merge(patients[month], on="patient_id", validate="many_to_one")
+        assert len(joined) == len(visits[month])
+        for rows in (patients[month], joined):
+            assert rows.groupby(quasi).patient_id.nunique().min() >= 5
+        assert stays(joined).equals(joined["days to discharged"].astype(int))
+        raw = pd.read_csv(f"{month}/visits.csv")
+        assert not raw.patient_id.isin(joined.patient_id).any()
+        old, new = (
+            Counter(stays(x).groupby(x.patient_id).agg(lambda days: tuple(sorted(days))))
+            for x in (raw, joined)
+        )
+        assert not new - old and (old - new).total() <= {"may": 0, "june": 80}[month]
+        assert Path(f"{month}-release/about.html").exists()
+    assert len(patients["may"]) == 4_000
+    both = patients["june"].merge(
+        patients["may"], on="patient_id", how="left", suffixes=("", " then")
+    )
+    returning = both.dropna()
+    assert len(returning) > 3_900 and len(both) - len(returning) == 200
+    assert all(returning[name].equals(returning[f"{name} then"]) for name in quasi)
+    shown = list(both.columns[1:])
+    for rows in (both, both[both.patient_id.isin(visits["june"].patient_id)]):
+        assert rows.groupby(shown, dropna=False).size().min() >= 5

@@ -18,6 +18,8 @@ from tests.workflows.plans.hospital import (
     released,
 )
 from tests.workflows.plans.test_tables import at, joined, with_steps
+from weka_ppdm.data.columns import DAY
+from weka_ppdm.workflows.plans.key import PlanKey
 
 pytestmark = pytest.mark.usefixtures("without_reports")
 
@@ -157,3 +159,9 @@ def test_without_pseudonyms_the_state_must_know_the_previous_release():
     ppdm.write(ppdm.Mondrian().protect(ppdm.read("may-out.csv")), "other.csv")
     with pytest.raises(ppdm.DataError, match=r"other\.csv was not made with plan\.state"):
         released("june", "july", earlier=[Path("other.csv")])
+
+
+def test_a_key_gives_the_same_codes_and_shifts_in_every_version():
+    key = PlanKey(bytes(range(32)))
+    assert list(key.pseudonyms("patient_id", ["17"])) == ["pqs23mdt4aw6yldyr"]
+    assert list(key.offsets(["17", "p2"]) / DAY) == [256, -107]

@@ -52,7 +52,7 @@ class Series:
 
     def made(self, file: Path) -> bool:
         releases = self.earlier.releases if self.earlier else ()
-        return files.digest(file) in {x for one in releases for x in one.outputs.values()}
+        return files.digest(file) in {x for one in releases for x in one.outputs}
 
     def secrets(self, placed: Placed | None, drafts: Sequence[Path]) -> Iterator[Output]:
         """To be kept with this release."""
@@ -63,9 +63,7 @@ class Series:
             raise FileError(f"Another release has changed {plan.state} meanwhile. Run this again.")
         if plan.key and not plan.key.exists():
             yield Output(plan.key, self.key.to_bytes(), secret=True)
-        entry = Entry(
-            _inputs(plan), dict(zip(_outputs(plan), map(files.digest, drafts), strict=True))
-        )
+        entry = Entry(_inputs(plan), list(map(files.digest, drafts)))
         older_key = earlier.key_fingerprint if earlier else None
         state = PlanState(
             placed=placed,
@@ -134,8 +132,9 @@ def _check_not_lost(plan: Plan) -> None:
 
 def _check_is_another_try(plan: Plan, state: PlanState) -> None:
     """A plan may change while its one export is written over its one release."""
-    same = _inputs(plan), _outputs(plan)
-    if any((one.inputs, list(one.outputs)) != same for one in state.releases):
+    inputs, outputs = _inputs(plan), [table.output for table in plan.tables]
+    replaced = [files.digest(path) for path in outputs if path.exists()]
+    if replaced != state.releases[-1].outputs or any(x.inputs != inputs for x in state.releases):
         raise UsageError(
             f"The quasi-identifiers or steps of {plan.path} have changed since its last release, "
             f"so people would not look as they did. Change them back. {_anew(plan)}"
@@ -144,10 +143,6 @@ def _check_is_another_try(plan: Plan, state: PlanState) -> None:
 
 def _inputs(plan: Plan) -> list[str]:
     return [files.digest(table.input) for table in plan.tables]
-
-
-def _outputs(plan: Plan) -> list[str]:
-    return [printable(str(table.output.resolve())) for table in plan.tables]
 
 
 def _settings(plan: Plan) -> str:

@@ -54,10 +54,10 @@ class Placed:
 
 @dataclass(frozen=True)
 class Entry:
-    """One release, by the SHA-256 of each input, and of each output under its path."""
+    """One release, by the SHA-256 of each input and output."""
 
     inputs: Sequence[str]
-    outputs: Mapping[str, str]
+    outputs: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
