@@ -50,6 +50,28 @@ _STEPS = (
     'method = "dp-synthetic"\nepsilon = 1.0\nbounds = {born = [0, 9]}\nlabels = {ill = ["a", "b"]}',
     'method = "rd"\nclusters = 2\nattributes = ["born"]\nseed = 1\n[[steps]]\nmethod = "noise"\n',
 )
+_LINKED_PLAN = b"""version = 2
+person = "id"
+key = "a.key"
+max-withheld = 0.2
+purpose = "a study"
+[[steps]]
+method = "generalise"
+[[tables]]
+name = "people"
+input = "a.csv"
+output = "b.csv"
+roles = {id = "pseudonym", born = "drop", pay = "quasi-identifier"}
+coarsen = {pay = "bands of 2.5, top 90"}
+[[tables]]
+name = "visits"
+input = "c.csv"
+output = "d.csv"
+links = {who = "people.id"}
+roles = {who = "pseudonym", seen = "other", age = "quasi-identifier"}
+derive = {age = "years from born to seen"}
+coarsen = {seen = "shift", age = "level 1 of age.csv"}
+"""
 # The first byte of an input chooses the attribute.
 _HIERARCHIES = (
     b"\x0031;30-39;*\n45;40-49;*\n62;[60, 70[;*\n?;*;*\n",
@@ -147,7 +169,7 @@ TARGETS = {
     "address": of_text(_address, "party.example:7401", "[2001:db8::1]:7401"),
     "plan": Target(
         lambda content: read_plan(saved("plan.toml", content)),
-        lambda: [(_PLAN + step).encode() for step in _STEPS],
+        lambda: [*((_PLAN + step).encode() for step in _STEPS), _LINKED_PLAN],
     ),
     "hierarchy": Target(_hierarchy, lambda: _HIERARCHIES),
 }

@@ -157,7 +157,11 @@ def _table(
     ]
     table = with_attributes(prepared.take(rows), shown)
     if table.header.names:
-        table = labels.as_used(LocalSource.of(table), LocalSource.of(prepared)).collect("").table
+        table = (
+            labels.as_used(LocalSource.of(table), LocalSource.of(prepared))
+            .collect("Gathering rows")
+            .table
+        )
     codes = [
         _pseudonyms(population.inputs, at, x, series.key, rows) for x in plan.having(Role.PSEUDONYM)
     ]
