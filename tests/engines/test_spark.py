@@ -182,3 +182,22 @@ def test_an_executor_that_is_killed_changes_nothing(spark, tmp_path):
 def test_a_method_for_one_machine_says_so(frame):
     with pytest.raises(ppdm.UsageError, match="mondrian needs all the rows on one machine"):
         ppdm.Mondrian().protect(frame)
+
+
+@pytest.mark.parametrize("key", ["id % 97", "concat('P', id % 97)"])
+@pytest.mark.parametrize(
+    "method",
+    [
+        ppdm.LocalDPNoise(bounds=(0, 500), epsilon=20, max_rows=2, person="1", seed=2),
+        ppdm.AdditiveNoise(person="who", seed=2),
+    ],
+    ids=lambda method: method.name,
+)
+def test_people_are_treated_as_on_one_machine(spark, method, key):
+    columns = f"{key} as who", "double(id % 97) as x", "double(id) as y"
+    frame = spark.range(0, 400, 1, 3).selectExpr(*columns)
+    release = method.protect(frame)
+    expected = method.protect(ppdm.Table.from_pandas(frame.toPandas()))
+    assert release.dataframe.columns == ["x", "y"]
+    assert release.guarantees == expected.guarantees
+    np.testing.assert_array_equal(values_of(release).astype(float), expected.table.to_numpy())

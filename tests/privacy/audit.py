@@ -1,4 +1,4 @@
-"""Two ways to catch a mechanism that tells more of a row than its epsilon allows."""
+"""Two ways to catch a mechanism that tells more of a row or a person than its epsilon allows."""
 
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -73,22 +73,23 @@ class Question:
     # What the sensitivity bounds: the changes' "sum" or "squares", "each", or each and "monotonic".
     bounds: str
 
-    def check_against(self, other):
-        """Assert that it was asked alike of a neighbour, within its sensitivity."""
+    def check_against(self, other, rows=1):
+        """Assert that it was asked alike of a neighbour, within so many rows' sensitivity."""
         assert (self.purpose, self.amount) == (other.purpose, other.amount)
         change = np.atleast_1d(other.exact - self.exact)
         norm = np.linalg.norm(change.ravel(), {"sum": 1, "squares": 2}.get(self.bounds, np.inf))
         # The tree bounds each level, and argues for its path.
-        assert norm <= (1 if self.purpose == "tree" else self.sensitivity), self.purpose
+        assert norm <= rows * (1 if self.purpose == "tree" else self.sensitivity), self.purpose
         assert self.bounds != "monotonic" or change.min() >= 0 or change.max() <= 0, self.purpose
 
 
 @contextmanager
-def questions(replayed=None):
+def questions(replayed=None, rows=1):
     """Record what budgets are asked. Given an earlier record, they repeat its answers.
 
     A private method sees rows through these answers alone. So on a neighbouring table it must ask
-    the same questions, about statistics within their sensitivities, and release the same.
+    the same questions, about statistics within their sensitivities, and release the same. The
+    neighbour's added person counts for `rows` rows at most.
     """
     record = []
     series, choose = Budget.noisy_series, Budget.choose
@@ -97,10 +98,11 @@ def questions(replayed=None):
         if replayed is not None:
             answer = replayed[len(record)].answer
         if purpose == "labels" and len(exact) > len(answer):
-            # A label of the added row alone is what delta pays for. These sort last, and fail.
-            assert exact[-1] == 1
-            record.append(Question(purpose, budget.amount, sensitivity, exact[:-1], answer, bounds))
-            return np.append(answer, 0)
+            # Labels of the added person alone are what delta pays for. These sort last, and fail.
+            shared, own = np.split(exact, [len(answer)])
+            assert own.sum() <= rows
+            record.append(Question(purpose, budget.amount, sensitivity, shared, answer, bounds))
+            return np.append(answer, 0 * own)
         record.append(
             Question(purpose, budget.amount, sensitivity, np.array(exact), answer, bounds)
         )

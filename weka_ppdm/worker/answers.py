@@ -27,7 +27,7 @@ from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.roles.identifiers import suspects
 from weka_ppdm.runner.pending import Pending
 from weka_ppdm.runner.run import Runner, randomness_for
-from weka_ppdm.runner.scheme import Later
+from weka_ppdm.runner.scheme import Later, Scheme
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support.errors import DataError, Notice, listed, quoted
 from weka_ppdm.worker.messages import Reply, Request
@@ -41,6 +41,8 @@ def answer(request: Request) -> Reply:
         return Reply(_predicted(_model(declaration, request.state), request.table))
     state = _state(request.state) if request.operation == "later" else None
     scheme = from_text(declaration, request.options, state)
+    if state is None:
+        _check_strings(scheme, request.table.header)
     if isinstance(scheme, Method):
         if state and scheme.cost and scheme.named_person:
             # WEKA needs every later row back, so none can be capped, and epsilon counts rows.
@@ -48,6 +50,17 @@ def answer(request: Request) -> Reply:
         return _filtered(scheme if state else for_weka(scheme), state, request)
     assert isinstance(scheme, Learner)
     return _built(scheme.fit(request.table), request.table.header)
+
+
+def _check_strings(scheme: Scheme[Any], header: Header) -> None:
+    """Capabilities can let in a key that is a string only by letting in all strings."""
+    if scheme.named_person is None or Kind.STRING in scheme.accepts:
+        return
+    key = header.find_one(scheme.named_person)
+    if others := header.names_at([at for at in header.of_kind(Kind.STRING) if at != key]):
+        raise DataError(
+            f"Remove {listed(others)} first. WEKA would save their strings beside the model."
+        )
 
 
 def for_weka(method: Method[Any]) -> Method[Any]:
