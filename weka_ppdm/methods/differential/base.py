@@ -31,7 +31,7 @@ def what_epsilon_counts(cost: DifferentialPrivacy) -> str:
         return "Epsilon counts rows: a person with several rows is promised less."
     return (
         f"Each person gave at most {counted(cost.max_rows, 'row')}, chosen at random, so people "
-        "with more weigh less than in the table, and counts and sums are too low. Rows without "
+        "with more weigh less than in the table, and totals can be too low. Rows without "
         f"{quoted(cost.unit)} were left out. A person with two keys is promised less."
     )
 
