@@ -162,7 +162,7 @@ def test_estimates_use_the_noise_of_one_row():
     method = ppdm.LocalDPNoise(epsilon=3, labels="ward=n|s", person="c1", max_rows=3, seed=1)
     released = method.protect(ppdm.Table.from_pandas(frame).with_class(None)).table
     assert (released.to_pandas().ward == "n").mean() == pytest.approx(np.e / (np.e + 2), abs=0.02)
-    assert ppdm.estimate(released, "ward").results[0]["share"] == pytest.approx(1, abs=0.05)
+    assert ppdm.estimate(released, "ward").results[0]["value"] == pytest.approx(6000, rel=0.06)
 
 
 def test_a_label_of_one_person_is_rare_however_many_rows_have_it():

@@ -28,7 +28,7 @@ FILTERS = {
     ppdm.AdditiveNoise: {"train_only": True},
     ppdm.RankSwapping: {},
     ppdm.Mondrian: {},
-    ppdm.LocalDPNoise: {"labels": "header", **PRIVATE},
+    ppdm.LocalDPNoise: {"labels": "ward=n|s|w", **PRIVATE},
     ppdm.DPSynthetic: {"later": "pass", **PRIVATE},
 }
 

@@ -153,8 +153,12 @@ class Admission(Generic[Running]):
             raise UsageError(
                 f"The state was not fitted with person = {quoted(key)}. Fit it again with that."
             )
+        source = units.with_key_as_text(source, key)
+        seen = key in self._as_seen(source, key).header.positions
+        shown = seen and at in kept and at in header.find(scheme.keep or ())
+        # Only `keep` may select the key.
         scheme = settings.by_name(scheme, header, header.keep([x for x in kept if x != at]))
-        return scheme, units.with_key_as_text(source, key), key
+        return replace(scheme, keep=(*(scheme.keep or ()), key)) if shown else scheme, source, key
 
     def _as_seen(self, source: Source, key: str | None) -> Source:
         """A differentially private scheme never gets the key."""
