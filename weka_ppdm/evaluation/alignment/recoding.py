@@ -126,7 +126,10 @@ def _even_shares(codes: Integers, random: np.random.Generator) -> Floats:
     """From 0 to 1, in even steps over each label's rows, which adds less noise than free draws."""
     sizes = np.bincount(codes)
     places = np.empty(len(codes))
-    places[np.lexsort([random.random(len(codes)), codes])] = np.arange(len(codes))
+    shuffled = np.argsort(random.random(len(codes)))
+    # Narrow integers are sorted by radix.
+    narrow = codes.astype(np.min_scalar_type(len(sizes)))[shuffled]
+    places[shuffled[np.argsort(narrow, kind="stable")]] = np.arange(len(codes))
     starts = np.cumsum(sizes) - sizes - random.random(len(sizes))
     return np.asarray((places - starts[codes]) / sizes[codes])
 

@@ -58,9 +58,13 @@ class Term:
     attribute: Attribute
     column: Column
     sources: Integers | None
+    # A raw label that is not released is named only if so many rows have it.
+    fewest: int
 
     @classmethod
-    def of(cls, name: str, original: Table, released: Table, sources: Integers | None) -> "Term":
+    def of(
+        cls, name: str, original: Table, released: Table, sources: Integers | None, fewest: int = 1
+    ) -> "Term":
         if name not in original.header.positions or name not in released.header.positions:
             raise NotMeasuredError(f"the table that is mined has no {quoted(name)}")
         before = coded(original.keep([original.header.positions[name]]))
@@ -69,7 +73,7 @@ class Term:
             raise NotMeasuredError(f"the released {quoted(name)} cannot be set beside the raw one")
         at = released.header.positions[name]
         shown = released.header.attributes[at], released.columns[at]
-        return cls(before.variables[name], after, *shown, sources)
+        return cls(before.variables[name], after, *shown, sources, fewest)
 
     @cached_property
     def two_values(self) -> tuple[str, str] | None:
@@ -123,7 +127,10 @@ class Term:
             meanings = [one or other for one, other in zip(meanings, seen, strict=False)]
         distinct = self._distinct
         # A value that falls under no label keeps its own.
-        own = [OTHERS] if like.ordered else [like.labels[int(value)] for value in distinct]
+        own = [OTHERS]
+        if not like.ordered:
+            is_common = np.bincount(like.codes()) >= self.fewest
+            own = [like.labels[at] if is_common[at] else OTHERS for at in distinct.astype(int)]
         places = len(labels) + np.arange(len(distinct)) % len(own or [OTHERS])
         under = [self._under(one) if one else range(0) for one in meanings]
         for at in sorted(range(len(labels)), key=lambda at: -len(under[at])):

@@ -14,11 +14,12 @@ from weka_ppdm.data.table import Table
 
 MOST_ATTRIBUTES = 200
 FEWEST_ROWS = 10
-_MOST_LABELS = 12
+_MOST_LABELS = 30
 # Text with more values is a code or a key, and not a list of labels.
 _MOST_VALUES = 1_000
 _LEADING_NUMBER = re.compile(r"[<\[]?(-?[0-9]{1,15}(?:\.[0-9]+)?)")
-_KEY = re.compile(r"(?=.*[0-9])[0-9A-Za-z_-]{12,}")
+# A pseudonym, or a key like it.
+_KEY = re.compile(r"p[a-z2-7]{16}|(?=.*[0-9])[0-9A-Za-z_-]{12,}")
 
 
 @dataclass(frozen=True)

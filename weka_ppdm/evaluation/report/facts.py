@@ -18,8 +18,8 @@ from weka_ppdm.evaluation.figures import Trajectories
 from weka_ppdm.evaluation.report.record import DROPPED, Record, Treatment
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.audit import Audit
-from weka_ppdm.evaluation.utility.estimates import FEWEST_PEOPLE
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
+from weka_ppdm.privacy.roles.proposal import Role
 
 AnyModel = TypeVar("AnyModel", bound=PrivacyModel)
 
@@ -41,12 +41,20 @@ class Facts:
     @property
     def fewest_named(self) -> int:
         """A board sees a plan's report, so it names no raw value that fewer rows have."""
-        return FEWEST_PEOPLE if self.record else 0
+        return self.record.several_rows if self.record else 0
 
     @cached_property
     def treatments(self) -> list[Treatment]:
         tables = self.record.tables if self.record else ()
         return [one for table in tables for one in table.treatments]
+
+    @cached_property
+    def pseudonyms(self) -> list[str]:
+        return [*dict.fromkeys(x.attribute for x in self.treatments if x.role == Role.PSEUDONYM)]
+
+    @cached_property
+    def shifted(self) -> list[str]:
+        return [*dict.fromkeys(one.attribute for one in self.treatments if one.is_shifted)]
 
     @cached_property
     def unit(self) -> str:
@@ -91,7 +99,7 @@ class Facts:
         if self.is_linked:
             # What is mined has no keys, and may leave a table out.
             released = [one.attribute for one in self.treatments if one.done != DROPPED]
-        return list(dict.fromkeys(released))
+        return [name for name in dict.fromkeys(released) if name not in self.pseudonyms]
 
     @property
     def trajectories(self) -> Trajectories | None:
@@ -103,8 +111,8 @@ class Facts:
 
     @cached_property
     def only_coarsened(self) -> list[str]:
-        unchanged = set(self.unchanged)
-        return [x for x in self.outside(*self.steps) if self.guarantees and x not in unchanged]
+        others = {*self.unchanged, *self.shifted}
+        return [x for x in self.outside(*self.steps) if self.guarantees and x not in others]
 
     @cached_property
     def stand_ins(self) -> list[tuple[str, str]]:

@@ -22,6 +22,7 @@ class Treatment:
     role: str
     done: str
     changes: Changes | None = None
+    is_shifted: bool = False
 
 
 class File(NamedTuple):
@@ -90,3 +91,5 @@ class Record:
     is_weighted: bool
     is_clustered: bool
     sample: Sample | None
+    # So many rows are sure to be several people's.
+    several_rows: int

@@ -15,7 +15,7 @@ from weka_ppdm.evaluation.alignment.variables import Coded, Variable, as_labels
 from weka_ppdm.evaluation.figures import Count, Distribution, Tabulation
 from weka_ppdm.evaluation.utility.distributions import of_numbers
 
-_MISSING, _UNLABELLED = "(missing)", "(under no label)"
+_MISSING, UNLABELLED = "(missing)", "(under no label)"
 
 # Runs of the original's distinct values, each as its first place and the one after its last.
 _Runs = list[tuple[int, int]]
@@ -135,7 +135,7 @@ def _vanished(
     like: Variable, distinct: Floats, rows: Integers, lost: Booleans, labels: Sequence[str]
 ) -> list[Count]:
     if like.ordered:
-        return [Count(_UNLABELLED, int(rows[lost].sum()), 0, single=False)] * bool(lost.any())
+        return [Count(UNLABELLED, int(rows[lost].sum()), 0, single=False)] * bool(lost.any())
     names, shown = (like.labels[int(value)] for value in distinct[lost]), set(labels)
     pairs = zip(names, rows[lost].tolist(), strict=True)
     return [Count(name, before, 0) for name, before in pairs if name not in shown]

@@ -1,6 +1,7 @@
 """The table that a recipient mines, beside its raw rows, and the plan's analyses of the two."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from weka_ppdm.evaluation.alignment.variables import weights_of
 from weka_ppdm.evaluation.figures import NotMeasuredError
 from weka_ppdm.evaluation.report.record import Analysed
 from weka_ppdm.evaluation.utility import analyses
-from weka_ppdm.evaluation.utility.estimates import Cases
+from weka_ppdm.evaluation.utility.estimates import FEWEST_PEOPLE, Cases
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support.errors import quoted
 from weka_ppdm.workflows.plans.analyses import Analysis
@@ -53,6 +54,10 @@ class Mined:
     def is_weighted(self) -> bool:
         return any((one.weights != 1).any() for one in self.cases)
 
+    @cached_property
+    def several_rows(self) -> int:
+        return FEWEST_PEOPLE * (1 if self.people is None else int(np.bincount(self.people).max()))
+
     def analysed(self, analysis: Analysis) -> Analysed:
         title, headings = str(analysis), analysis.terms
         try:
@@ -68,7 +73,7 @@ class Mined:
             return Analysed(title, headings, None, str(why))
 
     def _term(self, name: str) -> Term:
-        return Term.of(name, self.raw, self.released, self.sources)
+        return Term.of(name, self.raw, self.released, self.sources, self.several_rows)
 
 
 def _with_codes_as_labels(outcome: Outcome) -> Table:

@@ -21,6 +21,7 @@ from weka_ppdm.evaluation.sampling import evaluated
 from weka_ppdm.evaluation.utility.changes import changes
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.workflows.plans import weights
+from weka_ppdm.workflows.plans.coarsening import Shift
 from weka_ppdm.workflows.plans.mining import Mined
 from weka_ppdm.workflows.plans.outcome import Made, Outcome
 from weka_ppdm.workflows.plans.plan import Plan
@@ -68,6 +69,7 @@ def _for_the_owner(
         is_weighted=mined.is_weighted,
         is_clustered=mined.people is not None,
         sample=sample,
+        several_rows=mined.several_rows,
     )
     return release_report(
         original=plan.input.name,
@@ -135,7 +137,9 @@ def _treatments(made: Made) -> Iterator[Treatment]:
         done += [_PSEUDONYM] * (role is Role.PSEUDONYM)
         done += [one.method for one in steps if name in one.protected]
         done += [weights.AVERAGED] * (name == plan.weight)
-        treatment = Treatment(name, role.value, ", then ".join(done) or "left as it was")
+        words = ", then ".join(done) or "left as it was"
+        is_shifted = isinstance(plan.coarsen.get(name), Shift)
+        treatment = Treatment(name, role.value, words, is_shifted=is_shifted)
         if at is not None and made.sources is not None:
             shown = released.header.attributes[at], released.columns[at]
             counted = changes((attribute, raw.columns[index]), shown, made.sources)

@@ -21,7 +21,7 @@ from weka_ppdm.privacy.roles.profile import EMAIL, SHAPES, Profile
 from weka_ppdm.privacy.roles.proposal import Role, proposed
 from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
 from weka_ppdm.support.errors import counted
-from weka_ppdm.workflows.plans.coarsening import Bands, Prefix
+from weka_ppdm.workflows.plans.coarsening import Bands, Prefix, Shift
 from weka_ppdm.workflows.plans.outcome import Made
 
 _KINDS = {
@@ -106,8 +106,10 @@ class _Found:
 
     @property
     def topics(self) -> frozenset[Topic]:
-        derived = str(self.made.plan.derive.get(self.attribute.name, ""))
-        is_age = "age" in derived.split()[:3]
+        derived = self.made.plan.derive.get(self.attribute.name)
+        is_age = (
+            derived and derived.unit == "years" and Topic.BIRTH in topics_of(str(derived.start))
+        )
         return topics_of(self.attribute.name) | ({Topic.AGE} if is_age else set())
 
     @property
@@ -200,7 +202,7 @@ class _Found:
             finer = _matching(*shown, _WITH_A_MONTH)
         if finer.any():
             left.append(f"More than the year shows in {counted(int(finer.sum()), 'row')}")
-            if type(rule).__name__ == "Shift":
+            if isinstance(rule, Shift):
                 left.append("The rule makes no exception for shifted dates")
         old = int(np.sum(least <= 1000 * self.today.timestamp() - _OLD * _YEAR))
         if Topic.BIRTH in self.topics and old:

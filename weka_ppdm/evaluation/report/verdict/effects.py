@@ -1,6 +1,7 @@
 """What was done to the table, and what that cost."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.models import (
@@ -18,6 +19,7 @@ from weka_ppdm.evaluation.report.facts import Facts
 from weka_ppdm.evaluation.report.page import name, names, number, percent, points
 from weka_ppdm.evaluation.report.record import Analysed
 from weka_ppdm.evaluation.report.verdict.finding import Finding, caution, compared, say
+from weka_ppdm.evaluation.utility.tabulation import UNLABELLED
 from weka_ppdm.support.errors import counted, printable
 
 # These decide only which sentences are marked.
@@ -31,7 +33,12 @@ _MOST_ORDERS = 3
 def done(facts: Facts) -> Iterator[Finding]:
     if facts.dropped:
         yield say("Left out of the release: {}.", names(facts.dropped))
-    yield from dict.fromkeys(map(_step, facts.guarantees))
+    if facts.pseudonyms:
+        sentence = "Replaced by pseudonyms, by which rows can be joined: {}."
+        yield say(sentence, names(facts.pseudonyms))
+    if facts.shifted:
+        yield say("Shifted by a secret offset for each person: {}.", names(facts.shifted))
+    yield from map(_step, _merged(facts) if facts.record else facts.guarantees)
     for table in facts.record.tables if facts.record else ():
         if not facts.evaluation.why_unpaired and (lost := table.rows[0] - table.rows[1]) > 0:
             sentence = "{} has <b>{} fewer</b> than its input."
@@ -41,6 +48,17 @@ def done(facts: Facts) -> Iterator[Finding]:
         yield say("Not known. The file carries no record of how it was made.")
     elif not all(one.order_kept for one in facts.guarantees):
         yield say("The rows are not in the original's order.")
+
+
+def _merged(facts: Facts) -> list[Guarantee]:
+    """Each step once, though every linked table has its Guarantee."""
+    told, steps = {*facts.pseudonyms, *facts.shifted}, dict[str, Guarantee]()
+    for one in facts.guarantees:
+        key = f"{one.method} {one.parameters}"
+        covered = [*(steps[key].protected if key in steps else ()), *one.protected]
+        covered = [x for x in dict.fromkeys(covered) if one.method != "plan" or x not in told]
+        steps[key] = replace(one, protected=tuple(covered))
+    return [one for one in steps.values() if one.protected]
 
 
 def _step(guarantee: Guarantee) -> Finding:
@@ -199,6 +217,10 @@ def _cost_to_counts(counts: Mapping[str, Tabulation], fewest: int) -> Iterator[F
     examples = [(x, one.example) for x, one in counts.items() if one.example and x not in empty]
     if examples := [(x, one) for x, one in examples if one.after or (one.before or 0) >= fewest]:
         attribute, count = max(examples, key=lambda one: one[1].gap)
+        if count.label == UNLABELLED and count.before:
+            sentence = "In {}, no label is left for the values of <b>{}</b> of the original."
+            yield say(sentence, name(attribute), counted(count.before, "row"), tone="caution")
+            return
         yield say(
             "Whoever counts {} in {} finds <b>{}</b>, where the original has {:,}.",
             *(name(count.label), name(attribute), counted(count.after, "row"), count.before),

@@ -51,13 +51,18 @@ def _groups(facts: Facts) -> Iterator[Finding]:
             sentence = "The values of {} single out <b>{}</b> of the release."
             rows = counted(count.unique_rows, "row")
             yield say(sentence, names(count.quasi), rows, tone="caution")
-    if audit and (people := audit.people) and people.joined_unique_with_counts:
-        yield say(
-            "Whoever can join a person's rows, as a pseudonym lets them, finds <b>{:,}</b> of {:,} "
-            "people unique by their groups together, and {:,} if the number of rows is known too.",
-            *(people.joined_unique, people.count, people.joined_unique_with_counts),
-            tone="caution",
-        )
+    if audit and (people := audit.people):
+        for unique, known in (
+            (people.joined_unique, "the groups of all their rows"),
+            (people.joined_unique_with_counts, "how many rows they have"),
+        ):
+            if unique:
+                sentence = (
+                    "<b>{:,}</b> of {:,} people are unique to someone who can join their rows, and "
+                    "also knows {}."
+                )
+                yield say(sentence, unique, people.count, known, tone="caution")
+                break
     if audit and audit.l is not None:
         if audit.l > 1:
             sentence = "Every group holds at least {:,} different values of {} (l = {:,})."
@@ -137,6 +142,13 @@ def _limits(facts: Facts) -> Iterator[Finding]:
     for bare, covered in facts.stand_ins[:_MOST_STAND_INS]:
         sentence = "{} was left as it was and goes closely with {}, so it may give that away."
         yield say(sentence, name(bare), name(covered), tone="caution")
+    if facts.shifted:
+        yield say(
+            "No promise covers {}. Whoever knows the time between two of a person's dates may find "
+            "them by it, and one true date gives all of theirs.",
+            names(facts.shifted),
+            tone="caution",
+        )
     if facts.only_coarsened:
         sentence = "Only made coarser, with no promise: {}."
         yield say(sentence, names(facts.only_coarsened), tone="caution")
@@ -159,8 +171,8 @@ def _attacks(facts: Facts) -> Iterator[Finding]:
     attacks = (
         (
             evaluation.linkage,
-            "Someone who also knows {beyond} finds the released row of <b>{share}</b> of the real "
-            "rows."
+            "Someone who also knows {beyond}, and picks the nearest released row, is right for "
+            "<b>{share}</b> of real rows. A better attack may exist."
             if beyond and facts.counts_groups
             else "Matching on {on} alone finds the released row of <b>{share}</b> of real rows.",
         ),
