@@ -76,12 +76,12 @@ def _step(guarantee: Guarantee) -> Finding:
                 "This is weaker than k-anonymity: a row can still be the only one of its kind."
             )
             return say(sentence, method, k, covered)
-        case DifferentialPrivacy(epsilon=epsilon):
+        case DifferentialPrivacy(epsilon=epsilon, unit=unit):
             sentence = (
-                "{} used random noise to limit what any one row can change in {}. This is "
+                "{} used random noise to limit what any one {} can change in {}. This is "
                 "differential privacy, with epsilon = {:g}. A smaller epsilon promises more."
             )
-            return say(sentence, method, covered, epsilon)
+            return say(sentence, method, "person" if unit else "row", covered, epsilon)
         case TrajectoryAnonymity(k=k):
             sentence = (
                 "{} gave the users pseudonyms, put the times in bins, and replaced each position "
