@@ -76,7 +76,8 @@ def stepped(
     for step in steps:
         with naming(f"{plan.path}: {step.name}"):
             # The intake has screened the raw table, and the roles say what is released.
-            vouched = replace(step, keep=table.header.names, person="none")
+            keep = [name for name in table.header.names if name != plan.unit]
+            vouched = replace(step, keep=keep, person="none")
             if isinstance(vouched, Anonymity):
                 vouched = with_sensitive(vouched, table.header, plan)
             if units is not None and sources is not None and plan.unit is not None:

@@ -57,6 +57,7 @@ def release(
         inputs = intake.inputs_of(plan)
         making = made_from(plan, inputs, series)
         for made, draft in zip(making.tables, drafts, strict=True):
+            verification.check_left_out(made)
             write(made.released, draft, formula_guard=formula_guard)
         outcome = _audited(making, drafts, inputs, series, earlier)
         pages = reports(plan, outcome, notices)

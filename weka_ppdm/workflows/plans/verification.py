@@ -59,6 +59,12 @@ def as_written(path: Path, names: Collection[str], types: dict[str, str]) -> Tab
     return parts.map(lambda table: keeping(table, names)).whole()
 
 
+def check_left_out(made: Made) -> None:
+    roles, secret = made.plan.roles, (Role.IDENTIFIER, Role.DROP, Role.PERSON, Role.HOUSEHOLD)
+    if shown := [name for name in made.released.header.names if roles.get(name) in secret]:
+        raise _fault(f"{made.plan.output} has {listed(shown)}")
+
+
 def views_of(
     plan: Plan, tables: Sequence[Made], drafts: Sequence[Path], units: Sequence[Integers] | None
 ) -> list[View]:
