@@ -84,12 +84,13 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
 
     def person_index(self, header: Header) -> int | None:
         """Later rows need no key. `check` demands it of the first."""
-        return header.positions.get(self.person) if self.person not in (None, "none") else None
+        return None if self.named_person is None else header.positions.get(self.named_person)
 
     def check(self, header: Header) -> None:
-        if self.person not in (None, "none") and self.person_index(header) is None:
-            header.find_one(str(self.person))
-            raise UsageError(f"person takes an attribute's name, not {quoted(str(self.person))}.")
+        if self.named_person is not None and self.person_index(header) is None:
+            raise UsageError(
+                f"There is no attribute {quoted(self.named_person)} to count people by."
+            )
         super().check(header)
 
     def check_later(self, header: Header) -> None:
@@ -136,11 +137,6 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
             covered = [index for index in header.of_kind(*PLAIN_KINDS) if index not in spared]
         else:
             covered = header.find(self.quasi)
-        if key is not None and key in (*covered, *sensitive):
-            raise UsageError(
-                f"{quoted(header.names[key])} tells whose row it is. Leave it out of quasi and "
-                "sensitive."
-            )
         for attribute in (header.attributes[index] for index in covered):
             if attribute.kind not in PLAIN_KINDS:
                 raise UsageError(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans
-from weka_ppdm.data.header import Header
+from weka_ppdm.data.header import Header, Selection
 from weka_ppdm.data.models import Coarsened, PrivacyModel
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.anonymity.base import Anonymity
@@ -23,14 +23,6 @@ from weka_ppdm.support.errors import notify
 class GlobalRecoding(Generalisation):
     """The levels of generalise, with no row suppressed and so with no promise of its own."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        # The next step counts people by the key, and it is that step which withholds it.
-        if self.person not in (None, "none"):
-            keep = self.keep or ()
-            names = keep.split(",") if isinstance(keep, str) else keep
-            object.__setattr__(self, "keep", tuple(dict.fromkeys([*names, self.person])))
-
     def learn(self, source: Source, randomness: Randomness) -> ChosenLevels:
         fit = super().learn(source, randomness)
         if fit.suppressed.any():
@@ -39,7 +31,7 @@ class GlobalRecoding(Generalisation):
 
     def labelled_cells(self, suppressed: Booleans) -> Booleans:
         # With people, the next step would take a lost label for a gap, and fill it in.
-        return ~suppressed | (self.person not in (None, "none"))
+        return ~suppressed | (self.named_person is not None)
 
     def privacy_model(self, header: Header, later: bool) -> PrivacyModel:
         return Coarsened()
@@ -61,9 +53,18 @@ def paired_up(steps: Sequence[Method[Any]]) -> list[Method[Any]]:
             continue
         asked, repeated = _variety(first), _variety(then)
         if asked == repeated or not repeated or not (asked or then.l == 1):
-            paired[at] = GlobalRecoding(**{x.name: getattr(first, x.name) for x in fields(first)})
+            options = {x.name: getattr(first, x.name) for x in fields(first)}
+            paired[at] = replace(GlobalRecoding(**options), keep=_with_key(first))
             paired[at + 1] = replace(then, **asked)
     return paired
+
+
+def _with_key(step: Generalisation) -> Selection | None:
+    """What it keeps. The next step counts people by the key, and only then withholds it."""
+    if step.named_person is None:
+        return step.keep
+    names = step.keep.split(",") if isinstance(step.keep, str) else step.keep or ()
+    return (*names, step.named_person)
 
 
 def _variety(step: Anonymity[Any]) -> dict[str, Any]:
