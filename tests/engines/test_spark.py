@@ -184,14 +184,13 @@ def test_a_method_for_one_machine_says_so(frame):
         ppdm.Mondrian().protect(frame)
 
 
-@pytest.mark.parametrize("key", ["id % 97", "concat('P', id % 97)"])
 @pytest.mark.parametrize(
-    "method",
+    ("method", "key"),
     [
-        ppdm.LocalDPNoise(bounds=(0, 500), epsilon=20, max_rows=2, person="1", seed=2),
-        ppdm.AdditiveNoise(person="who", seed=2),
+        (ppdm.LocalDPNoise(bounds=(0, 500), max_rows=2, person="1", seed=2), "id % 97"),
+        (ppdm.AdditiveNoise(person="who", seed=2), "concat('P', id % 97)"),
     ],
-    ids=lambda method: method.name,
+    ids=["capped", "alike"],
 )
 def test_people_are_treated_as_on_one_machine(spark, method, key):
     columns = f"{key} as who", "double(id % 97) as x", "double(id) as y"

@@ -136,6 +136,14 @@ def test_rows_without_a_key_share_no_noise_and_give_no_epsilon():
     assert given.equals(frame.c1.value_counts().clip(upper=2).sort_index())
 
 
+@pytest.mark.parametrize("rows", [0, 20])
+def test_a_table_of_nobody_is_not_refused(rows):
+    table = table_of(visits().assign(c1=np.nan)).take(slice(rows))
+    given = {"bounds": BOUNDS, "person": "c1", "labels": "ward=n|s|w"}
+    assert len(ppdm.DPSynthetic(rows=7, **given).protect(table).table) == 7
+    assert len(ppdm.LocalDPNoise(**given).protect(table).table) == 0
+
+
 def test_later_rows_of_local_dp_are_capped_unless_they_must_all_come_back(tmp_path):
     table, method = table_of(visits()), replace(LOCAL, person="c1")
     state = method.fit(table)
