@@ -107,7 +107,7 @@ def test_dates_constants_and_missing_values(opened):
     columns = Columns.of([days, gaps, np.ones(60), np.full(60, np.nan)])
     table = Table(Header("odd", attributes), columns)
     shown = opened(report(table, ppdm.Microaggregation(k=5).protect(table))).inner_text("main")
-    assert "2020-09-13" in shown
+    assert "The mean was 2020-10-13" in shown
     assert "25.0% were missing" in shown
     assert not re.search(r"\b(None|nan)\b", shown)
 

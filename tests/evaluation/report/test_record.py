@@ -166,3 +166,10 @@ def test_a_mistaken_analysis_is_named_and_nothing_is_written(tmp_path, given, wo
     with pytest.raises(UsageError, match=rf"plan.toml: \[\[analyses]].*{words}"):
         release.release(planned(tmp_path, (ANALYSIS, given)), force=False)
     assert {path.name for path in tmp_path.iterdir()} == {"plan.toml", "raw-stays.csv"}
+
+
+def test_households_are_not_called_people(tmp_path):
+    frame = RAW.assign(fax=np.arange(len(RAW)) // 3).rename(columns={"fax": "home"})
+    page = released(tmp_path, ('fax = "drop"', 'home = "household"'), frame=frame)
+    assert "leaves at least 5 households to choose from" in text(page, "verdict")
+    assert "Households in the smallest group (k) 1 5" in text(page, "risk")

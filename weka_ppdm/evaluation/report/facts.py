@@ -59,9 +59,15 @@ class Facts:
     @cached_property
     def unit(self) -> str:
         """What k or epsilon counts."""
-        models = [one.privacy_model for one in self.steps]
-        is_counted = self.audit is not None and self.audit.people is not None
-        return "person" if is_counted or any(getattr(x, "unit", None) for x in models) else "row"
+        keys = {getattr(one.privacy_model, "unit", None) for one in self.steps}
+        keys |= {self.audit.people.person} if self.audit and self.audit.people else set()
+        if any(one.attribute in keys and one.role == Role.HOUSEHOLD for one in self.treatments):
+            return "household"
+        return "person" if any(keys) else "row"
+
+    @property
+    def units(self) -> str:
+        return "people" if self.unit == "person" else f"{self.unit}s"
 
     @property
     def counts_groups(self) -> bool:

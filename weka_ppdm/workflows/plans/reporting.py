@@ -9,9 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute
-from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.report import recipient_report, release_report
 from weka_ppdm.evaluation.report.codebook import codebook
 from weka_ppdm.evaluation.report.recipient import ReleasedFile
@@ -19,9 +17,11 @@ from weka_ppdm.evaluation.report.record import DROPPED, Check, File, Record, Tab
 from weka_ppdm.evaluation.risk.audit import Audit, audit
 from weka_ppdm.evaluation.sampling import evaluated
 from weka_ppdm.evaluation.utility.changes import changes
+from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.workflows.plans import weights
 from weka_ppdm.workflows.plans.coarsening import Shift
+from weka_ppdm.workflows.plans.columns import keeping, typed_in, with_attributes
 from weka_ppdm.workflows.plans.mining import Mined
 from weka_ppdm.workflows.plans.outcome import Made, Outcome
 from weka_ppdm.workflows.plans.plan import Plan
@@ -84,20 +84,26 @@ def _for_the_owner(
 
 
 def _audit_before(outcome: Outcome, after: Audit, mined: Mined) -> Audit | None:
+    """Of the raw rows, counted in the same unit as `after`."""
     first, sensitive = outcome.tables[0], after.sensitive or None
-    if after.people is None and len(outcome.tables) == 1:
+    unit = None if after.people is None else after.people.person
+    if len(outcome.tables) == 1:
         weight, household = first.plan.weight, first.plan.household
-        return audit(first.raw, after.quasi, sensitive, weight=weight, household=household)
-    raw, counted = mined.raw, [*after.quasi, *after.sensitive]
-    if not set(counted) <= set(raw.header.names):
+        found = audit(first.raw, after.quasi, sensitive, person=unit)
+        if after.survey is None:
+            return found
+        by_row = audit(first.raw, after.quasi, weight=weight, household=household)
+        return replace(found, survey=by_row.survey)
+    counted = {*after.quasi, *after.sensitive}
+    if not counted <= set(mined.raw.header.names):
         return None
-    raw = raw.keep([raw.header.positions[name] for name in counted])
-    if after.people is None or mined.people is None:
+    raw = keeping(mined.raw, counted)
+    if unit is None or mined.people is None or first.people is None:
         return audit(raw, after.quasi, sensitive)
-    person = after.people.person
-    header = replace(raw.header, attributes=(*raw.header.attributes, Attribute(person)))
-    raw = Table(header, Columns.of([*raw.columns, mined.people.astype(float)]))
-    return audit(raw, after.quasi, sensitive, person=person)
+    units = np.zeros(first.people.max() + 1)
+    units[first.people] = ranks(typed_in(first.raw, unit)[1])
+    raw = with_attributes(raw, [(Attribute(unit), units[mined.people])])
+    return audit(raw, after.quasi, sensitive, person=unit)
 
 
 def _record_of(made: Made, draft: Path) -> TableRecord:

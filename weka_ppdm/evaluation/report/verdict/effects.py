@@ -38,7 +38,8 @@ def done(facts: Facts) -> Iterator[Finding]:
         yield say(sentence, names(facts.pseudonyms))
     if facts.shifted:
         yield say("Shifted by a secret offset for each person: {}.", names(facts.shifted))
-    yield from map(_step, _merged(facts) if facts.record else facts.guarantees)
+    for one in _merged(facts) if facts.record else facts.guarantees:
+        yield _step(one, facts.units)
     for table in facts.record.tables if facts.record else ():
         if not facts.evaluation.why_unpaired and (lost := table.rows[0] - table.rows[1]) > 0:
             sentence = "{} has <b>{} fewer</b> than its input."
@@ -61,12 +62,12 @@ def _merged(facts: Facts) -> list[Guarantee]:
     return [one for one in steps.values() if one.protected]
 
 
-def _step(guarantee: Guarantee) -> Finding:
+def _step(guarantee: Guarantee, units: str) -> Finding:
     method, covered = name(guarantee.method), names(guarantee.protected)
     match guarantee.privacy_model:
         case KAnonymity(k=k, unit=str()):
-            sentence = "{} put the rows in groups of at least {:,} people that are alike in {}."
-            return say(sentence, method, k, covered)
+            sentence = "{} put the rows in groups of at least {:,} {} that are alike in {}."
+            return say(sentence, method, k, units, covered)
         case KAnonymity(k=k):
             sentence = "{} put the rows in groups of at least {:,} that are alike in {}."
             return say(sentence, method, k, covered)

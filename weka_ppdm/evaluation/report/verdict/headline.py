@@ -52,6 +52,8 @@ def headline(facts: Facts) -> tuple[Finding, str]:
             but += "At least one group gives its sensitive value away."
         others = counted(min(model.k for _, model in held) - 1, "other")
         sentence = "Every {} looks like at least {} on {}."
+        if facts.unit == "household":
+            sentence = "Every {}'s members each look like people of at least {} on {}."
         covered = counted(len({name for one, _ in held for name in one.protected}), "attribute")
         return say(sentence, facts.unit, others, covered, tone=caution(exposes)), but
     for one, loose in facts.promising(KMatching):

@@ -45,13 +45,12 @@ def _groups(facts: Facts) -> Iterator[Finding]:
             sentence = (
                 "Looking a person up by {} alone leaves at least <b>{:,} {}</b> to choose from."
             )
-            units = "people" if facts.unit == "person" else "rows"
-            yield say(sentence, names(count.quasi), count.k, units)
+            yield say(sentence, names(count.quasi), count.k, facts.units)
         else:
             sentence = "The values of {} single out <b>{}</b> of the release."
             rows = counted(count.unique_rows, "row")
             yield say(sentence, names(count.quasi), rows, tone="caution")
-    if audit and (people := audit.people):
+    if audit and (people := audit.people) and facts.unit == "person":
         for unique, known in (
             (people.joined_unique, "the groups of all their rows"),
             (people.joined_unique_with_counts, "how many rows they have"),
