@@ -135,7 +135,7 @@ class Gap:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Interval:
+class DateInterval:
     """Over the rows that have both dates. A month, a year or a range counts as its middle."""
 
     earlier: str
@@ -323,7 +323,7 @@ class Measurements:
     not_measured: Mapping[str, str] = field(default_factory=dict)
     counts: Mapping[str, Tabulation] = field(default_factory=dict)
     broken_orders: tuple[BrokenOrder, ...] = ()
-    intervals: tuple[Interval, ...] = ()
+    intervals: tuple[DateInterval, ...] = ()
     # For drawing. They hold rows, so they are not in `to_dict`.
     scatter: Scatter | None = field(default=None, repr=False, compare=False)
     map: Map | None = field(default=None, repr=False, compare=False)

@@ -172,4 +172,4 @@ def test_households_are_not_called_people(tmp_path):
     frame = RAW.assign(fax=np.arange(len(RAW)) // 3).rename(columns={"fax": "home"})
     page = released(tmp_path, ('fax = "drop"', 'home = "household"'), frame=frame)
     assert "leaves at least 5 households to choose from" in text(page, "verdict")
-    assert "Households in the smallest group (k) 1 5" in text(page, "risk")
+    assert re.search(r"Households in the smallest group \(k\) ?1 ?5 ", text(page, "risk"))

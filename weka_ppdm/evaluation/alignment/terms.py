@@ -27,16 +27,16 @@ _YEAR = 365.25 * DAY
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class Breakdown:
     labels: Sequence[str]
     # For the original and the release, each row's index among the labels, or -1 for missing.
     codes: tuple[Integers, Integers]
 
-    def with_missing(self) -> "Groups":
+    def with_missing(self) -> "Breakdown":
         before, after = (np.where(one < 0, len(self.labels), one) for one in self.codes)
-        return Groups([*self.labels, MISSING], (before, after))
+        return Breakdown([*self.labels, MISSING], (before, after))
 
-    def pooled(self) -> "Groups":
+    def pooled(self) -> "Breakdown":
         """Without unused labels, and with the rarest together."""
         count = len(self.labels)
         rows = np.maximum(*(np.bincount(one[one >= 0], minlength=count) for one in self.codes))
@@ -47,7 +47,7 @@ class Groups:
         places[kept] = np.arange(len(kept))
         rest = [OTHERS] * bool(rows[kept].sum() < rows.sum())
         before, after = (places[one] for one in self.codes)
-        return Groups([*(self.labels[at] for at in kept), *rest], (before, after))
+        return Breakdown([*(self.labels[at] for at in kept), *rest], (before, after))
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,12 +108,12 @@ class Term:
         unit = _YEAR if self.before.kind is Kind.DATE else 1
         return self.before.values / unit, after / unit
 
-    def groups(self) -> Groups:
+    def groups(self) -> Breakdown:
         if is_in_labels(self.attribute, self.column, self.after):
             return self._by_labels().pooled()
         return (self._by_periods() if self.before.kind is Kind.DATE else self._by_bins()).pooled()
 
-    def _by_labels(self) -> Groups:
+    def _by_labels(self) -> Breakdown:
         """The released labels. An original row goes to the narrowest that stands for its value."""
         like = self.before
         texts, values = as_labels(self.attribute, self.column)
@@ -141,7 +141,7 @@ class Term:
         starts = [one[0] if len(one) else len(distinct) for one in under]
         order = np.argsort([*starts, *(range(len(own)) if like.labels else [len(distinct)])])
         ranked = np.append(np.argsort(order), -1)
-        return Groups([names[at] for at in order], (ranked[before], ranked[after]))
+        return Breakdown([names[at] for at in order], (ranked[before], ranked[after]))
 
     def _under(self, meaning: Meaning) -> Sequence[int]:
         """The places of the distinct values that a label stands for."""
@@ -153,7 +153,7 @@ class Term:
         start = np.searchsorted(distinct, meaning[0])
         return range(start, np.searchsorted(distinct, meaning[1] + rest, "right"))
 
-    def _by_periods(self) -> Groups:
+    def _by_periods(self) -> Breakdown:
         dates = np.concatenate([self.before.values, self.numbers()[1] * _YEAR + 0.5])
         known = ~np.isnan(dates)
         months = instants_of(dates[known]).astype("M8[M]")
@@ -162,9 +162,9 @@ class Term:
         codes = np.full(len(dates), -1)
         codes[known] = places
         before, after = np.split(codes, [len(self.before.values)])
-        return Groups(list(map(str, periods)), (before, after))
+        return Breakdown(list(map(str, periods)), (before, after))
 
-    def _by_bins(self) -> Groups:
+    def _by_bins(self) -> Breakdown:
         distinct = self._distinct
         if len(distinct) <= MOST_GROUPS:
             # A number between two of the original's goes to the nearer.
@@ -180,4 +180,4 @@ class Term:
             np.where(np.isnan(x), -1, np.searchsorted(edges, x, "right"))
             for x in (self.before.values, self.after.values)
         )
-        return Groups(labels or [OTHERS], (before, after))
+        return Breakdown(labels or [OTHERS], (before, after))

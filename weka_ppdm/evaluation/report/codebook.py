@@ -23,7 +23,7 @@ _KEY = re.compile(r"p[a-z2-7]{16}|(?=.*[0-9])[0-9A-Za-z_-]{12,}")
 
 
 @dataclass(frozen=True)
-class Entry:
+class CodebookEntry:
     name: str
     kind: str
     missing: int
@@ -34,22 +34,22 @@ class Entry:
     bulk: tuple[str, str] | None = None
 
 
-def codebook(table: Table) -> list[Entry]:
+def codebook(table: Table) -> list[CodebookEntry]:
     """It depends on the values alone: not on their order, nor on labels that no row has."""
     shown = table.header.attributes[:MOST_ATTRIBUTES]
     return [_entry(attribute, table.columns[at]) for at, attribute in enumerate(shown)]
 
 
-def _entry(attribute: Attribute, column: Column) -> Entry:
+def _entry(attribute: Attribute, column: Column) -> CodebookEntry:
     known = column[is_known(column)]
     name, missing = attribute.name, len(column) - len(known)
     if attribute.kind is Kind.RELATIONAL:
-        return Entry(name, "nested rows", missing)
+        return CodebookEntry(name, "nested rows", missing)
     if attribute.kind in ORDERED:
         is_date = attribute.kind is Kind.DATE
         finite = known[np.isfinite(known)]
         bulk = _bulk(finite, is_date) if len(finite) >= 2 * FEWEST_ROWS else None
-        return Entry(
+        return CodebookEntry(
             name, "date" if is_date else "number", missing, len(np.unique(known)), (), bulk
         )
     if attribute.kind is Kind.NOMINAL:
@@ -58,10 +58,10 @@ def _entry(attribute: Attribute, column: Column) -> Entry:
     else:
         rows = Counter(known.tolist())
     if len(rows) > _MOST_VALUES or all(map(_KEY.fullmatch, rows)):
-        return Entry(name, "text", missing, len(rows))
+        return CodebookEntry(name, "text", missing, len(rows))
     common = sorted((-size, label) for label, size in rows.items() if size >= FEWEST_ROWS)
     labels = sorted(((label, -size) for size, label in common[:_MOST_LABELS]), key=_place)
-    return Entry(name, "text", missing, len(rows), labels)
+    return CodebookEntry(name, "text", missing, len(rows), labels)
 
 
 def _place(counted: tuple[str, int]) -> tuple[float, str]:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from weka_ppdm.evaluation.location import units
 from weka_ppdm.evaluation.text import percent as percent
-from weka_ppdm.evaluation.utility.estimates import Estimate
+from weka_ppdm.evaluation.utility.estimates import Statistic
 from weka_ppdm.support.errors import counted, printable
 
 _LONGEST_TEXT = 1500
@@ -78,7 +78,7 @@ def decimal(figure: float) -> str:
     return f"{figure:z.3f}" if abs(figure) < 1e3 else f"{figure:.2g}"
 
 
-def rounded(estimate: Estimate) -> list[str]:
+def rounded(estimate: Statistic) -> list[str]:
     """It and its interval's ends, with as many places as tell them apart."""
     figures = estimate.value, estimate.low, estimate.high
     room = estimate.value - estimate.low

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.evaluation.report.codebook import Entry
+from weka_ppdm.evaluation.report.codebook import CodebookEntry
 from weka_ppdm.evaluation.sampling import Sample
 from weka_ppdm.evaluation.utility.analyses import Result
 from weka_ppdm.evaluation.utility.changes import Changes
@@ -40,7 +40,7 @@ class TableRecord:
     people: tuple[int, int] | None
     guarantees: Sequence[Guarantee]
     treatments: Sequence[Treatment]
-    codebook: Sequence[Entry]
+    codebook: Sequence[CodebookEntry]
 
 
 class Check(NamedTuple):

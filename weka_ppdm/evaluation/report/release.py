@@ -18,7 +18,7 @@ from weka_ppdm.evaluation.report.verdict.headline import headline
 from weka_ppdm.evaluation.report.verdict.risk import risk
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.audit import Audit
-from weka_ppdm.evaluation.utility.analyses import Line
+from weka_ppdm.evaluation.utility.analyses import ResultLine
 
 _OTHERS = "(others)"  # The evaluation's own last bin, if it has pooled rare labels.
 _MOST_LABELS = 8
@@ -107,7 +107,7 @@ def _largest_counts(found: Tabulation, fewest: int) -> list[Count]:
     return [one for one in found.counts if one in chosen]
 
 
-def _largest_lines(lines: Sequence[Line], most: int) -> list[Line]:
+def _largest_lines(lines: Sequence[ResultLine], most: int) -> list[ResultLine]:
     """In their order. Those that moved are chosen first."""
     places = sorted(range(len(lines)), key=lambda at: (lines[at].shift <= 1, -max(lines[at].rows)))
     return [lines[at] for at in sorted(places[:most])]

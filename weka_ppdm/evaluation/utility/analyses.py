@@ -13,7 +13,7 @@ from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import Kind
 from weka_ppdm.evaluation.alignment.terms import Term
 from weka_ppdm.evaluation.utility import estimates
-from weka_ppdm.evaluation.utility.estimates import Cases, Estimate
+from weka_ppdm.evaluation.utility.estimates import Cases, Statistic
 from weka_ppdm.support.errors import UsageError, quoted
 
 # For the original, and for the release.
@@ -22,10 +22,10 @@ _LARGEST_EXPONENT = 700
 
 
 @dataclass(frozen=True)
-class Line:
+class ResultLine:
     labels: Sequence[str]
-    before: Estimate | None
-    after: Estimate | None
+    before: Statistic | None
+    after: Statistic | None
     # The rows of each table that it rests on.
     rows: tuple[int, int]
 
@@ -44,7 +44,7 @@ class Line:
 @dataclass(frozen=True)
 class Result:
     measure: Literal["share", "mean", "coefficient", "odds ratio"]
-    lines: Sequence[Line]
+    lines: Sequence[ResultLine]
     # Of an outcome with two values, the one that is counted.
     event: str | None = None
 
@@ -74,7 +74,7 @@ def regression(of: Term, on: Sequence[Term], cases: Both) -> Result:
     for side, (outcome, rows) in enumerate(zip(outcomes, cases, strict=True)):
         known = ~np.isnan(outcome + sum(one.values[side] for one in predictors))
         sizes.append(int(known.sum()))
-        slopes: list[Estimate | None] = [None] * sum(len(one.labels) for one in predictors)
+        slopes: list[Statistic | None] = [None] * sum(len(one.labels) for one in predictors)
         if known.any():
             blocks = [one.block(side, known) for one in predictors]
             design = sparse.hstack([sparse.csr_array(np.ones((sizes[-1], 1))), *blocks], "csr")
@@ -83,7 +83,7 @@ def regression(of: Term, on: Sequence[Term], cases: Both) -> Result:
         scales = [one.scale for one in predictors for _ in one.labels]
         found.append([_scaled(*one, logistic) for one in zip(slopes, scales, strict=True)])
     labels = [label for one in predictors for label in one.labels]
-    lines = list(map(Line, labels, found[0], found[1], repeat((sizes[0], sizes[1]))))
+    lines = list(map(ResultLine, labels, found[0], found[1], repeat((sizes[0], sizes[1]))))
     event = of.two_values[1] if of.two_values else None
     return Result("odds ratio" if logistic else "coefficient", lines, event)
 
@@ -112,11 +112,11 @@ def _cells(by: Sequence[Term], cases: Both) -> tuple[list[tuple[str, ...]], list
 
 def _lines(
     labels: Sequence[Sequence[str]],
-    found: Sequence[Sequence[Estimate | None]],
+    found: Sequence[Sequence[Statistic | None]],
     cells: Sequence[Integers],
-) -> list[Line]:
+) -> list[ResultLine]:
     before, after = (np.bincount(one, minlength=len(labels)).tolist() for one in cells)
-    lines = map(Line, labels, found[0], found[1], zip(before, after, strict=True))
+    lines = map(ResultLine, labels, found[0], found[1], zip(before, after, strict=True))
     return [one for one in lines if any(one.rows)]
 
 
@@ -157,8 +157,8 @@ def _predictor(term: Term) -> _Predictor:
     return _Predictor(names, [places[codes] for codes in groups.codes], 1, is_number=False)
 
 
-def _scaled(slope: Estimate | None, scale: float, logistic: bool) -> Estimate | None:
+def _scaled(slope: Statistic | None, scale: float, logistic: bool) -> Statistic | None:
     if slope is None:
         return None
     figures = [one / scale for one in (slope.value, slope.low, slope.high)]
-    return Estimate(*(exp(min(x, _LARGEST_EXPONENT)) if logistic else x for x in figures))
+    return Statistic(*(exp(min(x, _LARGEST_EXPONENT)) if logistic else x for x in figures))

@@ -20,7 +20,7 @@ _ALIASED = 1e-9
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Statistic:
     value: float
     low: float
     high: float
@@ -41,7 +41,7 @@ class Cases:
         return sparse.csr_array((values, (self.people, groups)), shape=shape)
 
 
-def shares(cells: Integers, count: int, cases: Cases) -> list[Estimate | None]:
+def shares(cells: Integers, count: int, cases: Cases) -> list[Statistic | None]:
     """Wilson's interval, at the number of independent rows that would be as precise."""
     totals = cases.totals(cases.weights, cells, count)
     own, whole = totals.sum(axis=1), cases.weights.sum()
@@ -53,10 +53,10 @@ def shares(cells: Integers, count: int, cases: Cases) -> list[Estimate | None]:
     pull = special.ndtri(_UPPER) ** 2 / size
     middle, half = (share + pull / 2) / (1 + pull), np.sqrt(pull * (spread + pull / 4)) / (1 + pull)
     ends = np.where(share > 0, middle - half, 0), np.where(share < 1, middle + half, 1)
-    return list(map(Estimate, share.tolist(), *(end.tolist() for end in ends)))
+    return list(map(Statistic, share.tolist(), *(end.tolist() for end in ends)))
 
 
-def means(values: Floats, groups: Integers, count: int, cases: Cases) -> list[Estimate | None]:
+def means(values: Floats, groups: Integers, count: int, cases: Cases) -> list[Statistic | None]:
     """For independent rows of one weight, the interval is Student's."""
     weights = cases.weights
     sizes = np.maximum(np.bincount(groups, weights, count), np.finfo(float).tiny)
@@ -68,12 +68,12 @@ def means(values: Floats, groups: Integers, count: int, cases: Cases) -> list[Es
 
 def regression(
     design: Any, outcome: Floats, cases: Cases, *, logistic: bool
-) -> list[Estimate | None]:
+) -> list[Statistic | None]:
     """One for each column of a sparse design whose columns are of about one size.
 
     A column has none if those before it explain it, or if it tells the outcome without fail.
     """
-    found: list[Estimate | None] = [None] * design.shape[1]
+    found: list[Statistic | None] = [None] * design.shape[1]
     weights, people = cases.weights / cases.weights.mean(), len(np.unique(cases.people))
     kept = _independent(_information(design, weights))
     if people <= len(kept):
@@ -109,8 +109,8 @@ def _independent(products: Floats) -> list[int]:
     return kept
 
 
-def _estimate(value: float, squares: float, people: int) -> Estimate | None:
+def _estimate(value: float, squares: float, people: int) -> Statistic | None:
     if people < FEWEST_PEOPLE:
         return None
     half = special.stdtrit(people - 1, _UPPER) * np.sqrt(max(squares, 0) * people / (people - 1))
-    return Estimate(float(value), float(value - half), float(value + half))
+    return Statistic(float(value), float(value - half), float(value + half))

@@ -7,12 +7,14 @@ import numpy as np
 from weka_ppdm.data.columns import DAY, Floats, Integers
 from weka_ppdm.data.header import Kind
 from weka_ppdm.evaluation.alignment.variables import Coded, Variable
-from weka_ppdm.evaluation.figures import Gap, Interval
+from weka_ppdm.evaluation.figures import DateInterval, Gap
 
 MOST_DATES = 8
 
 
-def intervals(original: Coded, release: Coded, sources: Integers | None) -> tuple[Interval, ...]:
+def intervals(
+    original: Coded, release: Coded, sources: Integers | None
+) -> tuple[DateInterval, ...]:
     """The greatest loss first."""
     dates = [name for name, one in release.variables.items() if one.kind is Kind.DATE]
     days = {
@@ -37,7 +39,7 @@ def _days(dates: Variable) -> Floats:
 
 def _interval(
     earlier: str, later: str, before: Floats, after: Floats, sources: Integers | None
-) -> Interval:
+) -> DateInterval:
     old, new = _gap(before), _gap(after)
     exact = error = None
     length = max(float(np.nanmean(np.abs(before))), 1)
@@ -47,7 +49,7 @@ def _interval(
         exact = float(np.sum(errors == 0) / np.sum(~np.isnan(before[sources])))
         error = float(np.nanmean(errors))
         loss = error / length
-    return Interval(
+    return DateInterval(
         earlier=earlier, later=later, before=old, after=new, exact=exact, error=error, loss=loss
     )
 

@@ -88,7 +88,7 @@ def checklist(
     traces: dict[str, list[Trace]] = {letter: [] for letter in _KINDS}
     for made, treatments in tables:
         for at, treatment in enumerate(treatments):
-            found = _Found(made, made.raw.header.attributes[at], treatment, today)
+            found = _Suspect(made, made.raw.header.attributes[at], treatment, today)
             for letter in dict.fromkeys(found.kinds(made.raw.columns[at])):
                 trace = Trace(made.plan.input.name, treatment.attribute, *found.fate(letter))
                 traces[letter].append(trace)
@@ -96,7 +96,7 @@ def checklist(
 
 
 @dataclass(frozen=True)
-class _Found:
+class _Suspect:
     """One attribute of an input."""
 
     made: Made

@@ -13,7 +13,7 @@ from weka_ppdm.data.models import (
     KMatching,
     TrajectoryAnonymity,
 )
-from weka_ppdm.evaluation.figures import BrokenOrder, Interval, Location, Tabulation
+from weka_ppdm.evaluation.figures import BrokenOrder, DateInterval, Location, Tabulation
 from weka_ppdm.evaluation.location.units import area, length
 from weka_ppdm.evaluation.report.facts import Facts
 from weka_ppdm.evaluation.report.page import name, names, number, percent, points
@@ -169,7 +169,7 @@ def _cost_to_analyses(analyses: Sequence[Analysed]) -> Iterator[Finding]:
         yield say("Could not be run: {}.", names(unmade, 3), tone="caution")
 
 
-def _cost_to_intervals(intervals: Sequence[Interval]) -> Iterator[Finding]:
+def _cost_to_intervals(intervals: Sequence[DateInterval]) -> Iterator[Finding]:
     """The worst, and one that is exact."""
     for one in [x for x in intervals if x.exact != 1][:1]:
         before, after, dates = one.before, one.after, (name(one.earlier), name(one.later))
