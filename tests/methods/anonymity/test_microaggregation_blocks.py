@@ -147,3 +147,9 @@ def test_executors_give_the_rows_that_the_stand_in_does(spark, monkeypatch):
     with spark_source(spark, table) as rows:
         release = Runner(method, shuffle=False).release(rows).whole()
     assert_same_table(release.table, released(table, **options).table)
+
+
+def test_blocks_refuse_to_count_people():
+    rows = np.column_stack([np.arange(1000) // 2, rng(0).normal(size=1000)])
+    with pytest.raises(ppdm.UsageError, match="cannot count people"):
+        released(ppdm.Table.from_numpy(rows, ["who", "x"]), person="who")
