@@ -67,7 +67,7 @@ def follow(page, for_a_window):
                 if not (page == "README.md" and command.startswith(INSTALL)):
                     variables = for_a_window() if _WINDOW.search(command) else {}
                     printed.append(_output(["bash", "-eo", "pipefail", "-c", command], **variables))
-        elif block.language == "toml" and (plan := Path("plan.toml")).exists():
+        elif block.language == "toml" and (plan := next(Path().glob("*.toml"), None)):
             plan.write_text(tomlkit.dumps(_edited(tomllib.loads(plan.read_text()), block.text)))
     return "".join(printed)
 

@@ -79,9 +79,13 @@ def test_one_who_has_moved_looks_as_before_but_keys_that_changed_hands_are_refus
     edit("june/patients.csv", at(0, "sex", "X"))
     assert "'sex' has changed for 1" in released("june")
     assert "X" not in set(read("june-out/patients.csv").sex)
-    edit("june/patients.csv", lambda rows: rows.assign(born=list(rows.born[::-1])))
-    with pytest.raises(ppdm.DataError, match="have another 'born' now"):
-        released("june", "july")
+    for name in ("post_code", "sex", "born"):
+        edit(
+            "june/patients.csv",
+            lambda rows, name=name: rows.assign(**{name: list(rows[name][::-1])}),
+        )
+        with pytest.raises(ppdm.DataError, match=f"have another '{name}' now"):
+            released("june", "july")
 
 
 def test_a_value_of_visits_that_has_changed_is_blank_for_the_whole_group():
@@ -95,6 +99,22 @@ def test_a_value_of_visits_that_has_changed_is_blank_for_the_whole_group():
     released("june", earlier=[Path("may-out")])
     rows = joined("june-out")
     assert set(rows.town) == {"Lyon", ""} and fewest_people(rows, [*QUASI, "town"]) >= 5
+
+
+def test_two_groups_that_are_blanked_alike_do_not_count_as_one():
+    Path("may").mkdir()
+    keys, ages = [f"P{x:03}" for x in range(40)], [30] * 5 + [60] * 5 + [45] * 30
+    pd.DataFrame({"patient_id": keys, "sex": "F"}).to_csv("may/patients.csv", index=False)
+    pd.DataFrame({"patient_id": keys, "age": ages}).to_csv("may/visits.csv", index=False)
+    planned(("version = 2", "version = 2\nmax-withheld = 0.5"))
+    released()
+    shutil.copytree("may", "june")
+    later = pd.DataFrame({"patient_id": ["P000", "P005"], "age": [31, 61]})
+    edit("june/visits.csv", lambda rows: pd.concat([rows.drop([1, 2, 3, 4]), later]))
+    edit("june/patients.csv", lambda rows: rows.drop([1, 2, 3, 4]))
+    assert "blank for the 6 of their groups" in released("june")
+    both = joined("june-out").merge(joined(), on="patient_id")
+    assert fewest_people(both, ["age_x", "age_y"]) == 5
 
 
 def replace_the_key():

@@ -198,6 +198,7 @@ def test_if_the_last_file_cannot_take_its_name_none_does(again, monkeypatch):
         ("version = 2", 'version = 2\ninput = "a.csv"', "each table has its own 'input'"),
         ("version = 2", "version = 2\nmax-withheld = 5", "a share from 0 to 1"),
         ("version = 2", 'version = 2\nledger = "a"', "nothing to charge"),
+        ('to discharged"\n', 'to 2030-01-01"\n', "would tell the true 'admitted'"),
         ("from admitted", "from admited", r"\[derive\]: .*days from A to B"),
         ('name = "identifier"', 'name = "person"', "Which of 'name', 'patient_id'"),
         ('name = "identifier"', 'name = "identifier"\nhid = "pseudonym"', "who lives together"),
@@ -207,6 +208,48 @@ def test_a_mistake_in_the_plan(old, new, message):
     planned((old, new), people=100)
     with pytest.raises(ppdm.UsageError, match=message):
         read_plan(Path("plan.toml"))
+
+
+@pytest.mark.parametrize(
+    ("parent", "child", "decoy"),
+    [
+        ("id", "patient_id", "id"),
+        ("id", "patient", "id"),
+        ("patient_id", "patient_id", "employee_id"),
+        ("patient_no", "PatientNo", "id"),
+    ],
+)
+def test_a_counter_is_not_taken_for_the_link(parent, child, decoy):
+    Path("may").mkdir()
+    random = np.random.default_rng(0)
+    people = {parent: range(1, 301), "age": random.integers(18, 90, 300)}
+    counter = range(1, 251) if decoy == "id" else random.integers(1, 40, 250)
+    visits = {decoy: counter, child: random.integers(1, 301, 250), "ward": "chest"}
+    pd.DataFrame(people).to_csv("may/patients.csv", index=False)
+    pd.DataFrame(visits).to_csv("may/visits.csv", index=False)
+    planned(files=("visits", "patients"))
+    plan = read_plan(Path("plan.toml"))
+    assert (plan.name, plan.person, plan.linked[0].links) == (
+        "patients",
+        parent,
+        {child: (0, parent)},
+    )
+
+
+def test_no_date_that_anyone_knows_is_shifted():
+    make_hospital.write(Path(), 300)
+    edit("may/patients.csv", lambda rows: rows.rename(columns={"born": "datum"}))
+    edit("may/visits.csv", lambda x: x.assign(admitted=x.admitted + " 01:12:35", made="2025-06-01"))
+    edit("may/visits.csv", at(3, "discharged", "9999-12-31"))
+    planned()
+    assert "'discharged' is taken as missing in 1 row" in released()
+    rows = joined()
+    assert "made" not in rows and rows.admitted.str.len().max() == 10 and rows.datum.nunique() < 20
+    assert (rows.discharged == "").sum() == (rows["days to discharged"] == "").sum() == 1
+    shifted = '"shift, day"\nmade = "shift"'
+    planned(('made = "drop"', 'made = "other"'), ('"shift, day"', shifted))
+    with pytest.raises(ppdm.DataError, match="same day in 'made'"):
+        released(output="again")
 
 
 def test_files_that_no_key_joins():

@@ -105,6 +105,8 @@ class PeopleRisk:
     joined_unique: int
     # If they must also have as many rows in each.
     joined_unique_with_counts: int
+    # A plan counts by a key that its release may not have.
+    is_key_shown: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -201,7 +203,7 @@ class Audit:
         ]
         figures += [(name, figure, meaning + self._rule) for name, figure, meaning in risks]
         yield from (_line(*figure) for figure in figures)
-        if people := self.people:
+        if (people := self.people) and people.is_key_shown:
             yield ""
             yield f"By all their rows together, as whoever has {people.person} can join them"
             yield _line("k", f"{people.joined_k:,}", "people have rows in just the same groups")

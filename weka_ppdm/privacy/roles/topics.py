@@ -92,8 +92,8 @@ class Topic(Enum):
     )
     TIME = _any("date day week month year time hour period step t datum", "timestamp")
     BIRTH = _any(
-        "dob yob born geb f_nac bday",
-        "birth brth geburt naissance nacimiento nascita geboorte jahrgang",
+        "dob yob born geb f_nac bday bdate d_o_b ddn geboren fecha_nac date_nais",
+        r"birth brth geburt naissance nacimiento nascimento nascita geboorte jahrgang dob\b",
     )
     PLACE = _any(
         "city town state county area ort stadt land ville pays pais ciudad citta plaats live",

@@ -41,7 +41,7 @@ def released_part(raw: Table, plan: Plan) -> Table:
 def prepared(raw: Table, plan: Plan, offsets: Floats | None = None) -> Table:
     """The attributes that the steps get, coarsened. `offsets` shift each row's dates."""
     table, typed = released_part(raw, plan), []
-    if offsets is None and plan.shifts:
+    if offsets is None and plan.shifted:
         person = plan.person if knows_people(plan) and plan.person in raw.header.names else None
         keys, people = people_in(raw, person)
         offsets = PlanKey().offsets(keys)[people.of_row]

@@ -58,13 +58,19 @@ class Period(Rule):
 
 @dataclass(frozen=True)
 class Shift(Rule):
-    """The chain has moved the dates, since only it knows whose they are."""
+    """The chain moves the dates, since only it knows whose they are."""
+
+    # Whether the time of day is cut off.
+    to_day: bool = False
 
     def __str__(self) -> str:
-        return f"shifted by a secret offset of up to {LONGEST_SHIFT} days for each person"
+        cut = "cut to its day and " * self.to_day
+        return f"{cut}shifted by a secret offset of up to {LONGEST_SHIFT} days for each person"
 
     def applied(self, attribute: Attribute, column: Column, *, apart: bool) -> Typed:
         require_kind(attribute, Kind.DATE, "dates to shift")
+        if self.to_day:
+            return Period("day").applied(attribute, column, apart=apart)
         return attribute, column
 
 
@@ -164,8 +170,8 @@ def parsed(name: str, text: str, folder: Path) -> Rule:
         file = folder / os.path.expanduser(level[2]) if level[2] else None  # noqa: PTH111
         return HierarchyLevel(int(level[1]), file)
     words = " ".join(text.casefold().split())
-    if words == "shift":
-        return Shift()
+    if (shift := set(words.replace(",", " ").split())) in ({"shift"}, {"shift", "day"}):
+        return Shift("day" in shift)
     if words in _PERIODS:
         return Period(words)
     if first := _FIRST.fullmatch(words):

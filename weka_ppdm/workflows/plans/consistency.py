@@ -11,6 +11,7 @@ def check_plan(plan: Plan) -> None:
     for table in plan.tables:
         _check_survey(table)
         _check_copies(table, plan)
+        _check_intervals(table, plan)
     _check_people(plan)
     if plan.ledger is not None and not plan.rows_apart:
         raise UsageError("No step is differentially private, so a ledger has nothing to charge.")
@@ -43,6 +44,16 @@ def _check_copies(table: Plan, plan: Plan) -> None:
             raise UsageError(
                 f"{quoted(name)} is a quasi-identifier in {quoted(first.name)}. Give it the same "
                 f"role and rule in {quoted(table.name)}, or drop it there."
+            )
+
+
+def _check_intervals(table: Plan, plan: Plan) -> None:
+    for name, rule in table.derive.items():
+        is_dated = rule.unit == "days" and len(rule.attributes) == 1
+        if is_dated and rule.attributes[0] in plan.shifted and table.roles[name].is_released:
+            raise UsageError(
+                f"{quoted(name)} would tell the true {quoted(rule.attributes[0])}, and so undo the "
+                "shift. Count it from another of the person's dates."
             )
 
 

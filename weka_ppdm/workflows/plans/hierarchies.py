@@ -11,8 +11,8 @@ from weka_ppdm.formats.hierarchies.writer import hierarchy_bytes
 from weka_ppdm.methods.anonymity.levels import Ladder
 from weka_ppdm.workflows.plans import chain, intake
 from weka_ppdm.workflows.plans.links import Inputs
-from weka_ppdm.workflows.plans.placing import Population
 from weka_ppdm.workflows.plans.plan import Plan
+from weka_ppdm.workflows.plans.population import Population
 
 
 def hierarchy_files(plan: Plan) -> Iterator[tuple[str, bytes]]:

@@ -1,8 +1,10 @@
 """Which key tells whose row it is, and which keys join several files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum
 from itertools import product
+from typing import NamedTuple
 
 from weka_ppdm.privacy.people import keys_in
 from weka_ppdm.privacy.roles.profile import Profile
@@ -10,12 +12,31 @@ from weka_ppdm.privacy.roles.proposal import Holders, Proposal, Role
 from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
 from weka_ppdm.support.errors import DataError, UsageError
 from weka_ppdm.workflows.plans.export import Export
+from weka_ppdm.workflows.plans.links import BARE_KEYS
 
 # A key with fewer of its values in the other table is another key.
 _LEAST_FOUND = 0.5
 # A person's number inside a household has two digits at most.
 _LARGEST_HOUSEHOLD = 100
 _JOINS = "a key that joins the tables"
+
+
+class _Sureness(IntEnum):
+    # Both are called id, and each may only number its own table's rows.
+    BARE = 0
+    ALIKE = 1
+    NAMED = 2
+
+
+class _PossibleLink(NamedTuple):
+    name: str
+    parent: Export
+    target: str
+    sureness: _Sureness
+
+
+_Found = dict[tuple[Export, Export], _PossibleLink | None]
+_Tree = dict[Export, list[_PossibleLink]]
 
 
 def person_of(export: Export) -> str | None:
@@ -44,65 +65,82 @@ def linked(exports: Sequence[Export]) -> tuple[list[Export], str]:
     for export in exports:
         if [one.name for one in exports].count(export.name) > 1:
             raise UsageError(f"Two files are named {export.name}. Rename one.")
-    for first in sorted(exports, key=lambda one: (not _has_people(one), _rows(one))):
-        ordered, found = [first], dict[Export, list[tuple[str, Export, str]]]()
-        for parent in ordered:
-            for child in (one for one in exports if one not in ordered):
-                if links := list(_links(child, parent)):
-                    ordered.append(child)
-                    found[child] = links
-        if len(ordered) == len(exports):
-            return ordered, _joined(ordered, found)
-    raise DataError(
-        f"No key joins {' and '.join(str(one.source) for one in exports)}. Give each key the same "
-        "name in both its files, or plan each file on its own."
-    )
+    found = {(x, y): _best_link(x, y) for x in exports for y in exports if x is not y}
+    trees = [
+        tree for first in exports if len(tree := _grown(first, exports, found)) == len(exports)
+    ]
+    if not trees:
+        raise DataError(
+            f"No key joins {' and '.join(str(one.source) for one in exports)} beyond doubt. Give "
+            "each key the same name in both its files, or plan each file on its own."
+        )
+    tree = max(trees, key=_merit)
+    for child, links in tree.items():
+        for link in links:
+            child.links.setdefault(link.name, f"{link.parent.name}.{link.target}")
+            for export, key in ((child, link.name), (link.parent, link.target)):
+                holders = export.proposals[key].holders
+                export.proposals[key] = Proposal(Role.PSEUDONYM, _JOINS, holders)
+    return list(tree), list(tree.values())[1][0].target
+
+
+def _grown(first: Export, exports: Sequence[Export], found: _Found) -> _Tree:
+    """Each file with its links to earlier ones, the surest first."""
+    tree: _Tree = {first: []}
+    while True:
+        options = {x: [one for y in tree if (one := found[x, y])] for x in exports if x not in tree}
+        if not any(options.values()):
+            return tree
+        child = max(options, key=lambda x: max((one.sureness for one in options[x]), default=-1))
+        best, *others = sorted(options[child], key=lambda one: -one.sureness)
+        # A table that has both a person and their visit links to both.
+        tree[child] = [best, *(one for one in others if one.sureness >= _Sureness.NAMED)]
+
+
+def _merit(tree: _Tree) -> tuple[int, bool, int]:
+    first = next(iter(tree))
+    own = (name for name, one in first.proposals.items() if one.holders is Holders.ONE_PERSON)
+    sureness = sum(links[0].sureness for links in tree.values() if links)
+    return sureness, any(first.profiles[name].is_unique for name in own), -_rows(first)
 
 
 def _rows(export: Export) -> int:
     return len(next(iter(export.profiles.values())).column)
 
 
-def _has_people(export: Export) -> bool:
-    own = (name for name, one in export.proposals.items() if one.holders is Holders.ONE_PERSON)
-    return any(export.profiles[name].is_unique for name in own)
-
-
-def _joined(ordered: list[Export], found: dict[Export, list[tuple[str, Export, str]]]) -> str:
-    for child, links in found.items():
-        parent = links[0][1]
-        # A table that has both a person and their visit links to both.
-        others = [x for x in ordered[: ordered.index(child)] if x is not parent]
-        links = [*links[:1], *(link for one in others for link in list(_links(child, one))[:1])]
-        for name, parent, target in links:
-            child.links.setdefault(name, f"{parent.name}.{target}")
-            for export, key in ((child, name), (parent, target)):
-                holders = export.proposals[key].holders
-                export.proposals[key] = Proposal(Role.PSEUDONYM, _JOINS, holders)
-    return found[ordered[1]][0][2]
-
-
-def _links(child: Export, parent: Export) -> Iterator[tuple[str, Export, str]]:
-    """A person's own number first."""
-    targets = sorted(
-        _keys(parent), key=lambda x: parent.proposals[x].holders is not Holders.ONE_PERSON
-    )
-    for target, name in product(targets, _keys(child)):
-        own, theirs = child.profiles[name], parent.profiles[target]
+def _best_link(child: Export, parent: Export) -> _PossibleLink | None:
+    """None if two are as likely."""
+    candidates = []
+    for target, name in product(_keys(parent), _keys(child)):
         is_person = parent.proposals[target].holders is Holders.ONE_PERSON
-        if not (theirs.is_unique or is_person):
-            continue
-        # Any two counters have values in common, so their names must agree too.
-        is_named_so = _plain(name) in (
-            _plain(target),
-            _plain(f"{parent.name.rstrip('s')} {target}"),
-        )
-        is_named_so &= _plain(name) != "id" or (own.is_unique and _rows(child) <= _rows(parent))
-        alike = is_person and child.proposals[name].holders is Holders.ONE_PERSON
-        if is_named_so or alike or (own.has_digits and theirs.has_digits):
-            values = _values(own)
-            if len(values & _values(theirs)) > _LEAST_FOUND * len(values):
-                yield name, parent, target
+        sureness = _sureness(child, name, parent, target)
+        if sureness is not None and (is_person or parent.profiles[target].is_unique):
+            values = _values(child.profiles[name])
+            if len(values & _values(parent.profiles[target])) > _LEAST_FOUND * len(values):
+                candidates.append(
+                    ((sureness, is_person), _PossibleLink(name, parent, target, sureness))
+                )
+    ranks = [rank for rank, _ in candidates]
+    if not ranks or (ranks.count(max(ranks)) > 1 and max(ranks)[0] < _Sureness.NAMED):
+        return None
+    return candidates[ranks.index(max(ranks))][1]
+
+
+def _sureness(child: Export, name: str, parent: Export, target: str) -> _Sureness | None:
+    """Any two counters have values in common, so their names must agree too."""
+    own, theirs, table = _plain(name), _plain(target), _plain(parent.name).removesuffix("s")
+    if words_of(target) in BARE_KEYS:
+        if own in (table, table + theirs):
+            return _Sureness.NAMED
+        if own == theirs:
+            return _Sureness.BARE if child.profiles[name].is_unique else _Sureness.ALIKE
+    elif own == theirs:
+        return _Sureness.NAMED
+    is_persons = child.proposals[name].holders is Holders.ONE_PERSON
+    is_person = parent.proposals[target].holders is Holders.ONE_PERSON
+    could_be_persons = is_person or words_of(target) in BARE_KEYS
+    are_codes = child.profiles[name].has_digits and parent.profiles[target].has_digits
+    return _Sureness.ALIKE if (is_persons and could_be_persons) or are_codes else None
 
 
 def _keys(export: Export) -> list[str]:

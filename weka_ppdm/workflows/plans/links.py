@@ -12,12 +12,14 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.privacy.people import People, keys_in
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
-from weka_ppdm.support.errors import DataError, counted, quoted
+from weka_ppdm.support.errors import DataError, counted, notify, quoted
+from weka_ppdm.workflows.plans.coarsening import Shift
 from weka_ppdm.workflows.plans.columns import at_rows, stacked, typed_in, with_attributes
+from weka_ppdm.workflows.plans.dates import are_placeholders, is_one_day
 from weka_ppdm.workflows.plans.plan import Link, Plan
 from weka_ppdm.workflows.reading import naming
 
-_BARE_KEYS = ("id", "key", "no", "nr", "number", "code")
+BARE_KEYS = ("id", "key", "no", "nr", "number", "code")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,7 @@ class Inputs:
         tables: list[InputTable] = []
         for own, raw in zip(plan.tables, raws, strict=True):
             with naming(own.input):
+                raw = _without_placeholders(raw, own, plan)
                 table = _linked(own, raw, tables) if tables else InputTable(own, raw, people)
                 tables.append(_derived(table, tables))
         _check_births(tables, keys)
@@ -53,7 +56,7 @@ class Inputs:
         plan = self.tables[table].plan
         if name in plan.links:
             return self.domain(*plan.links[name])
-        is_bare = table and words_of(name) in _BARE_KEYS
+        is_bare = table and words_of(name) in BARE_KEYS
         return f"{plan.name}.{name}" if is_bare else name.casefold()
 
 
@@ -113,6 +116,39 @@ def _parent_rows(raw: Table, name: str, link: Link, earlier: Sequence[InputTable
             f"{counted(len(orphans), 'such orphan row')}: add what is lacking, or take them out."
         )
     return np.asarray(rows)
+
+
+def _without_placeholders(raw: Table, own: Plan, plan: Plan) -> Table:
+    """Shifted, or as the end of an interval, a date that anyone knows would tell the others."""
+    ends = {name for table in plan.tables for x in table.derive.values() for name in x.attributes}
+    shifted = {name for name, rule in own.coarsen.items() if isinstance(rule, Shift)}
+    columns = {}
+    for index in raw.header.of_kind(Kind.DATE):
+        name, column = raw.header.names[index], raw.columns[index]
+        if name not in ends | shifted:
+            continue
+        if (
+            (name in shifted or _is_beside_a_shift(name, plan))
+            and not plan.rows_apart
+            and is_one_day(column)
+        ):
+            raise DataError(
+                f"Most rows have the same day in {quoted(name)}, and whoever knows it could undo "
+                "the shift. Drop it, and derive no days from it."
+            )
+        if (unreal := are_placeholders(column)).any():
+            rows = counted(int(unreal.sum()), "row")
+            notify(
+                f"{own.input}: {quoted(name)} is taken as missing in {rows} with a date such as "
+                "1900-01-01 or 9999-12-31."
+            )
+            columns[index] = np.where(unreal, np.nan, column)
+    return raw.with_columns(columns)
+
+
+def _is_beside_a_shift(name: str, plan: Plan) -> bool:
+    days = (x for table in plan.tables for x in table.derive.values() if x.unit == "days")
+    return any(name in x.attributes and set(x.attributes) & plan.shifted for x in days)
 
 
 def _derived(table: InputTable, earlier: Sequence[InputTable]) -> InputTable:

@@ -15,7 +15,6 @@ from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.privacy import labels
-from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.people import keys_in
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.roles.proposal import Role
@@ -32,8 +31,9 @@ from weka_ppdm.workflows.plans.columns import (
 from weka_ppdm.workflows.plans.key import PlanKey
 from weka_ppdm.workflows.plans.links import Inputs, knows_people, people_in
 from weka_ppdm.workflows.plans.outcome import Made, Threshold
-from weka_ppdm.workflows.plans.placing import Population
 from weka_ppdm.workflows.plans.plan import Plan
+from weka_ppdm.workflows.plans.population import Population
+from weka_ppdm.workflows.plans.returning import looks_of
 from weka_ppdm.workflows.plans.series import Series
 from weka_ppdm.workflows.plans.state import Placed
 from weka_ppdm.workflows.reading import naming
@@ -96,19 +96,18 @@ def _to_protect_again(raw: Table, plan: Plan) -> Table:
 
 
 def _by_person(plan: Plan, inputs: Inputs, series: Series) -> Making:
-    offsets = series.key.offsets(inputs.keys) if plan.shifts else np.zeros(len(inputs.keys))
+    offsets = series.key.offsets(inputs.keys) if plan.shifted else np.zeros(len(inputs.keys))
     tables = []
     for one in inputs.tables:
         with naming(one.plan.input):
             tables.append(chain.prepared(one.raw, one.plan, offsets[one.people.of_row]))
     population = Population(plan, inputs, tables)
     everyone, given = placing.placed(population, series.earlier.placed if series.earlier else None)
-    looks, places = placing.looks(population, everyone, given)
-    histories = ranks(at_rows(np.array(everyone.histories, object), places))
-    kept = withholding.shown_in(population, looks, histories)
+    looks = looks_of(population, everyone, given)
+    kept = withholding.shown_in(population, looks)
     thresholds = withholding.checked(population, kept)
     made = [
-        _table(population, at, looks, kept[at], everyone.guarantees, series)
+        _table(population, at, looks.shown, kept[at], everyone.guarantees, series)
         for at in range(len(tables))
     ]
     raw, release = _joined(inputs, made, _guarantees_of_all(population, everyone))
@@ -119,7 +118,7 @@ def _by_person(plan: Plan, inputs: Inputs, series: Series) -> Making:
         raw=_to_protect_again(made[0].raw, plan) if is_plain else raw,
         release=release,
         rerun=_rerun(plan) if is_plain else None,
-        placed=_after(everyone, places[kept[0]], series.number),
+        placed=_after(everyone, looks.places[kept[0]], series.number),
         thresholds=thresholds,
     )
 
@@ -200,7 +199,8 @@ def _guarantees(
         outputs = listed([one.output.name for one in plan.tables])
         caveats.append(
             f"k holds on all the rows of a person in {outputs} together: they show one value of "
-            "each quasi-identifier. How many rows a person has is left as it was."
+            "each quasi-identifier. How many rows a person has in each is left as it was, and all "
+            "the people of a group may have one sensitive value among their rows."
         )
     return [*earlier, replace(last, privacy_model=population.claim(tables), caveats=tuple(caveats))]
 

@@ -128,7 +128,7 @@ def _plan(document: dict[str, Any], path: Path) -> Plan:
 def _with_secrets(plan: Plan) -> Plan:
     """Rows that can be joined to a later release's need a state, and lasting codes need a key."""
     state = plan.state or (plan.path.with_suffix(".state") if plan.can_be_joined else None)
-    coded = plan.shifts or any(table.having(Role.PSEUDONYM) for table in plan.tables)
+    coded = plan.shifted or any(table.having(Role.PSEUDONYM) for table in plan.tables)
     key = plan.key or plan.path.with_suffix(".key")
     return replace(plan, state=state, key=key if coded and state else None)
 

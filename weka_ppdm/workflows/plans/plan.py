@@ -119,8 +119,11 @@ class Plan:
         return bool(self.linked or self.having(Role.PSEUDONYM))
 
     @property
-    def shifts(self) -> bool:
-        return any(isinstance(x, Shift) for table in self.tables for x in table.coarsen.values())
+    def shifted(self) -> set[str]:
+        """Of all the tables."""
+        return {
+            x for one in self.tables for x, rule in one.coarsen.items() if isinstance(rule, Shift)
+        }
 
     @property
     def ends_in_classes(self) -> bool:

@@ -61,6 +61,11 @@ def write_draft(made: Draft, path: Path, hierarchies: Path | None, *, force: boo
     """The plan and its hierarchies, or nothing."""
     contents, inputs = {path: made.text.encode()}, [one.source for one in made.exports]
     readers = files.readers_of(*inputs)
+    if (state := path.with_suffix(".state")).exists():
+        notify(
+            f"{state} is left from another plan. Unless this one goes on with its releases, "
+            "choose another name with -o."
+        )
     if hierarchies is not None:
         found = hierarchy_files(plan_from(contents[path], path))
         contents |= {hierarchies / name: content for name, content in found}

@@ -96,7 +96,7 @@ def _kept_in(plan: Plan) -> str:
     return f", with the state {plan.state.name}" if plan.state and plan.places_people else ""
 
 
-def _anew(plan: Plan) -> str:
+def how_to_start_anew(plan: Plan) -> str:
     kept = [str(x) for x in (plan.key, plan.state, log_of(plan)) if x and x.exists()]
     return (
         f"To start anew, move {' and '.join(kept)} away. The new releases and the old can then "
@@ -113,7 +113,7 @@ def _key(plan: Plan, state: PlanState | None) -> PlanKey:
         if expected:
             raise FileError(
                 f"The key {plan.key} is missing, and without it pseudonyms and shifts would "
-                f"change. Put it back. {_anew(plan)}"
+                f"change. Put it back. {how_to_start_anew(plan)}"
             )
         return PlanKey()
     if (key := PlanKey.load(plan.key)).fingerprint != (expected or key.fingerprint):
@@ -126,7 +126,7 @@ def _check_not_lost(plan: Plan) -> None:
     if _kept_in(plan) and (", with the state " in logged or (plan.key and plan.key.exists())):
         raise FileError(
             f"The state {plan.state} is missing, and without it people would not look as they did. "
-            f"Put it back. {_anew(plan)}"
+            f"Put it back. {how_to_start_anew(plan)}"
         )
 
 
@@ -137,7 +137,7 @@ def _check_is_another_try(plan: Plan, state: PlanState) -> None:
     if replaced != state.releases[-1].outputs or any(x.inputs != inputs for x in state.releases):
         raise UsageError(
             f"The quasi-identifiers or steps of {plan.path} have changed since its last release, "
-            f"so people would not look as they did. Change them back. {_anew(plan)}"
+            f"so people would not look as they did. Change them back. {how_to_start_anew(plan)}"
         )
 
 

@@ -12,6 +12,7 @@ from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.proposal import HOUSEHOLD_KEY, POST_CODE, WEIGHT, Proposal, Role
 from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
 from weka_ppdm.workflows.plans.codes import codes_as_text
+from weka_ppdm.workflows.plans.dates import are_placeholders, is_one_day
 from weka_ppdm.workflows.plans.export import Export
 
 ROWS_PER_AREA = 20
@@ -19,14 +20,14 @@ _WEIGHT_SHOWS = "a survey weight. A group's mean can show its stratum: drop it i
 _ALSO_A_BODYS = re.compile(r"wgt|(?:person|final|base) ?(?:weight|wgt|wt)")
 _USUALLY = 0.95
 _HEAVIEST = 400
-_THREE_YEARS = 3 * 365 * DAY
+_YEAR = 365 * DAY
 
 
 def proposed_rule(profile: Profile, proposal: Proposal) -> str | None:
     if profile.attribute.kind is Kind.DATE and proposal.role.is_released:
         span = np.nanmax(profile.column) - np.nanmin(profile.column)
         birth = Topic.BIRTH in topics_of(profile.attribute.name)
-        return "month" if span < _THREE_YEARS and not birth else "year"
+        return "month" if span < 3 * _YEAR and not birth else "year"
     return f"first {_area_length(profile)}" if proposal.reason == POST_CODE else None
 
 
@@ -48,14 +49,19 @@ def treat_dates(exports: Sequence[Export], people_repeat: bool) -> None:
     }
     if sum(map(len, dates.values())) < 2 and not people_repeat:
         return
+    middles = [_quantiles(one.profiles[x])[1] for one, own in dates.items() for x in own]
     for export, names in dates.items():
-        births = [name for name in names if Topic.BIRTH in topics_of(name)]
+        for name in [x for x in names if is_one_day(export.profiles[x].column)]:
+            export.proposals[name] = Proposal(Role.DROP, "mostly one day, which would undo a shift")
+            names.remove(name)
+        births = [name for name in names if _could_be_a_birth(export.profiles[name], middles)]
         events = [name for name in names if name not in births]
         for name in events:
             export.proposals[name] = Proposal(Role.OTHER, "a date, which is shifted in secret")
-            export.rules[name] = "shift"
+            is_timed = np.nanmax(export.profiles[name].column % DAY) > 0
+            export.rules[name] = "shift, day" if is_timed else "shift"
         for start, end in pairwise(events):
-            days = export.profiles[end].column - export.profiles[start].column
+            days = export.profiles[end].column // DAY - export.profiles[start].column // DAY
             if (days >= 0).sum() > _USUALLY * np.isfinite(days).sum():
                 _derive(export, f"days to {end}", f"days from {start} to {end}", Role.OTHER)
         has_age = any(Topic.AGE in topics_of(name) for name in export.having(Role.QUASI))
@@ -67,6 +73,16 @@ def treat_dates(exports: Sequence[Export], people_repeat: bool) -> None:
                     Role.DROP, "a date of birth, given as an age"
                 )
                 export.typed.add(births[0])
+
+
+def _could_be_a_birth(profile: Profile, middles: Sequence[float]) -> bool:
+    """By its name, or since it spans decades and comes years before any other date."""
+    if Topic.BIRTH in topics_of(profile.attribute.name):
+        return True
+    early, middle, late = _quantiles(profile)
+    if len(middles) == 1:
+        return bool(late - early > 20 * _YEAR)
+    return bool(late - early > 10 * _YEAR and middle < max(middles) - 4 * _YEAR)
 
 
 def _is_date(profile: Profile) -> bool:
@@ -117,3 +133,8 @@ def _is_usable_weight(profile: Profile) -> bool:
     named_as_a_bodys = _ALSO_A_BODYS.fullmatch(words_of(profile.attribute.name))
     could_be_a_bodys = named_as_a_bodys and np.median(profile.column) < _HEAVIEST
     return bool(profile.column.min() >= 1 and not could_be_a_bodys)
+
+
+def _quantiles(dates: Profile) -> list[float]:
+    real = dates.column[~np.isnan(dates.column) & ~are_placeholders(dates.column)]
+    return list(np.quantile(real if len(real) else [0], [0.05, 0.5, 0.95]))

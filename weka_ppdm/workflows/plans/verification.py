@@ -195,4 +195,6 @@ def on_all_quasi_identifiers(plan: Plan, view: View, made: Made) -> Audit | None
         checked.add(weight)
     unchecked = [name for name in made.released.header.names if name not in checked]
     unchecked += [name for name in together.unchecked if name not in names]
-    return replace(together, unchecked=tuple(unchecked))
+    is_shown = plan.roles.get(str(view.unit)) is Role.PSEUDONYM
+    people = together.people and replace(together.people, is_key_shown=is_shown)
+    return replace(together, unchecked=tuple(unchecked), people=people)

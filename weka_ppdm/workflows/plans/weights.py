@@ -32,11 +32,13 @@ def reweighted(table: Table, sources: Integers | None, raw: Table, plan: Plan) -
     claims = [model for model in models if isinstance(model, KAnonymity)]
     quasi = {*plan.having(Role.QUASI), *(one for claim in claims for one in claim.quasi)}
     classes = _classes(table, quasi)
-    if sources is None or len(sources) != len(raw) or not claims:
-        raise _refusal(name, plan, "steps that keep every row and end in k-anonymity")
+    if sources is None or not claims:
+        raise _refusal(name, plan, "steps that end in k-anonymity")
     if classes.sizes.min() < (k := max(claim.k for claim in claims)):
         raise _refusal(name, plan, f"at least {k:,} rows that look alike on all quasi-identifiers")
-    own = checked_weights(raw, name)[sources]
+    own = (every := checked_weights(raw, name))[sources]
+    if len(own) < len(every):
+        notify(f"The withheld rows have {1 - own.sum() / every.sum():.2%} of {quoted(name)}.")
     means = (np.bincount(classes.of_row, own) / classes.sizes)[classes.of_row]
     _notify_shift(table, quasi, own, means)
     target = table.header.class_index

@@ -11,7 +11,9 @@ from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks
 from weka_ppdm.support.errors import DataError, notify
 from weka_ppdm.workflows.plans.columns import keeping
 from weka_ppdm.workflows.plans.outcome import Threshold
-from weka_ppdm.workflows.plans.placing import Population
+from weka_ppdm.workflows.plans.population import Population
+from weka_ppdm.workflows.plans.returning import Looks
+from weka_ppdm.workflows.plans.series import how_to_start_anew
 
 _WHY = (
     "Too few like them are new, are left of their group, or are in the same tables, to hide "
@@ -25,11 +27,11 @@ def views(tables: int) -> Iterator[tuple[int, int]]:
     yield from ((0, at) for at in range(1, tables))
 
 
-def shown_in(population: Population, looks: Table, histories: Integers) -> Booleans:
-    """Tables x people. `histories` number the sets of earlier releases, with -1 for no class."""
-    kept, inputs = population.is_in & (histories >= 0), population.inputs.tables
+def shown_in(population: Population, looks: Looks) -> Booleans:
+    """Tables x people."""
+    kept, inputs = population.is_in & (looks.cohorts >= 0), population.inputs.tables
     while True:
-        before, classes = kept.copy(), _classes(population, looks, histories, kept)
+        before, classes = kept.copy(), _classes(population, looks, kept)
         for table, among in views(len(inputs)):
             owners = inputs[table].people.of_row
             rows, claim = np.flatnonzero(kept[among][owners]), population.claim([table])
@@ -44,9 +46,9 @@ def shown_in(population: Population, looks: Table, histories: Integers) -> Boole
             return np.asarray(kept)
 
 
-def _classes(population: Population, looks: Table, histories: Integers, kept: Booleans) -> Integers:
-    classes = EquivalenceClasses(histories + 1)
-    for name, column in zip(looks.header.names, looks.columns, strict=True):
+def _classes(population: Population, looks: Looks, kept: Booleans) -> Integers:
+    classes = EquivalenceClasses(looks.cohorts + 1)
+    for name, column in zip(looks.shown.header.names, looks.shown.columns, strict=True):
         is_seen = kept[population.holding(name)].any(axis=0)
         classes = classes.split_by(np.where(is_seen, ranks(column), -1))
     return classes.of_row
@@ -76,10 +78,11 @@ def checked(population: Population, kept: Booleans) -> Sequence[Threshold]:
         missing, total = np.flatnonzero(present & ~shown), int(present.sum())
         found = f"{len(missing):,} of {total:,}"
         if len(missing) > plan.max_withheld * total or not shown.any():
+            anew = f" {how_to_start_anew(plan)}" if plan.state and plan.state.exists() else ""
             raise DataError(
                 f"{table.input}: the rows of {found} people would be withheld, which is over the "
                 f"plan's max-withheld of {plan.max_withheld:g}. {_WHY} Export everyone who was "
-                "released before, with all their rows, or raise max-withheld."
+                f"released before, with all their rows, or raise max-withheld.{anew}"
             )
         if len(missing):
             notify(f"{table.input}: the rows of {found} people are withheld. {_WHY}")
