@@ -56,6 +56,7 @@ def test_the_command_requires_k_of_people(tmp_path):
         "joined_k": 1,
         "joined_unique": 1,
         "joined_unique_with_counts": 1,
+        "is_key_shown": True,
     }
     assert "1 people in the smallest group" in run_cli(*command, "--person", "id").stdout
 

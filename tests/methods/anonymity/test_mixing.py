@@ -211,9 +211,9 @@ def test_a_plan_mixes_every_sensitive_attribute(tmp_path, step, measured, mixed)
 
 def test_a_plan_checks_the_rule_in_the_written_file(tmp_path, monkeypatch):
     def sorting_flags(release, path, **options):
-        flags = np.sort(release.table.columns[4])
-        flags = flags[np.argsort(np.lexsort(release.table.stack(range(3))))]
-        ppdm.write(release.table.with_columns({4: flags}), path)
+        flags = np.sort(release.columns[4])
+        flags = flags[np.argsort(np.lexsort(release.stack(range(3))))]
+        ppdm.write(release.with_columns({4: flags}), path)
 
     monkeypatch.setattr(releasing, "write", sorting_flags)
     with pytest.raises(ppdm.DataError, match="A group has just one value of 'flag'"):
