@@ -9,10 +9,12 @@ import pytest
 import weka_ppdm as ppdm
 from tests.runner import doors
 from tests.runner.exports import saved
-from tests.support import assert_same_table
+from tests.support import assert_same_table, run_cli
 from weka_ppdm.engines import source
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.runner.run import Runner
+from weka_ppdm.worker.answers import answer as answer_of_worker
+from weka_ppdm.worker.messages import Request
 
 PEOPLE = 300
 BOUNDS = (0, 100)
@@ -241,3 +243,71 @@ def test_a_ledger_adds_up_one_unit_only(tmp_path):
             ledger.protect(replace(method, person=person), table)
     assert (people.statement().unit, people.statement().left) == ("c1", 7)
     assert (rows.statement().to_dict()["unit"], rows.statement().left) == (None, 8)
+
+
+def keyed_file(folder, keys):
+    path = folder / "keyed.csv"
+    path.write_text("c1,days\n" + "".join(f"{key},3\n" for key in keys))
+    return ppdm.read(path)
+
+
+@pytest.mark.parametrize("spelling", ["{}.10", "+{}.1", "{}.1e0"])
+def test_one_persons_key_cannot_change_how_the_others_are_told_apart(spelling, tmp_path):
+    ledger = ppdm.Ledger.create(tmp_path / "l", 1e7)
+
+    def people(keys):
+        answer = ledger.query(keyed_file(tmp_path, keys), "count", epsilon=1e5, person="c1")
+        return answer.results[0]["value"]
+
+    fractions = [form.format(one) for one in range(1, 51) for form in ("{}.1", spelling)]
+    assert people(fractions) == 50
+    # 007 makes the column text, where these would be 100 people.
+    with pytest.raises(ppdm.DataError, match="one row could decide its type"):
+        people([*fractions, "007"])
+    assert people([*range(-20, 30), "007", "0100"]) == 51
+
+
+def test_the_key_of_a_visit_does_not_pass_for_a_persons(tmp_path):
+    frame = visits(KEYS["text"]).rename(columns={"c1": "patient_id"})
+    frame["visit_id"] = [f"V{row}" for row in range(len(frame))]
+    frame["c2"] = [f"H{int(key[1:]) // 3}" for key in frame.patient_id]
+    frame["c3"] = "x" + frame.patient_id
+    frame["doctor_id"] = [f"D{int(key[1:]) % 40}" for key in frame.patient_id]
+    frame["person_no"] = [int(key[1:]) % 3 + 1 for key in frame.patient_id]
+    table, ledger = table_of(frame), ppdm.Ledger.create(tmp_path / "l", 9)
+    message = "'patient_id' repeats under different 'visit_id'"
+    with pytest.raises(ppdm.DataError, match=message):
+        ledger.protect(ppdm.DPKMeans(bounds=BOUNDS, person="visit_id"), table)
+    with pytest.raises(ppdm.DataError, match=message):
+        ledger.query(table, "count", epsilon=1, person="visit_id")
+    assert not ledger.statement().history
+    for key in "patient_id", "c2", "c3":
+        release = ppdm.DPKMeans(bounds=BOUNDS, person=key).protect(table)
+        assert release.guarantees[-1].privacy_model.unit == key
+
+
+def test_whoever_shares_a_key_is_told_that_they_are_promised_less():
+    """Without one of two who share a key, the other's row may take the place: two changes."""
+    release = ppdm.DPKMeans(bounds=BOUNDS, person="c1").protect(table_of(visits()))
+    assert "shares one" in str(release.guarantees[-1])
+
+
+def test_estimates_of_later_rows_that_were_not_capped():
+    frame = pd.DataFrame({"c1": np.arange(6000) // 3, "ward": pd.Categorical(["n"] * 6000)})
+    table = ppdm.Table.from_pandas(frame).with_class(None)
+    method = ppdm.LocalDPNoise(epsilon=3, labels="ward=n|s", person="c1", max_rows=3, seed=1)
+    later = replace(method, person="none").protect(table, state=method.fit(table)).table
+    assert ppdm.estimate(later, "ward").results[0]["value"] == pytest.approx(6000, rel=0.06)
+
+
+def test_a_ledger_that_replaces_people_does_not_claim_their_number_of_rows(tmp_path):
+    ledger = ppdm.Ledger.create(tmp_path / "l", 9, neighbours="replace-one")
+    ledger.protect(replace(LOCAL, person="c1"), table_of(visits()))
+    assert "but not their number" in run_cli("query", "--ledger", tmp_path / "l").stdout
+
+
+def test_weka_is_told_that_the_header_beside_its_model_lists_the_keys(recwarn):
+    for kind, told in ("number", False), ("text", True):
+        options, table = {"person": "c1", "bounds": "0:100"}, table_of(visits(KEYS[kind]))
+        answer_of_worker(Request("first", "dp-bayes", options, b"", b"", 0, table))
+        assert any("lists every 'c1'" in str(one.message) for one in recwarn) == told

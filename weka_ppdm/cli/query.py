@@ -110,12 +110,15 @@ def _show(statement: Statement, as_json: bool) -> None:
     if as_json:
         console.print_json(statement.to_dict())
         return
+    counts = unit_text(statement.unit) if statement.history else "nothing yet"
+    if statement.unit is not None and statement.neighbours != ADD_REMOVE:
+        counts += ": the values in their rows, but not their number"
     console.print_table(
         [
             ("Budget:", cost_text(statement.budget, statement.delta_budget)),
             ("Left:", cost_text(statement.left, statement.delta_left)),
             ("Neighbours:", statement.neighbours),
-            ("Counts:", unit_text(statement.unit) if statement.history else "nothing yet"),
+            ("Counts:", counts),
         ]
     )
     if statement.history:

@@ -24,7 +24,7 @@ from weka_ppdm.privacy.anonymity import (
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.proposal import Holders
 from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
-from weka_ppdm.support.errors import DataError, counted, listed
+from weka_ppdm.support.errors import DataError, counted, listed, quoted
 
 _ADVICE = (
     "Name the attribute that tells whose row it is with person, so that k and epsilon count "
@@ -68,8 +68,7 @@ def check_repeats(source: Source, sample: Table, holders: Mapping[str, Holders])
 
     own, households = held_by(Holders.ONE_PERSON), held_by(Holders.A_HOUSEHOLD)
     for name in own:
-        numbers = _profile(sample, name).whole_numbers
-        inside = numbers is not None and len(numbers) and numbers[-1] < _LARGEST_HOUSEHOLD
+        inside = _counts_members(sample, name)
         _refuse_any(source, [name, *(households[:1] if inside else ())])
     births, names = about(*_BIRTH), held_by(Holders.NAMESAKES)
     # Each full name stands alone, since one may be the doctor's. Parts of a name go together.
@@ -101,6 +100,30 @@ def check_repeats(source: Source, sample: Table, holders: Mapping[str, Holders])
                     raise _agreeing([name], birth)
         elif not (names or own or name in households):
             _refuse_any(source, [name])
+
+
+def check_key(source: Source, sample: Table, holders: Mapping[str, Holders], key: str) -> None:
+    """Refuse a key that splits the people of an identifier, as a visit's number does."""
+    if holders.get(key) in (Holders.ONE_PERSON, Holders.A_HOUSEHOLD):
+        return
+    of_records = holders.get(key) is Holders.ONE_RECORD
+    for name, own in holders.items():
+        personal = own is Holders.ONE_PERSON or (of_records and own is Holders.ONE_CUSTOMER)
+        if not personal or _counts_members(sample, name):
+            continue
+        within = repeats_of(source, [key], [name])
+        if within.agreeing[0] == within.pairs < repeats_of(source, [name]).pairs:
+            raise DataError(
+                f"Some people have several keys: {quoted(name)} repeats under different "
+                f"{quoted(key)}. Set person to {quoted(name)}. If counting rows will do, set it "
+                "to none."
+            )
+
+
+def _counts_members(sample: Table, name: str) -> bool:
+    """Whether it may be a person's number inside a household."""
+    numbers = _profile(sample, name).whole_numbers
+    return numbers is not None and len(numbers) > 0 and bool(numbers[-1] < _LARGEST_HOUSEHOLD)
 
 
 def _check_names(

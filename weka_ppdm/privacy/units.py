@@ -1,5 +1,6 @@
 """Work on all the rows of each person, who is known by a key, in bounded memory."""
 
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -21,6 +22,8 @@ from weka_ppdm.support.errors import DataError, quoted
 _DOING = "Gathering each person's rows"
 # Past this a double may stand for several keys.
 _LARGEST_KEY = 2**53
+# Plain keys that tell people apart in the same way, whether they are read as numbers or as text.
+_WHOLE_NUMBER = re.compile(r"[0-9]+|-[1-9][0-9]*")
 
 
 def with_key_as_text(source: Source, key: str) -> Source:
@@ -32,13 +35,20 @@ def with_key_as_text(source: Source, key: str) -> Source:
     def too_long(chunk: Chunk) -> Any:
         return (np.abs(chunk.table.columns[at]) >= _LARGEST_KEY).sum()
 
+    def not_whole(chunk: Chunk) -> Any:
+        keys = keys_in(own, chunk.table.columns[at])[0]
+        return np.array(sum(not _WHOLE_NUMBER.fullmatch(one) for one in keys))
+
     if own.kind is Kind.NUMERIC and source.total(too_long, "Checking keys"):
         raise DataError(
             f"{quoted(key)} has more digits than a number holds, so people would be mixed up. Read "
             f"it as text, as with --types {quoted(f'{key}=string')}."
         )
     attributes[at] = Attribute(key, Kind.STRING, weight=own.weight)
-    doubts = {name: why for name, why in old.origin.doubts.items() if name != key}
+    doubts = dict(old.origin.doubts)
+    # 1.1 and 1.10 are one person or two, by a type that somebody else's row may have decided.
+    if key in doubts and not source.total(not_whole, "Checking keys"):
+        del doubts[key]
     header = replace(
         old,
         attributes=tuple(attributes),

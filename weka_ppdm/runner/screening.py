@@ -7,7 +7,7 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Source
 from weka_ppdm.privacy.randomness import Randomness
-from weka_ppdm.privacy.repeats import check_repeats
+from weka_ppdm.privacy.repeats import check_key, check_repeats
 from weka_ppdm.privacy.roles.identifiers import Identifier, by_declaration, by_name, identifiers_in
 from weka_ppdm.privacy.roles.proposal import Holders
 from weka_ppdm.privacy.sampling import sampled
@@ -35,9 +35,15 @@ class Screening:
 
     def check_people(self, declared: Mapping[str, Holders] | None = None) -> None:
         """`declared` are further identifiers, which the user named."""
-        found = {name: one.holders for name, one in self.identifiers.items() if one.holders}
-        if holders := {**(declared or {}), **found}:
+        if holders := {**(declared or {}), **self._holders}:
             check_repeats(self.source, self.sample, holders)
+
+    def check_key(self, key: str) -> None:
+        check_key(self.source, self.sample, self._holders, key)
+
+    @property
+    def _holders(self) -> dict[str, Holders]:
+        return {name: one.holders for name, one in self.identifiers.items() if one.holders}
 
     def for_epsilon(self, selecting: bool = False) -> dict[str, Identifier]:
         """The identifiers, found so that no row decides between two private releases.

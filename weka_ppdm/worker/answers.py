@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from weka_ppdm.data.columns import Columns
-from weka_ppdm.data.header import PLAIN_KINDS, Attribute, Header, Kind
+from weka_ppdm.data.header import PLAIN_KINDS, TEXTS, Attribute, Header, Kind
 from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
@@ -29,7 +29,7 @@ from weka_ppdm.runner.pending import Pending
 from weka_ppdm.runner.run import Runner, randomness_for
 from weka_ppdm.runner.scheme import Later, Scheme
 from weka_ppdm.runner.settings import from_text
-from weka_ppdm.support.errors import DataError, Notice, listed, quoted
+from weka_ppdm.support.errors import DataError, Notice, listed, notify, quoted
 from weka_ppdm.worker.messages import Reply, Request
 
 _STATE = "The model's state"
@@ -42,7 +42,7 @@ def answer(request: Request) -> Reply:
     state = _state(request.state) if request.operation == "later" else None
     scheme = from_text(declaration, request.options, state)
     if state is None:
-        _check_strings(scheme, request.table.header)
+        _check_strings(scheme, request)
     if isinstance(scheme, Method):
         if state and scheme.cost and scheme.named_person:
             # WEKA needs every later row back, so none can be capped, and epsilon counts rows.
@@ -52,14 +52,21 @@ def answer(request: Request) -> Reply:
     return _built(scheme.fit(request.table), request.table.header)
 
 
-def _check_strings(scheme: Scheme[Any], header: Header) -> None:
+def _check_strings(scheme: Scheme[Any], request: Request) -> None:
     """Capabilities can let in a key that is a string only by letting in all strings."""
     if scheme.named_person is None or Kind.STRING in scheme.accepts:
         return
+    header = request.table.header
     key = header.find_one(scheme.named_person)
     if others := header.names_at([at for at in header.of_kind(Kind.STRING) if at != key]):
         raise DataError(
             f"Remove {listed(others)} first. WEKA would save their strings beside the model."
+        )
+    if header.attributes[key].kind in TEXTS and request.operation != "header":
+        notify(
+            "A model file that WEKA saves also holds the input's header, which lists every "
+            f"{quoted(header.names[key])}. Do not publish that file. With a numeric key, it lists "
+            "none."
         )
 
 

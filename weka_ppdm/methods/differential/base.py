@@ -32,7 +32,8 @@ def what_epsilon_counts(cost: DifferentialPrivacy) -> str:
     return (
         f"Each person gave at most {counted(cost.max_rows, 'row')}, chosen at random, so people "
         "with more weigh less than in the table, and totals can be too low. Rows without "
-        f"{quoted(cost.unit)} were left out. A person with two keys is promised less."
+        f"{quoted(cost.unit)} were left out. A person who has two keys, or shares one, is "
+        "promised less."
     )
 
 

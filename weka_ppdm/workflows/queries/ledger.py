@@ -121,6 +121,8 @@ class Ledger(LedgerFile):
         plan = query.planned(screened.header)
         if query.person is None:
             Screening.of(rows).check_people()
+        elif (key := plan.cost.unit) is not None:
+            Screening.of(rows).check_key(key)
         cost, guarantee = plan.cost, plan.guarantee()
         statement = self.charge(cost, f"{guarantee.method} on {source}", guarantee.parameters)
         with charged(statement):
