@@ -231,3 +231,22 @@ def test_the_final_count_is_of_people(people, findings, asked, holds):
     counts = RowCounts(LocalSource.of(table_of(frame)))
     assert KAnonymity(quasi=("age",), **asked).holds(counts)
     assert KAnonymity(quasi=("age",), unit="patient", **asked).holds(counts) is holds
+
+
+@pytest.mark.parametrize("method", [ppdm.LocalSuppression, ppdm.Generalisation])
+def test_a_flag_of_some_visits_is_not_copied_to_the_others(method):
+    frame = visits(1, people=100)
+    frame["icu"] = pd.Categorical(np.where(frame.index % 3, None, "yes"))
+    shown, release = released(method, frame, ["sex", "icu"], k=3)
+    ticked = frame.icu.notna().to_numpy()[release.source_rows]
+    assert shown.icu[~ticked].isna().all() and shown.icu[ticked].notna().mean() > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_priority_groups_people_so_that_what_varies_is_spared(seed):
+    frame = visits(seed + 1, people=120)
+    shown = released(ppdm.LocalSuppression, frame, k=4, priority="sex,ward")[0]
+    assert classes(shown, QUASI).patient.nunique().min() >= 4
+    assert shown.groupby("patient").age.nunique(dropna=False).max() == 1
+    assert frame.groupby(["sex", "ward"], observed=True).patient.nunique().min() >= 4
+    assert shown[["sex", "ward"]].notna().all(axis=None)

@@ -100,3 +100,12 @@ def test_a_later_row_becomes_the_fullest_released_row_that_is_true_of_it():
     later = suppression.protect(table_of([[1, 1], [1, 9], [5, 1]]), state=state)
     np.testing.assert_array_equal(later.table.to_numpy(), [[1, 1], [1, NAN], [NAN, NAN]])
     assert later.guarantees[0].model == "none"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_spared_value_that_k_rows_have_is_never_blanked(seed):
+    rows = skewed(2 * seed)
+    rows[:, 0] = rows[:, 0].clip(max=3)
+    after = released(rows, k=5, priority="a")
+    assert (after[:, 0] == rows[:, 0]).all()
+    assert min(Counter(map(str, after)).values()) >= 5

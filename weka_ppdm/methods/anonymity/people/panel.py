@@ -25,6 +25,7 @@ from weka_ppdm.support.errors import DataError, counted, quoted
 Outcome = TypeVar("Outcome")
 
 _GROWTH, _LARGEST_COHORT = 3, 1000
+_CHANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,8 +155,13 @@ def _is_steady(column: Column, people: People) -> bool:
     if people.differing(column).any():
         return False
     known = np.bincount(people.of_row, is_known(column))
-    # What nobody has twice may belong to one visit, and must not be copied to the others.
-    return bool(known.max() > 1 or (people.sizes[known > 0] == 1).all())
+    if ((known == 0) | (known == people.sizes)).all():
+        return True
+    # A value may belong to one visit, as a flag does that is ticked or blank. It is copied to the
+    # person's gaps only if people's values agree more often than chance would have it.
+    holders = np.unique(people.first_known(column)[known > 0], return_counts=True)[1]
+    agreement = np.square(holders / holders.sum()).sum()
+    return bool(agreement ** (known.sum() - holders.sum()) < _CHANCE)
 
 
 def _check_births(table: Table, index: int, key: int, people: People) -> None:

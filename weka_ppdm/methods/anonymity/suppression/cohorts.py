@@ -18,10 +18,19 @@ def blanks_for_people(
     only_k, of_varying = panel.demands[1].only_k, codes[varying]
     firsts = order[np.sort(np.unique(of_row[order], return_index=True)[1])]
     turns = np.argsort(of_row[firsts])[of_row]
-    rows_of = [] if only_k else list(rows_by_key(turns).values())
+    valued = [axis for axis in spared if axis in varying]
+    rows_of = [] if only_k and not valued else list(rows_by_key(turns).values())
+    kinds = _classes(codes, [axis for axis in range(len(codes)) if axis not in valued])
+    can_show = panel.passing(kinds)[kinds]
 
     def are_varied(persons: Sequence[int]) -> bool:
         return panel.passes(np.concatenate([rows_of[person] for person in persons]))
+
+    def show_the_valued(persons: Sequence[int]) -> bool:
+        """Whether their cohort need blank no spared cell that the whole table could show."""
+        rows = np.concatenate([rows_of[person] for person in persons])
+        shown = rows[can_show[rows]]
+        return panel.passes(rows) and bool(panel.passing(kinds[shown], shown)[kinds[shown]].all())
 
     def among(axes: list[int]) -> list[int]:
         return [axes.index(axis) for axis in spared if axis in axes]
@@ -34,9 +43,15 @@ def blanks_for_people(
         return pooled_blanks(of_varying[:, rows], demand, among(varying))
 
     def attempt(size: int) -> tuple[float, Booleans]:
+        tries = [blanked(Demand(size, None if only_k else are_varied))]
+        if steady and tries[0][1][valued].any():
+            tries.append(blanked(Demand(size, show_the_valued)))
+        return min(tries, key=lambda one: one[0])
+
+    def blanked(demand: Demand) -> tuple[float, Booleans]:
+        """`demand` is of a cohort's people."""
         blanks = np.zeros(codes.shape, bool)
         if steady:
-            demand = Demand(size, None if only_k else are_varied)
             found = pooled_blanks(codes[:, firsts][steady], demand, among(steady))
             blanks[steady] = found[:, turns]
         shown = np.where(blanks, BLANK, codes)

@@ -82,25 +82,26 @@ def _annealed_start(codes: Integers, k: int) -> Iterator[Integers]:
 
 
 def _pooled(search: "_Pooling", spared: Sequence[int]) -> Booleans:
-    for patterns in _levels(search, spared):
-        # Pools that fill themselves come first, and then those that borrow least.
-        for allowance in _ALLOWANCES:
-            for pattern in patterns:
-                search.pool(pattern, allowance)
-    search.pool_the_rest()
+    """A spared attribute joins only when blanking all the less valued has been tried."""
+    free = [axis for axis in range(len(search.codes)) if axis not in spared]
+    for forced in [[], *([axis] for axis in reversed(spared))]:
+        for patterns in _levels(search, forced, free):
+            # Pools that fill themselves come first, and then those that borrow least.
+            for allowance in _ALLOWANCES:
+                for pattern in patterns:
+                    search.pool(pattern, allowance)
+        free += forced
+        search.pool_the_rest(frozenset(free))
     return np.asarray(search.codes != np.array(search.looks).T)
 
 
-def _levels(search: "_Pooling", spared: Sequence[int]) -> Iterator[list[Pattern]]:
-    """Ever more blanks. A spared attribute joins only when all the less valued have been tried."""
-    free = [axis for axis in range(len(search.codes)) if axis not in spared]
-    for forced in [[], *([axis] for axis in reversed(spared))]:
-        patterns = {frozenset(forced)}
-        while patterns and search.waiting.any():
-            best = sorted(patterns, key=lambda one: (search.pool_count(one), sorted(one)))
-            yield (best := best[:_MOST_PATTERNS])[::-1]
-            patterns = {one | {axis} for one in best for axis in free if axis not in one}
-        free += forced
+def _levels(search: "_Pooling", forced: list[int], free: list[int]) -> Iterator[list[Pattern]]:
+    """Ever more blanks."""
+    patterns = {frozenset(forced)}
+    while patterns and search.waiting.any():
+        best = sorted(patterns, key=lambda one: (search.pool_count(one), sorted(one)))
+        yield (best := best[:_MOST_PATTERNS])[::-1]
+        patterns = {one | {axis} for one in best for axis in free if axis not in one}
 
 
 def numbered(codes: Integers, pattern: Pattern) -> Integers:
@@ -137,6 +138,27 @@ class _Pooling:
 
     def pool(self, pattern: Pattern, allowance: float) -> None:
         """A pool may borrow `allowance` blanks for each waiting row, which one more would cost."""
+        for rows in self._needy_pools(pattern):
+            self._settle(rows, pattern, allowance * self.waiting[rows].sum())
+
+    def pool_the_rest(self, pattern: Pattern) -> None:
+        """With as many other rows as that takes, wherever a whole pool would do. No blank so far
+        may be outside the pattern."""
+        for rows in self._needy_pools(pattern):
+            if not self.demand.is_met(rows.tolist()):
+                continue
+            self._settle(rows, pattern, np.inf)
+            while count := int(self.waiting[rows].sum()):
+                near = {self.looks[row] for row in rows[~self.waiting[rows]]}
+                inside = [look for look in self.classes if look in near]
+                # An eighth at a time, since a demanding t may take most of the classes.
+                inside.sort(key=lambda look: len(self.classes[look]))
+                for look in inside[: 1 + count // (8 * self.demand.k)]:
+                    self.waiting[self.classes.pop(look)] = True
+                self._settle(rows, pattern, np.inf)
+
+    def _needy_pools(self, pattern: Pattern) -> Iterator[Integers]:
+        """Each set of k or more rows that agree outside the pattern, and of which some wait."""
         if not self.waiting.any():
             return
         numbers = numbered(self.codes, pattern)
@@ -145,20 +167,7 @@ class _Pooling:
         _, starts, sizes = np.unique(numbers[near], return_index=True, return_counts=True)
         large = sizes >= self.demand.k
         for start, size in zip(starts[large], sizes[large], strict=True):
-            rows = near[start : start + size]
-            self._settle(rows, pattern, allowance * self.waiting[rows].sum())
-
-    def pool_the_rest(self) -> None:
-        """Wholly blank, with as many other rows as that takes. The whole table always does."""
-        rows, pattern = np.arange(len(self.looks)), frozenset(range(len(self.codes)))
-        while self.waiting.any():
-            self._settle(rows, pattern, np.inf)
-            if not self.waiting.any() or not self.classes:
-                break
-            # An eighth at a time, since a demanding t may take most of the classes.
-            smallest = sorted(self.classes, key=lambda look: len(self.classes[look]))
-            for look in smallest[: 1 + int(self.waiting.sum()) // (8 * self.demand.k)]:
-                self.waiting[self.classes.pop(look)] = True
+            yield near[start : start + size]
 
     def _settle(self, rows: Integers, pattern: Pattern, budget: float) -> None:
         """Make a class of the waiting ones among `rows`, which agree outside the pattern."""
