@@ -38,7 +38,7 @@ def test_the_first_screen_counts_people_and_finds_stays_exact(owner):
     assert said.startswith("Every person looks like at least 4 others on 3 attributes.")
     assert "The time from admitted to discharged is exact in every row." in said
     assert "Replaced by pseudonyms, by which rows can be joined: patient_id." in said
-    assert said.count("generalise recoded") == 1 and "no attribute" not in said
+    assert said.count("generalise chose how coarse") == 1 and "no attribute" not in said
     assert "Pass" in text(owner, "record") and "Fail" not in text(owner, "record")
 
 

@@ -140,3 +140,43 @@ def test_what_was_not_measured_has_its_reason(iris):
 def test_rounding_never_turns_some_into_none():
     assert [percent(x) for x in (0, 1e-6, 0.99999, 1)] == ["0.0%", "<0.1%", ">99.9%", "100.0%"]
     assert [decimal(x) for x in (0, 1e-6, -1e-6)] == ["0.000", "<0.001", "0.000"]
+
+
+@pytest.fixture(scope="module")
+def by_person(iris):
+    """Three rows for each of 50 people."""
+    frame = iris.to_pandas().drop(columns="class")
+    frame.insert(0, "who", frame.index // 3 + 0.0)
+    return ppdm.Table.from_pandas(frame)
+
+
+def test_an_epsilon_is_claimed_for_its_own_unit(iris, by_person):
+    people = {"epsilon": 1, "bounds": (0, 8), "person": "who", "max_rows": 3}
+    said = verdict(by_person, ppdm.DPSynthetic(**people).protect(by_person))
+    assert said.startswith("What the release can tell about any one person is limited")
+    assert "one row" not in said
+    said = verdict(by_person, ppdm.LocalDPNoise(**people).protect(by_person))
+    assert "any one person is limited, with epsilon = 1. How many rows each has is not" in said
+    rows = ppdm.DPSynthetic(epsilon=1, bounds=(0, 8)).protect(iris)
+    earlier = ppdm.Microaggregation(k=5, person="who").protect(by_person).guarantees
+    said = verdict(iris, rows, guarantees=[*earlier, *rows.guarantees])
+    assert said.startswith("What the release can tell about any one row is limited")
+    assert "The promise is for one row" in said
+
+
+def test_rows_that_were_counted_are_not_called_people(by_person):
+    release = ppdm.Microaggregation(k=5, person="who").protect(by_person)
+    counted = audit(release.table, SIZES)
+    said = verdict(by_person, release, audit=counted)
+    assert said.startswith("One row at a time, every person looks like at least 4 others")
+    assert f"leaves at least {counted.k} rows" in said and "picks the right row" in said
+
+
+def test_people_are_called_alike_only_if_all_their_rows_together_are(by_person):
+    release = ppdm.Microaggregation(k=5, person="who").protect(by_person)
+    shown = release.table.to_pandas().assign(who=release.source_rows // 3 + 0.0)
+    apart = audit(ppdm.Table.from_pandas(shown), SIZES, person="who")
+    said = verdict(by_person, release, audit=apart)
+    assert said.startswith("One row at a time, every person") and "people are unique" in said
+    alike = audit(ppdm.Table.from_pandas(shown.assign(who=shown.index + 0.0)), SIZES, person="who")
+    assert verdict(by_person, release, audit=alike).startswith("Every person looks like")

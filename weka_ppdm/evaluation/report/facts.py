@@ -26,6 +26,10 @@ AnyModel = TypeVar("AnyModel", bound=PrivacyModel)
 _CLOSE_ASSOCIATION = 0.9
 
 
+def plural(unit: str) -> str:
+    return "people" if unit == "person" else f"{unit}s"
+
+
 @dataclass(frozen=True)
 class Facts:
     guarantees: Sequence[Guarantee]
@@ -66,8 +70,17 @@ class Facts:
         return "person" if any(keys) else "row"
 
     @property
-    def units(self) -> str:
-        return "people" if self.unit == "person" else f"{self.unit}s"
+    def counted_unit(self) -> str:
+        """What the figures count. An audit without the key has counted rows."""
+        return "row" if self.audit and not self.audit.people else self.unit
+
+    @property
+    def counted_units(self) -> str:
+        return plural(self.counted_unit)
+
+    def unit_of(self, model: KAnonymity | DifferentialPrivacy) -> str:
+        """A promise is for its own unit, whatever another step or the audit counts."""
+        return self.unit if model.unit else "row"
 
     @property
     def counts_groups(self) -> bool:

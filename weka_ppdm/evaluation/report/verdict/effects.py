@@ -15,7 +15,7 @@ from weka_ppdm.data.models import (
 )
 from weka_ppdm.evaluation.figures import BrokenOrder, DateInterval, Location, Tabulation
 from weka_ppdm.evaluation.location.units import area, length
-from weka_ppdm.evaluation.report.facts import Facts
+from weka_ppdm.evaluation.report.facts import Facts, plural
 from weka_ppdm.evaluation.report.page import name, names, number, percent, points
 from weka_ppdm.evaluation.report.record import Analysed
 from weka_ppdm.evaluation.report.verdict.finding import Finding, caution, compared, say
@@ -39,7 +39,7 @@ def done(facts: Facts) -> Iterator[Finding]:
     if facts.shifted:
         yield say("Shifted by a secret offset for each person: {}.", names(facts.shifted))
     for one in _merged(facts) if facts.record else facts.guarantees:
-        yield _step(one, facts.units)
+        yield _step(one, facts)
     for table in facts.record.tables if facts.record else ():
         if not facts.evaluation.why_unpaired and (lost := table.rows[0] - table.rows[1]) > 0:
             sentence = "{} has <b>{} fewer</b> than its input."
@@ -62,12 +62,12 @@ def _merged(facts: Facts) -> list[Guarantee]:
     return [one for one in steps.values() if one.protected]
 
 
-def _step(guarantee: Guarantee, units: str) -> Finding:
+def _step(guarantee: Guarantee, facts: Facts) -> Finding:
     method, covered = name(guarantee.method), names(guarantee.protected)
     match guarantee.privacy_model:
         case KAnonymity(k=k, unit=str()):
             sentence = "{} put the rows in groups of at least {:,} {} that are alike in {}."
-            return say(sentence, method, k, units, covered)
+            return say(sentence, method, k, plural(facts.unit), covered)
         case KAnonymity(k=k):
             sentence = "{} put the rows in groups of at least {:,} that are alike in {}."
             return say(sentence, method, k, covered)
@@ -77,12 +77,12 @@ def _step(guarantee: Guarantee, units: str) -> Finding:
                 "This is weaker than k-anonymity: a row can still be the only one of its kind."
             )
             return say(sentence, method, k, covered)
-        case DifferentialPrivacy(epsilon=epsilon, unit=unit):
+        case DifferentialPrivacy(epsilon=epsilon) as noise:
             sentence = (
                 "{} used random noise to limit what any one {} can change in {}. This is "
                 "differential privacy, with epsilon = {:g}. A smaller epsilon promises more."
             )
-            return say(sentence, method, "person" if unit else "row", covered, epsilon)
+            return say(sentence, method, facts.unit_of(noise), covered, epsilon)
         case TrajectoryAnonymity(k=k):
             sentence = (
                 "{} gave the users pseudonyms, put the times in bins, and replaced each position "
@@ -97,7 +97,7 @@ def _step(guarantee: Guarantee, units: str) -> Finding:
             )
             return say(sentence, method, covered, epsilon, length)
         case Coarsened() if guarantee.method != "plan":
-            return say("{} recoded {} to coarser values.", method, covered)
+            return say("{} chose how coarse to make {}.", method, covered)
         case Coarsened():
             return say("Made coarser by the plan: {}.", covered)
         case Heuristic():

@@ -34,7 +34,7 @@ def focus(facts: Facts) -> Markup | None:
         said = Markup("Being singled out by {}.").format(names(quasi))
         if count and count.k > 1:
             chances = percent(count.highest_risk), percent(count.mean_risk)
-            said += _CHANCE.format(facts.unit, *chances)
+            said += _CHANCE.format(facts.counted_unit, *chances)
         if rest := [one for one in facts.released if one not in quasi]:
             said += _BEYOND.format(names(rest, 4, "or"))
         return said

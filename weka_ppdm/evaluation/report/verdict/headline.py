@@ -7,6 +7,7 @@ from weka_ppdm.data.models import (
     Heuristic,
     KAnonymity,
     KMatching,
+    Neighbours,
     TrajectoryAnonymity,
 )
 from weka_ppdm.evaluation.report.facts import Facts
@@ -35,8 +36,10 @@ def headline(facts: Facts) -> tuple[Finding, str]:
         subject = counted(len(one.protected), "attribute") if but else "the release"
         if epsilon > LARGE_EPSILON:
             but += "That epsilon is large, so the limit is weak."
+        if noise.unit and noise.neighbours is Neighbours.REPLACE_ONE:
+            but = f"How many rows each has is not hidden. {but}"
         sentence = "What {} can tell about any one {} is limited, with epsilon&nbsp;=&nbsp;{:g}."
-        return say(sentence, subject, facts.unit, epsilon, tone=caution(bool(but))), but
+        return say(sentence, subject, facts.unit_of(noise), epsilon, tone=caution(bool(but))), but
     for one, users in facts.promising(TrajectoryAnonymity):
         but = _not_covered(facts, one)
         if facts.trajectories is None:
@@ -50,12 +53,15 @@ def headline(facts: Facts) -> tuple[Finding, str]:
         but = _not_covered(facts, *(one for one, _ in held))
         if exposes := facts.audit is not None and bool(facts.audit.disclosed):
             but += "At least one group gives its sensitive value away."
-        others = counted(min(model.k for _, model in held) - 1, "other")
+        k, people = min(model.k for _, model in held), facts.audit and facts.audit.people
+        others = counted(k - 1, "other")
         sentence = "Every {} looks like at least {} on {}."
-        if facts.unit == "household":
+        if (unit := facts.unit_of(held[0][1])) == "household":
             sentence = "Every {}'s members each look like people of at least {} on {}."
+        elif unit == "person" and not (people and people.joined_k >= k):
+            sentence = "One row at a time, every {} looks like at least {} on {}."
         covered = counted(len({name for one, _ in held for name in one.protected}), "attribute")
-        return say(sentence, facts.unit, others, covered, tone=caution(exposes)), but
+        return say(sentence, unit, others, covered, tone=caution(exposes)), but
     for one, loose in facts.promising(KMatching):
         but = "This is weaker than k-anonymity: a row can still be the only one of its kind. "
         sentence = "Every row matches at least {} on {}, if a blank matches any value."

@@ -45,7 +45,7 @@ def _groups(facts: Facts) -> Iterator[Finding]:
             sentence = (
                 "Looking a person up by {} alone leaves at least <b>{:,} {}</b> to choose from."
             )
-            yield say(sentence, names(count.quasi), count.k, facts.units)
+            yield say(sentence, names(count.quasi), count.k, facts.counted_units)
         else:
             sentence = "The values of {} single out <b>{}</b> of the release."
             rows = counted(count.unique_rows, "row")
@@ -57,10 +57,11 @@ def _groups(facts: Facts) -> Iterator[Finding]:
         ):
             if unique:
                 sentence = (
-                    "<b>{:,}</b> of {:,} people are unique to someone who can join their rows, and "
-                    "also knows {}."
+                    "<b>{:,}</b> of {:,} people{} are unique to someone who can join their rows, "
+                    "and also knows {}."
                 )
-                yield say(sentence, unique, people.count, known, tone="caution")
+                where = " in the joined tables" * facts.is_linked
+                yield say(sentence, unique, people.count, where, known, tone="caution")
                 break
     if audit and audit.l is not None:
         if audit.l > 1:
@@ -154,12 +155,14 @@ def _limits(facts: Facts) -> Iterator[Finding]:
     if facts.guarantees and all(one.order_kept for one in facts.guarantees):
         sentence = "The rows kept their order: whoever knows a person's place knows their row."
         yield say(sentence, tone="caution")
-    if facts.unit == "row" and facts.promises(KAnonymity, DifferentialPrivacy):
+    units = [model.unit for _, model in facts.promising(KAnonymity)]
+    units += [noise.unit for _, noise in facts.promising(DifferentialPrivacy)]
+    if None in units:
         yield say(
             "The promise is for one row in this one release. It is weaker for a person with "
             "several rows, and with each further release about the same people."
         )
-    elif facts.promises(KAnonymity, DifferentialPrivacy):
+    elif units:
         yield say("Other releases about the same people can weaken the promise.")
 
 
