@@ -119,7 +119,7 @@ class Admission(Generic[Running]):
         scheme.check_sample(screening.sample.keep(admitted))
         if _counts_people(scheme, header):
             screening.check_people()
-        elif scheme.cost and key is not None:
+        elif scheme.is_formal and scheme.named_person is not None and key is not None:
             screening.check_key(key)
         source = read_apart(source) if scheme.cost else source
         doubted = source.header.find(header.names_at(scheme.doubted(header)))

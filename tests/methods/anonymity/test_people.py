@@ -210,6 +210,21 @@ def test_the_members_of_households_may_differ_in_birth():
     assert shown.groupby("patient").birth_year.nunique().max() > 1
 
 
+def test_couples_of_one_decade_are_no_mistake():
+    homes = np.arange(60) // 2
+    decades = np.where((homes % 2 == 0) ^ (np.arange(60) == 7), "1950s", "1960s")
+    table = ppdm.Table.from_pandas(pd.DataFrame({"home": homes, "born": decades}))
+    assert len(ppdm.LocalSuppression(quasi="born", person="home").protect(table).table) == 60
+
+
+def test_a_visits_key_does_not_pass_for_a_persons():
+    rows = np.arange(120)
+    keys = {"visit_id": [f"V{x:04}" for x in rows], "patient_id": [f"P{x:04}" for x in rows // 3]}
+    table = ppdm.Table.from_pandas(pd.DataFrame(keys | {"age": 20 + rows // 3}))
+    with pytest.raises(ppdm.DataError, match="Set person to 'patient_id'"):
+        ppdm.Mondrian(quasi="age", person="visit_id").protect(table)
+
+
 def test_blanks_that_match_anything_cannot_count_people():
     with pytest.raises(UsageError, match="people cannot be counted"):
         released(ppdm.LocalSuppression, visits(0), k=3, blanks="any")

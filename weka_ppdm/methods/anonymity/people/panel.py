@@ -167,6 +167,9 @@ def _is_steady(column: Column, people: People) -> bool:
 def _check_births(table: Table, index: int, key: int, people: People) -> None:
     """The members of most households differ in it. If only a few units do, they are mistakes."""
     column, names = table.columns[index], table.header.names
+    # Couples are often born in one band of years, which is all that a label shows.
+    if Topic.HOUSEHOLD in topics_of(names[key]) or table.header.attributes[index].labels:
+        return
     differing = people.differing(column)
     repeated = np.sum(np.bincount(people.of_row, is_known(column)) > 1)
     if not (count := int(differing.sum())) or (count > 2 and 2 * count > repeated):
