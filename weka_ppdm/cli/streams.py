@@ -1,11 +1,15 @@
 """Standard output and error that a job can outlive: closed, full, or piped to `head`."""
 
+import errno
 import io
 import os
 import sys
 from typing import Any
 
 from weka_ppdm.support.errors import FileError
+
+_ON_WINDOWS = sys.platform == "win32"
+_READER_LEFT = {errno.EPIPE, errno.EINVAL} if _ON_WINDOWS else {errno.EPIPE}
 
 
 class _Forgiving(io.RawIOBase):
@@ -41,7 +45,7 @@ class Streams:
         """A reader may leave early, but results that were lost to a full disk are a failure."""
         sys.stdout.flush()
         failure = self._results and self._results.failure
-        if failure and not isinstance(failure, BrokenPipeError):
+        if failure and failure.errno not in _READER_LEFT:
             raise FileError(f"Cannot write to standard output: {failure.strerror}.")
 
     @staticmethod
@@ -51,8 +55,11 @@ class Streams:
             stream.reconfigure(errors="backslashreplace")
             return None
         raw = _Forgiving(os.dup(stream.fileno()))
+        # Windows would choose a code page that lacks most of the world's letters.
+        unchosen = _ON_WINDOWS and not os.environ.get("PYTHONIOENCODING")
+        encoding = "utf-8" if unchosen else stream.encoding
         text = io.TextIOWrapper(
-            io.BufferedWriter(raw), stream.encoding, "backslashreplace", line_buffering=True
+            io.BufferedWriter(raw), encoding, "backslashreplace", line_buffering=True
         )
         setattr(sys, name, text)
         return raw

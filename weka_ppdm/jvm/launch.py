@@ -38,12 +38,14 @@ def java(
     program, home = runtime.java_program(), package.weka_home()
     with naming_failures("make WEKA's folder", home):
         home.mkdir(parents=True, exist_ok=True)
+    # In a file or a pipe, Java would write "?" for each letter that the system's code page lacks.
+    redirected = ["stdout"] if "stdout" in streams or not os.isatty(1) else []
     with tempfile.TemporaryDirectory(prefix="weka-ppdm-") as private:
         command = [
             str(program),
             *runtime.COMMON_OPTIONS,
             f"-Djava.io.tmpdir={private}",
-            *(f"-D{name}.encoding=UTF-8" for name in ("file", "stderr")),
+            *(f"-D{name}.encoding=UTF-8" for name in ("file", "stderr", *redirected)),
             *("-cp", os.pathsep.join(str(path) for path in (jar, weka_jar()) if path)),
             *arguments,
         ]

@@ -17,6 +17,7 @@ from fractions import Fraction
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 from weka_ppdm.data.models import DifferentialPrivacy, Neighbours
 from weka_ppdm.privacy.budget import as_typed
@@ -203,8 +204,9 @@ class LedgerFile:
                     f"There is no ledger at {self._name}. Check the name, or start a new budget "
                     "with query --ledger FILE --budget EPSILON (Ledger.create in Python)."
                 )
-        # mode=rw never creates a file.
-        address = f"{self._path.as_uri()}?mode=rw"
+        # mode=rw never creates a file. Path.as_uri would make a network share's server the
+        # address's host, which SQLite refuses.
+        address = f"file:{quote(bytes(self._path), safe='')}?mode=rw"
         try:
             with closing(
                 sqlite3.connect(address, SECONDS_TO_WAIT, isolation_level=None, uri=True)

@@ -1,8 +1,10 @@
 """Files are written whole or not at all, and a failure names the file."""
 
+import getpass
 import hashlib
 import os
 import secrets
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +16,9 @@ from typing import BinaryIO
 from weka_ppdm.support.errors import FileError, PPDMError, UsageError
 from weka_ppdm.support.readers import EVERYONE, OWNER, Readers
 
+if sys.platform == "win32":
+    from weka_ppdm.support import windows
+
 PathLike = str | os.PathLike[str]
 
 
@@ -24,7 +29,17 @@ def naming_failures(action: str, path: PathLike) -> Iterator[None]:
     except PPDMError:
         raise
     except OSError as error:
+        if isinstance(error, PermissionError):
+            _check_not_held_open(action, path)
         raise FileError(f"Cannot {action} {path}: {error.strerror or error}.") from error
+
+
+def _check_not_held_open(action: str, path: PathLike) -> None:
+    if sys.platform == "win32" and windows.is_held_open(Path(path)):
+        raise FileError(
+            f"Cannot {action} {path}: another program, such as Excel, has it open. Close it there, "
+            "and try again."
+        )
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -44,6 +59,14 @@ def readers_of(*paths: PathLike) -> Readers:
         return Readers.of(*paths)
     except OSError:
         return OWNER
+
+
+def how_to_close(path: PathLike) -> str:
+    """The command that leaves a file to its owner alone."""
+    if sys.platform == "win32":
+        user = getpass.getuser()
+        return f'icacls "{path}" /reset, and then icacls "{path}" /inheritance:r /grant "{user}:F"'
+    return "chmod 600"
 
 
 def name_as_text(path: PathLike) -> str:
@@ -70,6 +93,7 @@ def check_writable(path: PathLike, *, force: bool, inputs: Iterable[PathLike] = 
             raise FileError(f"Cannot write {path}: it is a folder or a device. Name a file.")
         if path.exists() and not force:
             raise FileError(f"{path} exists. Replace it with --force (force=True in Python).")
+        _check_not_held_open("write", path)
         check_folder(Path(os.path.realpath(path)).parent)
 
 
@@ -101,10 +125,8 @@ def whole_file(
         if target.exists() and not secret:
             # Replacing a file must not open it to more readers than it had.
             mode, readers = target.stat().st_mode & 0o777, readers & Readers.of(target)
-        first = readers.at_first(mode)
         try:
-            with open(draft, "xb", opener=lambda name, how: os.open(name, how, first)) as stream:
-                readers.admit(draft, mode)
+            with open(draft, "xb", opener=lambda *_: readers.make_file(draft, mode)) as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())

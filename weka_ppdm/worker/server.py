@@ -49,6 +49,8 @@ def read_request(reader: wire.Reader, last_state: bytes = b"") -> Request:
 def serve(requests_descriptor: int, replies_descriptor: int) -> NoReturn:
     # Ctrl-C in a terminal is the JVM's to handle. If it ends, so do we.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Java reads our last words as UTF-8, whatever the system's code page.
+    sys.stderr = os.fdopen(2, "w", 1, "utf-8", "backslashreplace", closefd=False)
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests_descriptor, requests), daemon=True).start()
     replies = os.fdopen(replies_descriptor, "wb")

@@ -2,7 +2,6 @@
 
 import base64
 import hmac
-import os
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -33,8 +32,9 @@ class PlanKey:
             secret = b""
         if len(secret) != _KEY_BYTES:
             raise DataError(f"The key {path} is damaged. Put its backup in its place.")
-        if os.name == "posix" and files.readers_of(path) != OWNER:
-            raise FileError(f"Others can read the key {path}. Close it with chmod 600.")
+        if files.readers_of(path) != OWNER:
+            command = files.how_to_close(path)
+            raise FileError(f"Others can read the key {path}. Close it with {command}.")
         return cls(secret)
 
     def to_bytes(self) -> bytes:
