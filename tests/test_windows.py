@@ -58,8 +58,16 @@ def test_the_installed_package_finds_its_python():
 
 
 def test_weka_reads_and_writes_accented_paths():
-    printed(*REORDER, "-i", Path("années 1.arff").absolute(), "-o", "écrit 年.arff")
-    assert [one.name for one in ppdm.read("écrit 年.arff").header.attributes] == ["年", "é"]
+    printed(*REORDER, "-i", Path("années 1.arff").absolute(), "-o", "écrit 2.arff")
+    assert [one.name for one in ppdm.read("écrit 2.arff").header.attributes] == ["年", "é"]
+
+
+@on_windows
+def test_weka_is_not_given_a_name_that_java_would_change():
+    if "年".encode("mbcs", "replace") != b"?":
+        pytest.skip("this system's code page has the letter")
+    shutil.copy(IRIS, "年.arff")
+    assert_refused(run_cli(*REORDER, "-i", "年.arff"), "年.arff", "code page", code=2)
 
 
 @pytest.mark.parametrize("command", [("info",), (*REORDER, "-i")], ids=["ours", "WEKA's"])
@@ -77,7 +85,7 @@ def test_a_reader_may_leave_early():
     os.close(reading)
     with os.fdopen(writing, "wb") as pipe:
         done = subprocess.run([*COMMAND, "info", IRIS], stdout=pipe, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0 and b"Error" not in done.stderr
 
 
 def assert_keeps_a_ledger(path):

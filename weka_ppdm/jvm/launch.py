@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from weka_ppdm.jvm import package, runtime
-from weka_ppdm.support.errors import PPDMError, UsageError, notify, printable
+from weka_ppdm.support.errors import PPDMError, UsageError, notify, printable, quoted
 from weka_ppdm.support.files import naming_failures
 
 SAMPLE_FLOW = Path(__file__).with_name("sample-flow.kf")
@@ -49,6 +49,7 @@ def java(
             *("-cp", os.pathsep.join(str(path) for path in (jar, weka_jar()) if path)),
             *arguments,
         ]
+        _check_code_page(command[1:])
         with naming_failures("start", program):
             process = subprocess.Popen(
                 command,
@@ -64,6 +65,20 @@ def java(
             finally:
                 process.terminate()
                 process.wait()
+
+
+def _check_code_page(arguments: Sequence[str]) -> None:
+    """Java on Windows turns other letters into "?", and then opens any file that matches."""
+    if sys.platform == "win32":
+        try:
+            for argument in arguments:
+                argument.encode("mbcs")
+        except UnicodeEncodeError as error:
+            raise UsageError(
+                f"Java cannot be given {printable(error.object)}: your system's code page lacks "
+                f"{quoted(error.object[error.start])}. Rename it, or turn on UTF-8 in Windows's "
+                "settings for the system locale."
+            ) from error
 
 
 def with_our_methods(arguments: Sequence[str]) -> AbstractContextManager[subprocess.Popen[str]]:
