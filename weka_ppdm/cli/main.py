@@ -105,7 +105,8 @@ def _run() -> int:
         return 2 if isinstance(error, UsageError) else 1
     except UnicodeEncodeError as error:  # the system passes on names and flags that are no text
         around = error.object[max(error.start - 15, 0) : error.end + 15]
-        console.error(f"{quoted(around)} is not valid UTF-8. Rename the file, or retype the flag.")
+        typed = next((one for one in sys.argv[1:] if error.object[error.start] in one), around)
+        console.error(f"{quoted(typed)} is not valid UTF-8. Rename the file, or retype the flag.")
         return 1
     except MemoryError:
         console.error("There is not enough memory for this table. Use fewer rows or attributes.")
