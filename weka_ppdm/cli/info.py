@@ -11,7 +11,7 @@ from weka_ppdm.cli import console, flags
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.option_text import number_text, text_for
 from weka_ppdm.data.parts import Parts
-from weka_ppdm.support.errors import DataError, FileError, counted, listed, printable, quoted
+from weka_ppdm.support.errors import PPDMError, UsageError, counted, listed, printable, quoted
 from weka_ppdm.workflows.batches.inputs import find_inputs
 from weka_ppdm.workflows.info import Contents, summary_of
 from weka_ppdm.workflows.reading import Reading
@@ -33,9 +33,9 @@ def info(
     for one in find_inputs(files):
         try:
             parts = reading.parts(one.path)
-        except (DataError, FileError) as error:
+        except PPDMError as error:
             console.error(str(error))
-            code = 1
+            code = max(code, 2 if isinstance(error, UsageError) else 1)
             continue
         print(gap, end="")
         _show(one.path, parts, None if show_all else MOST_ATTRIBUTES_SHOWN)
@@ -66,7 +66,12 @@ def _show(path: Path, parts: Parts, limit: int | None) -> None:
         ]
         for index, one in islice(enumerate(contents), limit)
     ]
-    console.print_table([["#", "attribute", "type", "missing", "values"], *rows])
+    titles = ["#", "attribute", "type", "missing", "values"]
+    if parts.header.descriptions:
+        titles.insert(2, "label")
+        for row, one in zip(rows, contents, strict=False):
+            row.insert(2, one.attribute.description)
+    console.print_table([titles, *rows])
     if len(rows) < len(contents):
         print(f"... and {len(contents) - len(rows):,} more, which --all lists.")
     for guarantee in parts.guarantees:

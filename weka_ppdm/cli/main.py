@@ -25,7 +25,7 @@ SUMMARIES = {
     "query": "Answer a question with differential privacy.",
     "estimate": "Estimate true counts and means from a noisy release.",
     "tree": "Learn one decision tree from several owners' rows.",
-    "convert": "Convert between ARFF, CSV, TSV, XRFF, Parquet and xlsx.",
+    "convert": "Convert between ARFF, CSV, Excel, Parquet, SPSS, Stata and more.",
     "info": "Show a file's attributes and Guarantees.",
     "weka": "Use the methods inside WEKA.",
 }

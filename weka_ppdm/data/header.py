@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -41,6 +41,8 @@ class Attribute:
     date_pattern: str | None = None
     nested: "Header | None" = None
     weight: float = 1.0
+    # What SPSS, Stata and SAS call the variable's label.
+    description: str = field(default="", compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if (label := _first_repeat(self.labels)) is not None:
@@ -60,11 +62,11 @@ class Attribute:
             "date_pattern": self.date_pattern,
             "nested": self.nested.to_dict() if self.nested else None,
             "weight": self.weight,
-        }
+        } | ({"description": self.description} if self.description else {})
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Attribute":
-        match cls("").to_dict() | stored:
+        match cls("").to_dict() | {"description": ""} | stored:
             case {
                 "name": str(name),
                 "kind": str(kind),
@@ -73,13 +75,13 @@ class Attribute:
                 "date_pattern": str() | None as pattern,
                 "nested": dict() | None as inner,
                 "weight": int() | float() as weight,
+                "description": str(description),
             } if all(isinstance(label, str) for label in labels) and (
                 inner is None or kind == Kind.RELATIONAL
             ):
                 nested = None if inner is None else Header.from_dict(inner)
-                return cls(
-                    name, Kind(kind), tuple(labels), inferred, pattern, nested, float(weight)
-                )
+                details = inferred, pattern, nested, float(weight), description
+                return cls(name, Kind(kind), tuple(labels), *details)
         raise ValueError("not an attribute")
 
 
@@ -93,6 +95,8 @@ class Header:
     # Whether the user chose the class. Otherwise a last attribute is only guessed to be it.
     class_named: bool = field(default=False, compare=False)
     origin: Origin = field(default=Origin(), compare=False, repr=False)
+    # By name, so that an attribute which a method makes anew keeps its description.
+    descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if (name := _first_repeat(self.names)) is not None:
@@ -100,6 +104,16 @@ class Header:
         if self.class_index == _LAST_IF_NOMINAL:
             nominal = bool(self.attributes) and self.attributes[-1].kind is Kind.NOMINAL
             object.__setattr__(self, "class_index", len(self.attributes) - 1 if nominal else None)
+        own = {one.name: one.description for one in self.attributes if one.description}
+        if known := {**self.descriptions, **own}:
+            attributes = tuple(
+                replace(one, description=known[one.name])
+                if one.name in known and not one.description
+                else one
+                for one in self.attributes
+            )
+            object.__setattr__(self, "attributes", attributes)
+            object.__setattr__(self, "descriptions", known)
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -35,6 +35,7 @@ def conform(table: Table, header: Header) -> Table:
 def conformed(parts: Parts, header: Header) -> Iterator[Table]:
     """The same rows under `header`. Attributes and labels are matched by name."""
     own = parts.header
+    header = replace(header, descriptions={**own.descriptions, **header.descriptions})
     if absent := [name for name in header.names if name not in own.positions]:
         raise DataError(f"The header has {listed(absent)}, but the rows do not. Add or rename it.")
     if extra := [name for name in own.names if name not in header.positions]:

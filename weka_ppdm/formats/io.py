@@ -27,10 +27,13 @@ from weka_ppdm.formats.headers import conformed
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.parquet import read_parquet, write_parquet
 from weka_ppdm.formats.sheets.losses import SheetLosses
+from weka_ppdm.formats.statistical import programs
+from weka_ppdm.formats.statistical.reader import read_variables
+from weka_ppdm.formats.statistical.writer import write_variables
 from weka_ppdm.formats.xrff.reader import read_xrff
 from weka_ppdm.formats.xrff.writer import write_xrff
 from weka_ppdm.support import files
-from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
+from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 from weka_ppdm.support.files import PathLike
 
 _GZIP = ".gz"
@@ -45,13 +48,17 @@ _Writer = Callable[[Parts, BinaryIO, str], None]
 class _Format:
     name: str
     read: _Reader
-    write: _Writer
+    write: _Writer | None = None
     # A format with no place for Guarantees gets them in a file beside it.
     holds_guarantees: bool = False
     # A text format may be packed with gzip.
     text: bool = False
     # A sheet is a grid of plain values, whose types are inferred.
     sheet: bool = False
+    # It has a place for the attributes' descriptions.
+    described: bool = False
+    # It has no place for weights, sparse rows, nested rows or unused labels. Nor has any sheet.
+    flat: bool = False
     # Takes the place of `write` where a spreadsheet would run text as a formula.
     write_guarded: _Writer | None = None
 
@@ -71,15 +78,33 @@ def _separated(name: str, separator: str) -> _Format:
     )
 
 
+def _statistical(program: programs.Program) -> _Format:
+    writer = None
+    if isinstance(program, programs.WrittenProgram):
+        writer = partial(write_variables, program=program)
+    reader = partial(read_variables, program=program)
+    return _Format(program.name, reader, writer, described=True, flat=True)
+
+
 _FORMATS = {
     ".arff": _Format("ARFF", read_arff, write_arff, holds_guarantees=True, text=True),
     ".xrff": _Format("XRFF", read_xrff, write_xrff, text=True),
     ".csv": _separated("CSV", ","),
     ".tsv": _separated("TSV", "\t"),
     ".xlsx": _Format("xlsx", sheets.read_xlsx, sheets.write_xlsx, sheet=True),
-    ".parquet": _Format("Parquet", read_parquet, write_parquet, holds_guarantees=True),
+    ".parquet": _Format(
+        "Parquet", read_parquet, write_parquet, holds_guarantees=True, described=True
+    ),
+    ".sav": _statistical(programs.SPSS),
+    ".dta": _statistical(programs.STATA),
+    ".sas7bdat": _statistical(programs.SAS),
+    ".xpt": _statistical(programs.SAS_TRANSPORT),
+    ".xls": _Format("xls", sheets.read_xls_or_ods, sheet=True),
+    ".ods": _Format("ods", sheets.read_xls_or_ods, sheet=True),
 }
-SUFFIXES = (*_FORMATS, *(suffix + _GZIP for suffix, one in _FORMATS.items() if one.text))
+_WRITTEN = [suffix for suffix, one in _FORMATS.items() if one.write]
+# Those that can be written.
+SUFFIXES = (*_WRITTEN, *(suffix + _GZIP for suffix, one in _FORMATS.items() if one.text))
 
 
 def read(
@@ -190,13 +215,14 @@ def write_parts(parts: Parts, path: PathLike, *, force: bool, formula_guard: boo
 def _write(parts: Parts, path: PathLike, force: bool, formula_guard: bool) -> None:
     format_, parts = _format_of(path, "write"), bound(parts)
     writer = format_.write_guarded if formula_guard and format_.write_guarded else format_.write
+    assert writer is not None
     readers = parts.header.origin.readers
     if not format_.holds_guarantees:
         output = sidecar.whole_file(path, parts.guarantees, force=force, readers=readers)
     else:
         output = files.whole_file(path, force=force, readers=readers)
     try:
-        losses = SheetLosses(parts, format_.name) if format_.sheet else None
+        losses = SheetLosses(parts, format_.name) if format_.sheet or format_.flat else None
         noted = losses.noted if losses else lambda table: table
         watched = replace(parts, tables=lambda: map(noted, _carrying_failures(parts)))
         with output as raw, (compression.packing if _is_packed(path) else nullcontext)(raw) as out:
@@ -208,6 +234,12 @@ def _write(parts: Parts, path: PathLike, force: bool, formula_guard: bool) -> No
         raise cause from cause.__cause__
     if losses:
         losses.report(str(path))
+    described = [one.name for one in parts.header.attributes if one.description]
+    if described and not format_.described:
+        notify(
+            f"{path}: {format_.name} cannot hold the variable labels of {listed(described, 3)}. "
+            "SPSS, Stata or Parquet would keep them."
+        )
 
 
 def _carrying_failures(parts: Parts) -> Iterator[Table]:
@@ -226,8 +258,9 @@ def check_output(path: PathLike, *, force: bool, inputs: Iterable[PathLike] = ()
 
 
 def suffix_of(path: PathLike) -> str | None:
-    """Which of `SUFFIXES` the name ends in, if its format is known."""
-    return next((suffix for suffix in SUFFIXES if Path(path).name.lower().endswith(suffix)), None)
+    """What the name ends in, if its format is known."""
+    name = Path(path).name.lower()
+    return next((suffix for suffix in (*SUFFIXES, *_FORMATS) if name.endswith(suffix)), None)
 
 
 def stem_of(path: PathLike) -> str:
@@ -246,9 +279,15 @@ def _is_packed(path: PathLike) -> bool:
 
 
 def _format_of(path: PathLike, action: str) -> _Format:
-    if suffix := suffix_of(path):
-        return _FORMATS[suffix.removesuffix(_GZIP)]
+    usable = _WRITTEN if action == "write" else list(_FORMATS)
+    if (suffix := (suffix_of(path) or "").removesuffix(_GZIP)) in usable:
+        return _FORMATS[suffix]
+    if suffix:
+        raise UsageError(
+            f"Cannot write {path}: {suffix} files are only read. Name a file that ends in "
+            f"{', '.join(usable)}, or give a batch --to."
+        )
     reason = "only text formats can be compressed" if _is_packed(path) else "its format is unknown"
     raise UsageError(
-        f"Cannot {action} {path}: {reason}. Name a file that ends in {', '.join(_FORMATS)}."
+        f"Cannot {action} {path}: {reason}. Name a file that ends in {', '.join(usable)}."
     )

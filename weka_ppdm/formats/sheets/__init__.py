@@ -1,4 +1,4 @@
-"""CSV, TSV and xlsx: grids of cells, whose types must be inferred.
+"""CSV, TSV and workbooks: grids of cells, whose types must be inferred.
 
 The modules here import polars and the Excel libraries, so these entry points load them on use.
 """
@@ -26,6 +26,14 @@ def read_xlsx(stream: BinaryIO, file: str, options: ReadOptions, buffering: Buff
     from weka_ppdm.formats.sheets import inference, xlsx_reader
 
     return inference.parts_of(xlsx_reader.read_grid(stream, file, options), options, buffering)
+
+
+def read_xls_or_ods(
+    stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering
+) -> Parts:
+    from weka_ppdm.formats.sheets import calamine_reader, inference
+
+    return inference.parts_of(calamine_reader.read_grid(stream, file, options), options, buffering)
 
 
 def write_csv(parts: Parts, stream: BinaryIO, file: str, separator: str, guard: bool) -> None:

@@ -6,7 +6,7 @@ import re
 import shutil
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -68,7 +68,7 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
         with progress.step(f"Reading {Path(file).name}"), warnings.catch_warnings():
             # openpyxl warns of styles and extensions that it passes over.
             warnings.filterwarnings("ignore", module="openpyxl")
-            title, rows, layout, epoch = _read_rows(_unpacked(content, file), file, options)
+            title, rows, layout, epoch = _read_rows(unpacked(content, file), file, options)
     except (PPDMError, MemoryError):
         raise
     except Exception as error:  # damage shows as almost any error of zipfile, XML or openpyxl
@@ -76,6 +76,12 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
             f"{file} is damaged, has a password or XML entities, or is not an xlsx workbook. "
             "Save it again from Excel."
         ) from error
+    return grid_of(title, rows, layout, epoch, file, options)
+
+
+def grid_of(
+    title: str, rows: list[Row], layout: SheetLayout, epoch: int, file: str, options: ReadOptions
+) -> Sheet:
     first = options.header_row or 0
     sample = list(islice((row for row in rows if row.number >= first), SAMPLE_ROWS))
     header = find_header(sample, options.header_row, file)
@@ -108,7 +114,7 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
     )
 
 
-def _unpacked(content: bytes, file: str) -> io.BytesIO:
+def unpacked(content: bytes, file: str) -> io.BytesIO:
     """A copy with no compression, in which no part can be larger than it claims."""
     copy = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as packed, zipfile.ZipFile(copy, "w") as plain:
@@ -131,12 +137,18 @@ def _read_rows(
 ) -> tuple[str, list[Row], SheetLayout, int]:
     reader = _WorkbookReader(archive, read_only=True, data_only=True, keep_links=False)
     reader.read()
-    sheet = _choose_sheet(reader.wb.worksheets, options.sheet, file)
-    rows = []
-    for number, cells in _numbered_rows(sheet, file):
-        row = Row(number, [_text(cell, options.decimal or ".") for cell in cells])
-        if extent := row.extent:
-            rows.append(Row(number, row.cells[:extent]))
+    sheets = {sheet.title: sheet for sheet in reader.wb.worksheets}
+
+    def has_cells(title: str) -> bool:
+        rows = _numbered_rows(sheets[title], file)
+        return any(cell.value is not None for _, cells in rows for cell in cells)
+
+    shown = {title: sheet.sheet_state == "visible" for title, sheet in sheets.items()}
+    sheet = sheets[chosen_title(shown, has_cells, options.sheet, file)]
+    rows = filled_rows(
+        (number, [_text(cell, options.decimal or ".") for cell in cells])
+        for number, cells in _numbered_rows(sheet, file)
+    )
     part = next(link for one, link in reader.parser.find_sheets() if one.name == sheet.title)
     layout = SheetLayout.of(reader.archive.read(part.target))
     stale = _STALE.search(reader.archive.read(reader.parser.workbook_part_name))
@@ -148,26 +160,28 @@ def _read_rows(
     return sheet.title, rows, layout, max(reader.wb.epoch.year, 1900)
 
 
-def _choose_sheet(sheets: list[Any], wanted: str | int | None, file: str) -> Any:
-    by_title = {sheet.title: sheet for sheet in sheets}
-    if hidden := [sheet.title for sheet in sheets if sheet.sheet_state != "visible"]:
+def filled_rows(numbered: Iterable[tuple[int, list[str]]]) -> list[Row]:
+    rows = (Row(*one) for one in numbered)
+    return [Row(row.number, row.cells[:extent]) for row in rows if (extent := row.extent)]
+
+
+def chosen_title(
+    shown: Mapping[str, bool], has_cells: Callable[[str], bool], wanted: str | int | None, file: str
+) -> str:
+    """`shown` says for each sheet's title whether it is visible."""
+    if hidden := [title for title in shown if not shown[title]]:
         notify(f"{file} has hidden sheets, which anyone can open: {listed(hidden)}.")
     if wanted is not None:
-        choices = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
-        choices |= by_title if isinstance(wanted, str) else {}
+        choices = {str(number): title for number, title in enumerate(shown, 1)}
+        choices |= {title: title for title in shown if isinstance(wanted, str)}
         if str(wanted) in choices:
             return choices[str(wanted)]
-        hint = suggestion(str(wanted), by_title)
+        hint = suggestion(str(wanted), shown)
         raise DataError(f"{file} has no sheet {quoted(str(wanted))}. {hint}")
-    filled = [
-        sheet.title
-        for sheet in sheets
-        if sheet.sheet_state == "visible"
-        and any(c.value is not None for _, cells in _numbered_rows(sheet, file) for c in cells)
-    ]
+    filled = [title for title in shown if shown[title] and has_cells(title)]
     if len(filled) > 1:
         raise DataError(f"{file} has the sheets {listed(filled)}. Choose one with --sheet.")
-    return by_title[filled[0]] if filled else sheets[0]
+    return next(iter(filled or shown))
 
 
 def _numbered_rows(sheet: Any, file: str) -> Iterator[tuple[int, Any]]:
@@ -189,14 +203,19 @@ def _check_size(rows: int, cells: int, file: str) -> None:
 
 def _text(cell: Any, decimal: str) -> str:
     match value := cell.value:
-        case None:
-            return ""
         case str():
             return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
+        case int() | float() if value >= 0 and not isinstance(value, bool):
+            return as_code(value, cell.number_format) or text_of(value, decimal)
+    return text_of(value, decimal)
+
+
+def text_of(value: Any, decimal: str) -> str:
+    match value:
+        case None:
+            return ""
         case bool():
             return "TRUE" if value else "FALSE"
-        case int() | float() if value >= 0 and (code := as_code(value, cell.number_format)):
-            return code
         case int() | float():
             return _Number(repr(value).replace(".", decimal))
         case datetime.datetime():

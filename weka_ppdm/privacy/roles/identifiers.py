@@ -14,7 +14,7 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk
 from weka_ppdm.privacy.roles.profile import MOST_CATEGORIES, Profile
 from weka_ppdm.privacy.roles.proposal import KNOWN_TO_OTHERS, Holders, Role, proposed
-from weka_ppdm.privacy.roles.topics import Topic, numbered_by, topics_of, words_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, numbered_by, topics_of, words_of
 from weka_ppdm.support.errors import notify, quoted
 
 # With fewer, neither a counter nor text that never repeats can be told from chance.
@@ -60,7 +60,7 @@ def by_declaration(attribute: Attribute) -> Identifier | None:
         named = any(map(by_declaration, inner))
         return Identifier("nested rows that may name people") if named else None
     if attribute.kind is Kind.NUMERIC:
-        return Identifier("a key") if _is_named_as_key(attribute.name) else None
+        return Identifier("a key") if _is_key(attribute) else None
     if not (count := len(attribute.labels)):
         return None
     few = count <= MOST_CATEGORIES
@@ -85,8 +85,8 @@ def suspects(header: Header) -> list[str]:
 
     def is_suspect(attribute: Attribute) -> bool:
         if attribute.kind is Kind.NUMERIC:
-            named = topics_of(attribute.name) - _MEANINGFUL
-            return bool(named) or _is_named_as_key(attribute.name)
+            named = topics_of(heading_of(attribute)) - _MEANINGFUL
+            return bool(named) or _is_key(attribute)
         if attribute.kind is Kind.NOMINAL:
             return bool(_of_text(Profile.of_labels(attribute, rows_each=1), 1))
         return attribute.kind is Kind.STRING or bool(by_declaration(attribute))
@@ -108,7 +108,7 @@ def is_not_spared(header: Header) -> bool:
 
 
 def _is_like_a_quasi_identifier(attribute: Attribute) -> bool:
-    topics = topics_of(attribute.name)
+    topics = topics_of(heading_of(attribute))
     if topics & (KNOWN_TO_OTHERS | {Topic.POST_CODE, Topic.TIME}):
         return True
     if topics & {Topic.SENSITIVE, Topic.MONEY} or _CLASS.search(words_of(attribute.name)):
@@ -132,7 +132,7 @@ def _of_text(profile: Profile, row_count: int) -> Identifier | None:
         return None
     if found := _by_role(profile):
         return found
-    attribute, topics = profile.attribute, topics_of(profile.attribute.name)
+    attribute, topics = profile.attribute, topics_of(heading_of(profile.attribute))
     many = len(profile.counts) >= _FEWEST_VALUES
     varied = many and profile.variety > 0.5
     if varied and (attribute.kind is Kind.STRING or 2 * len(attribute.labels) > row_count):
@@ -147,7 +147,7 @@ def _of_text(profile: Profile, row_count: int) -> Identifier | None:
 
 def _by_role(profile: Profile) -> Identifier | None:
     """Of text."""
-    proposal, topics = proposed(profile), topics_of(profile.attribute.name)
+    proposal, topics = proposed(profile), topics_of(heading_of(profile.attribute))
     if not proposal.personal:
         return None
     full_names = topics and profile.is_like_names
@@ -174,7 +174,7 @@ def _in_labels(attribute: Attribute) -> Identifier | None:
 
 
 def _of_numbers(profile: Profile) -> Identifier | None:
-    name = profile.attribute.name
+    name = heading_of(profile.attribute)
     topics, values = topics_of(name), profile.whole_numbers
     if not len(profile.counts):
         return None
@@ -189,7 +189,7 @@ def _of_numbers(profile: Profile) -> Identifier | None:
         and words_of(name).endswith((" no", "nr", "number", "nummer"))
         and not topics & _MEANINGFUL
     )
-    if not (issued or counter or numbered or _is_named_as_key(name)):
+    if not (issued or counter or numbered or _is_key(profile.attribute)):
         return None
     proposal = proposed(profile)
     if proposal.role is Role.IDENTIFIER:
@@ -203,6 +203,10 @@ def _of_numbers(profile: Profile) -> Identifier | None:
     if unexplained and values[0] >= 1e8:
         return Identifier("it seems to hold phone or account numbers", Holders.ANYONE)
     return None
+
+
+def _is_key(attribute: Attribute) -> bool:
+    return any(map(_is_named_as_key, {attribute.name, heading_of(attribute)}))
 
 
 def _is_named_as_key(name: str) -> bool:
@@ -222,7 +226,7 @@ def _is_named_as_key(name: str) -> bool:
 
 def _is_row_number(sample: Chunk, index: int, row_count: int) -> bool:
     name, values = sample.table.header.names[index], sample.table.columns[index]
-    named = _is_named_as_key(name)
+    named = _is_key(sample.table.header.attributes[index])
     unexplained = index == 0 and len(values) >= _FEWEST_VALUES and not topics_of(name)
     if not (named or unexplained) or len(sample.table.columns) == 1:
         return False

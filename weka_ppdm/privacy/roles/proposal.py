@@ -7,7 +7,7 @@ import numpy as np
 
 from weka_ppdm.data.header import Kind
 from weka_ppdm.privacy.roles.profile import EMAIL, Profile
-from weka_ppdm.privacy.roles.topics import Topic, numbered_by, topics_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, numbered_by, topics_of
 
 POST_CODE = "a post code"
 HOUSEHOLD_KEY = "a household's number"
@@ -64,7 +64,7 @@ class Proposal:
 
 
 def proposed(profile: Profile) -> Proposal:
-    topics = topics_of(profile.attribute.name)
+    topics = topics_of(heading_of(profile.attribute))
     if profile.attribute.kind is Kind.RELATIONAL:
         return Proposal(Role.DROP, "nested rows, which no step can protect")
     if not len(profile.counts):
@@ -167,7 +167,7 @@ def _as_key(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
         topics == {Topic.PERSON} and not is_list
     ):
         return _identifier("a person's own number", Holders.ONE_PERSON)
-    is_own = Topic.PERSON in numbered_by(profile.attribute.name)
+    is_own = Topic.PERSON in numbered_by(heading_of(profile.attribute))
     if is_own and is_coded and not topics & {Topic.KEY, Topic.SENSITIVE, Topic.OTHER_PERSON}:
         return _identifier("a person's own number", Holders.ONE_PERSON)
     is_amount = Topic.MONEY in topics and not is_coded and not profile.is_of_one_length
@@ -218,7 +218,7 @@ def _by_values(profile: Profile) -> Proposal:
         return _personal(_FREE_TEXT)
     if not profile.is_category or (profile.counts == 1).sum() > 2:
         return Proposal(Role.DROP, "doubtful: text with many values, or with rare ones")
-    of_things = topics_of(profile.attribute.name) & {Topic.THING, Topic.ORGANISATION}
+    of_things = topics_of(heading_of(profile.attribute)) & {Topic.THING, Topic.ORGANISATION}
     if profile.is_like_surnames or (profile.is_like_names and not of_things):
         return Proposal(Role.DROP, "doubtful: its values could be names")
     return Proposal(Role.OTHER, "a few labels, with nothing in its name to mark it")

@@ -5,6 +5,8 @@ import unicodedata
 from enum import Enum
 from functools import lru_cache
 
+from weka_ppdm.data.header import Attribute
+
 
 def _any(words: str, stems: str = "") -> re.Pattern[str]:
     """A word must stand alone. A stem may be part of a longer word, and _ is an optional space."""
@@ -147,6 +149,14 @@ def numbered_by(name: str) -> frozenset[Topic]:
     if not meant:
         return frozenset()
     return _topics(meant[-1] if meant[0] == words[0] else meant[0])
+
+
+def heading_of(attribute: Attribute) -> str:
+    """What says most about it: its name, or the description of one such as `v12` or `item3`."""
+    if not attribute.description:
+        return attribute.name
+    vague = topics_of(attribute.name) <= {Topic.THING, Topic.TIME}
+    return attribute.description if vague and topics_of(attribute.description) else attribute.name
 
 
 def topics_of(name: str) -> frozenset[Topic]:
