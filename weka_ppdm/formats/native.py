@@ -51,7 +51,7 @@ def _workbook(content: bytes) -> Any:
 
 
 def _variables(kind: str, content: bytes, encoding: str | None) -> Any:
-    """The fields of each `Variable`."""
+    """The fields of each `ParsedVariable`."""
     import numpy as np
     import pyreadstat
 

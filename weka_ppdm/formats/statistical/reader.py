@@ -15,7 +15,7 @@ from weka_ppdm.formats.native import UnparsedError, parsed
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.statistical.names import restored
 from weka_ppdm.formats.statistical.programs import SAS_TRANSPORT, Program
-from weka_ppdm.formats.statistical.variables import Variable, VariableTyping
+from weka_ppdm.formats.statistical.variables import ParsedVariable, VariableTyping
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, listed, notify
 from weka_ppdm.support.files import name_as_text
@@ -61,7 +61,7 @@ def read_variables(
     return Parts.frozen([table], buffering.store())
 
 
-def _variables_in(content: bytes, program: Program, encoding: str | None) -> list[Variable]:
+def _variables_in(content: bytes, program: Program, encoding: str | None) -> list[ParsedVariable]:
     if _is_cut_short(content, program):
         raise UnparsedError
     try:
@@ -71,7 +71,7 @@ def _variables_in(content: bytes, program: Program, encoding: str | None) -> lis
         if encoding is None:
             raise
         found = parsed(program.ending, content, codecs.lookup(encoding).name)
-    return [Variable(**one) for one in found]
+    return [ParsedVariable(**one) for one in found]
 
 
 def _is_cut_short(content: bytes, program: Program) -> bool:

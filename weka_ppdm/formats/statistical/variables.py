@@ -37,7 +37,7 @@ _LEAP_SECONDS = "The times of {} count leap seconds, so they are read up to 27 s
 
 
 @dataclass(frozen=True, eq=False)
-class Variable:
+class ParsedVariable:
     name: str
     description: str
     display: str
@@ -65,7 +65,7 @@ class VariableTyping:
     doubts: dict[str, str] = field(default_factory=dict)
     fitted_dates: set[str] = field(default_factory=set)
 
-    def typed(self, variable: Variable) -> Typed:
+    def typed(self, variable: ParsedVariable) -> Typed:
         name, is_text = variable.name, variable.values.dtype == object
         given = {text.strip() for text in (self.options.missing or "").split(",")} - {""}
         gone = {code for code, label in variable.labels.items() if label.strip() in given}
@@ -107,7 +107,9 @@ class VariableTyping:
             )
         return by_rows
 
-    def _labelled(self, variable: Variable, labels: Mapping[Any, str], used: list[Any]) -> Typed:
+    def _labelled(
+        self, variable: ParsedVariable, labels: Mapping[Any, str], used: list[Any]
+    ) -> Typed:
         """An unused label may name somebody whose row was deleted, so the rows choose the labels.
 
         Differential privacy chooses among them itself, unless the user vouches for them all.
@@ -130,7 +132,7 @@ class VariableTyping:
         typed = from_codes if labels or self.options.rows_apart else from_texts
         return typed(name, list(map(text_of, codes)), indices)
 
-    def _dates(self, variable: Variable, counts: Floats, calendar: Clock | Periods) -> Typed:
+    def _dates(self, variable: ParsedVariable, counts: Floats, calendar: Clock | Periods) -> Typed:
         name, times = variable.name, calendar.milliseconds(counts.clip(-1e18, 1e18))
         if (beyond := np.flatnonzero((times < _YEAR_1) | (times >= _YEAR_10000))).size:
             raise DataError(
