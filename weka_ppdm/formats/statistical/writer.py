@@ -1,5 +1,6 @@
 """Writing SPSS and Stata. A file gets no label, no notes, and no value label that no row has."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from weka_ppdm.formats.statistical.names import legal_names, variable_label
 from weka_ppdm.formats.statistical.programs import SPSS, STATA, WrittenProgram
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import DataError, listed, notify, quoted
+from weka_ppdm.support.readers import OWNER
 
 # Stata takes larger doubles for missing values.
 _LARGEST = 8.988e307
@@ -140,7 +142,7 @@ def _copied_into(draft: BinaryIO) -> Iterator[Path]:
     """pyreadstat takes only a path, and on Windows none that is open. This is the owner's alone."""
     # Named as a draft is, so that whatever clears drafts away finds it.
     path = Path(draft.name).with_suffix(f".{secrets.token_hex(6)}.part")
-    path.touch(0o600, exist_ok=False)
+    os.close(OWNER.make_file(path, 0o600))
     try:
         yield path
         with path.open("rb") as written:
