@@ -1,5 +1,6 @@
 """Releasing the same people again."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -133,7 +134,11 @@ def replace_the_key():
         (lambda: [Path(x).unlink() for x in ("plan.state", "plan.toml.log")], "plan.state is miss"),
         (replace_the_key, "plan.key is not the key of plan.state"),
         (lambda: Path("plan.key").write_text("ab"), "key plan.key is damaged"),
-        (lambda: Path("plan.key").chmod(0o644), "Others can read the key"),
+        pytest.param(
+            lambda: Path("plan.key").chmod(0o644),
+            "Others can read the key",
+            marks=pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's"),
+        ),
         (lambda: Path("plan.state").write_text("x"), "state plan.state is damaged"),
         (lambda: planned(("k = 5", "k = 6")), "have changed since its last release"),
         (lambda: planned(('"first 3"', '"first 4"')), "have changed since its last release"),

@@ -1,6 +1,7 @@
 """Linked tables, pseudonyms, shifts and derived attributes."""
 
 import hmac
+import os
 import re
 from base64 import b32encode
 from pathlib import Path
@@ -20,6 +21,8 @@ from tests.workflows.plans.hospital import (
     read,
     released,
 )
+from weka_ppdm.support.files import readers_of
+from weka_ppdm.support.readers import OWNER
 from weka_ppdm.workflows.plans import derivation
 from weka_ppdm.workflows.plans.parsing import read_plan
 
@@ -92,7 +95,9 @@ def test_a_persons_dates_move_together_and_only_the_key_leads_back():
     assert (both.patient_id == both.patient_id.shift()).mean() < 0.05
     secret = Path("plan.key").read_text().strip().encode()
     assert [path.name for path, content in files().items() if secret in content] == ["plan.key"]
-    assert {Path(x).stat().st_mode & 0o777 for x in ("plan.key", "plan.state")} == {0o600}
+    assert readers_of("plan.key") == readers_of("plan.state") == OWNER
+    if os.name == "posix":
+        assert {Path(x).stat().st_mode & 0o777 for x in ("plan.key", "plan.state")} == {0o600}
 
 
 def test_a_third_table_belongs_to_people_through_their_visits():
