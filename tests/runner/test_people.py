@@ -9,6 +9,8 @@ import pytest
 import weka_ppdm as ppdm
 from tests.runner import doors
 from tests.runner.exports import ROWS, export, names, saved, some
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.engines import source
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.privacy.repeats import repeats_of
@@ -130,3 +132,13 @@ def test_repeats_are_counted_exactly_in_groups(seed, monkeypatch):
     known = frame.assign(text=frame.text.str.strip().str.lower()).dropna()
     sizes = known.groupby(["text", "number"]).size()
     assert (found.rows, found.pairs) == ((sizes - 1).sum(), (sizes * (sizes - 1) // 2).sum())
+
+
+def test_a_variables_label_shows_that_namesakes_are_one_person():
+    people = np.arange(200) % 50
+    ages = np.random.default_rng(0).integers(18, 90, 50)[people].astype(float)
+    names = np.array([f"Person {one}" for one in people], object)
+    attributes = (Attribute("name", Kind.STRING), Attribute("v3", description="Age in years"))
+    table = ppdm.Table(Header("survey", attributes), Columns.of([names, ages]))
+    with pytest.raises(ppdm.DataError, match="the same 'v3'"):
+        ppdm.Mondrian().protect(table)

@@ -19,6 +19,6 @@ def convert(
     reading: Reading,
     spark: Spark | None,
 ) -> int:
-    """Convert between ARFF, CSV, TSV, XRFF, Parquet and xlsx. A file's name gives its format."""
+    """Convert between ARFF, CSV, Excel, SPSS and more. A file's name gives its format."""
     job = Conversion(reading=reading, force=force, formula_guard=not no_formula_guard)
     return destination.run(job, sources, spark)

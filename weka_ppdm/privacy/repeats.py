@@ -23,7 +23,7 @@ from weka_ppdm.privacy.anonymity import (
 )
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.proposal import Holders
-from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, topics_of, words_of
 from weka_ppdm.support.errors import DataError, counted, listed, quoted
 
 _ADVICE = (
@@ -53,7 +53,11 @@ class Repeats:
 
 def evidence_in(header: Header) -> list[int]:
     """The attributes that can tell a person's several rows from namesakes' or a household's."""
-    return [at for at, name in enumerate(header.names) if topics_of(name) & {*_BIRTH, *_HOME}]
+    return [
+        at
+        for at, one in enumerate(header.attributes)
+        if topics_of(heading_of(one)) & {*_BIRTH, *_HOME}
+    ]
 
 
 def check_repeats(source: Source, sample: Table, holders: Mapping[str, Holders]) -> None:
@@ -63,8 +67,8 @@ def check_repeats(source: Source, sample: Table, holders: Mapping[str, Holders])
         return [name for name, own in holders.items() if own in kinds]
 
     def about(*topics: Topic) -> list[str]:
-        others = [name for name in sample.header.names if name not in holders]
-        return [name for name in others if topics_of(name).intersection(topics)]
+        others = [one for one in sample.header.attributes if one.name not in holders]
+        return [one.name for one in others if topics_of(heading_of(one)).intersection(topics)]
 
     own, households = held_by(Holders.ONE_PERSON), held_by(Holders.A_HOUSEHOLD)
     for name in own:
@@ -139,7 +143,7 @@ def _check_names(
     ages = [
         at
         for at in sample.header.of_kind(Kind.NUMERIC)
-        if Topic.AGE in topics_of(sample.header.names[at])
+        if Topic.AGE in topics_of(heading_of(sample.header.attributes[at]))
     ]
     if ages:
         # People grow older between their rows.

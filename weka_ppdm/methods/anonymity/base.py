@@ -18,7 +18,7 @@ from weka_ppdm.methods.method import Method
 from weka_ppdm.privacy.anonymity import ranks_by
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.roles.identifiers import is_not_spared
-from weka_ppdm.privacy.roles.topics import Topic, topics_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, topics_of
 from weka_ppdm.runner.scheme import Fit, Later, Shuffling
 from weka_ppdm.support.errors import DataError, UsageError, counted, notify, quoted
 
@@ -124,7 +124,8 @@ class Anonymity(Method[Fit], Shuffling[Fit]):
             return replace(self, quasi=header.names_at(self.covered(header.with_class(None))))
         name, asked = header.names[target], (self.sensitive, self.also_sensitive, self.l, self.t)
         is_spared = header.attributes[target].kind is Kind.NOMINAL
-        if is_spared and Topic.SENSITIVE in topics_of(name) and all(x is None for x in asked):
+        topics = topics_of(heading_of(header.attributes[target]))
+        if is_spared and Topic.SENSITIVE in topics and all(x is None for x in asked):
             notify(f"The class, {quoted(name)}, is taken as sensitive. An l of 1 turns that off.")
             return replace(self, sensitive=(name,))
         return self

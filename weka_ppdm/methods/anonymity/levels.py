@@ -15,7 +15,7 @@ from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.hierarchy import ANYTHING
 from weka_ppdm.data.option_text import number_text
-from weka_ppdm.privacy.roles.topics import Topic, topics_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, topics_of
 
 OTHER = "other"
 RARE_SHARES = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2)
@@ -112,7 +112,7 @@ def _losses(leaves: Integers, total: int) -> Floats:
 
 
 def _candidates(attribute: Attribute, values: Floats, rows: Integers) -> Iterator[Level]:
-    is_post_code = Topic.POST_CODE in topics_of(attribute.name)
+    is_post_code = Topic.POST_CODE in topics_of(heading_of(attribute))
     if attribute.kind is Kind.DATE:
         return periods(values)
     if attribute.kind is Kind.NUMERIC:

@@ -11,7 +11,7 @@ from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.privacy.people import People, keys_in
 from weka_ppdm.privacy.roles.profile import Profile
-from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, topics_of, words_of
 from weka_ppdm.support.errors import DataError, counted, notify, quoted
 from weka_ppdm.workflows.plans.coarsening import Shift
 from weka_ppdm.workflows.plans.columns import at_rows, stacked, typed_in, with_attributes
@@ -187,7 +187,7 @@ def _check_births(tables: Sequence[InputTable], keys: Sequence[str]) -> None:
 
 
 def is_birth(table: Table, name: str) -> bool:
-    if Topic.BIRTH not in topics_of(name):
-        return False
     profile = Profile(*typed_in(table, name))
+    if Topic.BIRTH not in topics_of(heading_of(profile.attribute)):
+        return False
     return profile.attribute.kind is Kind.DATE or bool(len(profile.counts) and profile.is_years)

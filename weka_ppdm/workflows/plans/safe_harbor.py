@@ -19,7 +19,7 @@ from weka_ppdm.evaluation.alignment.variables import Variable, as_labels, sample
 from weka_ppdm.evaluation.report.record import DROPPED, IdentifierKind, Trace, Treatment
 from weka_ppdm.privacy.roles.profile import EMAIL, SHAPES, Profile
 from weka_ppdm.privacy.roles.proposal import Role, proposed
-from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, topics_of, words_of
 from weka_ppdm.support.errors import counted
 from weka_ppdm.workflows.plans.coarsening import Bands, Prefix, Shift
 from weka_ppdm.workflows.plans.outcome import Made
@@ -110,7 +110,7 @@ class _Suspect:
         is_age = (
             derived and derived.unit == "years" and Topic.BIRTH in topics_of(str(derived.start))
         )
-        return topics_of(self.attribute.name) | ({Topic.AGE} if is_age else set())
+        return topics_of(heading_of(self.attribute)) | ({Topic.AGE} if is_age else set())
 
     @property
     def role(self) -> Role:

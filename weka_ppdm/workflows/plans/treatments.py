@@ -10,7 +10,7 @@ from weka_ppdm.data.columns import DAY
 from weka_ppdm.data.header import Kind
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.proposal import HOUSEHOLD_KEY, POST_CODE, WEIGHT, Proposal, Role
-from weka_ppdm.privacy.roles.topics import Topic, topics_of, words_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, topics_of, words_of
 from weka_ppdm.workflows.plans.codes import codes_as_text
 from weka_ppdm.workflows.plans.dates import are_placeholders, is_one_day
 from weka_ppdm.workflows.plans.export import Export
@@ -26,7 +26,7 @@ _YEAR = 365 * DAY
 def proposed_rule(profile: Profile, proposal: Proposal) -> str | None:
     if profile.attribute.kind is Kind.DATE and proposal.role.is_released:
         span = np.nanmax(profile.column) - np.nanmin(profile.column)
-        birth = Topic.BIRTH in topics_of(profile.attribute.name)
+        birth = Topic.BIRTH in topics_of(heading_of(profile.attribute))
         return "month" if span < 3 * _YEAR and not birth else "year"
     return f"first {_area_length(profile)}" if proposal.reason == POST_CODE else None
 
@@ -64,7 +64,8 @@ def treat_dates(exports: Sequence[Export], people_repeat: bool) -> None:
             days = export.profiles[end].column // DAY - export.profiles[start].column // DAY
             if (days >= 0).sum() > _USUALLY * np.isfinite(days).sum():
                 _derive(export, f"days to {end}", f"days from {start} to {end}", Role.OTHER)
-        has_age = any(Topic.AGE in topics_of(name) for name in export.having(Role.QUASI))
+        quasi = (export.profiles[name].attribute for name in export.having(Role.QUASI))
+        has_age = any(Topic.AGE in topics_of(heading_of(one)) for one in quasi)
         # An age at each of a person's rows would differ among them, and the birth year does not.
         if births and events and not (people_repeat or has_age):
             rule = f"years from {births[0]} to {events[0]}"
@@ -77,7 +78,7 @@ def treat_dates(exports: Sequence[Export], people_repeat: bool) -> None:
 
 def _could_be_a_birth(profile: Profile, middles: Sequence[float]) -> bool:
     """By its name, or since it spans decades and comes years before any other date."""
-    if Topic.BIRTH in topics_of(profile.attribute.name):
+    if Topic.BIRTH in topics_of(heading_of(profile.attribute)):
         return True
     early, middle, late = _quantiles(profile)
     if len(middles) == 1:
@@ -106,7 +107,7 @@ def proposed_methods(exports: Sequence[Export]) -> list[str]:
 def _is_measurement(profile: Profile) -> bool:
     if profile.attribute.kind is not Kind.NUMERIC or profile.is_codes or profile.is_years:
         return False
-    tabulated = topics_of(profile.attribute.name) & {Topic.AGE, Topic.POST_CODE}
+    tabulated = topics_of(heading_of(profile.attribute)) & {Topic.AGE, Topic.POST_CODE}
     return not (tabulated and profile.whole_numbers is not None)
 
 
