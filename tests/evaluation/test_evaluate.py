@@ -221,7 +221,11 @@ def test_an_evaluator_clusters_the_original_once(iris):
         (lambda table: under(table.take(slice(99))), {}, "150 rows and the release 99"),
         (lambda table: table.take(slice(0)), {}, "release has no rows"),
         (lambda table: ppdm.Table.from_numpy([[1]]), {}, "share no attribute"),
-        (under, {"test": "test.arff"}, "must be a Table, not str"),
+        (
+            under,
+            {"test": "test.arff"},
+            "evaluate needs a Table or a DataFrame, not str",
+        ),
         (lambda table: ppdm.Release(table, np.arange(1, 151), None), {}, "made from more rows"),
     ],
 )

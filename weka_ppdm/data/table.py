@@ -1,19 +1,22 @@
 """A header with its rows."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from weka_ppdm.data.columns import Column, Columns, Floats, Rows
+from weka_ppdm.data.columns import Column, Columns, Floats, Rows, is_known
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import Attribute, Header, Kind, Selection
+from weka_ppdm.data.header import TEXTS, Attribute, Header, Kind, Selection
 from weka_ppdm.data.interchange import liac, matrices
-from weka_ppdm.support.errors import DataError, UsageError, listed, notify
+from weka_ppdm.data.interchange.values import texts_of
+from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 if TYPE_CHECKING:
+    import polars
     from pandas import DataFrame
     from scipy.sparse import csr_array
 
@@ -151,10 +154,45 @@ class Table:
         return replace(self, header=self.header.with_class(attribute))
 
 
-def require_table(given: object, by: str) -> Table:
-    if not isinstance(given, Table):
-        raise UsageError(f"{by} needs a Table, not {type(given).__name__}: see read().")
-    return given
+Tabular: TypeAlias = "Table | DataFrame | polars.DataFrame"
+
+
+def library_of(given: object) -> str | None:
+    """Which of pandas and polars it is a DataFrame of. Neither is loaded to find that out."""
+    for name in ("pandas", "polars"):
+        if isinstance(given, getattr(sys.modules.get(name), "DataFrame", ())):
+            return name
+    return None
+
+
+def require_table(given: Any, by: str) -> Table:
+    """The one place where a script's DataFrame becomes a Table."""
+    if isinstance(given, Table):
+        return given
+    match library_of(given):
+        case "pandas":
+            return Table.from_pandas(given)
+        case "polars":
+            from weka_ppdm.data.interchange.polars_frames import from_polars
+
+            return Table(*from_polars(given, "data"))
+    mend = "call its collect()" if type(given).__name__ == "LazyFrame" else "see read()"
+    raise UsageError(f"{by} needs a Table or a DataFrame, not {type(given).__name__}: {mend}.")
+
+
+def column_for(wanted: Attribute, table: Table) -> Column:
+    """The column of that name, in the terms of `wanted`. A label that it lacks is missing."""
+    if (index := table.header.positions.get(wanted.name)) is None:
+        raise DataError(f"The rows lack the attribute {quoted(wanted.name)}.")
+    attribute, column = table.header.attributes[index], table.columns[index]
+    if attribute.kind not in (TEXTS if wanted.kind in TEXTS else (wanted.kind,)):
+        # Gaps alone show no type.
+        if len(column) and not is_known(column).any():
+            return np.full(len(column), None if wanted.holds_objects else np.nan)
+        raise DataError(f"{quoted(wanted.name)} is {attribute.kind}, not {wanted.kind}.")
+    if (wanted.kind, attribute.kind) == (Kind.STRING, Kind.NOMINAL):
+        return texts_of(attribute, column)
+    return codes_among(wanted.labels, attribute, column) if wanted.kind is Kind.NOMINAL else column
 
 
 def concatenate(parts: Sequence[Table]) -> Table:

@@ -11,7 +11,7 @@ from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Selection
 from weka_ppdm.data.release import Release
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, Tabular, require_table
 from weka_ppdm.evaluation.alignment import holdout, pairing
 from weka_ppdm.evaluation.alignment.holdout import Predictor, Rerun, TrainTest
 from weka_ppdm.evaluation.alignment.recoding import recoded
@@ -46,14 +46,14 @@ _Values = Callable[[], tuple[Floats, Floats]]
 
 
 def evaluate(
-    original: Table,
-    release: Table | Release,
+    original: Tabular,
+    release: "Tabular | Release",
     clusters: int | None = None,
     *,
     aligned: bool = False,
     attributes: Selection | None = None,
     restarts: int = 10,
-    test: Table | None = None,
+    test: "Tabular | None" = None,
 ) -> Evaluation:
     """Measure what WEKA can still learn from a release, and what the release still gives away.
 
@@ -62,6 +62,9 @@ def evaluate(
     does. `attributes` replaces the protected attributes as those to cluster. `test` holds real rows
     that the release was not made from.
     """
+    original = _with_rows(original, "original")
+    release = release if isinstance(release, Release) else _with_rows(release, "release")
+    test = None if test is None else _with_rows(test, "test table")
     evaluator = Evaluator(original, clusters, attributes=attributes, restarts=restarts, test=test)
     return evaluator.evaluate(release, aligned=aligned)
 
@@ -363,10 +366,8 @@ def _paired_figures(
     return figures
 
 
-def _with_rows(table: Table, role: str) -> Table:
-    if not isinstance(table, Table):
-        raise UsageError(f"The {role} must be a Table, not {type(table).__name__}: see read().")
-    if not len(table):
+def _with_rows(given: Tabular, role: str) -> Table:
+    if not len(table := require_table(given, f"As its {role}, evaluate")):
         raise DataError(f"The {role} has no rows, so there is nothing to evaluate.")
     return table
 

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from weka_ppdm.data.columns import Column, Columns, Floats, Integers
+from weka_ppdm.data.columns import Columns, Floats, Integers
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import TEXTS, Attribute, Header, Kind
-from weka_ppdm.data.interchange.values import texts_of
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.state import State
-from weka_ppdm.data.table import Table, codes_among, require_table
+from weka_ppdm.data.table import Table, Tabular, column_for, require_table
 from weka_ppdm.runner import settings, stamps, tables
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.scheme import Fit, Scheme
-from weka_ppdm.support.errors import DataError, UsageError, quoted
+from weka_ppdm.support.errors import UsageError, quoted
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -29,8 +28,8 @@ class Learner(Scheme[Fit]):
     # Whether its class may be a number or a date. `chances` then has one column, of values.
     takes_numeric_class: ClassVar[bool] = False
 
-    def fit(self, table: "Table | DataFrame") -> "Model":
-        """Learn a model from `table`, which may be a Spark DataFrame."""
+    def fit(self, table: "Tabular | DataFrame") -> "Model":
+        """Learn a model from `table`, which may be a pandas, polars or Spark DataFrame."""
         return self.model_of(tables.fit(Runner(self), table))
 
     @classmethod
@@ -105,44 +104,32 @@ class Model(State):
     def classes(self) -> tuple[str, ...]:
         return self.target.labels
 
-    def probabilities(self, table: Table) -> Floats:
+    def probabilities(self, table: Tabular) -> Floats:
         """Rows x `classes`. The table needs no class attribute."""
         if self.target.kind is not Kind.NOMINAL:
             raise UsageError(f"The class {quoted(self.target.name)} has values, and no labels.")
         return self.learner.chances(self.fitted, self.aligned(table))
 
-    def likeliest(self, table: Table) -> Integers:
+    def likeliest(self, table: Tabular) -> Integers:
         """For each row, a place in `classes`."""
         return self.learner.likeliest(self.fitted, self.aligned(table))
 
-    def values(self, table: Table) -> Floats:
+    def values(self, table: Tabular) -> Floats:
         """For each row, the number that it predicts. A date is in milliseconds since 1970."""
         if self.target.kind is Kind.NOMINAL:
             raise UsageError(f"The class {quoted(self.target.name)} has labels, and no values.")
         return self.learner.chances(self.fitted, self.aligned(table))[:, 0]
 
-    def predict(self, table: Table) -> list[str] | list[float]:
+    def predict(self, table: Tabular) -> list[str] | list[float]:
         if self.target.kind is not Kind.NOMINAL:
             return list(map(float, self.values(table)))
         return list(map(self.classes.__getitem__, self.likeliest(table)))
 
-    def aligned(self, table: Table) -> Table:
+    def aligned(self, table: Tabular) -> Table:
         table, header = require_table(table, "A model"), self.header
         header = header.keep([at for at in range(len(header.names)) if at != header.class_index])
-        columns = [_column_for(one, table) for one in header.attributes]
+        columns = [column_for(one, table) for one in header.attributes]
         return Table(header, Columns.of_length(columns, len(table)))
 
     def __str__(self) -> str:
         return f"{self.learner.described(self.fitted, self.header)}\n\n{self.guarantee}"
-
-
-def _column_for(wanted: Attribute, table: Table) -> Column:
-    """A label that the model does not know is missing."""
-    if (index := table.header.positions.get(wanted.name)) is None:
-        raise DataError(f"The rows lack the attribute {quoted(wanted.name)}.")
-    attribute, column = table.header.attributes[index], table.columns[index]
-    if attribute.kind not in (TEXTS if wanted.kind in TEXTS else (wanted.kind,)):
-        raise DataError(f"{quoted(wanted.name)} is {attribute.kind}, not {wanted.kind}.")
-    if (wanted.kind, attribute.kind) == (Kind.STRING, Kind.NOMINAL):
-        return texts_of(attribute, column)
-    return codes_among(wanted.labels, attribute, column) if wanted.kind is Kind.NOMINAL else column

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, overload
 from weka_ppdm.data.header import Selection
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.state import State
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Tabular
 from weka_ppdm.runner import tables
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.scheme import Fit, Mechanism
@@ -24,7 +24,7 @@ class Method(Mechanism[Fit]):
     @overload
     def protect(
         self,
-        table: Table,
+        table: Tabular,
         *,
         drop: Selection | None = None,
         shuffle: bool | None = None,
@@ -41,19 +41,19 @@ class Method(Mechanism[Fit]):
     ) -> "SparkRelease": ...
     def protect(
         self,
-        table: "Table | DataFrame",
+        table: "Tabular | DataFrame",
         *,
         drop: Selection | None = None,
         shuffle: bool | None = None,
         state: State | None = None,
     ) -> "Release | SparkRelease":
-        """Fit the method on `table`, which may be a Spark DataFrame, and protect its rows.
+        """Fit the method on `table`, which may be a DataFrame, and protect its rows.
 
         `drop` leaves attributes out of the release. Given the `state` of an earlier release,
         nothing is fitted, and the rows are treated as later rows of that table.
         """
         return tables.protect(Runner(self, drop, state, shuffle), table)
 
-    def fit(self, table: "Table | DataFrame") -> State:
+    def fit(self, table: "Tabular | DataFrame") -> State:
         """Learn from `table` what later rows need, and release nothing."""
         return tables.fit(Runner(self), table)

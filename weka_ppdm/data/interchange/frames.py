@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from weka_ppdm.data.columns import Column, Columns
-from weka_ppdm.data.header import TEXTS, Attribute, Header, Kind
+from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.interchange import values
 from weka_ppdm.data.interchange.values import Typed
-from weka_ppdm.data.origin import Origin
 from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 
 
@@ -24,22 +23,31 @@ def from_pandas(frame: pd.DataFrame, relation: str) -> tuple[Header, Columns]:
     ]
     given = [*named, *frame.items()]
     typed = [_typed(str(name), series) for name, series in given]
-    if not typed:
-        raise DataError("The DataFrame has no columns.")
-    attributes, columns = zip(*typed, strict=True)
-    pairs = zip(attributes, given, strict=True)
-    guessed = (one for one, (_, series) in pairs if one.holds_objects or _is_mixed(series))
-    origin = Origin(
-        guessed_texts=frozenset(one.name for one in guessed if one.kind in TEXTS),
-        fitted_dates=frozenset(one.name for one in attributes if one.kind is Kind.DATE),
-    )
-    return Header(relation, attributes, origin=origin), Columns.of(columns)
+    return values.framed(relation, typed, [str(name) for name, one in given if _is_mixed(one)])
 
 
 def to_pandas(header: Header, columns: Columns) -> pd.DataFrame:
     values.check_can_be_dense(columns, "Use to_scipy.")
     pairs = zip(header.attributes, columns, strict=True)
     return pd.DataFrame({attribute.name: _series(attribute, column) for attribute, column in pairs})
+
+
+def with_zones(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
+    """In UTC, where times had a zone."""
+    for attribute in header.attributes:
+        if str(attribute.date_pattern).endswith("XXX"):
+            frame[attribute.name] = frame[attribute.name].dt.tz_localize("UTC")
+    return frame
+
+
+def with_integers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Where all of a column's numbers are whole."""
+    for name, series in frame.select_dtypes(float).items():
+        known = series.dropna()
+        whole = (known == known.round()) & (known.abs() <= values.LARGEST_EXACT_INTEGER)
+        if len(known) and whole.all():
+            frame[name] = series.astype("Int64" if series.hasnans else "int64")
+    return frame
 
 
 def _typed(name: str, series: pd.Series) -> Typed:
@@ -77,7 +85,7 @@ def _is_mixed(series: pd.Series) -> bool:
         return bool(kind.startswith("mixed"))
     counts = present.value_counts()
     words = counts[pd.to_numeric(counts.index, errors="coerce").isna()].sum()
-    return bool(0 < words <= len(present) / 100)
+    return values.are_stray_words(int(words), len(present))
 
 
 def _codes(series: pd.Series) -> Column:

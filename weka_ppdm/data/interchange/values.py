@@ -1,6 +1,6 @@
 """Typed values from outside as an attribute and its column, and a column as plain values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import DAY, Column, Columns, Floats
-from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.header import TEXTS, Attribute, Header, Kind
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.support.errors import DataError, notify, quoted
 
 Typed = tuple[Attribute, Column]
@@ -19,6 +20,24 @@ MOST_DENSE_VALUES = 2**26
 STRING_FROM_VALUES = 10
 STRING_FROM_SHARE = 0.9
 FULL_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS"
+
+
+def framed(relation: str, typed: Sequence[Typed], mixed: Collection[str]) -> tuple[Header, Columns]:
+    """A DataFrame's columns, and what its rows decided. A few cells made text of the `mixed`."""
+    if not typed:
+        raise DataError("The DataFrame has no columns.")
+    attributes, columns = zip(*typed, strict=True)
+    guessed = (one for one in attributes if one.holds_objects or one.name in mixed)
+    origin = Origin(
+        guessed_texts=frozenset(one.name for one in guessed if one.kind in TEXTS),
+        fitted_dates=frozenset(one.name for one in attributes if one.kind is Kind.DATE),
+    )
+    return Header(relation, attributes, origin=origin), Columns.of(columns)
+
+
+def are_stray_words(words: int, present: int) -> bool:
+    """Whether so few cells of text are not numbers that they made text of the rest."""
+    return 0 < words <= present / 100
 
 
 def from_booleans(name: str, values: Floats) -> Typed:

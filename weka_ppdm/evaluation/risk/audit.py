@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from weka_ppdm.data import notebook
 from weka_ppdm.data.columns import Integers
 from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.models import T_TOLERANCE
-from weka_ppdm.data.table import Table, require_table
+from weka_ppdm.data.table import Table, Tabular, require_table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
 from weka_ppdm.evaluation.risk.suppression import suppressed_classes, suppressed_rows
@@ -28,6 +29,7 @@ from weka_ppdm.support.errors import DataError, UsageError, counted, notify, pri
 FORMAT_VERSION = 1
 _KINDS = (Kind.NUMERIC, Kind.NOMINAL, Kind.DATE, Kind.STRING)
 _LEAST_FRACTION = 1e-12
+_BLAMES = "What singles people out, the worst first"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,13 +172,39 @@ class Audit:
         parts = self._figures, self._blanks, self._sampling, self._disclosures, self._blames
         return "\n".join(printable(line) for part in parts for line in part())
 
-    def _figures(self) -> Iterator[str]:
+    def _repr_html_(self) -> str:
+        heads, *blames = self._blame_rows()
+        return notebook.shown(
+            notebook.grid(self._title, ("Figure", "Value", "Meaning"), self._main_figures()),
+            *map(notebook.verbatim, filter(None, map(printable, self._disclosures()))),
+            notebook.grid(_BLAMES, heads, blames),
+            notebook.folded("The whole audit", str(self)),
+        )
+
+    @property
+    def _title(self) -> str:
         whose = f" of {self.people.count:,} people by {self.people.person}" if self.people else ""
-        yield f"Audit of {self.rows:,} rows{whose}, in {self.groups:,} groups that look alike"
+        return f"Audit of {self.rows:,} rows{whose}, in {self.groups:,} groups that look alike"
+
+    def _figures(self) -> Iterator[str]:
+        yield self._title
         yield f"  Quasi-identifiers: {', '.join(self.quasi)}"
         if self.sensitive:
             yield f"  Sensitive:         {', '.join(self.sensitive)}"
         yield f"  Not checked:       {', '.join(self.unchecked) or '(no attribute)'}"
+        yield from (_line(*figure) for figure in self._main_figures())
+        if (people := self.people) and people.is_key_shown:
+            yield ""
+            yield f"By all their rows together, as whoever has {people.person} can join them"
+            yield _line("k", f"{people.joined_k:,}", "people have rows in just the same groups")
+            share = people.joined_unique / people.count
+            meaning = (
+                f"or {share:.1%}, and {people.joined_unique_with_counts:,} if the number of their "
+                "rows is known too"
+            )
+            yield _line("Unique people", f"{people.joined_unique:,}", meaning)
+
+    def _main_figures(self) -> list[tuple[str, str, str]]:
         loose = "rows match the rarest row, if a blank matches any value"
         strict = f"{self._unit} in the smallest group"
         figures = [("k", f"{self.k:,}", loose if self.blanks == "any" else strict)]
@@ -202,17 +230,7 @@ class Audit:
             ),
         ]
         figures += [(name, figure, meaning + self._rule) for name, figure, meaning in risks]
-        yield from (_line(*figure) for figure in figures)
-        if (people := self.people) and people.is_key_shown:
-            yield ""
-            yield f"By all their rows together, as whoever has {people.person} can join them"
-            yield _line("k", f"{people.joined_k:,}", "people have rows in just the same groups")
-            share = people.joined_unique / people.count
-            meaning = (
-                f"or {share:.1%}, and {people.joined_unique_with_counts:,} if the number of their "
-                "rows is known too"
-            )
-            yield _line("Unique people", f"{people.joined_unique:,}", meaning)
+        return figures
 
     @property
     def _unit(self) -> str:
@@ -263,21 +281,25 @@ class Audit:
             unless = "" if (self.l or 0) > 1 else ", unless over half the table has it"
             yield f"No group has just one sensitive value{unless}."
 
-    def _blames(self) -> Iterator[str]:
-        yield ""
-        yield "What singles people out, the worst first"
+    def _blame_rows(self) -> list[tuple[str, str, str, str, str, str]]:
         rows = [("", "values", "unique by it", "without it: unique", "k", "mean risk")]
         for one in self.singling_out:
             counts = one.values, one.unique_rows_alone, one.unique_rows_without, one.k_without
             values, alone, without, k = (f"{count:,}" for count in counts)
             rows.append((one.attribute, values, alone, without, k, _share(one.mean_risk_without)))
+        return rows
+
+    def _blames(self) -> Iterator[str]:
+        yield ""
+        yield _BLAMES
+        rows = self._blame_rows()
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         for name, *cells in rows:
             yield "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)])
 
 
 def audit(
-    table: Table,
+    table: Tabular,
     quasi: Selection,
     sensitive: Selection | None = None,
     *,

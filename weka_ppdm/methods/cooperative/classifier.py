@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_ppdm.data.columns import Floats
+from weka_ppdm.data.columns import Floats, is_known
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.data.models import PrivacyModel, Withdrawn
 from weka_ppdm.data.options import check_options, option, options_of
-from weka_ppdm.data.table import Table, require_table
+from weka_ppdm.data.table import Table, Tabular, require_table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.cooperative.rows import PartyRows
@@ -24,6 +24,7 @@ from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.privacy.randomness import Randomness
+from weka_ppdm.runner.tables import typed_like
 from weka_ppdm.support.files import PathLike
 
 if TYPE_CHECKING:
@@ -52,9 +53,14 @@ class TreeModel(Model):
         """Where the tree came from, and what that means for privacy."""
         return "\n".join(self.guarantee.caveats)
 
-    def aligned(self, table: Table) -> Table:
+    def aligned(self, table: Tabular) -> Table:
         """The tree's own schema finds its attributes, and tells of labels that it lacks."""
-        return require_table(table, "A tree")
+        rows = require_table(table, "A tree")
+        # In a DataFrame, a column of gaps alone shows no type.
+        columns = zip(rows.header.names, rows.columns, strict=True)
+        blank = {name for name, column in columns if not is_known(column).any()}
+        gaps = tuple(one for one in self.inputs if one.name in blank)
+        return typed_like(rows, Header("", gaps, None)) if gaps and len(rows) else rows
 
     def to_bytes(self) -> bytes:
         return self.content.tobytes()
@@ -94,7 +100,7 @@ class CooperativeID3(Binning, Settings, Learner[TreeFile]):
         if self.tree is None:
             self.check_parties(self.parties)
 
-    def fit(self, table: "Table | DataFrame | None" = None) -> TreeModel:
+    def fit(self, table: "Tabular | DataFrame | None" = None) -> TreeModel:
         """Learn from `table`, or load `tree`, which needs no table."""
         rows = Table.empty(Header("", ())) if self.tree is not None else table
         return TreeModel(**vars(super().fit(require_table(rows, "A tree"))))

@@ -23,7 +23,7 @@ from weka_ppdm.data.header import ORDERED, PLAIN_KINDS, Attribute, Header, Kind
 from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel, Withdrawn
 from weka_ppdm.data.options import option
 from weka_ppdm.data.state import State
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, Tabular
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.formats.io import read
@@ -78,9 +78,10 @@ class Lifts:
 class InheritingModel(Model):
     """It follows from a release alone, so it has that release's privacy model."""
 
-    def aligned(self, table: Table) -> Table:
+    def aligned(self, table: Tabular) -> Table:
         """With a blank class, so that the rows are counted even if they have nothing else."""
-        columns = list(super().aligned(table).columns)
+        table = super().aligned(table)
+        columns = list(table.columns)
         columns.insert(self.header.class_index or 0, np.full(len(table), np.nan))
         return Table(self.header, Columns.of(columns))
 

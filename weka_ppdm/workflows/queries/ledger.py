@@ -54,7 +54,7 @@ class Ledger(LedgerFile):
 
         `delta` is spent only on groups whose labels come from the rows.
         """
-        require_table(table, "A ledger")
+        table = require_table(table, "A ledger")
         query = Query(
             statistic=statistic,
             attributes=attributes,
