@@ -7,6 +7,7 @@ from dataclasses import fields
 import pytest
 
 import weka_ppdm as ppdm
+import weka_ppdm.sklearn
 import weka_ppdm.weka
 from tests.engines.clusters import require_spark
 from tests.support import IRIS, ROOT
@@ -18,7 +19,7 @@ from weka_ppdm.methods.registry import SCHEMES
 from weka_ppdm.privacy.ledger import Charge, Statement
 from weka_ppdm.workflows.queries.answer import Answer
 
-MODULES = (ppdm, weka_ppdm.weka)
+MODULES = (ppdm, weka_ppdm.sklearn, weka_ppdm.weka)
 
 
 def documented():
