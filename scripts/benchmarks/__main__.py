@@ -24,6 +24,7 @@ def benchmarks(data: Path) -> dict[str, Benchmark]:
     adult = microdata / "adult.arff.gz"
     clustered = [clustering / f"{name}.arff" for name in ("s1", "magic", "adult")]
     return {
+        "start": Benchmark(),
         "perturbation": Benchmark(),
         "guarded_rd": Benchmark((data,)),
         "bridge": Benchmark(),

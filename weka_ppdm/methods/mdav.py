@@ -4,7 +4,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.blocks import blocks_of, grouped_apart, stop_if_abandoned
-from weka_ppdm.methods.compiling import compiled, inner
+from weka_ppdm.methods.compiling import compiled, inner, interpreted_at_first
 
 # MDAV's time grows with the square of the rows.
 MOST_ROWS = 50_000
@@ -34,6 +34,7 @@ def mdav(points: Floats, k: int, *, fixed_centre: bool = False) -> Integers:
     return groups
 
 
+@interpreted_at_first(lambda first, end, axes, **_: (end - first) * axes.size)
 @compiled
 def _farthest_first(
     first: int,

@@ -12,7 +12,7 @@ from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.models import KAnonymity
 from weka_ppdm.methods.anonymity.constraints import Constraints, distance
-from weka_ppdm.methods.anonymity.micro import halving, search
+from weka_ppdm.methods.anonymity.micro import ensemble, halving, search
 from weka_ppdm.methods.anonymity.micro.neighbours import nearest_other, neighbours_of
 from weka_ppdm.methods.blocks import blocks_of, grouped_apart
 from weka_ppdm.methods.mdav import mdav, mdav_in_blocks
@@ -77,8 +77,10 @@ def test_even_a_quick_search_is_near_a_long_one(public_data, name, k, reference)
     assert loss(ppdm.read(public_data / "microdata" / f"{name}.arff"), k=k) <= 1.02 * reference
 
 
+@pytest.mark.parametrize("most_rows", [0, ensemble.MOST_ROWS], ids=["compiled", "numpy"])
 @pytest.mark.parametrize("seed", range(6))
-def test_search_finds_the_optimum_of_a_tiny_table(seed):
+def test_search_finds_the_optimum_of_a_tiny_table(monkeypatch, seed, most_rows):
+    monkeypatch.setattr(ensemble, "MOST_ROWS", most_rows)
     points, k = rng(seed).lognormal(size=(9, 2)), 2 + seed % 2
     scores = points / points.std(axis=0)
     least = min(
@@ -86,6 +88,26 @@ def test_search_finds_the_optimum_of_a_tiny_table(seed):
         for groups in partitions(list(range(9)), k)
     )
     assert loss(ppdm.Table.from_numpy(points), k=k) == pytest.approx(100 * least / points.size)
+
+
+@pytest.mark.parametrize("k", [3, 5])
+def test_a_small_table_loses_as_little_as_in_the_compiled_search(monkeypatch, k):
+    table = ppdm.Table.from_numpy(rng(k).lognormal(size=(90, 3)))
+    ours = loss(table, k=k, effort="normal")
+    monkeypatch.setattr(ensemble, "MOST_ROWS", 0)
+    assert ours <= 1.01 * loss(table, k=k, effort="normal")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_small_table_gets_groups_of_k_that_are_no_worse_than_mdavs(seed):
+    random, k = rng(seed), 1 + seed % 5
+    shape = random.integers(k, 40), random.integers(1, 4)
+    points = random.integers(random.choice([2, 5, 1000]), size=shape) * 10.0 ** (seed % 3 * 6 - 6)
+    start = mdav(points, k)
+    numbers = ensemble.searched_side_by_side(points, k, start, 0.2, random)
+    assert np.bincount(numbers).min() >= k
+    losses = [search.information_loss(points, one) for one in (numbers, start)]
+    assert losses[0] <= losses[1] + 1e-9 * points.var()
 
 
 def test_search_keeps_clusters_whose_size_is_no_multiple_of_k():

@@ -11,7 +11,7 @@ from weka_ppdm.data.header import ORDERED, Attribute
 from weka_ppdm.data.models import KAnonymity
 from weka_ppdm.data.spellings import meaning_of
 from weka_ppdm.data.table import Table
-from weka_ppdm.methods.compiling import compiled, inner
+from weka_ppdm.methods.compiling import compiled, inner, interpreted_at_first
 from weka_ppdm.privacy.anonymity import texts_in
 
 # Lets a distance equal t in spite of rounding, and is far inside what the final count allows.
@@ -102,6 +102,7 @@ def _looks(attribute: Attribute, column: Column) -> Integers:
     return _numbered(looks)[_numbered(column)]
 
 
+@interpreted_at_first(lambda values, ends, **_: 2 * len(values) + 5 * len(ends))
 @compiled
 def judge(
     constraints: Constraints, column: int, values: Integers, ends: Integers, allowed: Booleans

@@ -62,7 +62,6 @@ def _failing(
     width = units.max(initial=0) + 1
     allowed = np.bincount(np.unique(codes * width + units) // width) >= claim.k
     if len(rows) and (claim.sensitive or claim.mixed):
-        # These load numba, which k alone does not need.
         from weka_ppdm.methods.anonymity.constraints import Constraints, judge
 
         values, constraints = Constraints.on(secrets.take(rows), claim)

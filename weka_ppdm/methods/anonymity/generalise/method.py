@@ -178,7 +178,6 @@ class Generalisation(Anonymity[ChosenLevels]):
 
             return LevelSearch(PeopleLattice(panel, ladders, weights, limit), allowed)
         if claim.sensitive or claim.mixed:
-            # These load numba, which k alone does not need.
             from weka_ppdm.methods.anonymity.constraints import Constraints
             from weka_ppdm.methods.anonymity.generalise.demands import Demands
 

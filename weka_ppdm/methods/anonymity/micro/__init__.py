@@ -1,1 +1,1 @@
-"""The compiled search for groups. Import its modules on first use, since they load numba."""
+"""The search for groups. Import its modules on first use, since few commands need them."""

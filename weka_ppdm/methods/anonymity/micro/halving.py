@@ -9,7 +9,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.constraints import USUAL, Constraints, distance, sort, violation
-from weka_ppdm.methods.compiling import compiled, inner
+from weka_ppdm.methods.compiling import compiled, inner, interpreted_at_first
 
 # A half that only just meets l and t cannot be cut again, so a cut tries to leave this much room,
 # from 0 to 1. More of it gives smaller groups, whose rows come from farther away.
@@ -78,6 +78,7 @@ def _class_rows(amounts: Floats | Integers, constraints: Constraints, column: in
     return float(max(constraints.k, total / groups) / _MARGIN**2)
 
 
+@interpreted_at_first(lambda points, values, **_: 60 * points.size + 400 * values.size)
 @compiled
 def _halve(
     points: Floats,
@@ -162,7 +163,8 @@ def _project(points: Floats, part: Integers, vectors: Floats, along: Floats) -> 
         for row in part:
             centre[column] += points[row, column] / len(part)
         for row in part:
-            pull[column] += (points[row, column] - centre[column]) ** 2
+            step = points[row, column] - centre[column]
+            pull[column] += step * step
     for _ in range(4):
         longest = 1e-300
         for column in range(len(centre)):
@@ -240,6 +242,7 @@ def _rank_within(
         passed[strata[place]] += 1
 
 
+@interpreted_at_first(lambda values, **_: 3 * len(values))
 @compiled
 def _penalty(
     constraints: Constraints, column: int, values: Integers, closeness: float, class_rows: float

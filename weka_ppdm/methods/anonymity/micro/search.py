@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.anonymity.constraints import Constraints
+from weka_ppdm.methods.anonymity.micro import ensemble
 from weka_ppdm.methods.anonymity.micro.annealing import anneal
 from weka_ppdm.methods.anonymity.micro.halving import halved
 from weka_ppdm.methods.anonymity.micro.kicks import kick
@@ -59,6 +60,10 @@ def searched(
         numbers = halved(points, leading, demands, np.zeros(count, np.int64))
     else:
         numbers = mdav_in_blocks(points, constraints.k, block_rows)
+    is_small = count <= ensemble.MOST_ROWS and width <= ensemble.MOST_COORDINATES
+    if is_small and constraints.only_k and constraints.k <= ensemble.LARGEST_K and effort <= 1:
+        random = randomness.generator("side by side")
+        return ensemble.searched_side_by_side(points, constraints.k, numbers, effort, random)
     if constraints.mixed:
         # Halving the whole table would stop at once, if a column had only a few known values.
         numbers = mended(points, values, constraints, numbers)

@@ -1,1 +1,1 @@
-"""Mondrian. `cuts`, `foresight`, `gains` and `search` load numba: import them on use."""
+"""Mondrian. Import `cuts`, `foresight`, `gains` and `search` on use: few commands need them."""

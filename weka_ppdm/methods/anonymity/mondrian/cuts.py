@@ -1,5 +1,6 @@
 """The search: cut each region in two where that gains the most, until no cut is allowed."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from weka_ppdm.methods.anonymity.mondrian.gains import (
     range_gains,
     set_gains,
 )
-from weka_ppdm.methods.compiling import allocating, allocating_inner
+from weka_ppdm.methods.compiling import allocating, allocating_inner, interpreted_at_first
 
 # How many cuts along one attribute are tested against t, each in a stretch of its own.
 TRIES = 16
@@ -47,6 +48,7 @@ class CutSearch(NamedTuple):
     whole_people: bool
 
 
+@interpreted_at_first(lambda search, **_: 60 * search.rows.size * (1 + search.values.shape[1]))
 @allocating
 def partition(search: CutSearch, edges: Integers) -> tuple[Integers, Integers, Floats]:
     """Each row's group, and the trees that `descend` follows, from the regions between `edges`."""
@@ -153,7 +155,7 @@ def _worth(
         sizes[part] += 1
     sizes, halvings = sizes[: part + 1], 0.0
     for rows_in_part in sizes:
-        halvings += rows_in_part / size * np.log2(size / rows_in_part)
+        halvings += rows_in_part / size * math.log2(size / rows_in_part)
     cost = UNFORESEEN * size * np.sqrt(halvings)
     for other in range(len(search.kinds)):
         matters = other == axis or size < FORESEEN_GROUPS * k

@@ -4,9 +4,10 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Integers
 from weka_ppdm.methods.anonymity.constraints import USUAL, Constraints, is_close
-from weka_ppdm.methods.compiling import allocating, allocating_inner
+from weka_ppdm.methods.compiling import allocating, allocating_inner, interpreted_at_first
 
 
+@interpreted_at_first(lambda values, rows, **_: 10 * len(rows) * (1 + values.shape[1]))
 @allocating
 def judge_people(
     constraints: Constraints, values: Integers, people: Integers, rows: Integers, ends: Integers
@@ -26,6 +27,7 @@ def judge_people(
     return allowed
 
 
+@interpreted_at_first(lambda rows, wanted, **_: 3 * len(rows) * wanted)
 @allocating
 def matched(values: Integers, people: Integers, rows: Integers, wanted: int) -> int:
     return _matched(values, people, rows, wanted)
