@@ -8,24 +8,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-import typer
-
 from weka_ppdm.support import progress
 from weka_ppdm.support.errors import Notice, aligned, printable
 
 SECONDS_BETWEEN_LOG_LINES = 2.0
-
-
-def group(help: str) -> typer.Typer:
-    return typer.Typer(
-        help=help,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        # Its tracebacks print local variables, which here are personal data.
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    )
 
 
 def say(message: str) -> None:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -111,41 +111,46 @@ def declare(command: Command, parameters: Parameters) -> Command:
     return command
 
 
+_reading_flag = partial(typer.Option, rich_help_panel="Reading flags")
+_spark_flag = partial(typer.Option, rich_help_panel="Spark flags")
+
+
 def _reading(
     *,
     types: Annotated[
         str | None,
-        typer.Option(metavar="NAME=TYPE,...", help="Such as zip=nominal,born=date:day-first."),
+        _reading_flag(metavar="NAME=TYPE,...", help="Such as zip=nominal,born=date:day-first."),
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of CSV and TSV input, if it is not UTF-8.")
+        str | None, _reading_flag(metavar="NAME", help="Of CSV and TSV input, if it is not UTF-8.")
     ] = None,
     separator: Annotated[
-        str | None, typer.Option(metavar="CHARACTER|tab", help="What parts the input's cells.")
+        str | None, _reading_flag(metavar="CHARACTER|tab", help="What parts the input's cells.")
     ] = None,
     decimal: Annotated[
-        str | None, typer.Option(metavar=".|,", help="The input's decimal mark.")
+        str | None, _reading_flag(metavar=".|,", help="The input's decimal mark.")
     ] = None,
     missing: Annotated[
         str | None,
-        typer.Option(metavar="TEXT,...", help="What means a missing value, such as NA,-999."),
+        _reading_flag(metavar="TEXT,...", help="What means a missing value, such as NA,-999."),
     ] = None,
     header_row: Annotated[
-        int | None, typer.Option(metavar="N", help="The row that names the columns, or 0 for none.")
+        int | None,
+        _reading_flag(metavar="N", help="The row that names the columns, or 0 for none."),
     ] = None,
     sheet: Annotated[
-        str | None, typer.Option(metavar="NAME|N", help="The worksheet to read.")
+        str | None, _reading_flag(metavar="NAME|N", help="The worksheet to read.")
     ] = None,
     century: Annotated[
         int | None,
-        typer.Option(metavar="YEAR", help="Two-digit years lie in the 100 years from this one."),
+        _reading_flag(metavar="YEAR", help="Two-digit years lie in the 100 years from this one."),
     ] = None,
     hidden_rows: Annotated[
         str | None,
-        typer.Option(metavar="keep|skip", help="For rows that a worksheet hides or filters out."),
+        _reading_flag(metavar="keep|skip", help="For rows that a worksheet hides or filters out."),
     ] = None,
     header_from: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Fit the input to this file's header.")
+        Path | None, _reading_flag(metavar="FILE", help="Fit the input to this file's header.")
     ] = None,
 ) -> Reading:
     options = ReadOptions(
@@ -172,13 +177,13 @@ def _spark(
     *,
     spark: Annotated[
         str | None,
-        typer.Option(
+        _spark_flag(
             metavar="MASTER",
             help="Run on Spark, as with local[*] or yarn. A folder or URI is then Parquet.",
         ),
     ] = None,
     work_folder: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A folder that Spark's executors all reach.")
+        Path | None, _spark_flag(metavar="DIR", help="A folder that Spark's executors all reach.")
     ] = None,
 ) -> Spark | None:
     if spark is None and work_folder is not None:

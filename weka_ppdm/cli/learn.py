@@ -8,11 +8,12 @@ from typing import Annotated, Any
 import typer
 
 from weka_ppdm.cli import console, flags
+from weka_ppdm.cli.help import App
 from weka_ppdm.data.options import options_of
 from weka_ppdm.methods.cooperative.classifier import CooperativeID3
 from weka_ppdm.methods.differential.base import PrivateScheme
 from weka_ppdm.methods.learner import Learner
-from weka_ppdm.methods.registry import LEARNERS
+from weka_ppdm.methods.registry import LEARNERS, family_of
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.workflows.models.learning import Learning
@@ -20,7 +21,7 @@ from weka_ppdm.workflows.queries.ledger import Ledger
 from weka_ppdm.workflows.reading import Reading
 from weka_ppdm.workflows.spark import Spark
 
-app = console.group("Learn a model, save it, and print it with its Guarantee.")
+app = App("Learn a model, save it, and print it with its Guarantee.")
 
 
 @flags.with_spark
@@ -81,4 +82,6 @@ def _command_for(declaration: type[Learner[Any]]) -> flags.Command:
 for _learner in LEARNERS:
     # It has commands of its own.
     if _learner is not CooperativeID3:
-        app.command(_learner.name, help=inspect.getdoc(_learner))(_command_for(_learner))
+        app.command(
+            _learner.name, help=inspect.getdoc(_learner), rich_help_panel=family_of(_learner)
+        )(_command_for(_learner))

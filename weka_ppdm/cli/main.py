@@ -6,52 +6,63 @@ from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperCommand, TyperGroup
 
 from weka_ppdm.cli import console, streams
+from weka_ppdm.cli.help import App, SectionedCommand, SectionedGroup
 from weka_ppdm.support.errors import PPDMError, UsageError, quoted
 from weka_ppdm.support.interrupts import interruptible
 
 # Each has a module of its name, with a function of its name or else a group named `app`.
-SUMMARIES = {
-    "plan": "Propose what to drop and what to protect.",
-    "release": "Run a plan, and write the release and its report.",
-    "protect": "Protect files with a method.",
-    "learn": "Learn a model that can be published in place of rows.",
-    "predict": "Apply a saved model to a file.",
-    "evaluate": "Show what a protection cost, and what it gives away.",
-    "compare": "Compare methods and their settings.",
-    "audit": "Count k, l and t in a file from any tool.",
-    "query": "Answer a question with differential privacy.",
-    "estimate": "Estimate true counts and means from a noisy release.",
-    "tree": "Learn one decision tree from several owners' rows.",
-    "convert": "Convert between ARFF, CSV, Excel, Parquet, SPSS, Stata and more.",
-    "info": "Show a file's attributes and Guarantees.",
-    "weka": "Use the methods inside WEKA.",
+PURPOSES = {
+    "Release a table by a plan": {
+        "plan": "Propose what to drop and what to protect.",
+        "release": "Run a plan, and write the release and its report.",
+    },
+    "Protect with one method": {
+        "protect": "Protect files with a method.",
+        "learn": "Learn a model that can be published in place of rows.",
+        "query": "Answer a question with differential privacy.",
+        "tree": "Learn one decision tree from several owners' rows.",
+    },
+    "Judge a release": {
+        "evaluate": "Show what a protection cost, and what it gives away.",
+        "compare": "Compare methods and their settings.",
+        "audit": "Count k, l and t in a file from any tool.",
+    },
+    "Use a release": {
+        "predict": "Apply a saved model to a file.",
+        "estimate": "Estimate true counts and means from a noisy release.",
+    },
+    "Files and WEKA": {
+        "convert": "Convert between ARFF, CSV, Excel, Parquet, SPSS, Stata and more.",
+        "info": "Show a file's attributes and Guarantees.",
+        "weka": "Use the methods inside WEKA.",
+    },
 }
 INTERRUPTED = 130
 # Loading numba or polars makes so many lasting objects that looking for garbage slows it.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
-app = console.group("Privacy-preserving data mining for people who use WEKA.")
+app = App("Privacy-preserving data mining for people who use WEKA.")
 
 
-class Commands(TyperGroup):
+class Commands(SectionedGroup):
     """Holds a summary in each command's place until it is run, so that all start quickly."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        for name, summary in SUMMARIES.items():
-            self.commands[name] = TyperCommand(name, help=summary)
+        for purpose, summaries in PURPOSES.items():
+            for name, summary in summaries.items():
+                self.commands[name] = SectionedCommand(name, help=summary, rich_help_panel=purpose)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        if args[0] in SUMMARIES:
-            self.commands[args[0]] = _loaded(args[0])
+        if args[0] in self.commands:
+            self.commands[args[0]] = loaded(args[0])
         return super().resolve_command(ctx, args)
 
 
-def _loaded(name: str) -> Any:
-    module, holder = import_module(f"{__package__}.{name}"), console.group("")
+def loaded(name: str) -> Any:
+    module, holder = import_module(f"{__package__}.{name}"), App("")
     if hasattr(module, "app"):
         holder.add_typer(module.app, name=name)
     else:

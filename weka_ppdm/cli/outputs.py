@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from weka_ppdm.workflows.spark import Spark
 
 # As typed, since a Path would lose the slashes of a URI, and the one that marks a folder.
 Sources = Annotated[list[str], typer.Argument(metavar="IN", help=flags.INPUTS_HELP)]
+_batch_flag = partial(typer.Option, rich_help_panel="Batch flags")
 
 
 @dataclass(frozen=True)
@@ -49,21 +51,21 @@ def _destination(
         typer.Option("--output", "-o", metavar="OUT", help="The new file, for one input."),
     ] = None,
     out_dir: Annotated[
-        str | None, typer.Option(metavar="DIR", help="The folder for a batch's new files.")
+        str | None, _batch_flag(metavar="DIR", help="The folder for a batch's new files.")
     ] = None,
     to: Annotated[
         str | None,
-        typer.Option(metavar="FORMAT", help="A batch's format. By default, each file's own."),
+        _batch_flag(metavar="FORMAT", help="A batch's format. By default, each file's own."),
     ] = None,
     skip_existing: Annotated[
-        bool, typer.Option("--skip-existing", help="Pass over inputs whose output exists.")
+        bool, _batch_flag("--skip-existing", help="Pass over inputs whose output exists.")
     ] = False,
     shared_header: Annotated[
-        bool, typer.Option("--shared-header", help="Give all of a batch's files one header.")
+        bool, _batch_flag("--shared-header", help="Give all of a batch's files one header.")
     ] = False,
     jobs: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Files at a time. By default, one for each core."),
+        _batch_flag(min=1, metavar="N", help="Files at a time. By default, one for each core."),
     ] = None,
 ) -> Destination:
     if out_dir is not None and output is None:

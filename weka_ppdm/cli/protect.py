@@ -7,14 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
-from weka_ppdm.cli import console, flags
+from weka_ppdm.cli import flags
+from weka_ppdm.cli.help import App
 from weka_ppdm.cli.outputs import Destination, Sources, with_destination
 from weka_ppdm.data.options import options_of
 from weka_ppdm.data.state import State
 from weka_ppdm.jvm import runtime
 from weka_ppdm.methods.differential.base import PrivateScheme
 from weka_ppdm.methods.method import Method
-from weka_ppdm.methods.registry import METHODS
+from weka_ppdm.methods.registry import METHODS, family_of
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support.errors import UsageError, notify
@@ -24,7 +25,7 @@ from weka_ppdm.workflows.queries.ledger import Ledger
 from weka_ppdm.workflows.reading import Reading
 from weka_ppdm.workflows.spark import Spark
 
-app = console.group("Protect files with a method, and print their Guarantees.")
+app = App("Protect files with a method, and print their Guarantees.")
 
 _EvaluationClusters = Annotated[
     int | None,
@@ -133,4 +134,6 @@ def _command_for(declaration: type[Method[Any]]) -> flags.Command:
 
 
 for _method in METHODS:
-    app.command(_method.name, help=inspect.getdoc(_method))(_command_for(_method))
+    app.command(_method.name, help=inspect.getdoc(_method), rich_help_panel=family_of(_method))(
+        _command_for(_method)
+    )

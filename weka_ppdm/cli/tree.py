@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from weka_ppdm.cli import console, flags
+from weka_ppdm.cli.help import App
 from weka_ppdm.data.options import options_of
 from weka_ppdm.formats.io import check_output, write
 from weka_ppdm.methods.cooperative.settings import Settings
@@ -19,7 +20,7 @@ from weka_ppdm.workflows.tree.inputs import DEFAULT_TIMEOUT, SchemaOptions
 if TYPE_CHECKING:
     from weka_ppdm.methods.cooperative.group import Card, Group
 
-app = console.group("Learn one decision tree from several owners' rows, without pooling them.")
+app = App("Learn one decision tree from several owners' rows, without pooling them.")
 
 Timeout = Annotated[
     int,

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from weka_ppdm.cli import console, flags
+from weka_ppdm.cli.help import App
 from weka_ppdm.jvm import launch, package, weka_run
 from weka_ppdm.jvm.status import links
 from weka_ppdm.support.errors import printable
 from weka_ppdm.support.files import whole_file
 
-app = console.group("Use the methods inside WEKA. WEKA_HOME names WEKA's folder.")
+app = App("Use the methods inside WEKA. WEKA_HOME names WEKA's folder.")
 
 
 @app.command()

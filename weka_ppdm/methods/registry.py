@@ -30,31 +30,28 @@ from weka_ppdm.runner.scheme import Scheme
 from weka_ppdm.runner.settings import AnyScheme
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
 
-SCHEMES: tuple[type[Scheme[Any]], ...] = (
-    GuardedRD,
-    RDPerturbation,
-    AdditiveNoise,
-    GeometricPerturbation,
-    PRAM,
-    RankSwapping,
-    DPKMeans,
-    DPSynthetic,
-    LocalDPNoise,
-    Microaggregation,
-    Mondrian,
-    Generalisation,
-    ELMAnonymity,
-    LocalSuppression,
-    TrajectoryCloak,
-    GeoNoise,
-    NoiseAwareBayes,
-    CooperativeID3,
-    DPNaiveBayes,
-    DPTree,
-    DPBoost,
-)
+# In each family, the method to try first comes first.
+FAMILIES: dict[str, tuple[type[Scheme[Any]], ...]] = {
+    "k-anonymity": (Microaggregation, Mondrian, Generalisation, LocalSuppression, ELMAnonymity),
+    "Differential privacy": (DPSynthetic, DPNaiveBayes, DPTree, DPBoost, DPKMeans, LocalDPNoise),
+    "Perturbation, with no formal promise": (
+        GuardedRD,
+        RDPerturbation,
+        AdditiveNoise,
+        GeometricPerturbation,
+        PRAM,
+        RankSwapping,
+    ),
+    "Location privacy": (TrajectoryCloak, GeoNoise),
+    "Other learners": (NoiseAwareBayes, CooperativeID3),
+}
+SCHEMES = tuple(scheme for family in FAMILIES.values() for scheme in family)
 METHODS = tuple(scheme for scheme in SCHEMES if issubclass(scheme, Method))
 LEARNERS = tuple(scheme for scheme in SCHEMES if issubclass(scheme, Learner))
+
+
+def family_of(scheme: type[Scheme[Any]]) -> str:
+    return next(name for name, family in FAMILIES.items() if scheme in family)
 
 
 def method_named(name: str) -> type[Method[Any]]:
