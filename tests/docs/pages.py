@@ -64,7 +64,7 @@ def follow(page, for_a_window):
             printed.append(_output([sys.executable, "-c", block.text]))
         elif block.language == "sh":
             for command in block.commands:
-                if not (page == "README.md" and command.startswith(INSTALL)):
+                if not command.startswith(INSTALL):
                     variables = for_a_window() if _WINDOW.search(command) else {}
                     printed.append(_output(["bash", "-eo", "pipefail", "-c", command], **variables))
         elif block.language == "toml" and (plan := next(Path().glob("*.toml"), None)):

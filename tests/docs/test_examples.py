@@ -19,16 +19,17 @@ RECOUNTED = ("surveys.md", "hospital.md")
 # What a page says that its examples print.
 PRINTS = {
     "README.md": ["Guarantee of guarded-rd"],
-    "choosing.md": ["dp-synthetic --epsilon 5", "mondrian"],
-    "learning.md": ["Guarantee of dp-tree", "Root mean squared error: ", "J48 scores 0.9"],
-    "scripting-weka.md": ["Guarantee of guarded-rd", "Guarantee of dp-kmeans", r"\nwine.*\d\.\d\d"],
+    "choosing.md": ["dp-synthetic --epsilon 5", "microaggregate --k 10"],
+    "learning.md": ["Guarantee of dp-tree", "J48 scores 0.9"],
+    "scripting-weka.md": ["Guarantee of guarded-rd", r"\nwine.*\d\.\d\d"],
     "spark.md": ["Guarantee of local-dp", "Guarantee of microaggregate"],
     "tutorial.md": [
         r"(?s)No group has just one.*t: +0\.[4-9].*t: +0\.[0-3]",
         # The run has no seed, and scores about 75%. The commonest diagnosis alone gives 49%.
         r"(?s)Stratified.*Correctly Classified\D+\d+ +(5[5-9]|[6-9]\d)",
     ],
-    "weka.md": [r"(?s)\npetal.*: setosa\n.*protects nothing"],
+    "tree.md": [r"(?s)\npetal.*: setosa\n.*protects nothing"],
+    "weka.md": ["Correctly Classified"],
 }
 
 

@@ -61,7 +61,7 @@ def with_labels(table, labels):
 def test_the_guides_script(tmp_path, monkeypatch, capsys):
     (tmp_path / "arff").symlink_to(IRIS.parent)
     monkeypatch.chdir(tmp_path)
-    guide, names = (ROOT / "docs" / "weka.md").read_text(encoding="utf-8"), {}
+    guide, names = (ROOT / "docs" / "tree.md").read_text(encoding="utf-8"), {}
     exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], names)
     assert re.search(r"\npetal.*: setosa\n.*protects nothing", capsys.readouterr().out, re.S)
     model, iris = names["model"], names["table"]

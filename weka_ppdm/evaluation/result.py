@@ -20,7 +20,7 @@ class Evaluation(Measurements):
     """What a release kept and what it gives away. It is for the owner: do not publish it.
 
     A figure is None if it cannot be measured, and `not_measured` or `why_unpaired` says why.
-    docs/evaluation.md defines each of them.
+    docs/figures.md defines each of them.
     """
 
     def to_dict(self) -> dict[str, Any]:

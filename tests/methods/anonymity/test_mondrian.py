@@ -42,7 +42,7 @@ def released(table, state=None, **options):
 
 
 def members(label):
-    """A label as docs/mondrian.md explains it, with None for missing."""
+    """A label as docs/anonymity.md explains it, with None for missing."""
     if label is None or not label.startswith("{"):
         return {label}
     words = MEMBER.findall(label[1:-1])

@@ -37,7 +37,7 @@ def with_steps(text):
 
 
 def pseudonym(key, domain="patient_id"):
-    """As docs/plans.md defines it."""
+    """As docs/people.md defines it."""
     own = hmac.digest(
         bytes.fromhex(Path("plan.key").read_text()), f"pseudonym {domain}".encode(), "sha256"
     )

@@ -86,11 +86,17 @@ PLAIN = Design()
 class Blame:
     """What one quasi-identifier does to single people out."""
 
+    # The quasi-identifier.
     attribute: str
+    # How many different ones it has.
     values: int
+    # Rows that are unique by it alone.
     unique_rows_alone: int
+    # Rows that would be unique without it.
     unique_rows_without: int
+    # What k would be.
     k_without: int
+    # What the mean risk would be.
     mean_risk_without: float
 
 
@@ -98,16 +104,19 @@ class Blame:
 class PeopleRisk:
     """What only a key can tell."""
 
+    # The key.
     person: str
+    # How many people there are.
     count: int
     # Those who are alone in some group.
     unique: int
-    # By all their rows together: people are alike if their rows are in the same groups.
+    # k by all their rows together: people are alike if their rows are in the same groups.
     joined_k: int
+    # The people who are unique in that way.
     joined_unique: int
     # If they must also have as many rows in each.
     joined_unique_with_counts: int
-    # A plan counts by a key that its release may not have.
+    # False if a plan counted by a key that its release does not have.
     is_key_shown: bool = True
 
 
@@ -115,34 +124,52 @@ class PeopleRisk:
 class Audit:
     """It holds no value from the table, but `row_risks` is for the owner alone.
 
-    docs/anonymity.md defines each figure.
+    The comments on its figures make docs/figures.md.
     """
 
+    # Each line is one, whatever its weight.
     rows: int
+    # The attributes that make the groups.
     quasi: tuple[str, ...]
+    # Those that l and t are about.
     sensitive: tuple[str, ...]
+    # All the others.
     unchecked: tuple[str, ...]
+    # The size of the smallest group.
     k: int
+    # The fewest different known values of a sensitive attribute in a group.
     l: int | None  # noqa: E741
+    # The greatest earth mover's distance from a group's sensitive values to the table's. Labels are
+    # all 1 apart, and numbers and dates are apart by their ranks.
     t: float | None
-    # For each sensitive attribute.
+    # For each sensitive attribute, the rows whose group gives its value away.
     disclosed_rows: Mapping[str, int]
+    # How many there are.
     groups: int
+    # Rows that are alone in their group.
     unique_rows: int
+    # 1 / k: the chance of picking a given person's row, for someone who knows their quasi-
+    # identifiers and that they are in the table.
     highest_risk: float
+    # The mean of that chance over the rows.
     mean_risk: float
     # The attribute whose removal would help most comes first.
     singling_out: tuple[Blame, ...]
+    # How many rows are in groups of each size.
     rows_by_group_size: Mapping[int, int] = field(repr=False)
+    # "own", or "any" if a blank matched every value in k, the risks and singling_out.
     blanks: str
     # With a blank as a value of its own, whatever `blanks` is.
     strict_k: int
+    # Rows with a * or a missing value for every quasi-identifier.
     suppressed_rows: int
     # The strict k of the other rows, if there are any.
     unsuppressed_k: int | None
+    # With a sampling fraction.
     population_uniques: PopulationUniques | None
-    # With it, k, l, the risks and the sizes of groups count people.
+    # With a person. k, l, the risks and the sizes of groups then count people.
     people: PeopleRisk | None = None
+    # With a weight or a household. Each row's risk is then in the Table row_risks.
     survey: SurveyRisk | None = None
     row_risks: Table | None = field(default=None, repr=False, compare=False)
 

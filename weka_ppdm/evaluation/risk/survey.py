@@ -21,15 +21,23 @@ _NEARLY_A_CENSUS = 1e-4
 
 @dataclass(frozen=True, kw_only=True)
 class SurveyRisk:
+    # Its attribute. Without one, each row weighs 1.
     weight: str | None
+    # Its attribute.
     household: str | None
+    # The sum of the weights.
     population: float
+    # The highest individual risk: the chance that a row is matched to the right person.
     highest_risk: float
+    # The mean of the individual risks.
     global_risk: float
+    # Their sum.
     expected_reidentifications: float
-    # These three need households.
+    # The highest chance that someone in a row's household is found.
     highest_household_risk: float | None
+    # The mean of that chance over the rows.
     global_household_risk: float | None
+    # Its sum.
     expected_household_reidentifications: float | None
 
 

@@ -16,8 +16,11 @@ _LOG_STRENGTHS = -15.0, 35.0
 
 @dataclass(frozen=True, kw_only=True)
 class PopulationUniques:
+    # As it was given.
     sampling_fraction: float
+    # How many of the unique people are in the file.
     in_sample: float
+    # How many people are unique in the population.
     in_population: float
 
 
