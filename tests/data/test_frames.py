@@ -1,8 +1,9 @@
 """DataFrames at every door of Python, and what a notebook shows."""
 
+import pickle
 import subprocess
 import sys
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from xml.etree import ElementTree
 
@@ -14,6 +15,7 @@ import pytest
 import weka_ppdm as ppdm
 from tests.frames import patients
 from tests.support import IRIS
+from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.table import require_table
 
 LIBRARIES = pytest.mark.parametrize(
@@ -38,7 +40,9 @@ def test_polars_is_read_as_pandas_is():
         long=2**60 + 1,
         stray=pl.Series(["n/a", *["1", "2"] * 99, None]),
         nothing=None,
+        clock=pl.Series([time(1, 2, 3, 500_001), time(1, 2, 3)] * 100),
     )
+    frame = frame.rename({"town": "^a$"})
     ours, theirs = require_table(frame, ""), ppdm.Table.from_pandas(frame.to_pandas())
     assert ours.header.to_dict() == theirs.header.to_dict()
     assert ours.header.origin == theirs.header.origin
@@ -88,6 +92,33 @@ def test_later_rows_take_the_first_rows_labels(given):
     with pytest.warns(ppdm.Notice, match="'town' is missing in 1 row"):
         later = method.protect(given(frame[:2].assign(town=["York", "Hull"])), state=state)
     assert later.to_pandas().town.cat.codes.tolist() == [2, -1]
+
+
+def test_later_rows_may_name_their_people_by_number():
+    frame = pd.DataFrame({"key": np.arange(60) // 3, "pay": np.arange(60) // 3 * 1.5})
+    method = ppdm.AdditiveNoise(person="key")
+    later = method.protect(frame[30:], state=method.fit(frame[:30])).to_pandas()
+    assert list(later) == ["pay"] and later.pay.nunique() == 10
+
+
+@pytest.mark.parametrize("flip", [1, -1], ids=["gap in the first rows", "gap in later rows"])
+def test_a_gap_among_coded_categories_does_not_hide_the_others(flip):
+    codes = ([1, 2] * 200 + [None], [1, 2] * 200)[::flip]
+    first, later = (pd.DataFrame({"code": pd.Series(x).astype("category")}) for x in codes)
+    assert list(map(str, first.code.cat.categories)) != list(map(str, later.code.cat.categories))
+    first["outcome"] = np.where(first.code == 1, "ill", "well")
+    model = ppdm.DPNaiveBayes(epsilon=20, seed=0).fit(first)
+    assert model.predict(later[:2]) == ["ill", "well"]
+
+
+def test_an_integer_beyond_any_double_keeps_its_digits():
+    frame = pd.DataFrame({"key": pd.Series([1, -(10**400)], dtype=object)})
+    assert ppdm.Table.from_pandas(frame).columns[0].tolist() == ["1", str(-(10**400))]
+
+
+def test_a_pickled_private_model_does_not_tell_what_the_rows_looked_like():
+    model = pickle.loads(pickle.dumps(ppdm.DPNaiveBayes(epsilon=20).fit(patients())))
+    assert model.header.origin == Origin() != require_table(patients(), "").header.origin
 
 
 def test_a_release_keeps_types_and_has_a_new_index():

@@ -150,6 +150,11 @@ class Table:
     def with_columns(self, columns: Mapping[int, Column], header: Header | None = None) -> "Table":
         return Table(header or self.header, self.columns.replaced(columns), self.weights)
 
+    def with_attribute(self, attribute: Attribute, column: Column) -> "Table":
+        """With one more, as the last."""
+        header = replace(self.header, attributes=(*self.header.attributes, attribute))
+        return Table(header, Columns.of([*self.columns, column]), self.weights)
+
     def with_class(self, attribute: str | None) -> "Table":
         return replace(self, header=self.header.with_class(attribute))
 
@@ -207,8 +212,16 @@ def concatenate(parts: Sequence[Table]) -> Table:
 
 def codes_among(labels: Sequence[str], attribute: Attribute, column: Column) -> Floats:
     """Each text's index in `labels`, with NaN for a missing value or any other."""
-    codes = {label: code for code, label in enumerate(labels)}
+    codes = {_respelt(label): code for code, label in enumerate(labels)}
+    codes |= {label: code for code, label in enumerate(labels)}
     if attribute.kind is Kind.STRING:
         return np.array([codes.get(text, np.nan) for text in column], dtype=float)
     recoded = np.array([*(codes.get(label, np.nan) for label in attribute.labels), np.nan])
     return np.asarray(recoded[np.nan_to_num(column, nan=-1).astype(int)])
+
+
+def _respelt(label: str) -> str:
+    """1.0 for 1, and the other way round: one gap makes pandas write a column's codes as floats."""
+    if not (whole := label.removesuffix(".0")).removeprefix("-").isdecimal():
+        return label
+    return f"{label}.0" if whole == label else whole

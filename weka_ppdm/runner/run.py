@@ -186,6 +186,8 @@ def _seed_of(scheme: Scheme[Any]) -> int | None:
 
 def _fitted(scheme: Scheme[Any], source: Source, randomness: Randomness) -> State:
     fit, header = scheme.learn(source, randomness), scheme.state_header(source.header)
+    # What a reader noticed of the raw rows is covered by no Guarantee, and a pickle would hold it.
+    header = replace(header, origin=Origin(readers=header.origin.readers))
     options = settings.fitting_options(scheme.settled(fit))
     if scheme.named_person is not None:
         # A model's Guarantee names it, and later rows have it unless their run says otherwise.

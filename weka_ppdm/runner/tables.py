@@ -29,8 +29,14 @@ def protect(
         return spark.protect(runner, table)
     rows = require_table(table, "protect")
     if runner.state is not None and rows is not table:
-        rows = typed_like(rows, runner.state.header)
+        rows = typed_for(rows, runner.state)
     return runner.release(LocalSource.of(rows), rows.guarantees).whole()
+
+
+def typed_for(table: Table, state: State) -> Table:
+    """Like the state's table, but for the person's key, which the runner makes text of."""
+    names, key = state.header.names, state.options.get("person")
+    return typed_like(table, state.header.keep([at for at, x in enumerate(names) if x != key]))
 
 
 def typed_like(table: Table, fitted: Header) -> Table:

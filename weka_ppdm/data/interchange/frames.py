@@ -63,7 +63,7 @@ def _typed(name: str, series: pd.Series) -> Typed:
             return values.from_booleans(name, _doubles(series))
         case "floating":
             return Attribute(name), _doubles(series)
-        case "integer" if not (np.abs(_doubles(series)) >= values.LARGEST_EXACT_INTEGER).any():
+        case "integer" if present.empty or _largest(present) < values.LARGEST_EXACT_INTEGER:
             return Attribute(name), _doubles(series)
         case "integer" | "decimal" | "mixed-integer-float":
             return values.from_exact_numbers(name, _texts(series))
@@ -86,6 +86,10 @@ def _is_mixed(series: pd.Series) -> bool:
     counts = present.value_counts()
     words = counts[pd.to_numeric(counts.index, errors="coerce").isna()].sum()
     return values.are_stray_words(int(words), len(present))
+
+
+def _largest(integers: pd.Series) -> int:
+    return max(int(integers.max()), -int(integers.min()))
 
 
 def _codes(series: pd.Series) -> Column:

@@ -11,16 +11,18 @@ from weka_ppdm.support.errors import DataError, quoted
 
 
 def from_polars(frame: pl.DataFrame, relation: str) -> tuple[Header, Columns]:
-    mixed = [series.name for series in frame if _is_mixed(series)]
-    return values.framed(relation, [_typed(series) for series in frame], mixed)
+    # polars takes a name such as ^a$ for a pattern.
+    given = {series.name: series.alias("values") for series in frame}
+    mixed = [name for name, series in given.items() if _is_mixed(series)]
+    return values.framed(relation, [_typed(name, series) for name, series in given.items()], mixed)
 
 
 def to_polars(header: Header, columns: Columns) -> pl.DataFrame:
     return pl.DataFrame(list(map(_series, header.attributes, columns)))
 
 
-def _typed(series: pl.Series) -> Typed:
-    name, dtype = series.name, series.dtype
+def _typed(name: str, series: pl.Series) -> Typed:
+    dtype = series.dtype
     if dtype.is_float() or dtype == pl.Null:
         return Attribute(name), _doubles(series)
     if dtype.is_integer() and not (np.abs(_doubles(series)) >= values.LARGEST_EXACT_INTEGER).any():
@@ -38,7 +40,8 @@ def _typed(series: pl.Series) -> Typed:
         case pl.Enum():
             return values.from_codes(name, dtype.categories.to_list(), _codes(series))
         case pl.String() | pl.Categorical() | pl.Time():
-            texts = series.cast(pl.String)
+            # A cast would cut the fractions of a second.
+            texts = series.dt.to_string("%T%.f") if dtype == pl.Time else series.cast(pl.String)
             labels = texts.drop_nulls().unique().sort().to_list()
             typed = values.from_codes if dtype == pl.Categorical else values.from_texts
             return typed(name, labels, _codes(texts.cast(pl.Enum(labels))))
