@@ -13,8 +13,8 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.mondrian.axes import places_in
-from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.methods.anonymity.typical import Typical
+from weka_ppdm.methods.space import Space, lacks_a_class
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class Aggregates(Space):
 @dataclass(frozen=True, kw_only=True)
 class Aggregation(Anonymity[Aggregates]):
     fit_type = Aggregates
+    arrays_by_row = ("groups",)
     exposures = (
         "A group's exact mean is released: whoever knows its other rows can work out the last.",
     )
@@ -104,8 +105,10 @@ class Aggregation(Anonymity[Aggregates]):
             return self._aggregated(fit, chunk.table, fit.groups[chunk.row_numbers])
         from scipy.spatial import KDTree
 
-        header = chunk.table.header
-        attributes, values = self.quasi_attributes(header), chunk.table.stack(self.covered(header))
+        quasi = chunk.table.keep(self.covered(chunk.table.header))
+        if lacks_a_class(quasi):
+            quasi = fit.with_class_guessed(quasi, fit.typical)
+        attributes, values = quasi.header.attributes, quasi.stack(range(len(quasi.columns)))
         centres = KDTree(fit.points(attributes, fit.typical))
         groups = centres.query(fit.points(attributes, values))[1]
         return self._aggregated(fit, chunk.table, groups)

@@ -14,8 +14,8 @@ from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.methods.anonymity.aggregation import Aggregation
 from weka_ppdm.methods.anonymity.constraints import Constraints, Mixing
 from weka_ppdm.methods.anonymity.micro.layout import BlockDemands, in_blocks
-from weka_ppdm.methods.anonymity.space import Space
 from weka_ppdm.methods.anonymity.typical import Typical
+from weka_ppdm.methods.space import Space
 from weka_ppdm.privacy.census import MOST_SENSITIVE_VALUES, Census
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.sampling import sampled

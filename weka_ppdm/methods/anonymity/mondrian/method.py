@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ from weka_ppdm.formats.hierarchies.files import (
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.mondrian import axes
 from weka_ppdm.methods.anonymity.mondrian.descent import descend
+from weka_ppdm.methods.space import Space, lacks_a_class
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation
 from weka_ppdm.support import progress
@@ -60,6 +61,7 @@ class Mondrian(Anonymity[Regions]):
         venue="International Conference on Data Engineering",
     )
     fit_type = Regions
+    arrays_by_row = ("groups",)
     makes_labels = True
     exposures = (
         "A label is as narrow as its group allows: both ends of a range and every member of a set "
@@ -86,6 +88,11 @@ class Mondrian(Anonymity[Regions]):
         "WEKA midpoints unless there are hierarchies. A numeric class always gets midpoints.",
         default=None,
     )
+
+    def for_mining(self) -> Self:
+        """No learner can use overlapping labels."""
+        unset = self.values is None and self.hierarchies is None
+        return replace(self, values="midpoints") if unset else self
 
     def check(self, header: Header) -> None:
         super().check(header)
@@ -171,7 +178,12 @@ class Mondrian(Anonymity[Regions]):
     def apply(self, fit: Regions, chunk: Chunk, randomness: RowRandomness, later: bool) -> Table:
         table, covered = chunk.table, self.covered(chunk.table.header)
         if later:
-            groups = descend(fit.nodes, fit.bounds, axes.places_in(table.keep(covered), fit.leaves))
+            quasi = table.keep(covered)
+            if self.values == "midpoints" and lacks_a_class(quasi):
+                middles = np.asarray(fit.codes, float)
+                space = Space.fitted(quasi.header.attributes, middles)
+                quasi = space.with_class_guessed(quasi, middles)
+            groups = descend(fit.nodes, fit.bounds, axes.places_in(quasi, fit.leaves))
         else:
             groups = fit.groups[chunk.row_numbers].astype(int)
         columns = fit.codes[:, groups].astype(float)

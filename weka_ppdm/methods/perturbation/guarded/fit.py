@@ -18,6 +18,7 @@ from weka_ppdm.methods.perturbation.guarded.looks import Rounding, look_of_colum
 from weka_ppdm.methods.perturbation.survey import Survey
 from weka_ppdm.methods.rowwise import squared_distances
 from weka_ppdm.methods.simple_kmeans import Normalised
+from weka_ppdm.methods.space import Space
 from weka_ppdm.privacy.randomness import Randomness
 
 _BINS_OF_A_GAUSSIAN = 200
@@ -33,6 +34,17 @@ class Condensation(Clustering, CellTrees, Copulas, Rounding, Anchors):
     # And of those that several had: of their values, and of their values with their class.
     shared_rows: Words
 
+    @property
+    def medians(self) -> Floats:
+        """Attributes x cells."""
+        return self.bin_lows[: len(self.mean), (self.starts[:-1] + self.starts[1:]) // 2]
+
+    @property
+    def space(self) -> Space:
+        """SimpleKMeans's, in which a range or two labels differ by 1."""
+        spreads = np.where(self.nominal, np.sqrt(2), self.high - self.low)
+        return Space(self.mean, spreads, has_missing=self.nominal)
+
     def distances(self, values: Floats) -> Floats:
         """Centres x rows, squared."""
         return squared_distances(self.centres, self.scaled(values), self.nominal)
@@ -47,10 +59,7 @@ class Condensation(Clustering, CellTrees, Copulas, Rounding, Anchors):
             points, least = points[:, unknown], np.full(len(unknown), np.inf)
             for roots in np.unique(self.roots, axis=1).T:
                 found = self.descended(roots[clusters[unknown]], points, coins[unknown])
-                medians = self.bin_lows[
-                    : len(points), (self.starts[found] + self.starts[found + 1]) // 2
-                ]
-                offsets = np.nan_to_num(points - self.scaled(medians))
+                offsets = np.nan_to_num(points - self.scaled(self.medians[:, found]))
                 distances = sum(np.where(self.nominal[:, None], offsets != 0, offsets**2))
                 cells[unknown] = np.where(distances < least, found, cells[unknown])
                 least = np.minimum(least, distances)

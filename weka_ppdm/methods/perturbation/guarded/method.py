@@ -26,6 +26,7 @@ from weka_ppdm.methods.perturbation.guarded.fit import (
 from weka_ppdm.methods.perturbation.guarded.guard import Guard
 from weka_ppdm.methods.perturbation.survey import is_fitted_whole, usable_weights, values_of
 from weka_ppdm.methods.simple_kmeans import Normalised, agreement
+from weka_ppdm.methods.space import lacks_a_class
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.privacy.roles.identifiers import is_not_spared
 from weka_ppdm.runner.scheme import Treatment
@@ -48,6 +49,7 @@ class GuardedRD(Perturbation[Condensation], KeepingClusters):
 
     name = "guarded-rd"
     fit_type = Condensation
+    arrays_by_row = ("unique_rows", "anchor_rows", "anchor_values")
     mixes_attributes = True
     moves = PLAIN_KINDS
 
@@ -166,7 +168,10 @@ class GuardedRD(Perturbation[Condensation], KeepingClusters):
         later: bool,
         whole: bool,
     ) -> Floats:
-        before = values_of(chunk, self.moved_columns(fit.moved, chunk.table.header))
+        columns = self.moved_columns(fit.moved, chunk.table.header)
+        before = given = values_of(chunk, columns)
+        if later and lacks_a_class(moved := chunk.table.keep(columns)):
+            before = fit.space.with_class_guessed(moved, fit.medians).stack(range(len(columns)))
         clusters = fit.distances(before).argmin(axis=0)
         coins = randomness.uniform("coins", 1)[0]
         classes = _classes(fit, chunk.table, later)
@@ -177,7 +182,7 @@ class GuardedRD(Perturbation[Condensation], KeepingClusters):
         if later:
             # The fit cannot give a rate for gaps that it never saw.
             unforeseen = np.delete(np.arange(len(before)), fit.gappy)
-            after[unforeseen] = np.where(np.isnan(before), np.nan, after)[unforeseen]
+            after[unforeseen] = np.where(np.isnan(given), np.nan, after)[unforeseen]
         if whole:
             same = fit.copies_a_unique_row(after) & (row_hashes(after) == row_hashes(before))
             if same.any():

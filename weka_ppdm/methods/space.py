@@ -7,6 +7,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Floats
 from weka_ppdm.data.header import Attribute, Kind
+from weka_ppdm.data.table import Table
 
 # With more labels than this, they share this many coordinates and are only nearly equidistant.
 MOST_AXES_FOR_LABELS = 24
@@ -49,6 +50,32 @@ class Space:
             if self.has_missing[index]:
                 axes.append(MISSING_DISTANCE * np.isnan(column)[:, None])
         return np.hstack(axes)
+
+    def with_class_guessed(self, rows: Table, centres: Floats) -> Table:
+        """A row without a class takes that of the nearest centre, by their other attributes.
+
+        A test row's class is unknown. Taken for a gap, it would lead to a group unlike the row.
+        """
+        from scipy.spatial import KDTree
+
+        at = rows.header.class_index or 0
+
+        def points(values: Floats) -> Floats:
+            values = values.copy()
+            values[at] = np.nan
+            return self.points(rows.header.attributes, values)
+
+        values = rows.stack(range(len(rows.columns)))
+        unknown = np.isnan(values[at])
+        nearest = KDTree(points(centres), balanced_tree=False).query(points(values[:, unknown]))[1]
+        values[at, unknown] = centres[at, nearest]
+        return rows.with_columns({at: values[at]})
+
+
+def lacks_a_class(rows: Table) -> bool:
+    """Whether the class is missing in some row, and there is something to guess it by."""
+    at = rows.header.class_index
+    return at is not None and len(rows.columns) > 1 and bool(np.isnan(rows.columns[at]).any())
 
 
 def _corners(labels: int) -> Floats:
