@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import sklearn
 from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier, is_regressor
@@ -163,6 +164,36 @@ def test_the_names_of_people_with_several_rows_are_not_kept():
         assert b"Smith" not in pickle.dumps(fitted) and len(fitted.predict(X)) == len(X)
 
 
+def test_a_persons_key_may_be_a_number():
+    X, y = rows_for()
+    X = X.assign(name=np.arange(len(X)) // 3, age=50)
+    X.iloc[0, X.columns.get_loc("age")] = 20
+    method = ppdm.AdditiveNoise(person="name", attributes="age")
+    later = Protected(method, Recorder()).fit(X[:300], y[:300]).predict(X[300:306])
+    assert "name" not in later and later.age.nunique() == 2
+
+
+@pytest.mark.parametrize("levels", [["patient_id"], ["patient_id", "visit"]])
+def test_an_index_that_repeats_people_is_not_passed_over(levels):
+    X, y = rows_for()
+    person, visit = np.divmod(np.arange(len(X)), 3)
+    X = X.drop(columns="name").assign(patient_id=10_000 + 7 * person, visit=visit).set_index(levels)
+    for formal in (Protected(ppdm.Mondrian(), Recorder()), as_estimator(made(ppdm.DPTree))):
+        with pytest.raises(ppdm.PPDMError, match=r"several rows: 'patient_id'.*reset_index"):
+            formal.fit(X, y)
+        assert not set(levels) & set(formal.fit(X[::3], y[::3]).guarantee_.protected)
+        formal.set_params(method__person="none").fit(X, y)
+    seen = Protected(ppdm.AdditiveNoise(), Recorder()).fit(X, y).estimator_.X_
+    assert list(seen) == list(X) and seen.index.tolist() == list(range(len(X)))
+
+
+@pytest.mark.filterwarnings("ignore:A column-vector y")
+def test_a_y_of_one_column_keeps_the_name_that_makes_it_sensitive():
+    X, y = rows_for()
+    fitted = Protected(ppdm.Mondrian(), Recorder()).fit(X, y.to_frame("diagnosis"))
+    assert fitted.guarantee_.privacy_model.mixed == ("diagnosis",)
+
+
 def test_a_search_sets_options_and_leaves_the_method_alone():
     X, y = load_iris(return_X_y=True)
     learner = ppdm.DPNaiveBayes(epsilon=1, bounds=(0, 8), labels={"target": list("012")}, seed=0)
@@ -191,6 +222,7 @@ def test_regressors_and_clusterers():
         (lambda X, y: Protected(ppdm.DPSynthetic(epsilon=1), Ridge()).fit(X, y), 'later="pass"'),
         (lambda X, y: Protected(made(ppdm.DPKMeans), Ridge()).fit(X, y), "Use as_estimator"),
         (lambda X, y: Protected(Ridge(), ppdm.PRAM()).set_params(method="k").fit(X, y), "first"),
+        (lambda X, y: as_estimator(made(ppdm.DPTree)).fit(pa.table(X), y), "Make it a pandas"),
         (lambda X, y: as_estimator(ppdm.PRAM()), "goes in Protected"),
         (lambda X, y: as_estimator(made(ppdm.DPTree), regression=True), "Use DPBoost"),
         (lambda X, y: as_estimator(made(ppdm.DPTree)).set_params(method__epsilom=1), "'epsilon'"),

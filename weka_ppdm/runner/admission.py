@@ -117,10 +117,7 @@ class Admission(Generic[Running]):
         scheme, header = settings.by_name(scheme, header, seen), seen
         admitted = [whole.header.positions[name] for name in header.names]
         scheme.check_sample(screening.sample.keep(admitted))
-        if _counts_people(scheme, header):
-            screening.check_people()
-        elif scheme.is_formal and scheme.named_person is not None and key is not None:
-            screening.check_key(key)
+        _check_people(scheme, header, key, screening)
         source = read_apart(source) if scheme.cost else source
         doubted = source.header.find(header.names_at(scheme.doubted(header)))
         source = labels.as_public(source, doubted, fixed, key)
@@ -134,6 +131,11 @@ class Admission(Generic[Running]):
         withheld |= self.secret_key(scheme, whole.header, header)
         source = self._capped(scheme, source)
         return Admitted(scheme, self._as_seen(source, key), withheld, source)
+
+    def check_people(self, whole: Source) -> None:
+        """As `admitted` does, for a door that has identifiers which it does not hand over."""
+        scheme, source, key = self._arranged(whole)
+        _check_people(scheme, self._as_seen(source, key).header, key, Screening.of(whole))
 
     def _arranged(self, whole: Source) -> tuple[Running, Source, str | None]:
         """The scheme by names, and the rows with their key, even if that is dropped."""
@@ -242,6 +244,15 @@ def read_apart(source: Source) -> Source:
 
 def _without(source: Source, names: Collection[str | None]) -> Source:
     return source.keep([at for at, name in enumerate(source.header.names) if name not in names])
+
+
+def _check_people(
+    scheme: Scheme[Any], header: Header, key: str | None, screening: Screening
+) -> None:
+    if _counts_people(scheme, header):
+        screening.check_people()
+    elif scheme.is_formal and scheme.named_person is not None and key is not None:
+        screening.check_key(key)
 
 
 def _counts_people(scheme: Scheme[Any], header: Header) -> bool:

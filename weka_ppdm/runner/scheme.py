@@ -65,6 +65,8 @@ class Scheme(ABC, Generic[Fit]):
     accepts: ClassVar[tuple[Kind, ...]] = tuple(Kind)
     engines: ClassVar[tuple[Engine, ...]] = (Engine.LOCAL,)
     fit_type: ClassVar[type]
+    # The fit's arrays that tell of single rows, along their last axis. Later rows do without them.
+    arrays_by_row: ClassVar[tuple[str, ...]] = ()
     # Whether it has a formal privacy model, which takes each row for another person.
     is_formal: ClassVar[bool] = False
     # Whether it only moves real values between rows, so that one that identifies still shows.
@@ -239,6 +241,10 @@ class Mechanism(Randomised[Fit]):
     def passes_later_rows(self) -> bool:
         """Whether they go through raw, to test a model on."""
         return False
+
+    def for_mining(self) -> Self:
+        """With the defaults for a release that goes straight to a learner."""
+        return self
 
     def passed(self, fit: Fit, source: Source) -> Source:
         """Raw rows under the release's header."""

@@ -10,7 +10,7 @@ from sklearn.utils import check_array
 from weka_ppdm.data.header import Kind
 from weka_ppdm.data.interchange.values import texts_of
 from weka_ppdm.data.table import Table, library_of, require_table
-from weka_ppdm.support.errors import DataError, listed
+from weka_ppdm.support.errors import DataError, UsageError, listed
 
 # It was renamed in scikit-learn 1.6.
 _FINITE = next(x for x in inspect.signature(check_array).parameters if x.endswith("_all_finite"))
@@ -19,11 +19,26 @@ _FINITE = next(x for x in inspect.signature(check_array).parameters if x.endswit
 def table_of(given: Any) -> Table:
     """As everywhere in scikit-learn, an index is not a feature."""
     match library_of(given):
-        case None:
-            return Table.from_numpy(check_array(given, dtype=float, **{_FINITE: "allow-nan"}))
         case "pandas":
             given = given.reset_index(drop=True)
+        case None if hasattr(type(given), "columns") or isinstance(given, Table):
+            # As an array, it would lose the names that show an identifier.
+            raise UsageError(
+                f"X is a {type(given).__name__}. Make it a pandas or polars DataFrame."
+            )
+        case None:
+            return Table.from_numpy(check_array(given, dtype=float, **{_FINITE: "allow-nan"}))
     return require_table(given, "An estimator").with_class(None)
+
+
+def repeating_index(given: Any, table: Table) -> Table | None:
+    """The named levels of X's index in which a value repeats, if the table lacks their names."""
+    if library_of(given) != "pandas":
+        return None
+    levels = map(given.index.get_level_values, range(given.index.nlevels))
+    repeating = {str(x.name): x.array for x in levels if x.name is not None and x.has_duplicates}
+    found = {name: one for name, one in repeating.items() if name not in table.header.positions}
+    return Table.from_pandas(type(given)(found)) if found else None
 
 
 @dataclass(frozen=True)

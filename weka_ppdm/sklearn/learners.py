@@ -10,8 +10,7 @@ from sklearn.base import ClassifierMixin, ClusterMixin, RegressorMixin
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.methods.learner import Learner
-from weka_ppdm.sklearn.adapter import Adapter
-from weka_ppdm.sklearn.states import without_rows
+from weka_ppdm.sklearn.adapter import Adapter, without_rows
 from weka_ppdm.support.errors import UsageError
 
 
@@ -46,7 +45,8 @@ class LearnerEstimator(Adapter):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         _check(self.method)
-        self.model_ = without_rows(self.method.fit(self.training_table(X, y, self.kind)))
+        model = self.method.fit(self.training_table(X, y, self.kind))
+        self.model_ = without_rows(model, self.method)
         self.guarantee_ = self.model_.guarantee
         return self
 

@@ -12,13 +12,11 @@ from sklearn.utils.metaestimators import available_if
 
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.table import Table, column_for
-from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.learner import Learner
 from weka_ppdm.methods.method import Method
 from weka_ppdm.runner.scheme import Later
-from weka_ppdm.runner.tables import typed_like
-from weka_ppdm.sklearn.adapter import Adapter
-from weka_ppdm.sklearn.states import without_origin, without_rows
+from weka_ppdm.runner.tables import typed_for
+from weka_ppdm.sklearn.adapter import Adapter, without_rows
 from weka_ppdm.support.errors import DataError, UsageError
 
 
@@ -48,8 +46,8 @@ class Protected(Adapter):
         release = method.protect(table, shuffle=not getattr(method, "keep_order", False))
         rows, y = self.target_.split(release.table) if self.target_ else (release.table, None)
         self.estimator_ = clone(self.estimator).fit(self.features_.like_given(rows), y)
-        self.method_, self.state_ = method, without_rows(release.state)
-        self.released_ = without_origin(rows.header)
+        self.method_, self.state_ = method, without_rows(release.state, method)
+        self.released_ = rows.header
         self.guarantee_ = release.guarantees[-1]
         return self
 
@@ -85,9 +83,8 @@ class Protected(Adapter):
 
     def _as_later_rows(self, table: Table) -> Table:
         """Without their y, which would otherwise show through the group that they get."""
-        fitted = self.state_.header
-        table = typed_like(self.target_.blank_in(table) if self.target_ else table, fitted)
-        unused = [name for name in table.header.names if name not in fitted.positions]
+        table = typed_for(self.target_.blank_in(table) if self.target_ else table, self.state_)
+        unused = [name for name in table.header.names if name not in self.state_.header.positions]
         rows = self.method_.protect(
             table, drop=unused or None, shuffle=False, state=self.state_
         ).table
@@ -126,7 +123,4 @@ def _usable(method: object) -> Method[Any]:
             f'{method.name} cannot protect rows to predict for. Give it later="pass" to use them '
             "as they are."
         )
-    if isinstance(method, Mondrian) and method.values is None and method.hierarchies is None:
-        # As in WEKA: no learner can use overlapping labels.
-        return replace(method, values="midpoints")
-    return method
+    return method.for_mining()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from weka_ppdm.data.columns import Column, Columns, Integers
+from weka_ppdm.data.columns import Column, Integers
 from weka_ppdm.data.header import Attribute
 from weka_ppdm.data.interchange import values
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, library_of
 from weka_ppdm.support.errors import DataError
 
 
@@ -29,8 +29,9 @@ class Target:
     def joined(cls, table: Table, y: Any, *, classes: bool) -> "tuple[Target, Table]":
         if y is None:
             raise DataError("This estimator requires y to be passed, but the target y is None.")
+        own = next(iter(y.columns), None) if library_of(y) else getattr(y, "name", None)
         # Not y, which the location methods would take for a coordinate.
-        name = own if isinstance(own := getattr(y, "name", None), str) and own else "target"
+        name = own if isinstance(own, str) and own else "target"
         while name in table.header.positions:
             name += "_"
         y = column_or_1d(y, dtype=None if classes else float, warn=True)
@@ -88,5 +89,4 @@ def _nominal(name: str, y: NDArray[Any]) -> values.Typed:
 
 
 def _with_class(table: Table, attribute: Attribute, column: Column) -> Table:
-    header = replace(table.header, attributes=(*table.header.attributes, attribute))
-    return Table(header.with_class(attribute.name), Columns.of([*table.columns, column]))
+    return table.with_attribute(attribute, column).with_class(attribute.name)

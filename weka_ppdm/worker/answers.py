@@ -18,7 +18,6 @@ from weka_ppdm.data.state import State
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.formats.dates import DatePattern
-from weka_ppdm.methods.anonymity.mondrian.method import Mondrian
 from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.perturbation.geometric import GeometricPerturbation
@@ -47,7 +46,7 @@ def answer(request: Request) -> Reply:
         if state and scheme.cost and scheme.named_person:
             # WEKA needs every later row back, so none can be capped, and epsilon counts rows.
             scheme = replace(scheme, person="none")
-        return _filtered(scheme if state else for_weka(scheme), state, request)
+        return _filtered(scheme if state else scheme.for_mining(), state, request)
     assert isinstance(scheme, Learner)
     return _built(scheme.fit(request.table), request.table.header)
 
@@ -68,13 +67,6 @@ def _check_strings(scheme: Scheme[Any], request: Request) -> None:
             f"{quoted(header.names[key])}. Do not publish that file. With a numeric key, it lists "
             "none."
         )
-
-
-def for_weka(method: Method[Any]) -> Method[Any]:
-    """In WEKA a release is about to be mined, and no learner can use overlapping labels."""
-    if isinstance(method, Mondrian) and method.values is None and method.hierarchies is None:
-        return replace(method, values="midpoints")
-    return method
 
 
 def _filtered(method: Method[Any], state: State | None, request: Request) -> Reply:

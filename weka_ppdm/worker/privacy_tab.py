@@ -16,7 +16,6 @@ from weka_ppdm.methods.registry import method_named
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support.errors import counted
-from weka_ppdm.worker.answers import for_weka
 from weka_ppdm.worker.messages import Reply, Request
 from weka_ppdm.workflows.plans.proposal import proposals_for
 from weka_ppdm.workflows.study import Roles, Study, risk_under, study
@@ -57,7 +56,7 @@ def _short(label: str) -> str:
 def _study(request: Request) -> Reply:
     runtime.expect_short_work()
     options = {flag: text for flag, text in request.options.items() if flag != "roles"}
-    method = for_weka(from_text(method_named(request.scheme), options))
+    method = from_text(method_named(request.scheme), options).for_mining()
     # The user has seen the class's role, and it is that role that counts.
     table = replace(request.table, header=replace(request.table.header, class_named=True))
     roles = _roles(request)

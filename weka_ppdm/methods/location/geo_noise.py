@@ -49,6 +49,7 @@ class GeoNoise(LocationMethod[Places]):
     later_rows = Later.SAME_PLACE
     engines = tuple(Engine)
     fit_type = Places
+    arrays_by_row = ("users", "anchors", "points")
     roles = ("user", "x", "y")
     needed_roles = ("x", "y")
 

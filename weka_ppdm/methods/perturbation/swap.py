@@ -40,6 +40,7 @@ class RankSwapping(Perturbation[Swapped]):
         venue="U.S. Bureau of the Census, Statistical Research Division",
     )
     fit_type = Swapped
+    arrays_by_row = ("values",)
     engines = (Engine.LOCAL,)
     moves = (Kind.NUMERIC, Kind.DATE)
 

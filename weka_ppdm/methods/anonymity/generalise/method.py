@@ -63,6 +63,7 @@ class Generalisation(Anonymity[ChosenLevels]):
         venue="IEEE Transactions on Knowledge and Data Engineering",
     )
     fit_type = ChosenLevels
+    arrays_by_row = ("suppressed",)
     makes_labels = True
     exposures = (
         "A quasi-identifier at level 0 shows its real values, which at least k rows share.",

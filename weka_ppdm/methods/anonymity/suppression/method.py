@@ -41,6 +41,7 @@ class LocalSuppression(Anonymity[Blanked]):
 
     name = "suppress"
     fit_type = Blanked
+    arrays_by_row = ("groups",)
     exposures = (
         "Blanks fall on rare values, so counts of those are too low. Whoever knows the method, or "
         "the other rows, can often guess what a blank hides.",

@@ -49,6 +49,7 @@ class TrajectoryCloak(LocationMethod[Cloaks]):
     suppresses_rows = True
     later_rows = Later.GENERALISED
     fit_type = Cloaks
+    arrays_by_row = ("rows", "users", "boxes")
     roles = needed_roles = ("user", "time", "x", "y")
 
     k: int = option("The least number of users who share a trajectory.", default=5, at_least=2)
