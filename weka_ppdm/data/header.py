@@ -53,6 +53,10 @@ class Attribute:
         """Whether its column holds Python objects. Any other column holds doubles."""
         return self.kind in (Kind.STRING, Kind.RELATIONAL)
 
+    def takes(self, kind: Kind) -> bool:
+        """Whether a column of that kind can be put in its terms."""
+        return kind in (TEXTS if self.kind in TEXTS else (self.kind,))
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "name": self.name,
@@ -133,6 +137,9 @@ class Header:
 
     def of_kind(self, *kinds: Kind) -> list[int]:
         return [i for i, attribute in enumerate(self.attributes) if attribute.kind in kinds]
+
+    def without_class(self) -> "Header":
+        return self.keep([at for at in range(len(self.names)) if at != self.class_index])
 
     def find(self, selection: Selection, kinds: Collection[Kind] = tuple(Kind)) -> list[int]:
         """The indices that `selection` names, in the table's order.

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from weka_ppdm.data.columns import Column, Columns, Floats, Rows, is_known
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import TEXTS, Attribute, Header, Kind, Selection
+from weka_ppdm.data.header import Attribute, Header, Kind, Selection
 from weka_ppdm.data.interchange import liac, matrices
-from weka_ppdm.data.interchange.values import texts_of
+from weka_ppdm.data.interchange.values import Typed, texts_of
 from weka_ppdm.support.errors import DataError, UsageError, listed, notify, quoted
 
 if TYPE_CHECKING:
@@ -185,19 +185,32 @@ def require_table(given: Any, by: str) -> Table:
     raise UsageError(f"{by} needs a Table or a DataFrame, not {type(given).__name__}: {mend}.")
 
 
+def typed_in(table: Table, name: str) -> Typed:
+    index = table.header.positions[name]
+    return table.header.attributes[index], table.columns[index]
+
+
 def column_for(wanted: Attribute, table: Table) -> Column:
     """The column of that name, in the terms of `wanted`. A label that it lacks is missing."""
     if (index := table.header.positions.get(wanted.name)) is None:
         raise DataError(f"The rows lack the attribute {quoted(wanted.name)}.")
     attribute, column = table.header.attributes[index], table.columns[index]
-    if attribute.kind not in (TEXTS if wanted.kind in TEXTS else (wanted.kind,)):
+    if not wanted.takes(attribute.kind):
         # Gaps alone show no type.
         if len(column) and not is_known(column).any():
             return np.full(len(column), None if wanted.holds_objects else np.nan)
         raise DataError(f"{quoted(wanted.name)} is {attribute.kind}, not {wanted.kind}.")
     if (wanted.kind, attribute.kind) == (Kind.STRING, Kind.NOMINAL):
         return texts_of(attribute, column)
-    return codes_among(wanted.labels, attribute, column) if wanted.kind is Kind.NOMINAL else column
+    if wanted.kind is not Kind.NOMINAL or attribute == wanted:
+        return column
+    return codes_among(wanted.labels, attribute, column)
+
+
+def rows_under(header: Header, table: Table) -> Table:
+    """The `column_for` each of its attributes, without the rows' weights."""
+    columns = [column_for(wanted, table) for wanted in header.attributes]
+    return Table(header, Columns.of_length(columns, len(table)))
 
 
 def concatenate(parts: Sequence[Table]) -> Table:

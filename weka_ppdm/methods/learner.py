@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from weka_ppdm.data.columns import Columns, Floats, Integers
+from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.state import State
-from weka_ppdm.data.table import Table, Tabular, column_for, require_table
+from weka_ppdm.data.table import Table, Tabular, require_table, rows_under
 from weka_ppdm.runner import settings, stamps, tables
 from weka_ppdm.runner.run import Runner
 from weka_ppdm.runner.scheme import Fit, Scheme
@@ -126,10 +126,7 @@ class Model(State):
         return list(map(self.classes.__getitem__, self.likeliest(table)))
 
     def aligned(self, table: Tabular) -> Table:
-        table, header = require_table(table, "A model"), self.header
-        header = header.keep([at for at in range(len(header.names)) if at != header.class_index])
-        columns = [column_for(one, table) for one in header.attributes]
-        return Table(header, Columns.of_length(columns, len(table)))
+        return rows_under(self.header.without_class(), require_table(table, "A model"))
 
     def __str__(self) -> str:
         return f"{self.learner.described(self.fitted, self.header)}\n\n{self.guarantee}"

@@ -13,7 +13,7 @@ import numpy as np
 from weka_ppdm.data.columns import Column, Integers
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.spellings import meaning_of
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.privacy.anonymity import (
     EquivalenceClasses,
@@ -194,8 +194,7 @@ def _refusal(key: Sequence[str], how: str) -> DataError:
 
 
 def _profile(table: Table, name: str) -> Profile:
-    index = table.header.positions[name]
-    return Profile(table.header.attributes[index], table.columns[index])
+    return Profile(*typed_in(table, name))
 
 
 def repeats_of(source: Source, key: Sequence[str], further: Sequence[str] = ()) -> Repeats:

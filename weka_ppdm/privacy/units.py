@@ -11,7 +11,7 @@ import numpy as np
 from weka_ppdm.data.columns import Column, Integers
 from weka_ppdm.data.header import PLAIN_KINDS, Attribute, Header, Kind
 from weka_ppdm.data.option_text import text_for
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.engines.local import CHUNK_ROWS
 from weka_ppdm.engines.source import VALUES_IN_A_GROUP, Chunk, Source
 from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks
@@ -133,8 +133,7 @@ def treated_alike(
 
 
 def _people(table: Table, key: str) -> Integers:
-    at = table.header.positions[key]
-    return keys_in(table.header.attributes[at], table.columns[at])[1]
+    return keys_in(*typed_in(table, key))[1]
 
 
 def _leaders(people: Integers, column: Column) -> Integers:

@@ -6,13 +6,12 @@ from dataclasses import MISSING, dataclass, fields, replace
 from enum import StrEnum
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
-from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel
 from weka_ppdm.data.options import check_options, option
 from weka_ppdm.data.state import State
-from weka_ppdm.data.table import Table, codes_among
+from weka_ppdm.data.table import Table, rows_under
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.support.errors import DataError, UsageError
@@ -251,13 +250,7 @@ class Mechanism(Randomised[Fit]):
         header = self.fitted_header(fit, source.header, later=True)
 
         def as_they_are(chunk: Chunk) -> Table:
-            table, columns = chunk.table, []
-            for wanted in header.attributes:
-                at = table.header.positions[wanted.name]
-                own, column = table.header.attributes[at], table.columns[at]
-                labelled = wanted.kind is Kind.NOMINAL
-                columns.append(codes_among(wanted.labels, own, column) if labelled else column)
-            return Table(header, Columns.of(columns), table.weights)
+            return replace(rows_under(header, chunk.table), weights=chunk.table.weights)
 
         return source.map(as_they_are, header)
 

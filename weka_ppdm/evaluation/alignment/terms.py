@@ -11,7 +11,7 @@ from weka_ppdm.data.columns import DAY, Column, Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.hierarchy import ANYTHING
 from weka_ppdm.data.interchange.values import instants_of
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.evaluation.alignment.generalised import Meaning, reader_for
 from weka_ppdm.evaluation.alignment.recoding import is_in_labels, meanings_seen, recoded
 from weka_ppdm.evaluation.alignment.variables import Variable, as_labels, coded
@@ -71,9 +71,7 @@ class Term:
         after = recoded(released, before, sources).variables.get(name)
         if after is None:
             raise NotMeasuredError(f"the released {quoted(name)} cannot be set beside the raw one")
-        at = released.header.positions[name]
-        shown = released.header.attributes[at], released.columns[at]
-        return cls(before.variables[name], after, *shown, sources, fewest)
+        return cls(before.variables[name], after, *typed_in(released, name), sources, fewest)
 
     @cached_property
     def two_values(self) -> tuple[str, str] | None:

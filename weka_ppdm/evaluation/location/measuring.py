@@ -8,7 +8,7 @@ from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import ORDERED
 from weka_ppdm.data.models import TrajectoryAnonymity
 from weka_ppdm.data.spellings import look_of
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.evaluation.figures import BoxAreas, Displacement, Location, Trajectories
 from weka_ppdm.evaluation.location.positions import Positions, column_of
 from weka_ppdm.methods.location.cloak.cloaks import EDGES
@@ -62,8 +62,7 @@ def _trajectories(
     layout, places = positions.layout, released.header.positions
     if layout.user is None or layout.time is None or not {layout.user, layout.time} <= set(places):
         return None
-    user = original.header.positions[layout.user]
-    users = ranks_by(look_of, original.header.attributes[user], original.columns[user])
+    users = ranks_by(look_of, *typed_in(original, layout.user))
     if users.max() < 0 or ranks(column_of(released, layout.user)).max() < 0:
         return None
     shown = [places[name] for name in (layout.time, *EDGES)]
@@ -100,10 +99,9 @@ def _visits(original: Table, positions: Positions, users: Integers, time: str) -
 
 
 def _bins(original: Table, positions: Positions, time: str) -> Floats | None:
-    attribute = original.header.attributes[original.header.positions[time]]
+    attribute, times = typed_in(original, time)
     if (guarantee := positions.layout.guarantee) is None or attribute.kind not in ORDERED:
         return None
-    times = column_of(original, time)
     if (interval := guarantee.parameters.get("interval")) is None:
         return times
     with suppress(UsageError, ValueError):

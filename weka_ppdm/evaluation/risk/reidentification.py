@@ -6,7 +6,7 @@ import numpy as np
 
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.models import KAnonymity, TrajectoryAnonymity
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.evaluation.figures import NotMeasuredError, Reidentification
 from weka_ppdm.privacy.headcounts import Headcount
 from weka_ppdm.privacy.people import People
@@ -45,6 +45,5 @@ def reidentification(
 def _headcount(table: Table, quasi: Sequence[str], unit: str | None) -> Headcount:
     positions, people = table.header.positions, People(np.arange(len(table)), len(table))
     if unit is not None:
-        at = positions[unit]
-        people = People.named_by(table.header.attributes[at], table.columns[at])
+        people = People.named_by(*typed_in(table, unit))
     return Headcount.on((table.columns[positions[x]] for x in quasi if x in positions), people)

@@ -9,7 +9,7 @@ import numpy as np
 
 from weka_ppdm.data.columns import Columns, Floats, Integers
 from weka_ppdm.data.header import Attribute, Header, Kind
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.matches import matching_rows, matching_weights
 from weka_ppdm.support.errors import DataError, counted, quoted
@@ -94,10 +94,10 @@ def household_risks(risks: Floats, households: Integers) -> Floats:
 
 
 def checked_weights(table: Table, name: str) -> Floats:
-    index = table.header.positions[name]
-    if table.header.attributes[index].kind is not Kind.NUMERIC:
+    attribute, column = typed_in(table, name)
+    if attribute.kind is not Kind.NUMERIC:
         raise DataError(f"The weight {quoted(name)} must be numeric.")
-    weights = np.asarray(table.columns[index], float)
+    weights = np.asarray(column, float)
     if len(bad := np.flatnonzero(~((weights >= 1) & (weights <= _LARGEST_WEIGHT)))):
         value = "missing" if np.isnan(weights[bad[0]]) else repr(float(weights[bad[0]]))
         raise DataError(

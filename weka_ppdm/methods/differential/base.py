@@ -11,7 +11,7 @@ from weka_ppdm.data.columns import Booleans, Columns, Floats
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind, Selection
 from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel, Withdrawn
 from weka_ppdm.data.options import option
-from weka_ppdm.data.table import Table, codes_among
+from weka_ppdm.data.table import Table, column_for
 from weka_ppdm.engines.source import Chunk, Engine, Source
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.privacy import public
@@ -147,13 +147,8 @@ class PrivateScheme(Randomised[Fit]):
 
     def public_values(self, table: Table) -> Floats:
         """The attributes that are used x rows, with indices into the public labels."""
-        header, labelled, columns = table.header, self.given_labels(table.header), []
-        for index in self.covered(header):
-            attribute, column = header.attributes[index], table.columns[index]
-            if attribute.name in labelled:
-                column = codes_among(labelled[attribute.name], attribute, column)
-            columns.append(column)
-        return np.array(columns, dtype=float)
+        wanted = self.state_header(table.header).attributes
+        return np.array([column_for(one, table) for one in wanted], dtype=float)
 
     def bounded(self, header: Header) -> list[int]:
         return [one for one in self.covered(header) if header.attributes[one].kind in ORDERED]

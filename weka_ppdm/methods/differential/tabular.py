@@ -12,7 +12,7 @@ from weka_ppdm.data.columns import Columns, Floats
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.models import DifferentialPrivacy
 from weka_ppdm.data.options import option
-from weka_ppdm.data.table import Table, codes_among
+from weka_ppdm.data.table import Table, column_for, typed_in
 from weka_ppdm.engines.source import Source
 from weka_ppdm.methods.differential.base import LABELS_HELP, Box, CentralScheme
 from weka_ppdm.privacy import public, selection
@@ -54,15 +54,13 @@ class Domain(Box):
 
     def recoded(self, table: Table, header: Header) -> Table:
         """The rows under a public header, without their weights."""
-        chosen, columns = self.selections, []
-        for wanted in header.attributes:
-            at = table.header.positions[wanted.name]
-            own, column = table.header.attributes[at], table.columns[at]
-            if labels := chosen.get(wanted.name):
-                column = labels.codes(own, column)
-            elif wanted.kind is Kind.NOMINAL and own.labels != wanted.labels:
-                column = codes_among(wanted.labels, own, column)
-            columns.append(column)
+        chosen = self.selections
+        columns = [
+            labels.codes(*typed_in(table, one.name))
+            if (labels := chosen.get(one.name))
+            else column_for(one, table)
+            for one in header.attributes
+        ]
         return Table(header, Columns.of_length(columns, len(table)))
 
 

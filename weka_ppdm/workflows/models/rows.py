@@ -30,7 +30,7 @@ def _check(wanted: Sequence[Attribute], header: Header) -> None:
         raise DataError(f"The rows lack {listed(absent)}, which the model needs.")
     for one in wanted:
         kind = header.attributes[header.positions[one.name]].kind
-        if kind not in (TEXTS if one.kind in TEXTS else (one.kind,)):
+        if not one.takes(kind):
             raise DataError(f"{quoted(one.name)} is {kind}, but for the model it is {one.kind}.")
 
 

@@ -8,14 +8,9 @@ import numpy as np
 from weka_ppdm.data.columns import Column, Columns, Integers
 from weka_ppdm.data.header import TEXTS, Kind
 from weka_ppdm.data.interchange.values import Typed
-from weka_ppdm.data.table import Table, codes_among
+from weka_ppdm.data.table import Table, codes_among, typed_in
 from weka_ppdm.support.errors import DataError, quoted
 from weka_ppdm.workflows.plans.codes import as_nominal
-
-
-def typed_in(table: Table, name: str) -> Typed:
-    index = table.header.positions[name]
-    return table.header.attributes[index], table.columns[index]
 
 
 def all_typed(table: Table) -> list[Typed]:

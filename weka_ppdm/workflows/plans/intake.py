@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from weka_ppdm.data.header import Header
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.evaluation.risk.survey import checked_households, checked_weights
 from weka_ppdm.formats.io import infers_types
@@ -106,14 +106,13 @@ def _check_people(screening: Screening, table: Table, plan: Plan) -> None:
         table = table.take(people_in(table, plan.person)[1].first_rows())
         screening = Screening.of(LocalSource.of(table))
     for name in plan.having(Role.IDENTIFIER):
-        index = table.header.positions[name]
         if name not in plan.shared and (rows := repeats_of(screening.source, [name]).rows):
             raise DataError(
                 f"The identifier {quoted(name)} repeats in {counted(rows, 'row')}. If that is one "
                 "person's key, change its role to person. If these are different people, add it "
                 "to the plan's shared."
             )
-        holders = proposed(Profile(table.header.attributes[index], table.columns[index])).holders
+        holders = proposed(Profile(*typed_in(table, name))).holders
         declared.setdefault(name, holders or Holders.A_HOUSEHOLD)
     if declared or any(step.is_formal for step in plan.steps):
         # Their roles say what these are, whatever they look like.

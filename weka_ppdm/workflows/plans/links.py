@@ -8,13 +8,13 @@ import numpy as np
 
 from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import Attribute, Kind
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.privacy.people import People, keys_in
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.topics import Topic, heading_of, topics_of, words_of
 from weka_ppdm.support.errors import DataError, counted, notify, quoted
 from weka_ppdm.workflows.plans.coarsening import Shift
-from weka_ppdm.workflows.plans.columns import at_rows, stacked, typed_in, with_attributes
+from weka_ppdm.workflows.plans.columns import at_rows, stacked, with_attributes
 from weka_ppdm.workflows.plans.dates import are_placeholders, is_one_day
 from weka_ppdm.workflows.plans.plan import Link, Plan
 from weka_ppdm.workflows.reading import naming

@@ -12,7 +12,7 @@ from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.interchange.values import Typed
 from weka_ppdm.data.release import Release
 from weka_ppdm.data.state import State
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.privacy import labels
 from weka_ppdm.privacy.people import keys_in
@@ -20,14 +20,7 @@ from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support.errors import listed
 from weka_ppdm.workflows.plans import chain, placing, weights, withholding
-from weka_ppdm.workflows.plans.columns import (
-    all_typed,
-    at_rows,
-    keeping,
-    rebuilt,
-    typed_in,
-    with_attributes,
-)
+from weka_ppdm.workflows.plans.columns import all_typed, at_rows, keeping, rebuilt, with_attributes
 from weka_ppdm.workflows.plans.key import PlanKey
 from weka_ppdm.workflows.plans.links import Inputs, knows_people, people_in
 from weka_ppdm.workflows.plans.outcome import Made, Threshold

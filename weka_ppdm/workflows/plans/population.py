@@ -11,7 +11,7 @@ from weka_ppdm.data.columns import Booleans, Columns, Integers
 from weka_ppdm.data.header import Header
 from weka_ppdm.data.interchange.values import Typed
 from weka_ppdm.data.models import KAnonymity
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.methods.anonymity.base import Anonymity
 from weka_ppdm.methods.anonymity.generalise.method import Generalisation
 from weka_ppdm.methods.anonymity.suppression.method import LocalSuppression
@@ -19,11 +19,7 @@ from weka_ppdm.privacy.people import People
 from weka_ppdm.runner.settings import by_name
 from weka_ppdm.support.errors import notify, quoted
 from weka_ppdm.workflows.plans import chain
-from weka_ppdm.workflows.plans.columns import (
-    stacked,
-    typed_in,
-    with_attributes,
-)
+from weka_ppdm.workflows.plans.columns import stacked, with_attributes
 from weka_ppdm.workflows.plans.links import Inputs, people_in
 from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.plans.recoding import paired_up

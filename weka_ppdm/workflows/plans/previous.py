@@ -10,12 +10,12 @@ from weka_ppdm.data.columns import Floats
 from weka_ppdm.data.header import Attribute
 from weka_ppdm.data.interchange.values import Typed
 from weka_ppdm.data.models import KAnonymity
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.privacy.anonymity import EquivalenceClasses
 from weka_ppdm.privacy.people import keys_in
 from weka_ppdm.support.errors import DataError, UsageError
 from weka_ppdm.workflows.audit import as_seen
-from weka_ppdm.workflows.plans.columns import keeping, typed_in, with_attributes
+from weka_ppdm.workflows.plans.columns import keeping, with_attributes
 from weka_ppdm.workflows.plans.links import Inputs
 from weka_ppdm.workflows.plans.outcome import Threshold
 from weka_ppdm.workflows.plans.plan import Plan

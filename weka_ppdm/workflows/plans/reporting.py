@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from weka_ppdm.data.header import Attribute
+from weka_ppdm.data.table import typed_in
 from weka_ppdm.evaluation.report import recipient_report, release_report
 from weka_ppdm.evaluation.report.codebook import codebook
 from weka_ppdm.evaluation.report.recipient import ReleasedFile
@@ -21,7 +22,7 @@ from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.workflows.plans import weights
 from weka_ppdm.workflows.plans.coarsening import Shift
-from weka_ppdm.workflows.plans.columns import keeping, typed_in, with_attributes
+from weka_ppdm.workflows.plans.columns import keeping, with_attributes
 from weka_ppdm.workflows.plans.mining import Mined
 from weka_ppdm.workflows.plans.outcome import Made, Outcome
 from weka_ppdm.workflows.plans.plan import Plan

@@ -6,16 +6,11 @@ import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Integers
 from weka_ppdm.data.header import Kind
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.privacy.anonymity import EquivalenceClasses, ranks
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.support.errors import DataError, notify, quoted
-from weka_ppdm.workflows.plans.columns import (
-    at_rows,
-    stacked,
-    typed_in,
-    with_attributes,
-)
+from weka_ppdm.workflows.plans.columns import at_rows, stacked, with_attributes
 from weka_ppdm.workflows.plans.links import is_birth
 from weka_ppdm.workflows.plans.population import Population
 from weka_ppdm.workflows.plans.series import how_to_start_anew

@@ -11,7 +11,7 @@ from weka_ppdm.data.columns import Floats, Integers
 from weka_ppdm.data.header import PLAIN_KINDS, Attribute, Kind
 from weka_ppdm.data.interchange.values import Typed
 from weka_ppdm.data.models import KAnonymity, KMatching, TrajectoryAnonymity
-from weka_ppdm.data.table import Table
+from weka_ppdm.data.table import Table, typed_in
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.evaluation.risk.audit import Audit, Design, audit_source
 from weka_ppdm.formats.io import infers_types
@@ -21,7 +21,7 @@ from weka_ppdm.privacy.people import People
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.support.errors import DataError, Notice, listed
 from weka_ppdm.workflows.audit import as_seen
-from weka_ppdm.workflows.plans.columns import at_rows, keeping, typed_in, with_attributes
+from weka_ppdm.workflows.plans.columns import at_rows, keeping, with_attributes
 from weka_ppdm.workflows.plans.outcome import Made, Threshold
 from weka_ppdm.workflows.plans.plan import Plan
 from weka_ppdm.workflows.plans.withholding import views

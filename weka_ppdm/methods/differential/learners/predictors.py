@@ -28,7 +28,7 @@ class Predictors:
 
     @classmethod
     def of(cls, header: Header, cuts: Floats) -> "Predictors":
-        header = header.keep([at for at in range(len(header.names)) if at != header.class_index])
+        header = header.without_class()
         each = zip(header.of_kind(*ORDERED), cuts, strict=True)
         return cls(header, {at: own[~np.isnan(own)] for at, own in each})
 
