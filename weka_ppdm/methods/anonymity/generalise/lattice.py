@@ -9,16 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
+from weka_ppdm.methods.anonymity.keys import row_keys
 from weka_ppdm.methods.anonymity.levels import Ladder
 
 if TYPE_CHECKING:
-    from weka_ppdm.methods.anonymity.generalise.demands import Demands
+    from weka_ppdm.methods.anonymity.demands import Demands
 
 Choice = tuple[int, ...]
 # The classes that are tried, the cheapest first, to make the suppressed rows meet t.
 MOST_DONORS = 50
-
-_LARGEST_KEY = 2**62
 
 
 class Rung(NamedTuple):
@@ -60,7 +59,7 @@ class Lattice:
         self.k, self.limit, self.demands = k, limit, demands
         self.weights = np.array(weights) / sum(weights) / len(columns[0])
         ranked = [np.unique(column, return_inverse=True) for column in columns]
-        keys, _ = _keys([(places, len(values)) for values, places in ranked])
+        keys, _ = row_keys([(places, len(values)) for values, places in ranked])
         _, firsts, self.of_row, self.rows = np.unique(
             keys, return_index=True, return_inverse=True, return_counts=True
         )
@@ -93,8 +92,8 @@ class Lattice:
         """A number for each distinct row."""
         if not rungs:
             return np.zeros(len(self.rows), np.int64)
-        classes, count = _keys([(rung.codes, len(rung.losses)) for rung in rungs])
-        return _renumbered(classes)[0] if count > 4 * len(classes) else classes
+        classes, count = row_keys([(rung.codes, len(rung.losses)) for rung in rungs])
+        return np.unique(classes, return_inverse=True)[1] if count > 4 * len(classes) else classes
 
     def suppressed_cells(self, choice: Choice) -> Booleans:
         """For each row of the table, or for quasi-identifiers x rows."""
@@ -181,25 +180,3 @@ def _rungs(values: Floats, places: Integers, ladder: Ladder) -> list[Rung]:
         Rung((codes + 1).astype(np.min_scalar_type(len(losses)))[places], np.append(0.0, losses))
         for codes, losses in zip(codings, [np.zeros(len(values)), *ladder.losses], strict=True)
     ]
-
-
-def _keys(columns: Sequence[tuple[NDArray[Any], int]]) -> tuple[Integers, int]:
-    """One number for each row of codes, which lie below their bounds, and the numbers' bound."""
-    narrow = math.prod(bound for _, bound in columns) < 2**31
-    keys: NDArray[Any] = np.zeros(len(columns[0][0]), np.int32 if narrow else np.int64)
-    count = 1
-    for codes, bound in columns:
-        # Most attributes of a wide table are at the top, where they tell no rows apart.
-        if bound <= 2 and codes.all():
-            continue
-        if count * bound > _LARGEST_KEY:
-            keys, count = _renumbered(keys)
-        keys *= bound
-        keys += codes
-        count *= bound
-    return keys.astype(np.int64, copy=False), count
-
-
-def _renumbered(keys: Integers) -> tuple[Integers, int]:
-    distinct, places = np.unique(keys, return_inverse=True)
-    return places, len(distinct)

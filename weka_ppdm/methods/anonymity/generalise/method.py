@@ -179,10 +179,9 @@ class Generalisation(Anonymity[ChosenLevels]):
 
             return LevelSearch(PeopleLattice(panel, ladders, weights, limit), allowed)
         if claim.sensitive or claim.mixed:
-            from weka_ppdm.methods.anonymity.constraints import Constraints
-            from weka_ppdm.methods.anonymity.generalise.demands import Demands
+            from weka_ppdm.methods.anonymity.demands import Demands
 
-            demands = Demands(*Constraints.on(table, claim))
+            demands = Demands.on(table, claim)
         columns = [table.columns[index] for index in self.covered(table.header)]
         return LevelSearch(Lattice(columns, ladders, weights, self.k, limit, demands), allowed)
 

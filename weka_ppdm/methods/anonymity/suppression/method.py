@@ -139,17 +139,10 @@ def _codes(column: Floats) -> Integers:
 def _demand(table: Table, claim: KAnonymity) -> Demand:
     if not claim.sensitive and not claim.mixed:
         return Demand(claim.k)
-    from weka_ppdm.methods.anonymity.constraints import Constraints, judge
+    from weka_ppdm.methods.anonymity.demands import Demands
 
-    values, constraints = Constraints.on(table, claim)
-
-    def is_varied(rows: Sequence[int]) -> bool:
-        allowed, ends = np.ones(1, bool), np.array([len(rows)])
-        for column, own in enumerate(values[list(rows)].T):
-            judge(constraints, column, np.sort(own), ends, allowed)
-        return bool(allowed[0])
-
-    return Demand(claim.k, is_varied)
+    demands = Demands.on(table, claim)
+    return Demand(claim.k, lambda rows: demands.met_together(list(rows)))
 
 
 def _note_heavy_losses(names: Sequence[str], blanks: Booleans) -> None:

@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from weka_ppdm.data.columns import Booleans, Integers
+from weka_ppdm.methods.anonymity.keys import row_keys
 
 BLANK = -1
 # Of each number of blanks. That is all of them, up to eight attributes.
@@ -106,13 +107,10 @@ def _levels(search: "_Pooling", forced: list[int], free: list[int]) -> Iterator[
 
 def numbered(codes: Integers, pattern: Pattern) -> Integers:
     """A number for each row, equal where the rows agree outside the pattern."""
-    numbers, bound = np.zeros(codes.shape[1], np.int64), 1
-    for axis in sorted(set(range(len(codes))) - pattern):
-        width = int(codes[axis].max()) + 2
-        if bound * width > 2**62:
-            numbers, bound = np.unique(numbers, return_inverse=True)[1], len(numbers)
-        numbers, bound = numbers * width + codes[axis] + 1, bound * width
-    return numbers
+    shown = [own - BLANK for axis, own in enumerate(codes) if axis not in pattern]
+    if not shown:
+        return np.zeros(codes.shape[1], np.int64)
+    return row_keys([(own, int(own.max()) + 1) for own in shown])[0]
 
 
 class _Pooling:
