@@ -8,21 +8,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from weka_ppdm.data.options import Option, option_named, options_of
 from weka_ppdm.data.table import Table
-from weka_ppdm.evaluation.alignment.pairing import clustered_attributes
-from weka_ppdm.evaluation.alignment.variables import coded
 from weka_ppdm.evaluation.evaluator import Evaluator
 from weka_ppdm.evaluation.frontier import Trial
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.methods.cluster_count import chosen_clusters
+from weka_ppdm.evaluation.utility.cluster_figures import clusters_for
 from weka_ppdm.methods.differential.learners.base import PrivateLearner
 from weka_ppdm.methods.learner import Learner
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import SCHEMES, named
-from weka_ppdm.methods.simple_kmeans import Normalised
 from weka_ppdm.runner.scheme import Scheme
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support import progress
@@ -156,7 +151,8 @@ def compare(
             return evaluation
 
         for path, table in tables.items():
-            for clusters in cluster_counts or [_chosen(table)]:
+            # One k for all the methods, or they would not be judged alike.
+            for clusters in cluster_counts or [clusters_for(table)]:
                 with naming(path):
                     evaluator = Evaluator(
                         table,
@@ -180,14 +176,3 @@ def _evaluated(scheme: Scheme[Any], table: Table, evaluator: Evaluator) -> Evalu
         return evaluator.evaluate(scheme.protect(table), rerun=scheme.protect, always_rerun=True)
     assert isinstance(scheme, Learner)
     return evaluator.evaluate_learner(lambda training, test: scheme.fit(training).predict(test))
-
-
-def _chosen(table: Table) -> int:
-    """One k for all the methods, or they would not be judged alike."""
-    rows = coded(table)
-    names = clustered_attributes(table.header, rows, None, None)
-    if not (names and len(table)):
-        return 1
-    values = np.array([rows.variables[name].values for name in names])
-    nominal = np.array([not rows.variables[name].ordered for name in names])
-    return chosen_clusters(Normalised.of(values, nominal, rows.weights))

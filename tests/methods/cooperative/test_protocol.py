@@ -203,7 +203,7 @@ def test_the_papers_example():
     classes = [0, 1] + [0] * 8 + [1] * 4
     table = table_of(classes, np.arange(14) % 3, classes)
     account = learned(table, [2], protocol="paper", min_leaf=1)[0].account
-    assert (account.others_classes, account.tables) == ((8, 4), {"x0": 1, "x1": 675})
+    assert account.tables == {"x0": 1, "x1": 675}
     assert "675 for x1" in str(account)
 
 

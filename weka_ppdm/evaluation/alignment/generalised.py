@@ -10,13 +10,13 @@ from itertools import chain, islice, takewhile
 import numpy as np
 
 from weka_ppdm.data.header import Kind
+from weka_ppdm.data.hierarchy import ANYTHING
 from weka_ppdm.evaluation.alignment.variables import LARGEST_VALUE, Variable
 
 # A range's two ends, or the indices of a set's labels. NaN may follow, for a missing value.
 Meaning = Sequence[float]
 Reader = Callable[[str], Meaning | None]
 
-_ANYTHING = "*"
 _OR_MISSING = re.compile(r"\{(\[.*\]), \?\}")
 _RANGE = re.compile(r"\[(.+?)(?:\.\.(.+))?[\])]")
 _DECADE = re.compile(r"([0-9]{3})0s")
@@ -38,7 +38,7 @@ def _range_reader(original: Variable) -> Reader:
     span = _period if original.kind is Kind.DATE else _number
 
     def read(label: str) -> Meaning | None:
-        if label == _ANYTHING:
+        if label == ANYTHING:
             return whole
         if span is _number and (ends_of := _open_range(label, *whole)):
             return ends_of
@@ -99,9 +99,9 @@ def _set_reader(labels: Sequence[str]) -> Reader:
     by_number = {number: places[label] for label in labels if (number := _number(label))}
 
     def starting(label: str) -> list[float]:
-        if not label.endswith(_ANYTHING):
+        if not label.endswith(ANYTHING):
             return []
-        start = label.rstrip(_ANYTHING)
+        start = label.rstrip(ANYTHING)
         following = islice(in_order, bisect_left(in_order, start), None)
         return [places[x] for x in takewhile(lambda x: x.startswith(start), following)]
 

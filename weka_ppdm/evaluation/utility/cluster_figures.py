@@ -10,7 +10,7 @@ from weka_ppdm.data.columns import Booleans, Columns, Floats, Integers
 from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.data.table import Table
 from weka_ppdm.evaluation.alignment import pairing
-from weka_ppdm.evaluation.alignment.variables import LARGEST_VALUE, Coded, sampled
+from weka_ppdm.evaluation.alignment.variables import LARGEST_VALUE, Coded, coded, sampled
 from weka_ppdm.evaluation.figures import Figures, NotMeasuredError
 from weka_ppdm.evaluation.utility import centres, clustering
 from weka_ppdm.evaluation.utility.centres import Clustered
@@ -34,6 +34,16 @@ class TablePair(NamedTuple):
     new: Floats
     rows: Coded
     sources: Integers | None
+
+
+def clusters_for(table: Table) -> int:
+    """The k that an evaluation chooses where a release covers every attribute."""
+    rows = coded(table)
+    names = pairing.clustered_attributes(table.header, rows, None, None)
+    if not (names and len(table)):
+        return 1
+    values = np.array([rows.variables[name].values for name in names])
+    return ClusterComparison(table, rows, restarts=1).chosen(names, values.T)
 
 
 class ClusterComparison:

@@ -32,8 +32,6 @@ class Account:
     owned: tuple[str, ...]
     messages_sent: Mapping[str, int]
     bytes_sent: Mapping[str, int]
-    # The other parties' rows in each class, as far as this party knows them.
-    others_classes: tuple[int, ...]
     # For each attribute, how many tables of the others' pooled counts at the root fit what it saw.
     tables: Mapping[str, int]
 

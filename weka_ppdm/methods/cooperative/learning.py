@@ -125,7 +125,6 @@ class _ProtocolRun:
             owned=tuple(self._schema.features[feature].name for feature in self._own),
             messages_sent=dict(messages.messages_sent),
             bytes_sent=dict(messages.bytes_sent),
-            others_classes=others,
             tables={
                 one.name: 1 if feature in known else tables_that_fit(others, len(one.labels))
                 for feature, one in enumerate(self._schema.features)

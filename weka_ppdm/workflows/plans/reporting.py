@@ -1,6 +1,5 @@
 """The reports of a plan's release."""
 
-import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import astuple, replace
@@ -20,6 +19,7 @@ from weka_ppdm.evaluation.sampling import evaluated
 from weka_ppdm.evaluation.utility.changes import changes
 from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.roles.proposal import Role
+from weka_ppdm.support import files
 from weka_ppdm.workflows.plans import weights
 from weka_ppdm.workflows.plans.coarsening import Shift
 from weka_ppdm.workflows.plans.columns import keeping, with_attributes
@@ -125,8 +125,7 @@ def _record_of(made: Made, draft: Path) -> TableRecord:
 def _file(name: Path, content: Path) -> File:
     with suppress(OSError):
         if content.is_file():
-            with content.open("rb") as stream:
-                return File(name.name, hashlib.file_digest(stream, "sha256").hexdigest())
+            return File(name.name, files.digest(content))
     return File(name.name, None)
 
 

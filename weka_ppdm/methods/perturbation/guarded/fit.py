@@ -115,7 +115,7 @@ def condense(
     rows = Normalised(space.scaled(filled), nominal, survey.weights[settled])
     trees, cells = cut_into_cells(rows, strata, (len(space.centres), class_count), size)
     looks = list(map(look_of_column, values, kinds))
-    rounding = Rounding(*map(np.array, zip(*(look[:3] for look in looks), strict=True)))
+    rounding = Rounding.of(looks)
     outlying = [reach(every, axis=1) != reach(values, axis=1) for reach in (np.nanmin, np.nanmax)]
     anchors = choose_anchors(
         space,

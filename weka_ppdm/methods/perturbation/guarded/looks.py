@@ -1,5 +1,6 @@
 """What a column's values look like: their decimals, their spikes, and how far they may reach."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -84,6 +85,11 @@ class Rounding:
     scales: Floats
     steps: Floats
     compact_dates: Booleans
+
+    @classmethod
+    def of(cls, looks: Sequence[Look]) -> "Rounding":
+        each = ((look.scale, look.step, look.is_compact_date) for look in looks)
+        return cls(*map(np.array, zip(*each, strict=True)))
 
     def rounded(self, values: Floats) -> Floats:
         """Of attributes x rows."""
