@@ -1,11 +1,4 @@
-"""Naive Bayes that learns from a noisy release through its noise, and predicts for raw rows.
-
-It needs each value's lift: its share within a class, over its share of all rows. The unbiased
-estimate of that is far too noisy to multiply, since the class is randomised too. So each lift gets
-a normal prior around 1, which is alike for neighbouring bins, and the model holds the posterior.
-An attribute that the noise has drowned then has no say, and attributes that tell the same
-share theirs.
-"""
+"""Naive Bayes that learns from a noisy release through its noise, and predicts for raw rows."""
 
 import json
 import os
@@ -19,7 +12,7 @@ from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Columns, Floats, Integers
 from weka_ppdm.data.guarantee import Guarantee
-from weka_ppdm.data.header import ORDERED, PLAIN_KINDS, Attribute, Header, Kind
+from weka_ppdm.data.header import ORDERED, PLAIN_KINDS, Header
 from weka_ppdm.data.models import DifferentialPrivacy, PrivacyModel, Withdrawn
 from weka_ppdm.data.options import option
 from weka_ppdm.data.state import State
@@ -28,24 +21,17 @@ from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.engines.source import Chunk, Source
 from weka_ppdm.formats.io import read
 from weka_ppdm.methods.estimation.estimates import NoisyColumn
-from weka_ppdm.methods.estimation.noise import LabelNoise, Noise, NumberNoise
+from weka_ppdm.methods.estimation.lifts import priors_and_lifts
 from weka_ppdm.methods.estimation.release import NoisyRelease, keys_for
-from weka_ppdm.methods.estimation.transition import TINY
 from weka_ppdm.methods.estimation.wrapped import filter_from
 from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.privacy.bins import Binning, Key, binned_key, labelled_key
 from weka_ppdm.privacy.randomness import Randomness
 from weka_ppdm.runner.run import Runner
-from weka_ppdm.support.errors import DataError, UsageError, aligned, quoted
+from weka_ppdm.support.errors import DataError, UsageError, aligned
 from weka_ppdm.support.files import PathLike
 
 _BINS = 16
-# The prior variance of a lift, as a share of what an attribute that settled the class would have.
-_PRIOR_STRENGTH = 0.25
-# How far lifts are alike, in standard deviations of the attribute.
-_PRIOR_REACH = 1.0
-# The prior mean and variance of the correlation of two attributes' evidence, within a class.
-_USUAL_OVERLAP, _OVERLAP_VARIANCE = 0.25, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,15 +158,12 @@ class NoiseAwareBayes(Learner[Lifts]):
     def learn(self, source: Source, randomness: Randomness) -> Lifts:
         rows, header = source.collect("Gathering rows").table, source.header
         release = self._release_of(rows)
-        noises = [_noise_on(one, release) for one in header.attributes]
+        noises = list(map(release.noise_for, header.attributes))
         indices, ordered = range(len(noises)), header.of_kind(*ORDERED)
         keys = keys_for(Binning(bins=_BINS if ordered else None), header, indices, noises)
         columns = [NoisyColumn.of(rows, *pair) for pair in zip(keys, noises, strict=True)]
         classes = columns.pop(header.class_index or 0)
-        priors = _shares(classes)[:-1]
-        priors /= priors.sum()
-        lifts = [_lifts(column, classes, priors) for column in columns]
-        lifts = [x**say for x, say in zip(lifts, _says(columns, lifts, priors), strict=True)]
+        priors, lifts = priors_and_lifts(columns, classes)
         edges = [one.key.edges for one in columns if one.key.edges]
         return Lifts(
             priors,
@@ -199,7 +182,7 @@ class NoiseAwareBayes(Learner[Lifts]):
                 )
             return NoisyRelease.of(rows)
         release = NoisyRelease.of(read(self.release))
-        _check_from(rows, release.table)
+        release.check_made(rows)
         return release
 
     def chances(self, fit: Lifts, rows: Table) -> Floats:
@@ -244,104 +227,3 @@ def _places(key: Key, rows: Table) -> Integers:
     """The outer bins take the values that lie beyond them."""
     column = rows.columns[key.index]
     return key.places(np.clip(column, key.edges[0], key.edges[-1]) if key.edges else column)
-
-
-def _check_from(rows: Table, release: Table) -> None:
-    for attribute, column in zip(rows.header.attributes, rows.columns, strict=True):
-        name, at = quoted(attribute.name), release.header.positions.get(attribute.name)
-        if at is None or release.header.attributes[at].kind is not attribute.kind:
-            raise DataError(f"The release's file has no {attribute.kind} attribute {name}.")
-        if attribute.kind is Kind.NUMERIC and len(seen := column[~np.isnan(column)]):
-            # WEKA keeps six decimals when it saves rows.
-            found = np.isin(seen.round(4), release.columns[at].round(4)).mean()
-            if found < 0.5:
-                raise DataError(
-                    f"Most values of {name} are not in the release's file. Train on the release's "
-                    "own rows, or protect raw ones with the filter option."
-                )
-
-
-def _noise_on(attribute: Attribute, release: NoisyRelease) -> Noise:
-    """The rows may list their labels in another order than the release's file."""
-    noise = release.noise_on(attribute.name)
-    if isinstance(noise, NumberNoise) or noise.labels == attribute.labels:
-        return noise
-    if noise.matrix is None:
-        return LabelNoise(attribute.labels)
-    if not set(attribute.labels) <= set(noise.labels):
-        raise DataError(f"{quoted(attribute.name)} has labels that the release lacks.")
-    order = [*map(noise.labels.index, attribute.labels), len(noise.labels)]
-    rows = [at for at in order if at < len(noise.matrix)]
-    return LabelNoise(attribute.labels, noise.matrix[np.ix_(rows, order)])
-
-
-def _shares(column: NoisyColumn) -> Floats:
-    """Of its places. None is 0, since the noise can hide a rare label."""
-    counts = column.totals()
-    shares = column.transition.reconstructed(counts) * counts.sum() + 1
-    return np.asarray(shares / shares.sum())
-
-
-def _lifts(column: NoisyColumn, classes: NoisyColumn, priors: Floats) -> Floats:
-    """Classes x the column's labels or bins."""
-    transition, shares, rows = column.transition, _shares(column), len(column.values)
-    # Places x released bins, with the values spread evenly within each place.
-    grouping = np.eye(transition.size)[transition.places].T
-    matrix = grouping @ transition.matrix / np.maximum(grouping.sum(axis=1, keepdims=True), 1)
-    # What a lift in each place adds to the released bins' shares, and the lifts' prior covariance.
-    effect, centring = matrix.T * shares, np.eye(len(shares)) - shares
-    alike = centring @ _likeness(column, shares) @ centring.T
-    lifts = []
-    for prior, member in zip(priors, classes.memberships(), strict=False):
-        contrast = (member - member.mean()) / (prior * rows)
-        noise = (column.totals() + 1) * (contrast**2).mean() + TINY
-        covariance = _PRIOR_STRENGTH * (1 - prior) / prior * alike
-        shared = effect @ covariance
-        gain = np.linalg.solve(shared @ effect.T + np.diag(noise), shared).T
-        mean = 1 + gain @ column.totals(contrast)
-        variance = np.maximum(np.diag(covariance - gain @ shared), 0)
-        # A lift is positive, and the less sure it is, the further from 0.
-        lifts.append(np.maximum((mean + np.sqrt(mean**2 + variance)) / 2, 1e-3)[:-1])
-    return np.array(lifts)
-
-
-def _says(columns: list[NoisyColumn], lifts: list[Floats], priors: Floats) -> Floats:
-    """The power of each attribute's lifts: below 1 as far as others repeat its evidence."""
-    if len(columns) < 2:
-        return np.ones(len(columns))
-    each = (_evidence(*pair, priors) for pair in zip(columns, lifts, strict=True))
-    of_rows, of_classes, variances = map(np.array, zip(*each, strict=True))
-    between, rows = of_classes @ of_classes.T, len(columns[0].values)
-    spreads = np.sqrt(np.maximum(variances - np.diag(between), TINY))
-    scales = np.outer(spreads, spreads)
-    # Each attribute has noise of its own, so the products of two are unbiased.
-    products = of_rows @ of_rows.T / rows
-    found = (products - between) / scales
-    doubt = np.outer(np.diag(products), np.diag(products)) / rows / scales**2
-    trust = _OVERLAP_VARIANCE / (_OVERLAP_VARIANCE + doubt)
-    overlap = np.clip(trust * found + (1 - trust) * _USUAL_OVERLAP, 0, 1)
-    np.fill_diagonal(overlap, 1)
-    return np.asarray(1 / (overlap * np.minimum(spreads / spreads[:, None], 1)).sum(axis=1))
-
-
-def _evidence(column: NoisyColumn, lifts: Floats, priors: Floats) -> tuple[Floats, Floats, float]:
-    """Its centred log lifts: unbiased for each row, their mean by class, and their variance."""
-    shares, roots = _shares(column), np.sqrt(priors)[:, None]
-    lifts = np.pad(lifts, ((0, 0), (0, 1)), constant_values=1)
-    scores = roots * (np.log(lifts) - priors @ np.log(lifts))
-    scores -= (scores @ shares)[:, None]
-    within = lifts * shares / (lifts @ shares)[:, None]
-    of_rows = (column.weights @ scores.T)[column.released]
-    of_rows -= of_rows.mean(axis=0)
-    return of_rows.ravel(), (roots * within @ scores.T).ravel(), (scores**2 @ shares).sum()
-
-
-def _likeness(column: NoisyColumn, shares: Floats) -> Floats:
-    """Places x places: the prior correlation of their lifts."""
-    likeness = np.eye(len(shares))
-    if column.key.edges:
-        steps = np.arange(len(shares) - 1.0)
-        variance = np.cov(steps, aweights=shares[:-1], ddof=0) + 1 / 12
-        near = np.exp(-((steps - steps[:, None]) ** 2) / (2 * _PRIOR_REACH**2 * variance))
-        likeness[:-1, :-1] = 0.9 * near + 0.1 * likeness[:-1, :-1]
-    return likeness

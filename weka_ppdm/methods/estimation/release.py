@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from weka_ppdm.data.guarantee import DAMAGED, Guarantee
-from weka_ppdm.data.header import ORDERED, Header, Kind
+from weka_ppdm.data.header import ORDERED, Attribute, Header, Kind
 from weka_ppdm.data.models import Withdrawn
 from weka_ppdm.data.table import Table
 from weka_ppdm.methods.differential.local import LocalDPNoise
@@ -90,6 +92,35 @@ class NoisyRelease:
         if isinstance(noise, GaussianNoise) and (known := public.bounds_named(bounds, name)):
             return replace(noise, low=known[0], high=known[1])
         return noise
+
+    def check_made(self, rows: Table) -> None:
+        """Refuse rows that do not seem to be its own."""
+        release = self.table
+        for attribute, column in zip(rows.header.attributes, rows.columns, strict=True):
+            name, at = quoted(attribute.name), release.header.positions.get(attribute.name)
+            if at is None or release.header.attributes[at].kind is not attribute.kind:
+                raise DataError(f"The release's file has no {attribute.kind} attribute {name}.")
+            if attribute.kind is Kind.NUMERIC and len(seen := column[~np.isnan(column)]):
+                # WEKA keeps six decimals when it saves rows.
+                found = np.isin(seen.round(4), release.columns[at].round(4)).mean()
+                if found < 0.5:
+                    raise DataError(
+                        f"Most values of {name} are not in the release's file. Train on the "
+                        "release's own rows, or protect raw ones with the filter option."
+                    )
+
+    def noise_for(self, attribute: Attribute) -> Noise:
+        """Its rows may list their labels in another order than the release's file."""
+        noise = self.noise_on(attribute.name)
+        if isinstance(noise, NumberNoise) or noise.labels == attribute.labels:
+            return noise
+        if noise.matrix is None:
+            return LabelNoise(attribute.labels)
+        if not set(attribute.labels) <= set(noise.labels):
+            raise DataError(f"{quoted(attribute.name)} has labels that the release lacks.")
+        order = [*map(noise.labels.index, attribute.labels), len(noise.labels)]
+        rows = [at for at in order if at < len(noise.matrix)]
+        return LabelNoise(attribute.labels, noise.matrix[np.ix_(rows, order)])
 
 
 def keys_for(
