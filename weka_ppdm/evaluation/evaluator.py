@@ -1,8 +1,8 @@
 """Judge releases against the table that they were made from."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache, partial
 from itertools import compress
 from numbers import Integral
@@ -14,12 +14,10 @@ from weka_ppdm.data.release import Release
 from weka_ppdm.data.table import Table, Tabular, require_table
 from weka_ppdm.evaluation.alignment import holdout, pairing
 from weka_ppdm.evaluation.alignment.holdout import Predictor, Rerun, TrainTest
-from weka_ppdm.evaluation.alignment.recoding import recoded
 from weka_ppdm.evaluation.alignment.variables import Coded, coded
 from weka_ppdm.evaluation.figures import Classification, Figures, NotMeasuredError
-from weka_ppdm.evaluation.location.drawing import draw
-from weka_ppdm.evaluation.location.measuring import location
-from weka_ppdm.evaluation.location.positions import Positions, layout_of
+from weka_ppdm.evaluation.findings import Findings, Measures
+from weka_ppdm.evaluation.lined_up import LinedUp
 from weka_ppdm.evaluation.result import Evaluation
 from weka_ppdm.evaluation.risk.closeness import closeness
 from weka_ppdm.evaluation.risk.holdout_attacks import holdout_attacks
@@ -33,15 +31,14 @@ from weka_ppdm.evaluation.utility.distributions import distortion, distributions
 from weka_ppdm.evaluation.utility.intervals import intervals
 from weka_ppdm.evaluation.utility.orders import broken_orders
 from weka_ppdm.evaluation.utility.tabulation import tabulations
-from weka_ppdm.support.errors import DataError, UsageError, listed, notify
+from weka_ppdm.support.errors import DataError, UsageError
 from weka_ppdm.support.parallel import in_background
 
 _MOST_ROWS_TO_PROTECT_TWICE = 10_000
 # What is reported where nothing could be clustered.
 _USUAL_CLUSTERS = 2
 
-# By the name under which a failure is explained.
-_Measures = Mapping[str, Callable[[], Figures]]
+_Split = Callable[[], TrainTest]
 _Values = Callable[[], tuple[Floats, Floats]]
 
 
@@ -67,39 +64,6 @@ def evaluate(
     test = None if test is None else _with_rows(test, "test table")
     evaluator = Evaluator(original, clusters, attributes=attributes, restarts=restarts, test=test)
     return evaluator.evaluate(release, aligned=aligned)
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class _LinedUp:
-    """A release, set beside the original."""
-
-    released: Table
-    guarantees: Sequence[Guarantee]
-    # In the original's terms.
-    new: Coded
-    present: tuple[str, ...]
-    usual: Collection[str]
-    clustered: tuple[str, ...]
-    sources: Integers | None
-    why_unpaired: str | None
-    positions: Positions | None
-
-    @property
-    def cloaked(self) -> bool:
-        return self.positions is not None and self.positions.layout.cloaked
-
-
-@dataclass(frozen=True)
-class _Findings:
-    figures: Figures = field(default_factory=dict)
-    not_measured: dict[str, str] = field(default_factory=dict)
-
-    def attempt(self, measures: _Measures) -> None:
-        for part, measure in measures.items():
-            try:
-                self.figures.update(measure())
-            except NotMeasuredError as why:
-                self.not_measured[part] = str(why)
 
 
 class Evaluator:
@@ -145,8 +109,10 @@ class Evaluator:
         `always_rerun` asks that all releases be tested alike. `direct` says of a release without
         `rerun` that its `source_rows` count the original's rows, through any chain.
         """
-        findings = _Findings()
-        pair = self._lined_up(release, findings, aligned=aligned, direct=direct or bool(rerun))
+        findings = Findings()
+        released = _released_table(self._table, release)
+        paired = pairing.paired(self._table, release, aligned=aligned, direct=direct or bool(rerun))
+        pair = LinedUp.of(self._table, self._original, released, paired, self._attributes, findings)
         # Rows that are held out would leave the rest of their trajectories behind.
         rerun = None if pair.cloaked else rerun
         split = self._splitter(pair, rerun, always_rerun)
@@ -154,32 +120,13 @@ class Evaluator:
         findings.figures["clusters"] = self._clusters or _made_for(pair.guarantees)
         with suppress(NotMeasuredError):
             split()
-        original, new = self._original, pair.new
-        # These need no WEKA and give no notice, so they run beside the rest.
-        beside: _Measures = {
-            "clusters": lambda: self._by_pairs(pair, values),
-            "closeness": lambda: {"closeness": closeness(original, new, pair.present)},
-            "membership": lambda: holdout_attacks(split()),
-            "broken_orders": lambda: {"broken_orders": broken_orders(original, new)},
-            "intervals": lambda: {"intervals": intervals(original, new, pair.sources)},
-            "counts": lambda: self._counts(pair),
-        }
-        parts: _Measures = {
-            "clusters": lambda: self._clustered(pair, values, findings.figures),
-            "classification": lambda: {"classification": self._classified(new, split, rerun)},
-            "distributions": lambda: {"distributions": distributions(original, new)},
-            "associations": lambda: {"associations": associations(original, new, pair.usual)},
-            "reidentification": lambda: {
-                "reidentification": reidentification(self._table, pair.released, pair.guarantees)
-            },
-        }
-        with in_background(lambda: findings.attempt(beside)):
-            findings.attempt(parts)
+        with in_background(partial(findings.attempt, self._quiet_measures(pair, values, split))):
+            findings.attempt(self._other_measures(pair, values, split, rerun, findings.figures))
         return self._evaluation(pair, findings)
 
     def evaluate_learner(self, predictor: Predictor) -> Evaluation:
         """Only its accuracy, on the held-out rows or the folds that test releases."""
-        findings = _Findings()
+        findings = Findings()
         findings.attempt({"classification": lambda: {"classification": self._learned(predictor)}})
         return Evaluation(
             clusters=self._clusters or _USUAL_CLUSTERS,
@@ -199,37 +146,7 @@ class Evaluator:
         folds = [learned(fold, self._folds) for fold in range(self._folds)] if self._folds else []
         return self._classifiers.judge_model(target, folds or [learned()])
 
-    def _lined_up(
-        self, release: Table | Release, findings: _Findings, *, aligned: bool, direct: bool
-    ) -> _LinedUp:
-        table = self._table
-        released = _released_table(table, release)
-        guarantees = pairing.added_guarantees(table, released)
-        grouped = pairing.grouped(guarantees)
-        sources, why_unpaired = pairing.paired(table, release, aligned=aligned, direct=direct)
-        positions = _measured_positions(table, released, guarantees, sources, findings)
-        present = released.header.names
-        if positions and positions.layout.cloaked:
-            new, present = positions.recoded(released, self._original, sources, grouped)
-        else:
-            new = recoded(released, self._original, sources, grouped)
-            _notify_unread(table, released, new)
-        usual = _usual_attributes(guarantees, positions)
-        return _LinedUp(
-            released=released,
-            guarantees=guarantees,
-            new=new,
-            present=present,
-            usual=usual or (),
-            clustered=pairing.clustered_attributes(table.header, new, usual, self._attributes),
-            sources=sources,
-            why_unpaired=why_unpaired,
-            positions=positions,
-        )
-
-    def _splitter(
-        self, pair: _LinedUp, rerun: Rerun | None, always_rerun: bool
-    ) -> Callable[[], TrainTest]:
+    def _splitter(self, pair: LinedUp, rerun: Rerun | None, always_rerun: bool) -> _Split:
         table, original, sources = self._table, self._original, pair.sources
         # Test rows that do not fit are refused before the work.
         given = None if self._test is None else holdout.given(original, pair.new, self._test)
@@ -248,9 +165,33 @@ class Evaluator:
 
         return split
 
-    def _classified(
-        self, new: Coded, split: Callable[[], TrainTest], rerun: Rerun | None
-    ) -> Classification:
+    def _quiet_measures(self, pair: LinedUp, values: _Values, split: _Split) -> Measures:
+        """They need no WEKA and give no notice, so they can run beside the rest."""
+        original, new = self._original, pair.new
+        return {
+            "clusters": lambda: self._by_pairs(pair, values),
+            "closeness": lambda: {"closeness": closeness(original, new, pair.present)},
+            "membership": lambda: holdout_attacks(split()),
+            "broken_orders": lambda: {"broken_orders": broken_orders(original, new)},
+            "intervals": lambda: {"intervals": intervals(original, new, pair.sources)},
+            "counts": lambda: self._counts(pair),
+        }
+
+    def _other_measures(
+        self, pair: LinedUp, values: _Values, split: _Split, rerun: Rerun | None, figures: Figures
+    ) -> Measures:
+        original, new = self._original, pair.new
+        return {
+            "clusters": lambda: self._clustered(pair, values, figures),
+            "classification": lambda: {"classification": self._classified(new, split, rerun)},
+            "distributions": lambda: {"distributions": distributions(original, new)},
+            "associations": lambda: {"associations": associations(original, new, pair.usual)},
+            "reidentification": lambda: {
+                "reidentification": reidentification(self._table, pair.released, pair.guarantees)
+            },
+        }
+
+    def _classified(self, new: Coded, split: _Split, rerun: Rerun | None) -> Classification:
         self._classifiers.target_in(new)
         if not (self._folds and rerun):
             return self._classifiers.judge([split()])
@@ -261,7 +202,7 @@ class Evaluator:
         )
         return self._classifiers.judge([replace(fold, how=how) for fold in folds])
 
-    def _values(self, pair: _LinedUp) -> tuple[Floats, Floats]:
+    def _values(self, pair: LinedUp) -> tuple[Floats, Floats]:
         """The clustered attributes, before and after."""
         names, positions = pair.clustered, pair.positions
         before, after = self._clustering.values(pair.released, pair.new, names)
@@ -269,7 +210,7 @@ class Evaluator:
             return positions.unwrapped(before, names), positions.unwrapped(after, names)
         return before, after
 
-    def _clustered(self, pair: _LinedUp, values: _Values, figures: Figures) -> Figures:
+    def _clustered(self, pair: LinedUp, values: _Values, figures: Figures) -> Figures:
         """A k that is chosen goes into `figures` at once, to be reported even if the rest fails."""
         before, after = values()
         clusters = figures["clusters"] or self._clustering.chosen(pair.clustered, before)
@@ -280,19 +221,19 @@ class Evaluator:
         others = self._clustering.at_others(clusters, tables) if self._other_clusters else {}
         return {**found, "nicv_ratios": others}
 
-    def _counts(self, pair: _LinedUp) -> Figures:
+    def _counts(self, pair: LinedUp) -> Figures:
         if pair.cloaked:
             return {}
         quasi = pairing.grouped(pair.guarantees)
         return {"counts": tabulations(self._original, pair.released, pair.new, pair.sources, quasi)}
 
-    def _by_pairs(self, pair: _LinedUp, values: _Values) -> Figures:
+    def _by_pairs(self, pair: LinedUp, values: _Values) -> Figures:
         if pair.sources is None:
             return {}
         nominal = self._clustering.nominal(pair.clustered)
         return _paired_figures(pair.clustered, nominal, *values(), pair.sources)
 
-    def _evaluation(self, pair: _LinedUp, findings: _Findings) -> Evaluation:
+    def _evaluation(self, pair: LinedUp, findings: Findings) -> Evaluation:
         figures, not_measured = dict(findings.figures), dict(findings.not_measured)
         figures["clusters"] = figures["clusters"] or _USUAL_CLUSTERS
         if "inference" not in figures:
@@ -318,34 +259,6 @@ def _released_table(original: Table, release: Table | Release) -> Table:
             "Attributes are matched by name: check that the two belong together."
         )
     return released
-
-
-def _measured_positions(
-    original: Table,
-    released: Table,
-    guarantees: Sequence[Guarantee],
-    sources: Integers | None,
-    findings: _Findings,
-) -> Positions | None:
-    positions = None
-    try:
-        if layout := layout_of(original.header, released.header, guarantees):
-            positions = Positions.of(original, released, layout)
-            findings.figures["location"] = location(original, released, positions, sources)
-            findings.figures["map"] = draw(original, positions, sources)
-    except NotMeasuredError as why:
-        findings.not_measured["location"] = str(why)
-        notify(f"Positions are not measured: {why}.")
-    return positions
-
-
-def _usual_attributes(
-    guarantees: Sequence[Guarantee], positions: Positions | None
-) -> set[str] | None:
-    """Those to compare unless the user names others, or None for all."""
-    if positions and (positions.layout.cloaked or not guarantees):
-        return {positions.layout.x, positions.layout.y}
-    return {name for one in guarantees for name in one.protected} if guarantees else None
 
 
 def _made_for(guarantees: Sequence[Guarantee]) -> int | None:
@@ -376,17 +289,3 @@ def _counting_number(name: str, value: object) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
         raise UsageError(f"{name} must be a whole number of at least 1, not {value!r}.")
     return int(value)
-
-
-def _notify_unread(original: Table, released: Table, new: Coded) -> None:
-    if unread := [
-        one.name
-        for one in released.header.attributes
-        if one.name in original.header.positions
-        and one.name not in new.variables
-        and not one.holds_objects
-    ]:
-        notify(
-            f"The evaluation leaves out {listed(unread)}: without paired rows, it cannot tell "
-            "which values the released labels stand for."
-        )
