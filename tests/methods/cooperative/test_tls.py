@@ -6,9 +6,10 @@ import socket
 import ssl
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -49,9 +50,9 @@ class Run:
         return self._processes.start("tree", "party", *files, "--timeout", timeout, *more)
 
     @contextmanager
-    def joined(self, name, timeout=60):
+    def joined(self, name, timeout=60, group=None):
         listener = tls.listen(self.cards[name].address)
-        with links.joined(self.group, self.keys[name], listener, timeout) as network:
+        with links.joined(group or self.group, self.keys[name], listener, timeout) as network:
             yield network
 
     def connected_to(self, name):
@@ -143,6 +144,74 @@ def test_an_unknown_certificate_is_named_even_to_a_latecomer(run):
     said = []
     assert any(said.append(line) or "to tell 'south'" in line for line in north.stderr), said
     assert_all_blame([north, east, run.start("south")], "east", "has a certificate")
+
+
+@contextmanager
+def found_out_by_one_end(run, prompt):
+    """East has a new key. The `prompt` parties have called the rest, who have yet to call them."""
+    run.keys["east"] = Identity.create(Path("east.key"), force=True)
+    easts = run.with_card("east", certificate=run.keys["east"].certificate)
+
+    def take_part(name):
+        blamed = pytest.raises(PartyError, match="'east' has a certificate")
+        with blamed, run.joined(name, group=easts if name == "east" else None):
+            pass
+
+    with ThreadPoolExecutor(2) as pool, ExitStack() as stack:
+        slow = [name for name in NAMES if name not in prompt]
+        listeners = [stack.enter_context(tls.listen(run.cards[name].address)) for name in slow]
+        parties = [pool.submit(take_part, name) for name in prompt]
+        for name, listener in zip(slow, listeners, strict=True):
+            listener.settimeout(30)
+            answerer = tls.Answerer(run.keys[name], [run.cards[one] for one in prompt])
+            for _ in prompt:
+                with pytest.raises(ssl.SSLError):
+                    answerer.answer(listener.accept()[0])
+        yield slow, parties
+        for party in parties:
+            party.result(30)
+
+
+@pytest.mark.filterwarnings("ignore:The run has failed")
+@pytest.mark.parametrize(
+    ("prompt", "finding"),
+    [(["north", "south"], tls.RefusedError), (["east"], tls.WrongCertificateError)],
+    ids=["its holder is slow", "the others are slow"],
+)
+def test_a_party_stays_until_the_other_end_has_found_a_wrong_certificate(
+    run, monkeypatch, prompt, finding
+):
+    monkeypatch.setattr(links, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(links, "SECONDS_TO_CALL_BACK", 60)
+    with found_out_by_one_end(run, prompt) as (slow, parties):
+        for name in prompt:
+            run.connected_to(name).close()  # a port scan is not the call that it waits for
+        for caller, called in product(slow, prompt):
+            # Time to leave, for one that would not wait.
+            wait(parties, 0.3)
+            with pytest.raises(finding):
+                tls.Caller(run.keys[caller], run.cards[called]).call()
+
+
+def test_another_machine_at_an_address_never_calls_back(run, monkeypatch):
+    monkeypatch.setattr(links, "SECONDS_TO_CALL_BACK", 0.1)
+    with found_out_by_one_end(run, ["north", "south"]):
+        pass
+
+
+def test_a_refusal_is_not_followed_by_a_reset(run):
+    """On Windows a reset discards the alert, and the caller would not learn why."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    context.load_cert_chain("south.key")
+    answerer = tls.Answerer(run.keys["east"], [run.cards["north"]])
+    with tls.listen(run.cards["east"].address) as listener, ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(lambda: answerer.answer(listener.accept()[0]))
+        with context.wrap_socket(run.connected_to("east")) as link:
+            assert isinstance(answer.exception(), ssl.SSLCertVerificationError)
+            with pytest.raises(ssl.SSLError, match="ALERT"):
+                link.recv(1)
+            assert socket.socket.recv(link, 1) == b""
 
 
 def test_a_differing_header(run):

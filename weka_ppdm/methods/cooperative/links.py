@@ -16,6 +16,8 @@ from weka_ppdm.support.errors import listed, notify, printable
 
 # Time for news that is already on its way.
 GRACE_SECONDS = 2.0
+# After a wrong certificate. What answered may be another machine, which will never call.
+SECONDS_TO_CALL_BACK = 7.0
 _TICK_SECONDS = 0.25
 _MOST_HANDSHAKES = 128
 
@@ -49,6 +51,8 @@ class Links:
         self._answerer = tls.Answerer(identity, [peer.card for peer in self._peers.values()])
         self._handshakes = threading.Semaphore(_MOST_HANDSHAKES)
         self._met = self._saw_strangers = False
+        # The calls to us that failed on a certificate. They do not tell whose they were.
+        self._refused_calls, self._counting = 0, threading.Lock()
 
     def meet(self, listener: socket.socket) -> None:
         _start(self._accept, listener)
@@ -122,10 +126,8 @@ class Links:
 
     def _linger(self, blame: Abort | None) -> None:
         """Until our last word is out, or those who have yet to hear it would blame us."""
-        soon = time.monotonic() + GRACE_SECONDS
-        if blame and blame.fault is Fault.CERTIFICATE:
-            # The two ends of that link cannot talk, so each must find it out by its own call.
-            time.sleep(GRACE_SECONDS)
+        began = time.monotonic()
+        soon = began + GRACE_SECONDS
         patient = blame is not None and blame.fault is not Fault.INTERRUPTED
         told_user = False
         while True:
@@ -136,15 +138,28 @@ class Links:
                 awaited = innocent and not peer.reader_ended and now < self._deadline
                 if not peer.writer_ended and (briefly or awaited):
                     untold.append(peer.card.name)
-            if not untold:
+            if not untold and not self._is_finding_out(blame, began):
                 return
-            if blame and now > soon and not told_user:
+            if blame and untold and now > soon and not told_user:
                 told_user = True
                 notify(
                     f"The run has failed: {listed([blame.party])} {blame.fault.value}. Waiting up "
                     f"to {self._deadline - now:.0f} s to tell {listed(untold)}."
                 )
             self._pause()
+
+    def _is_finding_out(self, blame: Abort | None, began: float) -> bool:
+        """Across a wrong certificate two parties cannot talk, so each must make its own call."""
+        if blame is None or blame.fault is not Fault.CERTIFICATE:
+            return False
+        peers = self._peers.values()
+        calling = any(
+            peer.card.name == blame.party and not (peer.reached or peer.writer_ended)
+            for peer in peers
+        )
+        found = [peer.mismatched_at for peer in peers if peer.mismatched_at is not None]
+        in_time = time.monotonic() < max([began, *found]) + SECONDS_TO_CALL_BACK
+        return in_time and (calling or self._refused_calls < len(found))
 
     def _pause(self) -> None:
         self._changed.wait(_TICK_SECONDS)
@@ -166,8 +181,11 @@ class Links:
     def _answer(self, plain: socket.socket) -> None:
         try:
             link, card = self._answerer.answer(plain)
-        except OSError:
+        except OSError as error:
             self._saw_strangers = True
+            with self._counting:
+                self._refused_calls += tls.is_refusal(error)
+            self._changed.set()
             return
         finally:
             self._handshakes.release()

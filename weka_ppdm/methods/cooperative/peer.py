@@ -100,6 +100,8 @@ class Peer:
         self.error_at = self.heard_at = self.waiting_at = float("-inf")
         self.reached = self.writer_ended = self.reader_ended = False
         self.why_unreached = "no answer"
+        # When our call failed on a certificate, its or ours.
+        self.mismatched_at: float | None = None
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         # The most bytes of each message that is due. Until one is, the reader leaves it unread.
         self._sizes: SimpleQueue[int | None] = SimpleQueue()
@@ -158,11 +160,13 @@ class Peer:
             except OSError as error:
                 self.why_unreached = error.strerror or str(error)
                 self._closed.wait(SECONDS_BETWEEN_CALLS)
-            except tls.WrongCertificateError:
-                self._fail(self._error(Fault.CERTIFICATE))
-                break
-            except tls.RefusedError:
-                self._fail(LinkError(Abort(self._me, Fault.CERTIFICATE), told_by=self.card.name))
+            except (tls.WrongCertificateError, tls.RefusedError) as error:
+                self.mismatched_at = time.monotonic()
+                if isinstance(error, tls.RefusedError):
+                    ours = Abort(self._me, Fault.CERTIFICATE)
+                    self._fail(LinkError(ours, told_by=self.card.name))
+                else:
+                    self._fail(self._error(Fault.CERTIFICATE))
                 break
         return None
 

@@ -3,7 +3,7 @@
 import socket
 import ssl
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from weka_ppdm.methods.cooperative.group import Address, Card
 from weka_ppdm.methods.cooperative.identity import Identity
@@ -12,6 +12,7 @@ from weka_ppdm.support.files import naming_failures
 SECONDS_TO_SHAKE_HANDS = 10.0
 # In TLS 1.3 the caller's handshake ends before its certificate is checked, so it waits for this.
 _WELCOME = b"\x01"
+_MOST_UNREAD_BYTES = 2**16
 
 
 class WrongCertificateError(Exception):
@@ -38,7 +39,7 @@ class Caller:
             plain = socket.create_connection(self._party.address, SECONDS_TO_SHAKE_HANDS)
             on_failure.enter_context(plain).setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             try:
-                link = on_failure.enter_context(self._context.wrap_socket(plain))
+                link = on_failure.enter_context(_secured(plain, self._context))
             except ssl.SSLCertVerificationError:
                 raise WrongCertificateError from None
             if link.getpeercert(binary_form=True) != self._party.certificate:
@@ -47,7 +48,7 @@ class Caller:
                 if link.recv(1) != _WELCOME:
                     raise ConnectionError("It hung up")
             except ssl.SSLError as error:
-                if "_ALERT_" in (error.reason or ""):
+                if is_refusal(error):
                     raise RefusedError from None
                 raise
             link.settimeout(None)
@@ -66,13 +67,33 @@ class Answerer:
         """An OSError means that the caller did not prove to be a party."""
         with ExitStack() as on_failure:
             on_failure.enter_context(plain).settimeout(SECONDS_TO_SHAKE_HANDS)
-            link = on_failure.enter_context(self._context.wrap_socket(plain, server_side=True))
+            link = on_failure.enter_context(_secured(plain, self._context))
             if not (party := self._parties.get(link.getpeercert(binary_form=True) or b"")):
                 raise ConnectionError("A party signed the certificate, but it is not listed")
             link.sendall(_WELCOME)
             link.settimeout(None)
             on_failure.pop_all()
             return link, party
+
+
+def is_refusal(error: OSError) -> bool:
+    """Whether a handshake failed because one of its ends would not have the other."""
+    alerted = isinstance(error, ssl.SSLError) and "_ALERT_" in (error.reason or "")
+    return alerted or isinstance(error, ssl.SSLCertVerificationError)
+
+
+def _secured(plain: socket.socket, context: ssl.SSLContext) -> ssl.SSLSocket:
+    answering = context.protocol == ssl.PROTOCOL_TLS_SERVER
+    link = context.wrap_socket(plain, answering, do_handshake_on_connect=False)
+    try:
+        link.do_handshake()
+    except OSError:
+        # To close on unread bytes is to reset, and Windows then loses the alert that says why.
+        with link, suppress(OSError):
+            link.setblocking(False)
+            socket.socket.recv(link, _MOST_UNREAD_BYTES)
+        raise
+    return link
 
 
 def _context(side: int, identity: Identity, trusted: Sequence[Card]) -> ssl.SSLContext:
