@@ -4,13 +4,15 @@ Typer keeps headings only when rich draws the help, and rich is slow to load.
 """
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 # Under each heading: what is typed, and what that does.
 Sections = dict[str, list[tuple[str, str]]]
+_Run = TypeVar("_Run", bound=Callable[..., Any])
 
 
 def sections_of(command: Any, context: Any) -> Sections:
@@ -55,5 +57,5 @@ class App(typer.Typer):
             context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
         )
 
-    def command(self, name: str | None = None, **settings: Any) -> Any:
+    def command(self, name: str | None = None, **settings: Any) -> Callable[[_Run], _Run]:
         return super().command(name, cls=SectionedCommand, **settings)
