@@ -131,6 +131,50 @@ def test_a_rerun_does_only_the_new_files(folder):
     assert [Path(name).name for name in files_in() if ".arff" in name] == ["a.arff", "b.arff"]
 
 
+NIGHTLY = "convert", "in", "--to", "arff", "--out-dir", "out", "--jobs", 1
+
+
+def change(path, text, days):
+    """As a copy that keeps its own time would."""
+    moment = Path(path).stat().st_mtime + days * 86400
+    Path(path).write_text(text)
+    os.utime(path, (moment, moment))
+
+
+@pytest.mark.parametrize("days", [-1, 1])
+def test_a_changed_input_is_redone_whether_its_time_is_earlier_or_later(days):
+    create({"in/a.csv": ROWS, "in/sub/b.csv": ROWS})
+    run_cli(*NIGHTLY, "--skip-unchanged")
+    change("in/sub/b.csv", f"{ROWS}3,c\n", days)
+    refused = run_cli(*NIGHTLY, "--skip-unchanged")
+    assert refused.returncode == 1 and "b.arff may be out of date" in refused.stderr
+    assert len(ppdm.read("out/sub/b.arff")) == 2
+    result = run_cli(*NIGHTLY, "--skip-unchanged", "--force")
+    assert result.stderr.splitlines()[-1] == "Wrote 1 file to out. Skipped 1 unchanged."
+    assert len(ppdm.read("out/sub/b.arff")) == 3
+
+
+def test_a_changed_input_renews_a_shared_header():
+    create({"in/a.csv": ROWS, "in/b.csv": ROWS})
+    command = *NIGHTLY, "--skip-unchanged", "--force", "--shared-header"
+    run_cli(*command)
+    change("in/b.csv", f"{ROWS}3,z\n", 1)
+    run_cli(*command)
+    assert "{a,b,z}" in Path("out/a.arff").read_text()
+
+
+def test_no_stale_output_is_kept_in_silence():
+    create({f"in/{name}.arff": f"{HEADER}1\n" for name in ("broken", "gone", "same")})
+    run_cli(*NIGHTLY)
+    change("in/broken.arff", f"{HEADER}oops\n", 1)
+    Path("in/gone.arff").unlink()
+    for flag, words in ("--skip-existing", "is older than"), ("--force", "is still an earlier"):
+        messages = run_cli(*NIGHTLY, flag).stderr
+        assert f"broken.arff {words}" in messages and "kept: 'gone.arff'." in messages
+        assert "same.arff" not in messages
+    assert files_in("out") == ["broken.arff", "gone.arff", "same.arff"]
+
+
 def test_a_batch_is_protected_as_single_files_are():
     ppdm.write(people(), "people.parquet")
     result = run_cli("protect", "rd", IRIS, "*.parquet", "--out-dir", "out", "--seed", 3)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from weka_ppdm.cli import console, flags
-from weka_ppdm.support.errors import UsageError, counted, printable
+from weka_ppdm.support.errors import UsageError, counted, listed, notify, printable
 from weka_ppdm.support.processes import Attempt
 from weka_ppdm.workflows.batches.batch import Batch, Task
 from weka_ppdm.workflows.batches.inputs import find_inputs
@@ -58,7 +58,16 @@ def _destination(
         _batch_flag(metavar="FORMAT", help="A batch's format. By default, each file's own."),
     ] = None,
     skip_existing: Annotated[
-        bool, _batch_flag("--skip-existing", help="Pass over inputs whose output exists.")
+        bool,
+        _batch_flag("--skip-existing", help="Pass over inputs whose output exists, however old."),
+    ] = False,
+    skip_unchanged: Annotated[
+        bool,
+        _batch_flag(
+            "--skip-unchanged",
+            help="Pass over inputs that have not changed since the last run with this flag. "
+            "Add --force to redo the others.",
+        ),
     ] = False,
     shared_header: Annotated[
         bool, _batch_flag("--shared-header", help="Give all of a batch's files one header.")
@@ -68,20 +77,25 @@ def _destination(
         _batch_flag(min=1, metavar="N", help="Files at a time. By default, one for each core."),
     ] = None,
 ) -> Destination:
+    if skip_existing and skip_unchanged:
+        raise UsageError("Give either --skip-existing or --skip-unchanged.")
     if out_dir is not None and output is None:
         return Destination(
             Batch(
                 folder=_named(out_dir, "--out-dir"),
                 to=to,
                 skip_existing=skip_existing,
+                skip_unchanged=skip_unchanged,
                 shared_header=shared_header,
                 jobs=jobs,
             )
         )
     if output is None or out_dir is not None:
         raise UsageError("Give either -o OUT, for one file, or --out-dir DIR, for a batch.")
-    if to or skip_existing or shared_header or jobs:
-        raise UsageError("--to, --skip-existing, --shared-header and --jobs go with --out-dir.")
+    if to or skip_existing or skip_unchanged or shared_header or jobs:
+        raise UsageError(
+            "--to, --skip-existing, --skip-unchanged, --shared-header and --jobs go with --out-dir."
+        )
     return Destination(output)
 
 
@@ -99,9 +113,17 @@ def _run_batch(batch: Batch, job: Conversion, sources: Sequence[Path]) -> int:
     if batch.shared_header and job.reading.options.header is not None:
         raise UsageError("--shared-header makes a new header, but one is given. Choose one way.")
     summary = batch.run(job, sources, _report)
+    for path in sorted(summary.outdated):
+        notify(f"{path} is older than its input. Use --skip-unchanged --force to redo such files.")
+    for path in sorted(summary.not_replaced):
+        notify(f"{path} is still an earlier run's, since its input failed.")
+    if summary.orphans:
+        names = listed([str(path.relative_to(batch.folder)) for path in summary.orphans])
+        notify(f"No input makes these files in {batch.folder}, which were kept: {names}.")
     line = f"Wrote {counted(summary.written, 'file')} to {batch.folder}."
     if summary.skipped:
-        line += f" Skipped {summary.skipped:,} with an output already."
+        why = "unchanged" if batch.skip_unchanged else "with an output already"
+        line += f" Skipped {summary.skipped:,} {why}."
     if summary.failed:
         line += f" {len(summary.failed):,} failed: {', '.join(map(str, sorted(summary.failed)))}"
     console.say(line)

@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from weka_ppdm.support import progress
 from weka_ppdm.support.errors import UsageError, quoted, suggestion
 from weka_ppdm.support.files import check_folder, naming_failures, readers_of, remove_drafts
 from weka_ppdm.support.processes import Attempt, attempt_each
+from weka_ppdm.workflows.batches import staleness
 from weka_ppdm.workflows.batches.inputs import Input, find_inputs
 from weka_ppdm.workflows.batches.shared_header import agree_on_header
 from weka_ppdm.workflows.convert import Conversion, Written
@@ -33,6 +35,10 @@ class BatchTally:
     failed: list[Path] = field(default_factory=list)
     # The failures that lie in the command, such as an attribute that the file does not have.
     misused: int = 0
+    # Earlier runs' outputs, whose input has changed, now fails, or is gone.
+    outdated: list[Path] = field(default_factory=list)
+    not_replaced: list[Path] = field(default_factory=list)
+    orphans: list[Path] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +47,8 @@ class Batch:
     # The outputs' format. Without it, each keeps its input's.
     to: str | None = None
     skip_existing: bool = False
+    # Each output takes its input's time of change, and is skipped while the two agree.
+    skip_unchanged: bool = False
     shared_header: bool = False
     jobs: int | None = None
 
@@ -56,14 +64,17 @@ class Batch:
         tasks = _without_earlier_outputs(tasks)
         # Where several inputs have one output, nobody can tell whose an existing file is.
         clashes = _clashes(tasks)
-        existing = {task for task in tasks if self.skip_existing and _exists(task.output)}
-        wanted = [task for task in tasks if task not in existing or task.source in clashes]
-        summary = BatchTally(skipped=len(tasks) - len(wanted))
+        skipped = {task for task in self._skippable(tasks) if task.source not in clashes}
+        wanted = [task for task in tasks if task not in skipped]
+        summary = BatchTally(skipped=len(skipped))
+        summary.outdated = [x.output for x in skipped if staleness.is_newer(x.source, x.output)]
+        if job.force or self.skip_existing or self.skip_unchanged:
+            summary.orphans = staleness.orphans(self.folder, arguments, (x.output for x in tasks))
         with naming_failures("create", self.folder):
             readers_of(*{one.source.parents[one.depth] for one in tasks}).make_folder(self.folder)
         if any(task.output.parent == self.folder for task in wanted):
             check_folder(self.folder)
-        problems = {} if job.force else _already_written(wanted)
+        problems = {} if job.force else self._already_written(wanted)
         problems |= _over_inputs(wanted, inputs) | clashes
         if self.shared_header and wanted:
             # Skipped files count too, or new outputs would lack the old ones' labels.
@@ -78,6 +89,8 @@ class Batch:
                 else:
                     summary.failed.append(task.source)
                     summary.misused += attempt.misused
+                    if job.force and _exists(task.output) and _identity(task.output) not in inputs:
+                        summary.not_replaced.append(task.output)
                 report(task, attempt)
                 advance(1)
 
@@ -86,11 +99,28 @@ class Batch:
                     done(task, Attempt(error=problems[task.source]))
             sound = [task for task in wanted if task.source not in problems]
             try:
-                attempt_each(partial(_perform, job), sound, done, jobs=self.jobs)
+                attempt_each(
+                    partial(_perform, job, self.skip_unchanged), sound, done, jobs=self.jobs
+                )
             finally:
                 if summary.written < len(sound):
                     remove_drafts([task.output for task in sound])
         return summary
+
+    def _skippable(self, tasks: Sequence[Task]) -> list[Task]:
+        if not self.skip_unchanged:
+            return [task for task in tasks if self.skip_existing and _exists(task.output)]
+        unchanged = [task for task in tasks if staleness.is_unchanged(task.source, task.output)]
+        # One changed file may bring a label that every output needs.
+        return [] if self.shared_header and len(unchanged) < len(tasks) else unchanged
+
+    def _already_written(self, tasks: Sequence[Task]) -> dict[Path, str]:
+        why = (
+            "may be out of date. Replace it with --force."
+            if self.skip_unchanged
+            else "exists. Pass over it with --skip-existing, or replace it with --force."
+        )
+        return {one.source: f"{one.output} {why}" for one in tasks if _exists(one.output)}
 
     def _tasks(self, arguments: Sequence[Path]) -> list[Task]:
         suffix = None if self.to is None else f".{self.to.lower().removeprefix('.')}"
@@ -126,11 +156,6 @@ def _over_inputs(tasks: Sequence[Task], inputs: set[Hashable]) -> dict[Path, str
     }
 
 
-def _already_written(tasks: Sequence[Task]) -> dict[Path, str]:
-    advice = "Pass over it with --skip-existing, or replace it with --force."
-    return {one.source: f"{one.output} exists. {advice}" for one in tasks if _exists(one.output)}
-
-
 def _exists(output: Path) -> bool:
     return os.path.isfile(output)  # noqa: PTH113, as Path raises for a folder that we may not read
 
@@ -157,8 +182,9 @@ def _folded(path: Path) -> str:
     return unicodedata.normalize("NFD", os.path.realpath(path)).casefold()
 
 
-def _perform(job: Conversion, task: Task) -> Written:
+def _perform(job: Conversion, dated: bool, task: Task) -> Written:
     with naming_failures("create", task.output.parent):
         for up in reversed(range(task.depth)):
             readers_of(task.source.parents[up]).make_folder(task.output.parents[up])
-    return job(task.source, task.output)
+    with staleness.dated_as(task.source, task.output) if dated else nullcontext():
+        return job(task.source, task.output)

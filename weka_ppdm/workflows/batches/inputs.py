@@ -32,15 +32,15 @@ def find_inputs(arguments: Iterable[Path], *, outputs: Path | None = None) -> li
     for argument in arguments:
         # os.path, since Windows refuses even to look for a name with a wildcard.
         if os.path.isdir(argument):  # noqa: PTH112
-            root, paths = argument, sorted(_files_under(argument))
+            root, paths = argument, sorted(files_under(argument))
         elif os.path.lexists(argument) or not _WILDCARD.search(str(argument)):
             found.setdefault(os.path.realpath(argument), Input(argument))
             continue
         else:
             root = Path(*takewhile(lambda part: not _WILDCARD.search(part), argument.parts))
             paths = sorted(set(_matches(argument)))
-        if outputs is not None and not _is_inside(root, outputs):
-            paths = [path for path in paths if not _is_inside(path, outputs)]
+        if outputs is not None and not is_inside(root, outputs):
+            paths = [path for path in paths if not is_inside(path, outputs)]
         if not paths:
             raise FileError(f"{argument} holds or matches no file of a known format.")
         for path in paths:
@@ -52,19 +52,19 @@ def find_inputs(arguments: Iterable[Path], *, outputs: Path | None = None) -> li
 def _matches(pattern: Path) -> Iterator[Path]:
     for match in map(Path, glob.iglob(str(pattern), recursive=True)):  # noqa: PTH207
         if match.is_dir():
-            yield from _files_under(match)
+            yield from files_under(match)
         elif _is_data(match):
             yield match
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path) -> Iterator[Path]:
     with naming_failures("read", folder):
         entries = list(folder.iterdir())
     for path in entries:
         if not path.is_dir():
             yield from filter(_is_data, [path])
         elif not path.is_symlink() and not path.name.startswith(_PASSED_OVER):
-            yield from _files_under(path)
+            yield from files_under(path)
 
 
 def _is_data(path: Path) -> bool:
@@ -76,5 +76,5 @@ def _is_data(path: Path) -> bool:
     return True  # so that it fails by name
 
 
-def _is_inside(path: Path, folder: Path) -> bool:
+def is_inside(path: Path, folder: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
