@@ -66,6 +66,7 @@ def test_help_is_the_schemes_own():
         ([".GuardedRD", "-i", IRIS, "-clusters", 3, "-bogus"], ["-bogus"], 2),
         ([".GuardedRD", "-i", "absent.arff"], ["absent.arff"], 1),
         ([".GaurdedRD", "-i", IRIS], ["Did you mean 'GuardedRD'"], 2),
+        ([".FilteredClassifier", "-t", IRIS, "-F", ".Microaggregate"], ["'Microaggregation'"], 2),
         ([".J48", "-t", "absent.arff"], ["absent.arff"], 2),
         ([".ArffSaver", "-i", "absent.arff"], ["No source"], 2),
     ],

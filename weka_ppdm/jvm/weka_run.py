@@ -22,6 +22,8 @@ _THROWN = re.compile(
 )
 _KIND = re.compile(r"^(?:Weka exception|java\.[\w.]+): ")
 _OPTION_LIST = re.compile(r"^(?:\w+ options|Options|Usage)\b.*:\s*$", re.MULTILINE)
+# All that WEKA says of a nested scheme that it cannot find.
+_BARE_CLASS = re.compile(r"(?:weka)?(?:[./]\w+)+")
 _NO_SCHEME = re.compile(r"^Can't find scheme |^No scheme name given| is not runnable!$", re.M)
 
 
@@ -50,23 +52,27 @@ def raise_failure(scheme: str, messages: str, exit_code: int) -> None:
     """weka.Run reports a failure on standard error alone: as an exception, or with its options."""
     messages = _without_frames(messages)
     if _NO_SCHEME.search(messages):
-        known = {name.rpartition(".")[2] for name in _classes() if not name.startswith("weka.gui")}
-        word = scheme.rpartition(".")[2]
-        advice = (
-            f"Write it as .{word}, if it is a filter, classifier or clusterer."
-            if word in known
-            else suggestion(word, sorted(known))
-        )
-        raise UsageError(f"WEKA cannot run {quoted(scheme)}. {advice}")
+        raise UsageError(f"WEKA cannot run {quoted(scheme)}. {_how_to_name(scheme)}")
     if options := _OPTION_LIST.search(messages):
         before = messages[: options.start()].strip().rpartition("\n\n")[2]
-        reason = _sentence(_KIND.sub("", before)) or "Its options are wrong."
+        reason = _KIND.sub("", before)
+        if _BARE_CLASS.fullmatch(reason):
+            name = reason.replace("/", ".")
+            raise UsageError(f"{scheme}: WEKA has no class {quoted(name)}. {_how_to_name(name)}")
+        reason = _sentence(reason) or "Its options are wrong."
         raise UsageError(f"{scheme}: {reason} Add -h to see its options.")
     if thrown := list(_THROWN.finditer(messages)):
         raise PPDMError(f"{scheme}: {_sentence(thrown[-1]['reason'] or thrown[-1]['kind'] or '')}")
     if exit_code:
         last_words = _sentence(messages.strip().rpartition("\n")[2])
         raise PPDMError(f"WEKA ended with exit code {exit_code}. {last_words}".strip())
+
+
+def _how_to_name(scheme: str) -> str:
+    known = {name.rpartition(".")[2] for name in _classes() if not name.startswith("weka.gui")}
+    if (word := scheme.rpartition(".")[2]) in known:
+        return f"Write it as .{word}, if it is a filter, classifier or clusterer."
+    return suggestion(word, sorted(known))
 
 
 def _write_to_drafts(arguments: list[str], drafts: ExitStack) -> None:
