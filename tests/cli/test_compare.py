@@ -1,6 +1,7 @@
 import csv
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,12 @@ import pytest
 import weka_ppdm as ppdm
 from tests.cli.files import files_in
 from tests.support import IRIS, assert_refused, run_cli
+from weka_ppdm.cli import console
 from weka_ppdm.workflows.compare import compare, contenders
+
+
+def table_lines(result):
+    return result.stdout.split("\n\n")[0].splitlines()[1:]
 
 
 def test_each_setting_has_its_mean_and_spread(tmp_path):
@@ -22,7 +28,7 @@ def test_each_setting_has_its_mean_and_spread(tmp_path):
     )
     with (tmp_path / "out.csv").open(newline="") as stream:
         rows = list(csv.DictReader(stream))
-    assert len(rows) == len(result.stdout.splitlines()) - 1 == 8
+    assert len(rows) == len(table_lines(result)) == 8
 
     iris = ppdm.read(IRIS)
     methods = [ppdm.RDPerturbation(clusters=3, variance=0.5, scale=True, seed=s) for s in (7, 8, 9)]
@@ -65,7 +71,7 @@ def test_a_sweep_marks_its_frontier_in_the_table_the_csv_and_the_report():
     swept = [row["option_variance"] or row["option_k"] for row in rows]
     assert swept == ["0.001", "0.1", "50", "3", "20", ""]
     points = [(float(row["agreement"]), float(row["linkage"])) for row in rows]
-    for row, own, line in zip(rows, points, result.stdout.splitlines()[1:], strict=True):
+    for row, own, line in zip(rows, points, table_lines(result), strict=True):
         beaten = any(x != own and x[0] >= own[0] and x[1] <= own[1] for x in points)
         assert row["frontier"] == ("no" if beaten else "yes")
         assert line.split(row["method"])[1].split()[0] == row["frontier"]
@@ -131,3 +137,27 @@ def test_learners_alone_have_no_frontier_and_one_that_fails_says_why():
     page = Path("out.html").read_text(encoding="utf-8")
     assert "on the frontier" not in page
     assert "Not measured for dp-tree --epsilon 0.01: no model can be learned" in page
+
+
+def test_a_failed_setting_is_named_and_the_others_are_judged_against_raw_rows():
+    methods = "microaggregate --k 999", "noise --attributes 1,2", "dp-bayes --bounds data"
+    words = "--clusters", 3, "--repeats", 1, "--seed", 1, "--html", "out.html", "--csv", "out.csv"
+    result = run_cli("compare", IRIS, *(f"--method={one}" for one in methods), *words)
+    assert result.returncode == 1 and f"Error: {IRIS}, {methods[0]}: " in result.stderr
+    rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
+    assert [(x["method"], x["j48_raw"], x["majority"]) for x in rows] == [
+        (method, "0.96", "0.32") for method in methods[1:]
+    ]
+    page = Path("out.html").read_text(encoding="utf-8")
+    assert methods[0] in page and "Trained on raw rows" in page
+    third = ppdm.read(IRIS).header.names[2]
+    for text in page, result.stderr:
+        assert "dp-bayes --bounds data reads its bounds from the rows" in text
+        assert re.search(f"of noise do not count .{{1,5}}{third}", text)
+
+
+def test_a_terminal_gets_a_wide_table_in_blocks(monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", "12")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    console.print_wide_table([["key", "a", "b", "c"], ["x", "1.0", "2", "3.00"]], keys=1)
+    assert capsys.readouterr().out == "key  a    b\nx    1.0  2\n\nkey  c\nx    3.00\n"

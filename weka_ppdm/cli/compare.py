@@ -14,7 +14,6 @@ from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
-from weka_ppdm.evaluation.curves import curves_of
 from weka_ppdm.evaluation.frontier import (
     MEASURES,
     RISKS,
@@ -30,7 +29,7 @@ from weka_ppdm.evaluation.result import OWNER_ONLY
 from weka_ppdm.evaluation.utility.classification import MODEL
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, write_parts
-from weka_ppdm.support.errors import UsageError, notify, printable, quoted
+from weka_ppdm.support.errors import UsageError, counted, notify, printable, quoted
 from weka_ppdm.support.files import check_writable, readers_of, whole_file
 from weka_ppdm.workflows import compare as workflow
 from weka_ppdm.workflows.batches.inputs import find_inputs
@@ -93,7 +92,7 @@ def compare(
     no_formula_guard: flags.NoFormulaGuard = False,
     *,
     reading: Reading,
-) -> None:
+) -> int:
     """Compare methods and their settings, and mark the frontier of utility against risk."""
     settings = workflow.contenders(*methods)
     cluster_counts, axes = None if clusters is None else _counts(clusters), Axes(utility, risk)
@@ -105,6 +104,12 @@ def compare(
     if html:
         check_writable(html, force=force, inputs=[*used, *map(sidecar.path_beside, used)])
     tables = {path: reading.with_class(class_attribute).read(path) for path in paths}
+    refusals: list[str] = []
+
+    def refused(message: str) -> None:
+        console.error(message)
+        refusals.append(message)
+
     outcomes = workflow.compare(
         tables,
         settings,
@@ -114,7 +119,10 @@ def compare(
         restarts=restarts,
         classifier=classifier,
         folds=folds,
+        refused=refused,
     )
+    if not outcomes:
+        return 1
     found = frontiers(outcomes, axes)
     notify(OWNER_ONLY)
     _print(found, outcomes)
@@ -123,12 +131,15 @@ def compare(
             from weka_ppdm.evaluation.report import comparison_report
 
             stream = together.enter_context(whole_file(html, force=force, secret=True))
-            stream.write(comparison_report(found).encode())
+            stream.write(comparison_report(found, refusals).encode())
         if csv_path:
             figures = Parts.of(_as_table(found)).with_origin(Origin(readers=readers_of(*paths)))
             write_parts(figures, csv_path, force=force, formula_guard=not no_formula_guard)
     for path in filter(None, [csv_path, html]):
         console.say(f"Wrote {path}, which is for you alone.")
+    if refusals:
+        console.say(f"The table lacks {counted(len(refusals), 'setting')} that failed.")
+    return 1 if refusals else 0
 
 
 def _counts(text: str) -> list[int]:
@@ -151,13 +162,16 @@ def _print(frontiers: Sequence[Frontier], outcomes: Sequence[Trial]) -> None:
             setting = [str(frontier.file), str(frontier.clusters), place.outcome.method]
             figures = [_shown(place.outcome.spread(name)) for name in measures]
             rows.append([*setting, _MARKS[place.on_frontier], *figures])
-    console.print_table(rows)
-    for file, found in {one.file: curves_of(one.trials) for one in frontiers}.items():
-        if found:
+    console.print_wide_table(rows, keys=3)
+    for file, one in {one.file: one for one in frontiers}.items():
+        if baseline := one.baseline:
             print(
-                f"\n{printable(str(file))}: {found.classifier} scores {found.raw:.3f} when it is "
-                f"trained on raw rows, and the commonest class {found.majority:.3f}."
+                f"\n{printable(str(file))}: {baseline.classifier} scores {baseline.raw:.3f} when "
+                f"it is trained on raw rows, and the commonest class {baseline.majority:.3f}."
             )
+    for one in frontiers:
+        for caution in one.cautions:
+            notify(f"{one.file}: {caution}")
     for one in weighed:
         notify(f"The frontier of {one.file} weighs {one.utility.name} against {one.risk.name}.")
 
@@ -194,6 +208,9 @@ def _as_table(frontiers: Sequence[Frontier]) -> Table:
         spreads = [one.spread(measure) for one in outcomes]
         cells[measure] = [spread and spread.mean for spread in spreads]
         cells[f"{measure}_sd"] = [spread and spread.deviation for spread in spreads]
+    for measure in (one.name for one in UTILITIES if one.raw_path):
+        cells[f"{measure}_raw"] = [frontier.raw(measure) for frontier, _ in places]
+    cells["majority"] = [(x := frontier.baseline) and x.majority for frontier, _ in places]
     attributes = tuple(
         Attribute(name, Kind.STRING if name in texts else Kind.NUMERIC) for name in cells
     )

@@ -1,6 +1,7 @@
 """Results go to standard output. Notices, errors and progress go to standard error, from here."""
 
 import json
+import shutil
 import sys
 import time
 import warnings
@@ -35,6 +36,21 @@ def print_result(result: Any, as_json: bool) -> None:
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     print(aligned(rows))
+
+
+def print_wide_table(rows: Sequence[Sequence[str]], *, keys: int) -> None:
+    """In blocks that fit a terminal, each with the first `keys` columns. A pipe gets it whole."""
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+
+    def block(start: int, end: int) -> str:
+        return aligned([[*row[:keys], *row[start:end]] for row in rows])
+
+    start, count = keys, len(rows[0])
+    for end in range(keys + 1, count):
+        if max(map(len, block(start, end + 1).splitlines())) > room:
+            print(block(start, end), end="\n\n")
+            start = end
+    print(block(start, count))
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from weka_ppdm.evaluation.frontier import Spread, Trial
+from weka_ppdm.evaluation.frontier import Spread, Trial, baseline_of
 from weka_ppdm.evaluation.utility.classification import CHOSEN, MODEL
 
 
@@ -36,17 +36,16 @@ class Curves:
 
 def curves_of(trials: Sequence[Trial]) -> Curves | None:
     """For the trials of one file, if a private model's accuracy is among them."""
-    found = (x.classification for one in trials if one.of_model for x in one.evaluations)
-    if (tested := next(filter(None, found), None)) is None:
+    if (baseline := baseline_of([one for one in trials if one.of_model])) is None:
         return None
-    chosen = trials[0].has_chosen_classifier
-    measure, classifier = (CHOSEN, "The chosen classifier") if chosen else ("j48", "J48")
+    measure, classifier = CHOSEN if trials[0].has_chosen_classifier else "j48", baseline.classifier
     groups: dict[tuple[object, ...], list[Trial]] = {}
     for one in trials:
         groups.setdefault((one.sweep, *_others(one).items()), []).append(one)
     curves = [_curve(group, measure, classifier) for group in groups.values()]
-    raw = tested.accuracies[MODEL].original
-    return Curves([one for one in curves if one.points], classifier, raw, tested.majority)
+    return Curves(
+        [one for one in curves if one.points], classifier, baseline.raw, baseline.majority
+    )
 
 
 def _others(trial: Trial) -> dict[str, str]:

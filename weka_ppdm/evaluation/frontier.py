@@ -9,7 +9,8 @@ from statistics import fmean, stdev
 from typing import Any, cast
 
 from weka_ppdm.evaluation.result import Evaluation
-from weka_ppdm.support.errors import UsageError, notify, quoted, suggestion
+from weka_ppdm.evaluation.utility.classification import CHOSEN, MODEL
+from weka_ppdm.support.errors import UsageError, listed, notify, quoted, suggestion
 
 # The first that every setting has is the default axis.
 _USUAL_UTILITIES = (
@@ -31,6 +32,8 @@ class Measure:
     # The fields and keys that lead to it in an Evaluation, if its name does not.
     path: str = ""
     higher_is_better: bool = False
+    # What leads to the same figure for the raw rows, if there is one.
+    raw_path: str = ""
 
     def of(self, evaluation: Evaluation) -> float | None:
         found: Any = evaluation
@@ -49,15 +52,22 @@ class _DistributionChange(Measure):
 _higher = partial(Measure, higher_is_better=True)
 _ACCURACY, _USERS = "classification.accuracies", "location.trajectories"
 
+
+def _accuracy(name: str, title: str, key: str) -> Measure:
+    return _higher(
+        name, title, f"{_ACCURACY}.{key}.release", raw_path=f"{_ACCURACY}.{key}.original"
+    )
+
+
 UTILITIES = (
     _higher("agreement", "Rows that stay in their cluster"),
     _higher("adjusted_rand", "Adjusted Rand index"),
     _higher("accuracy_after", "Classes-to-clusters accuracy"),
     _higher("centre_agreement", "Agreement with the release's centres"),
     Measure("nicv_ratio", "NICV ratio"),
-    _higher("classifier", "The chosen classifier's accuracy", f"{_ACCURACY}.classifier.release"),
-    _higher("j48", "J48's accuracy on real rows", f"{_ACCURACY}.J48.release"),
-    _higher("naive_bayes", "NaiveBayes's accuracy on real rows", f"{_ACCURACY}.NaiveBayes.release"),
+    _accuracy("classifier", "The chosen classifier's accuracy", "classifier"),
+    _accuracy("j48", "J48's accuracy on real rows", "J48"),
+    _accuracy("naive_bayes", "NaiveBayes's accuracy on real rows", "NaiveBayes"),
     _DistributionChange("distribution_change", "Mean change of distributions"),
     Measure("association_change", "Mean change of associations", "associations.mean_change"),
     Measure("box_area", "Mean area of a box", "location.box_area.mean"),
@@ -103,6 +113,32 @@ class Trial:
     # Whether it releases a model in place of rows.
     of_model: bool = False
     has_chosen_classifier: bool = False
+    # Whether it read its bounds from the rows, which costs no epsilon and withdraws the promise.
+    peeks_at_bounds: bool = False
+
+    @property
+    def cautions(self) -> list[str]:
+        """Why its figures may look better than the other settings'."""
+        found = []
+        if self.peeks_at_bounds:
+            found.append(
+                f"{self.method} reads its bounds from the rows. So it promises nothing, and may "
+                "score better than a private run would."
+            )
+        ignored = [one.not_compared for one in self.evaluations if one.linkage is not None]
+        classes = {one.classification.attribute for one in self.evaluations if one.classification}
+        if names := [name for name in next(iter(ignored), ()) if name not in classes]:
+            found.append(
+                f"The clusters, linkage and reconstruction of {self.name} do not count "
+                f"{listed(names, 4)}, which may identify rows."
+            )
+        return found
+
+    def raw(self, measure: str) -> float | None:
+        """The figure of a classifier that is trained on the raw rows."""
+        if not (path := MEASURES[measure].raw_path):
+            return None
+        return Measure(measure, "", path).of(self.evaluations[0])
 
     def spread(self, measure: str) -> Spread | None:
         found = list(map(MEASURES[measure].of, self.evaluations))
@@ -111,6 +147,26 @@ class Trial:
             return None
         deviation = stdev(values) if len(values) > 1 else None
         return Spread(fmean(values), deviation)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What accuracies are read against: no protection, and no learning."""
+
+    classifier: str
+    raw: float
+    majority: float
+
+
+def baseline_of(trials: Sequence[Trial]) -> Baseline | None:
+    """For the trials of one file."""
+    for trial in trials:
+        chosen = trial.has_chosen_classifier
+        key, title = (CHOSEN, "The chosen classifier") if chosen else ("J48", "J48")
+        for tested in filter(None, (one.classification for one in trial.evaluations)):
+            if accuracy := tested.accuracies.get(MODEL if trial.of_model else key):
+                return Baseline(title, accuracy.original, tested.majority)
+    return None
 
 
 @dataclass(frozen=True)
@@ -139,6 +195,19 @@ class Frontier:
     @property
     def has_releases(self) -> bool:
         return not all(one.of_model for one in self.trials)
+
+    def raw(self, measure: str) -> float | None:
+        """Every setting is tested on the same rows, so any of them can say."""
+        found = (one.raw(measure) for one in self.trials)
+        return next((one for one in found if one is not None), None)
+
+    @property
+    def baseline(self) -> Baseline | None:
+        return baseline_of(self.trials)
+
+    @property
+    def cautions(self) -> list[str]:
+        return list(dict.fromkeys(text for one in self.trials for text in one.cautions))
 
 
 @dataclass(frozen=True)

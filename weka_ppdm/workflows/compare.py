@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -18,10 +18,11 @@ from weka_ppdm.methods.differential.learners.base import PrivateLearner
 from weka_ppdm.methods.learner import Learner
 from weka_ppdm.methods.method import Method
 from weka_ppdm.methods.registry import SCHEMES, named
+from weka_ppdm.privacy.public import DATA
 from weka_ppdm.runner.scheme import Scheme
 from weka_ppdm.runner.settings import from_text
 from weka_ppdm.support import progress
-from weka_ppdm.support.errors import UsageError, notify, quoted
+from weka_ppdm.support.errors import DataError, UsageError, notify, quoted
 from weka_ppdm.workflows.holdout import notify_held_out
 from weka_ppdm.workflows.reading import naming
 
@@ -55,6 +56,7 @@ class Contender:
             name=scheme.name,
             epsilon=scheme.cost.epsilon if scheme.cost else None,
             of_model=not isinstance(scheme, Method),
+            peeks_at_bounds=getattr(scheme, "bounds", None) == DATA,
         )
 
 
@@ -135,8 +137,12 @@ def compare(
     restarts: int = 10,
     classifier: str | None = None,
     folds: int | None = None,
+    refused: Callable[[str], None] | None = None,
 ) -> list[Trial]:
-    """With a `seed`, the repeats use it and the numbers after it."""
+    """With a `seed`, the repeats use it and the numbers after it.
+
+    `refused` hears of each setting that cannot protect a table, and the others then go on.
+    """
     trials = []
     runs = len(tables) * len(cluster_counts or [0]) * len(contenders) * repeats
     with progress.step("Comparing", runs) as advance:
@@ -162,10 +168,17 @@ def compare(
                         classifier=classifier,
                         folds=folds,
                     )
-                    for one in contenders:
-                        made = [run(table, one, evaluator, repeat) for repeat in range(repeats)]
-                        trial = one.trial(path, clusters, made)
-                        trials.append(replace(trial, has_chosen_classifier=bool(classifier)))
+                for one in contenders:
+                    try:
+                        with naming(f"{path}, {one.label}"):
+                            made = [run(table, one, evaluator, at) for at in range(repeats)]
+                    except DataError as error:
+                        if refused is None:
+                            raise
+                        refused(str(error))
+                        continue
+                    trial = one.trial(path, clusters, made)
+                    trials.append(replace(trial, has_chosen_classifier=bool(classifier)))
     return trials
 
 

@@ -91,6 +91,9 @@ def frontier(frontier: Frontier, places: Mapping[int, Standing]) -> Markup:
                 zorder=layer,
             )
         axes.plot(*zip(*sorted(best), strict=True), color=_ACCENT, linewidth=1.4, zorder=2.5)
+        if (raw := frontier.raw(frontier.utility.name)) is not None:
+            axes.axhline(raw, color=_INK, linewidth=1, zorder=1, label="Trained on raw rows")
+            axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize=10)
         better = "higher" if frontier.utility.higher_is_better else "lower"
         axes.set_xlabel(f"{frontier.risk.title}\n(lower is better)")
         axes.set_ylabel(f"{frontier.utility.title}\n({better} is better)")

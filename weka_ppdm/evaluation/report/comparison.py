@@ -38,7 +38,7 @@ class _Models:
     chart: Markup | None
 
 
-def comparison_report(frontiers: Sequence[Frontier]) -> str:
+def comparison_report(frontiers: Sequence[Frontier], refusals: Sequence[str] = ()) -> str:
     """The page for `compare`, with a section for each file and number of clusters."""
     shown = frontiers[:_MOST_FRONTIERS]
     # No curve depends on the number of clusters.
@@ -48,6 +48,7 @@ def comparison_report(frontiers: Sequence[Frontier]) -> str:
         models=list(map(_models, files.values())),
         sections=[_section(_of_releases(one)) for one in shown if one.has_releases],
         omitted=len(frontiers) - len(shown),
+        refusals=refusals[:_MOST_SETTINGS],
     )
 
 
@@ -64,7 +65,8 @@ def _models(frontier: Frontier) -> _Models:
         return _Models(frontier, None, 0, absences, None)
     curves = replace(found, curves=found.curves[:_MOST_CURVES])
     omitted = len(found.curves) - len(curves.curves)
-    return _Models(frontier, curves, omitted, absences, charts.over_epsilon(curves))
+    chart = charts.over_epsilon(curves) if len(curves.epsilons) > 1 else None
+    return _Models(frontier, curves, omitted, absences, chart)
 
 
 def _of_releases(frontier: Frontier) -> Frontier:
