@@ -110,6 +110,20 @@ def as_used(released: Source, original: Source, fixed: Collection[str] = ()) -> 
     return relabelled(released, changed)
 
 
+def in_order_of(original: Source, released: Source) -> Source:
+    """With the labels in the original's order if that is safe, whatever shuffles came between."""
+    everything = range(len(original.header.names))
+    safe = {one.name: one for one in original.header.attributes}
+    safe |= _in_a_safe_order(label_uses(original, everything))
+    changed = {}
+    for one in released.header.attributes:
+        own, order = set(one.labels), safe.get(one.name, one).labels
+        labels = tuple(label for label in order if label in own)
+        if len(labels) == len(own) and labels != one.labels:
+            changed[one.name] = replace(one, labels=labels)
+    return relabelled(released, changed)
+
+
 def as_released(rows: Source, released: Mapping[str, Sequence[str]]) -> Source:
     """Later rows under the labels that the first rows' release has."""
     changed = {

@@ -15,6 +15,7 @@ from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.methods.anonymity.base import SENSITIVE_KINDS, Anonymity
 from weka_ppdm.methods.method import Method
+from weka_ppdm.privacy import labels
 from weka_ppdm.privacy.ledger import LedgerFile
 from weka_ppdm.privacy.roles.proposal import Role
 from weka_ppdm.runner.run import Runner
@@ -73,6 +74,7 @@ def stepped(
     table: Table, steps: Sequence[Method[Any]], plan: Plan, units: Integers | None
 ) -> Release:
     sources: Integers | None = np.arange(len(table))
+    first = LocalSource.of(table)
     for step in steps:
         with naming(f"{plan.path}: {step.name}"):
             # The intake has screened the raw table, and the roles say what is released.
@@ -90,7 +92,11 @@ def stepped(
             release = runner.release(source, table.guarantees, name=str(plan.input)).whole()
         table, rows = release.table, release.source_rows
         sources = None if sources is None or rows is None else sources[rows]
-    return replace(release, source_rows=sources)
+    if len(steps) > 1 and not plan.rows_apart:
+        # A later step sees shuffled rows, which say nothing of how the labels were listed.
+        ordered = labels.in_order_of(first, LocalSource.of(table)).collect("Gathering rows").table
+        table = replace(ordered, guarantees=table.guarantees)
+    return replace(release, table=table, source_rows=sources)
 
 
 def with_sensitive(step: Anonymity[Any], header: Header, plan: Plan) -> Anonymity[Any]:
