@@ -241,6 +241,21 @@ def test_a_counter_is_not_taken_for_the_link(parent, child, decoy):
     )
 
 
+@pytest.mark.parametrize(
+    ("parent", "child", "form"),
+    [("UPN", "PupilUPN", "A823{:09}"), ("Roll", "Roll", "{}"), ("XQ", "XQ", "A823{:09}")],
+)
+def test_a_key_of_an_unknown_name_joins(parent, child, form):
+    Path("may").mkdir()
+    random, keys = np.random.default_rng(0), [form.format(x) for x in range(1, 101)]
+    people = {parent: keys, "age": random.integers(5, 18, 100)}
+    pd.DataFrame(people).to_csv("may/patients.csv", index=False)
+    visits = {child: random.choice(keys, 400), "ward": "chest"}
+    pd.DataFrame(visits).to_csv("may/visits.csv", index=False)
+    planned()
+    assert read_plan(Path("plan.toml")).linked[0].links == {child: (0, parent)}
+
+
 def test_no_date_that_anyone_knows_is_shifted():
     make_hospital.write(Path(), 300)
     edit("may/patients.csv", lambda rows: rows.rename(columns={"born": "datum"}))

@@ -110,8 +110,10 @@ def _rows(export: Export) -> int:
 
 def _best_link(child: Export, parent: Export) -> _PossibleLink | None:
     """None if two are as likely."""
-    candidates = []
-    for target, name in product(_keys(parent), _keys(child)):
+    candidates, targets = [], _keys(parent)
+    # Repeats can hide that a key is one.
+    namesakes = [x for x in targets if x in child.profiles and child.profiles[x].could_be_key]
+    for target, name in product(targets, dict.fromkeys([*_keys(child), *namesakes])):
         is_person = parent.proposals[target].holders is Holders.ONE_PERSON
         sureness = _sureness(child, name, parent, target)
         if sureness is not None and (is_person or parent.profiles[target].is_unique):
@@ -149,8 +151,9 @@ def _keys(export: Export) -> list[str]:
         if proposal.holders in (Holders.NAMESAKES, Holders.A_CONTACT, Holders.A_HOUSEHOLD):
             return False
         is_named_so = topics_of(name) & {Topic.ID, Topic.PERSONAL_KEY}
+        is_issued = proposal.role is Role.DROP and profile.has_digits and not profile.is_category
         return profile.could_be_key and bool(
-            proposal.holders or is_named_so or profile.is_like_codes
+            proposal.holders or is_named_so or profile.is_like_codes or is_issued
         )
 
     return list(filter(could_join, export.profiles))
