@@ -46,6 +46,7 @@ def test_suppressed_values_lower_counts_and_overlap_nothing(blank, label):
 
 def test_a_column_of_stars_cannot_be_counted():
     assert not tabulated([1, 2], ["*", "*"])[0].countable
+    assert not tabulated(["a", "b", None], ["*", "*", "*"])[0].countable
 
 
 def test_a_hierarchys_names_need_paired_rows():

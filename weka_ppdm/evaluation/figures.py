@@ -109,12 +109,14 @@ class Tabulation:
     overlapping: int
     # By how much the share of rows that are missing or * has grown.
     blanked: float
+    # Whether it had values, and no row has one now.
+    emptied: bool
     # The count that is furthest from the original's, if any differs.
     example: Count | None
 
     @property
     def countable(self) -> bool:
-        return not self.overlapping and self.blanked < 1
+        return not (self.overlapping or self.emptied)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -176,7 +176,7 @@ def _about_counts(found: Tabulation) -> Iterator[str]:
         yield f"cannot be tabulated: {counted(found.overlapping, 'overlapping label')}"
     if found.blanked:
         yield f"{percent(found.blanked)} of rows lost their value"
-    if (one := found.example) and found.blanked < 1:
+    if (one := found.example) and not found.emptied:
         yield f"{quoted(one.label)} has {one.after:,} rows, against {one.before:,}"
     if unknown:
         yield "some labels cannot be checked without paired rows"

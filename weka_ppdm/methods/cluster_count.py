@@ -27,7 +27,7 @@ def chosen_clusters(rows: Normalised) -> int:
         if np.bincount(members, minlength=count).min() >= _FEWEST_MEMBERS:
             widths[count] = _silhouette(distances, members)
     best = max(widths, key=widths.__getitem__, default=min(2, len(rows)))
-    notify(f"Chose k = {best} from the data, by the clusters' silhouette. clusters sets another.")
+    notify(f"Chose clusters = {best} from the data, by their silhouette. You can set another.")
     return best
 
 

@@ -204,7 +204,7 @@ def test_without_clusters_k_is_chosen_and_stated(method, count):
     random = np.random.default_rng(count)
     values = np.eye(8)[np.arange(700) % count] + random.normal(0, 0.05, (700, 8))
     table = ppdm.Table.from_numpy(values[:, :count])
-    with pytest.warns(ppdm.Notice, match=f"Chose k = {count} "):
+    with pytest.warns(ppdm.Notice, match=f"Chose clusters = {count} "):
         release = method(seed=1).protect(table)
     assert (
         release.guarantees[0].parameters["clusters"] == release.state.options["clusters"] == count

@@ -51,6 +51,7 @@ def _of_bins(before: Variable, after: Variable) -> Tabulation:
         counts=tuple(counts),
         overlapping=0,
         blanked=max(new[-1] / len(after.values) - old[-1] / len(before.values), 0),
+        emptied=new[-1] == len(after.values) and old[-1] < len(before.values),
         example=_furthest([one for one in counts if one.label != _MISSING]),
     )
 
@@ -102,6 +103,7 @@ def _of_labels(
         counts=tuple(counts),
         overlapping=overlapping,
         blanked=max(blanks / len(values) - were_blank / len(like.values), 0),
+        emptied=blanks == len(values) and were_blank < len(like.values),
         example=example,
     )
 

@@ -213,7 +213,7 @@ def _cost_to_counts(counts: Mapping[str, Tabulation], fewest: int) -> Iterator[F
     if tangled := [attribute for attribute, one in counts.items() if one.overlapping]:
         sentence = "{} <b>can no longer be tabulated</b>: one value falls under several labels."
         yield say(sentence, names(tangled), tone="caution")
-    if empty := [attribute for attribute, one in counts.items() if one.blanked == 1]:
+    if empty := [attribute for attribute, one in counts.items() if one.emptied]:
         yield say("No value is left to count in {}.", names(empty), tone="caution")
     examples = [(x, one.example) for x, one in counts.items() if one.example and x not in empty]
     if examples := [(x, one) for x, one in examples if one.after or (one.before or 0) >= fewest]:

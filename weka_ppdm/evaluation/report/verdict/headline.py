@@ -57,7 +57,8 @@ def headline(facts: Facts) -> tuple[Finding, str]:
         others = counted(k - 1, "other")
         sentence = "Every {} looks like at least {} on {}."
         if (unit := facts.unit_of(held[0][1])) == "household":
-            sentence = "Every {}'s members each look like people of at least {} on {}."
+            sentence = "Every member of a {} looks like people of at least {} on {}."
+            others = counted(k - 1, "other household")
         elif unit == "person" and not (people and people.joined_k >= k):
             sentence = "One row at a time, every {} looks like at least {} on {}."
         covered = counted(len({name for one, _ in held for name in one.protected}), "attribute")

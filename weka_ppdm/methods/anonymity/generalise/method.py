@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import Booleans, Floats, Integers
 from weka_ppdm.data.header import Header, Kind
+from weka_ppdm.data.hierarchy import ANYTHING
 from weka_ppdm.data.options import option
 from weka_ppdm.data.table import Table
 from weka_ppdm.engines.local import LocalSource
@@ -25,7 +26,7 @@ from weka_ppdm.methods.anonymity.mondrian.axes import midpoints, parsed_labels, 
 from weka_ppdm.privacy.budget import as_typed
 from weka_ppdm.privacy.randomness import Randomness, RowRandomness
 from weka_ppdm.runner.scheme import Citation
-from weka_ppdm.support.errors import DataError, UsageError, counted, notify, printable
+from weka_ppdm.support.errors import DataError, UsageError, counted, listed, notify, printable
 
 if TYPE_CHECKING:
     from weka_ppdm.methods.anonymity.people.panel import Panel
@@ -264,6 +265,17 @@ def _report(search: LevelSearch, names: Sequence[str], ladders: Sequence[Ladder]
     for other in others:
         changed = [axis for axis, level in enumerate(other.choice) if level != best.choice[axis]]
         notify(f"Next best, with {worded(other, changed)}.")
+    tops = {
+        name: level
+        for name, ladder, level in zip(names, ladders, best.choice, strict=True)
+        if level and ladder.levels[level - 1].description == ANYTHING
+    }
+    if tops:
+        name = max(tops, key=tops.__getitem__)
+        notify(
+            f"No value is left of {listed(list(tops))}. To keep one, cap it with levels, such as "
+            f"{printable(name)}=:{tops[name] - 1}, or have fewer quasi-identifiers."
+        )
     if not search.proven:
         notify(
             f"These levels are not proven optimal: the search ended after "
