@@ -216,7 +216,7 @@ def test_a_release_keeps_variable_labels_and_its_guarantee_and_nothing_else(suff
 @both
 def test_a_plan_takes_roles_from_labels_and_audits_what_it_wrote(suffix):
     text = draft([Path(survey(suffix))], Reading(), Path("plan.toml")).text
-    Path("plan.toml").write_text(text.replace("release.arff", f"release.{suffix}"), "utf-8")
+    Path("plan.toml").write_text(text, "utf-8")
     plan = read_plan(Path("plan.toml"))
     assert [plan.roles[name] for name in LABELS] == [
         *("identifier", "quasi-identifier", "quasi-identifier"),

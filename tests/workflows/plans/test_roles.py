@@ -71,6 +71,7 @@ LEFT_OUT = [
     ("Eintritt", numbers(44_000, 46_000, "{}.4505")),
     *((name, numbers(1, 100)) for name in ("hid", "pid", "household_id")),
     *((name, numbers(50, 400, "{}.25")) for name in ("sampling_weight", "pweight", "PERWT")),
+    *((name, numbers(1, 30)) for name in ("psu", "STRATUM", "pernum", "line_no")),
     ("Badge", numbers(1, 999)),
     ("Sort code", numbers(10, 99, "65-29-{}")),
 ]
@@ -90,6 +91,7 @@ QUASI = [
     ("education-num", numbers(1, 17)),
     *((name, numbers(1, 7)) for name in ("educ", "marst", "work_type")),
     *((name, numbers(17, 40, "{}.5")) for name in ("bmi", "Weight (kg)")),
+    *((name, numbers(7, 12)) for name in ("NCYear", "year_group", "HHSize")),
     ("gender_id", numbers(1, 3)),
 ]
 SENSITIVE = [
@@ -102,6 +104,7 @@ SENSITIVE = [
     ("income band", some("10000-19999", "50000-100000")),
     ("cholesterol", numbers(120, 320)),
     *((name, some(0, 1)) for name in ("hypertension", "stroke", "has_arthritis", "COPD")),
+    *((name, some("Y", "N")) for name in ("HIVStatus", "SENStatus", "FSM", "General health")),
     ("policy_premium", numbers(200, 3000)),
 ]
 OTHER = [
@@ -111,6 +114,7 @@ OTHER = [
     ("How good is our phone support?", numbers(1, 6)),
     ("policy_type", some("basic", "full")),
     ("PhoneService", some("yes", "no")),
+    ("health_plan", some("basic", "full")),
     ("patient_status", some("in", "out")),
     ("weight", numbers(500, 999, "{}.5")),
 ]
@@ -172,8 +176,26 @@ def test_a_survey_gets_one_weight_and_its_household():
     columns = {"hh_weight": weights, "pweight": weights, "hid": homes, "age": numbers(1, 90)}
     assert list(planned(**columns).roles.values())[:3] == ["drop", "weight", "household"]
     assert planned(age=numbers(1, 90), wgt=numbers(50, 99)).roles["wgt"] == "drop"
-    unusable = columns | {"pweight": [0.5, *weights[1:]], "hid": ["", *homes[1:]]}
+    unusable = columns | {"pweight": [0, *weights[1:]], "hid": ["", *homes[1:]]}
     assert list(planned(**unusable).roles.values())[:3] == ["weight", "drop", "identifier"]
+    normalised = {"hhwt": weights, "pwt": numbers(5, 15, "{}e-1"), "age": numbers(1, 90)}
+    assert list(planned(**normalised).roles.values())[:2] == ["drop", "weight"]
+
+
+def test_a_code_that_shows_a_quasi_identifier_is_dropped():
+    office = random.integers(0, 12, ROWS)
+    plan = planned(region=office // 4, office=office, mood=random.integers(0, 12, ROWS))
+    assert list(plan.roles.values()) == ["quasi-identifier", "drop", "other"]
+
+
+def test_no_exact_value_stands_in_for_a_households_number():
+    homes = np.arange(ROWS) // 3
+    income, ratio = random.lognormal(10, 0.5, 100).round()[homes], random.random(100)[homes]
+    own = {"age": numbers(1, 90), "pay": numbers(100, 900)}
+    plan = planned(hid=homes, income=income, ratio=ratio.round(2), **own)
+    assert (list(plan.coarsen), plan.roles["ratio"]) == (["income"], "drop")
+    bands = plan.coarsen["income"].applied(ppdm.Attribute("income"), income, apart=False)[1]
+    assert len(set(bands)) > 3 and min(len(set(homes[bands == x])) for x in set(bands)) > 1
 
 
 def test_a_first_row_is_never_taken_for_names():

@@ -101,12 +101,20 @@ def test_plans_in_which_a_weight_could_give_rows_away(edit, words):
     assert not Path("out.csv").exists()
 
 
-@pytest.mark.parametrize(("name", "value"), [("w", 0.5), ("w", np.nan), ("hid", np.nan)])
+@pytest.mark.parametrize(("name", "value"), [("w", 0), ("w", np.nan), ("hid", np.nan)])
 def test_a_bad_row_is_named_by_its_place_in_the_input(name, value):
     rows = survey().astype({name: float})
     rows.loc[6, name] = value
     with pytest.raises(ppdm.DataError, match="in row 7,"):
         released(rows)
+
+
+def test_normalised_weights_are_released_and_give_no_population():
+    raw = survey()
+    raw["w"] /= raw["w"].mean()
+    made, notices = released(raw)
+    assert pd.read_csv("out.csv")["w"].sum() == pytest.approx(len(raw))
+    assert made.audit.survey.weight is None and "no risk in the population" in notices
 
 
 def test_one_persons_rows_do_not_pass_for_a_household():

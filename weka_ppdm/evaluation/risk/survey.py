@@ -93,18 +93,26 @@ def household_risks(risks: Floats, households: Integers) -> Floats:
     return np.asarray(-np.expm1(nobody)[households])
 
 
-def checked_weights(table: Table, name: str) -> Floats:
+def checked_weights(table: Table, name: str, *, relative: bool = False) -> Floats:
+    """`relative` ones may be normalised, and so need not count people."""
     attribute, column = typed_in(table, name)
     if attribute.kind is not Kind.NUMERIC:
         raise DataError(f"The weight {quoted(name)} must be numeric.")
     weights = np.asarray(column, float)
-    if len(bad := np.flatnonzero(~((weights >= 1) & (weights <= _LARGEST_WEIGHT)))):
+    enough = weights > 0 if relative else weights >= 1
+    if len(bad := np.flatnonzero(~(enough & (weights <= _LARGEST_WEIGHT)))):
         value = "missing" if np.isnan(weights[bad[0]]) else repr(float(weights[bad[0]]))
+        advice = (
+            f"A weight is above 0, and at most {_LARGEST_WEIGHT:g}. Correct those rows, or take "
+            "them out."
+            if relative
+            else f"A weight is the number of people that a row stands for, from 1 to "
+            f"{_LARGEST_WEIGHT:g}. Correct those rows, or if the weights were normalised, scale "
+            "them to sum to the population."
+        )
         raise DataError(
             f"The weight {quoted(name)} is {value} in row {bad[0] + 1:,}, and cannot be used in "
-            f"{counted(len(bad), 'row')} in all. A weight is the number of people that a row "
-            f"stands for, from 1 to {_LARGEST_WEIGHT:g}. Correct those rows, or if the weights "
-            "were normalised, scale them to sum to the population."
+            f"{counted(len(bad), 'row')} in all. {advice}"
         )
     return weights
 

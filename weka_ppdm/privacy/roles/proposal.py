@@ -1,5 +1,6 @@
 """A role for an attribute, from its name and its values. A reason never quotes a value."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from weka_ppdm.data.header import Kind
 from weka_ppdm.privacy.roles.profile import EMAIL, Profile
-from weka_ppdm.privacy.roles.topics import Topic, heading_of, numbered_by, topics_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, numbered_by, topics_of, wording_of
 
 POST_CODE = "a post code"
 HOUSEHOLD_KEY = "a household's number"
@@ -19,6 +20,13 @@ KNOWN_TO_OTHERS = {Topic.BIRTH, Topic.AGE, Topic.PLACE, Topic.DEMOGRAPHIC}
 _CODED = {Topic.ID, Topic.NUMBER}
 _PROSE = {Topic.FREE_TEXT, Topic.DESCRIPTION}
 _CONTACT = {Topic.EMAIL, Topic.PHONE, Topic.ADDRESS, Topic.COORDINATE}
+_DESIGN = re.compile(
+    r"\b(?:(?:v|sdmv)?[ps]su|v?strat(?:a|um)|sampl\w* (?:unit|point|cluster)|cluster (?:no|number)"
+    r"|enumeration (?:area|district)|interviewer (?:no|number|code))\b"
+)
+_PLACE_IN_HOUSEHOLD = re.compile(
+    r"\b(?:pno|pnum|per(?:s|son)? ?(?:no|num|number)|(?:line|member) ?(?:no|num|number))\b"
+)
 
 
 class Role(StrEnum):
@@ -74,7 +82,16 @@ def proposed(profile: Profile) -> Proposal:
         birth = Topic.BIRTH in topics
         return Proposal(Role.QUASI, "a date of birth" if birth else "a date, which others may know")
     # The first that speaks decides, and whatever drops comes before whatever keeps.
-    rules = _as_weight, _as_text, _as_name, _as_contact, _as_key, _as_alarming, _by_topic
+    rules = (
+        _as_weight,
+        _as_text,
+        _as_name,
+        _as_contact,
+        _as_key,
+        _as_alarming,
+        _as_design,
+        _by_topic,
+    )
     return next(filter(None, (rule(profile, topics) for rule in rules)), None) or _by_values(
         profile
     )
@@ -100,8 +117,20 @@ def _personal(reason: str) -> Proposal:
 
 
 def _as_weight(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
-    if Topic.SURVEY_WEIGHT in topics and not profile.texts:
+    if profile.texts:
+        return None
+    # A name such as "weight" may need its description.
+    if Topic.SURVEY_WEIGHT in topics | topics_of(profile.attribute.description):
         return Proposal(Role.DROP, WEIGHT)
+    return None
+
+
+def _as_design(profile: Profile, topics: frozenset[Topic]) -> Proposal | None:
+    words = wording_of(profile.attribute)
+    if _DESIGN.search(words):
+        return Proposal(Role.DROP, "the survey's design, which shows where people were drawn")
+    if _PLACE_IN_HOUSEHOLD.search(words) and profile.whole_numbers is not None:
+        return Proposal(Role.DROP, "a member's number, whose high values show a large household")
     return None
 
 

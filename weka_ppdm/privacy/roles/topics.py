@@ -49,7 +49,7 @@ class Topic(Enum):
     )
     # A number that is issued to one person.
     PERSONAL_KEY = _any(
-        "pid pidp persid ssn nhs mrn nino bsn dni nie nif cpf nir ahv badge pesel",
+        "pid pidp persid ssn nhs mrn nino bsn dni nie nif cpf nir ahv badge pesel upn uln",
         "social_sec passport reisepass ausweis national_(?:id|insurance) (?:tax|steuer)_(?:id|n) "
         "medical_record codice_fiscale personnummer versicherten_n sozialversicherung matri[ck]",
     )
@@ -88,9 +88,10 @@ class Topic(Enum):
         "ward site shop store team class", "provider clinic hospital branch department"
     )
     SURVEY_WEIGHT = _any(
-        "wgt pwgtp wgtp perwt hhwt fnlwgt",
-        r"(?:sampl\w*|survey|design|person|household|hh|final|base|expansion|analysis|\bp)_"
-        r"(?:weight|wgt|wt)s?\b hochrechn ponderation",
+        "wgt wght pwgtp wgtp perwt hhwt fnlwgt wtfinl pspwght dweight anweight",
+        r"(?:sampl\w*|survey|design|person|individual|household|hh|final|base|expansion|analysis"
+        r"|grossing|calibrat\w*|stratification|sectional|longitudinal|replicate|\bp)_"
+        r"(?:weight|wgt|wt)s?\b (?:grossing|expansion|weighting)_factor hochrechn ponderation",
     )
     TIME = _any("date day week month year time hour period step t datum", "timestamp")
     BIRTH = _any(
@@ -107,22 +108,25 @@ class Topic(Enum):
     DEMOGRAPHIC = _any(
         "sex race job title degree rank sexe sexo sesso beruf poste puesto children enfant hijo "
         "kinder tenure gndr edu educ occ occup eth ethn hispan marst marstat mstat empstat work "
-        "industry sector urban rural veteran",
+        "industry sector urban rural veteran eal ell",
         "gender genero geschlecht geslacht anrede civilite salutation ethnic "
         "nationali citizen staatsang marital married fam(?:ilien)?_stand (?:etat|estado)_civil "
         "relationship occupation profession position employer employment work_class seniority "
-        "anciennete educat school bildung language household_size",
+        "anciennete educat school bildung language (?:household|hh)_size year_(?:group|level) "
+        r"\bnc_year grade_level",
     )
     SENSITIVE = _any(
         "dx icd hiv drug party union debt aids std sti tb copd chd chf cad cvd ckd htn dm ptsd "
-        "adhd flu covid stroke tumou?r ldl hdl sbp dbp bp hba",
+        "adhd flu covid stroke tumou?r ldl hdl sbp dbp bp hba fsm frl sen iep ehcp",
         "diagnos disease illness condition disorder symptom treatment therap medicat prescri "
         "allerg disab pregnan smok alcohol cancer krankheit befund medikament maladie enfermedad "
         "religio konfession politic orientation convict crim offen[cs]e diabet hypertens asthma "
         "depress anxiety dementia alzheim epilep schizo bipolar psychiat mental suicid obes "
         "heart_(?:attack|failure) cardi infarct angina infect hepat syphil leuk[ae] syndrome "
         r"abortion addict cannabis opioid glucose cholesterol blood_press insulin \witis\b "
-        r"\wosis\b \w[ae]mia\b \wopathy\b",
+        r"\wosis\b \w[ae]mia\b \wopathy\b \bhealth_(?:$|status|problem|in_general) "
+        "special_need (?:free|reduced)_(?:lunch|meal) looked_after foster_care child_protect "
+        "safeguard exclusion expulsion suspension homeless refugee asylum",
     )
     MONEY = _any(
         "pay wage fee price sum lohn salario",
@@ -132,10 +136,12 @@ class Topic(Enum):
 
 
 _FILLERS = ("of", "the", "de", "du", "del", "s", "unique", "internal", "pseudo", "anon", "study")
+# As in birthDate and HIVStatus, but not in IDs.
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z](?!s(?![a-z]))[a-z])")
 
 
 def words_of(name: str) -> str:
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
+    parted = _BETWEEN_WORDS.sub(" ", name).replace("#", " no ")
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", parted.casefold()))
     return " ".join(re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", plain)))
 
@@ -157,6 +163,11 @@ def heading_of(attribute: Attribute) -> str:
         return attribute.name
     vague = topics_of(attribute.name) <= {Topic.THING, Topic.TIME}
     return attribute.description if vague and topics_of(attribute.description) else attribute.name
+
+
+def wording_of(attribute: Attribute) -> str:
+    """The words of both its name and its description."""
+    return words_of(f"{attribute.name} {attribute.description}")
 
 
 def topics_of(name: str) -> frozenset[Topic]:

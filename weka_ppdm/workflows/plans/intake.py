@@ -30,7 +30,7 @@ def admitted(plan: Plan, first: Plan | None = None) -> Table:
         if not len(table):
             raise DataError("It has no rows.")
         if plan.weight is not None:
-            checked_weights(table, plan.weight)
+            checked_weights(table, plan.weight, relative=True)
         if plan.household is not None:
             checked_households(table, plan.household)
         screening = Screening.of(LocalSource.of(table))

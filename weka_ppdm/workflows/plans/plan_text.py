@@ -145,7 +145,9 @@ class PlanText:
 
 
 def _output(export: Export) -> Path:
-    return Path(f"{export.name}-release.arff")
+    """SPSS and Stata get their own format back, since ARFF would lose the variable labels."""
+    suffix = export.source.suffix.lower()
+    return Path(f"{export.name}-release{suffix if suffix in ('.sav', '.dta') else '.arff'}")
 
 
 def _entry(key: str, value: object, comment: str | None = None) -> str:

@@ -13,7 +13,7 @@ from weka_ppdm.privacy.roles.topics import Topic, topics_of
 from weka_ppdm.support import files
 from weka_ppdm.support.errors import notify, quoted
 from weka_ppdm.support.files import Output
-from weka_ppdm.workflows.plans import linking, treatments
+from weka_ppdm.workflows.plans import giveaways, linking, treatments
 from weka_ppdm.workflows.plans.export import Export, profiles_of
 from weka_ppdm.workflows.plans.hierarchies import hierarchy_files
 from weka_ppdm.workflows.plans.parsing import plan_from
@@ -39,8 +39,10 @@ def draft(
     first.proposals = treatments.with_survey_roles(first.profiles, first.proposals)
     if len(exports) == 1:
         person = linking.person_of(first)
-    class_attribute = _class(exports, reading.class_attribute)
     treatments.treat_dates(exports, len(exports) > 1 or bool(first.having(Role.PERSON)))
+    giveaways.drop_proxies(first, person, _class(exports, reading.class_attribute or "none"))
+    giveaways.loosen_households(first)
+    class_attribute = _class(exports, reading.class_attribute)
     if not any(one.having(Role.QUASI) for one in exports):
         first.proposals = _with_quasi_identifiers(first.proposals, class_attribute, *first.rules)
     _add_rules(exports)

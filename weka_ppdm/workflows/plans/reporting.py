@@ -89,10 +89,10 @@ def _audit_before(outcome: Outcome, after: Audit, mined: Mined) -> Audit | None:
     first, sensitive = outcome.tables[0], after.sensitive or None
     unit = None if after.people is None else after.people.person
     if len(outcome.tables) == 1:
-        weight, household = first.plan.weight, first.plan.household
         found = audit(first.raw, after.quasi, sensitive, person=unit)
         if after.survey is None:
             return found
+        weight, household = after.survey.weight, after.survey.household
         by_row = audit(first.raw, after.quasi, weight=weight, household=household)
         return replace(found, survey=by_row.survey)
     counted = {*after.quasi, *after.sensitive}

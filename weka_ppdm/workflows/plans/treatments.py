@@ -10,16 +10,19 @@ from weka_ppdm.data.columns import DAY
 from weka_ppdm.data.header import Kind
 from weka_ppdm.privacy.roles.profile import Profile
 from weka_ppdm.privacy.roles.proposal import HOUSEHOLD_KEY, POST_CODE, WEIGHT, Proposal, Role
-from weka_ppdm.privacy.roles.topics import Topic, heading_of, topics_of, words_of
+from weka_ppdm.privacy.roles.topics import Topic, heading_of, topics_of, wording_of, words_of
 from weka_ppdm.workflows.plans.codes import codes_as_text
 from weka_ppdm.workflows.plans.dates import are_placeholders, is_one_day
 from weka_ppdm.workflows.plans.export import Export
 
 ROWS_PER_AREA = 20
 _WEIGHT_SHOWS = "a survey weight. A group's mean can show its stratum: drop it if that is secret"
+_OTHER_WEIGHT = "a survey weight, and a plan can release only one"
+_WEIGHT_WITH_GAPS = "a survey weight, which cannot be released while a row has none, or 0"
+_OF_A_HOUSEHOLD = re.compile(r"\b(?:hh|household|haushalt|wgtp\b)")
 _ALSO_A_BODYS = re.compile(r"wgt|(?:person|final|base) ?(?:weight|wgt|wt)")
 _USUALLY = 0.95
-_HEAVIEST = 400
+_LIGHTEST, _HEAVIEST = 2, 400
 _YEAR = 365 * DAY
 
 
@@ -120,20 +123,23 @@ def with_survey_roles(
         found = (name for name, one in proposals.items() if one.reason == reason)
         return [name for name in found if profiles[name].counts.sum() == len(profiles[name].column)]
 
-    weights = [name for name in complete(WEIGHT) if _is_usable_weight(profiles[name])]
-    weights.sort(key=lambda name: Topic.HOUSEHOLD in topics_of(name))
+    named = [x for x, one in proposals.items() if one.reason == WEIGHT]
+    named = [name for name in named if not _could_be_a_bodys(profiles[name])]
+    weights = [name for name in named if (profiles[name].column > 0).all()]
+    weights.sort(key=lambda x: bool(_OF_A_HOUSEHOLD.search(wording_of(profiles[x].attribute))))
     homes = [name for name in complete(HOUSEHOLD_KEY) if not profiles[name].is_unique]
     return {
         **proposals,
+        **dict.fromkeys(named, Proposal(Role.DROP, _WEIGHT_WITH_GAPS)),
+        **dict.fromkeys(weights, Proposal(Role.DROP, _OTHER_WEIGHT)),
         **dict.fromkeys(weights[:1], Proposal(Role.WEIGHT, _WEIGHT_SHOWS)),
         **dict.fromkeys(homes[:1], Proposal(Role.HOUSEHOLD, HOUSEHOLD_KEY)),
     }
 
 
-def _is_usable_weight(profile: Profile) -> bool:
-    named_as_a_bodys = _ALSO_A_BODYS.fullmatch(words_of(profile.attribute.name))
-    could_be_a_bodys = named_as_a_bodys and np.median(profile.column) < _HEAVIEST
-    return bool(profile.column.min() >= 1 and not could_be_a_bodys)
+def _could_be_a_bodys(weight: Profile) -> bool:
+    named_so = _ALSO_A_BODYS.fullmatch(words_of(weight.attribute.name))
+    return bool(named_so and _LIGHTEST < np.nanmedian(weight.column) < _HEAVIEST)
 
 
 def _quantiles(dates: Profile) -> list[float]:

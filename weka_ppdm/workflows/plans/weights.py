@@ -36,7 +36,9 @@ def reweighted(table: Table, sources: Integers | None, raw: Table, plan: Plan) -
         raise _refusal(name, plan, "steps that end in k-anonymity")
     if classes.sizes.min() < (k := max(claim.k for claim in claims)):
         raise _refusal(name, plan, f"at least {k:,} rows that look alike on all quasi-identifiers")
-    own = (every := checked_weights(raw, name))[sources]
+    own = (every := checked_weights(raw, name, relative=True))[sources]
+    if every.min() < 1:
+        notify(f"{quoted(name)} has weights below 1, so no risk in the population is estimated.")
     if len(own) < len(every):
         notify(f"The withheld rows have {1 - own.sum() / every.sum():.2%} of {quoted(name)}.")
     means = (np.bincount(classes.of_row, own) / classes.sizes)[classes.of_row]
@@ -54,11 +56,13 @@ def reweighted(table: Table, sources: Integers | None, raw: Table, plan: Plan) -
 
 def released_risk(made: Made) -> SurveyRisk | None:
     """The release has no households, but its people still live in them."""
-    plan = made.plan
-    if made.sources is None or (plan.weight is None and plan.household is None):
+    plan, weight = made.plan, made.plan.weight
+    if weight is not None and checked_weights(made.raw, weight, relative=True).min() < 1:
+        weight = None
+    if made.sources is None or (weight is None and plan.household is None):
         return None
     codes = _classes(made.released, set(plan.having(Role.QUASI))).of_row[np.newaxis]
-    return survey_risk(made.raw.take(made.sources), codes, plan.weight, plan.household)[0]
+    return survey_risk(made.raw.take(made.sources), codes, weight, plan.household)[0]
 
 
 def _classes(table: Table, quasi: set[str]) -> EquivalenceClasses:
