@@ -82,19 +82,9 @@ def proposed(profile: Profile) -> Proposal:
         birth = Topic.BIRTH in topics
         return Proposal(Role.QUASI, "a date of birth" if birth else "a date, which others may know")
     # The first that speaks decides, and whatever drops comes before whatever keeps.
-    rules = (
-        _as_weight,
-        _as_text,
-        _as_name,
-        _as_contact,
-        _as_key,
-        _as_alarming,
-        _as_design,
-        _by_topic,
-    )
-    return next(filter(None, (rule(profile, topics) for rule in rules)), None) or _by_values(
-        profile
-    )
+    dropping = _as_weight, _as_text, _as_name, _as_contact, _as_key, _as_alarming, _as_design
+    found = (rule(profile, topics) for rule in (*dropping, _by_topic))
+    return next(filter(None, found), None) or _by_values(profile)
 
 
 def is_read_as_text(as_text: Profile) -> bool:

@@ -126,7 +126,7 @@ class Topic(Enum):
         r"abortion addict cannabis opioid glucose cholesterol blood_press insulin \witis\b "
         r"\wosis\b \w[ae]mia\b \wopathy\b \bhealth_(?:$|status|problem|in_general) "
         "special_need (?:free|reduced)_(?:lunch|meal) looked_after foster_care child_protect "
-        "safeguard exclusion expulsion suspension homeless refugee asylum",
+        "safeguard exclusion expulsion suspension homeless refugee_status asylum_seek",
     )
     MONEY = _any(
         "pay wage fee price sum lohn salario",

@@ -26,9 +26,7 @@ class GlobalRecoding(Generalisation):
     def learn(self, source: Source, randomness: Randomness) -> ChosenLevels:
         fit = super().learn(source, randomness)
         if fit.suppressed.any():
-            notify(
-                "The suppressed rows are left to suppress, which blanks only the cells that it must."
-            )
+            notify("Rows that stand out are left to suppress, which blanks only what it must.")
         return replace(fit, suppressed=np.zeros_like(fit.suppressed))
 
     def labelled_cells(self, suppressed: Booleans) -> Booleans:
