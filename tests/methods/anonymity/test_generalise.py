@@ -268,3 +268,9 @@ def test_it_is_a_step_of_a_plan(tmp_path):
     releasing.release(read_plan(plan), force=False)
     counts = pd.read_csv(tmp_path / "out.csv")["age"].value_counts().to_dict()
     assert counts == {"[20..39]": 10, "[40..59]": 10}
+
+
+def test_an_attribute_with_no_value_left_is_named():
+    rows = table(age=[1, 1, 1, 90])
+    assert "No value is left of 'age'" in run(rows, k=4, max_suppressed=0)[1]
+    assert "No value is left" not in run(table(age=AGES), k=3, max_suppressed=0.2)[1]
