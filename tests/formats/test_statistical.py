@@ -1,21 +1,27 @@
 """SPSS, Stata and SAS, judged by pandas and by pyreadstat's own labelling."""
 
+import struct
 import warnings
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyreadstat
 import pytest
 
 import weka_ppdm as ppdm
+from scripts.fuzz import handmade, parser_process
 from tests.support import IRIS, assert_refused, assert_same_table, run_cli
 from weka_ppdm.data.header import Attribute, Header, Kind
+from weka_ppdm.evaluation.risk.audit import Design
 from weka_ppdm.formats.io import check_output
 from weka_ppdm.formats.native import UnparsedError, parsed
 from weka_ppdm.support.errors import DataError, Notice, UsageError
+from weka_ppdm.workflows.audit import audit_file
 from weka_ppdm.workflows.plans.parsing import read_plan
 from weka_ppdm.workflows.plans.proposal import draft
 from weka_ppdm.workflows.plans.release import release
@@ -32,6 +38,13 @@ LABELS = {
     "v5": "Score",
     "v12": "Date of birth",
 }
+
+
+@pytest.fixture(autouse=True)
+def one_parser_process(request):
+    """Only the tests of damage need the process that the product starts for each file."""
+    with nullcontext() if "damaged" in request.node.name else parser_process.kept():
+        yield
 
 
 def values(table, name):
@@ -54,7 +67,7 @@ def survey(suffix, rows=120):
             "v1": 1000 + rng.permutation(rows),
             "v2": rng.integers(1, 3, rows),
             "v3": rng.integers(20, 80, rows),
-            "v4": rng.integers(1, 4, rows),
+            "v4": np.array([0, 2, 3])[rng.integers(1, 4, rows) - 1],
             "v5": rng.normal(size=rows).round(1),
             "v12": [date(1950 + x, 3, 1 + x % 28) for x in rng.integers(0, 40, rows).tolist()],
         }
@@ -66,7 +79,7 @@ def survey(suffix, rows=120):
         column_labels=LABELS,
         variable_value_labels={
             "v2": {1: "male", 2: "female"},
-            "v4": {1: "flu", 2: "cold", 3: "gout", 4: "SECRET of a deleted row"},
+            "v4": {0: "flu", 2: "cold", 3: "gout", 4: "SECRET of a deleted row"},
         },
         **({"note": "SECRET note"} if suffix == "sav" else {}),
     )
@@ -135,6 +148,124 @@ def test_statas_lettered_missing_values_and_sas_transport():
     table = ppdm.read("a.xpt")
     assert values(table, "D") == [pd.Timestamp(1955, 2, 3), None]
     assert values(table, "X") == [0.5, 2] and descriptions(table)["D"] == "Born"
+
+
+def test_a_transport_file_that_ends_within_a_row_is_refused():
+    pyreadstat.write_xport(pd.DataFrame(np.ones((20, 3)), columns=list("abc")), "a.xpt")
+    Path("a.xpt").write_bytes(Path("a.xpt").read_bytes()[:-80])
+    with pytest.raises(DataError, match="damaged"):
+        ppdm.read("a.xpt")
+
+
+def test_sas_reads_as_pandas_reads_it():
+    rows = [[0.5, "flu", 9], [-2, "cold", -400]]
+    Path("a.sas7bdat").write_bytes(handmade.sas7bdat(["x", "ill", "day"], rows, ["day"]))
+    table, judged = ppdm.read("a.sas7bdat"), pd.read_sas("a.sas7bdat", encoding="utf-8")
+    assert all(values(table, name) == judged[name].tolist() for name in ("x", "ill", "day"))
+
+
+def test_the_encoding_that_is_given_is_used():
+    """Stata's old files declare none, and any bytes pass for cp1252."""
+    pd.DataFrame({"t": ["Омск".encode("cp1251").decode("latin-1")]}).to_stata("a.dta", version=114)
+    assert values(ppdm.read("a.dta", encoding="cp1251"), "t") == ["Омск"]
+
+
+def with_two_kinds_of_blank(kind):
+    """Its x has a value in three rows, one kind of blank in two, and another in one."""
+    others = {"s": [1.0, 2, 9, 1, 2, 9]}
+    frame = pd.DataFrame({"x": [1.0, 1, 1, 8, 8, 9], **others})
+    match kind:
+        case "declared.sav":
+            pyreadstat.write_sav(frame, kind, missing_ranges={"x": [8, 9], "s": [9]})
+        case "text.sav":
+            texts = frame.assign(x=["a", "a", "a", "", "", "z"])
+            pyreadstat.write_sav(texts, kind, missing_ranges={"x": ["z"]})
+        case "labelled.sav":
+            labels = {"x": {8: "Refused", 9: "Don't know"}}
+            pyreadstat.write_sav(frame, kind, variable_value_labels=labels)
+        case "lettered.dta":
+            lettered = frame.assign(x=[1.5, 1.5, 1.5, "a", "a", "b"])
+            pyreadstat.write_dta(lettered, kind, missing_user_values={"x": ["a", "b"]})
+        case "lettered.xpt":
+            pyreadstat.write_xport(frame.assign(x=[1, 1, 1, None, None, None])[["s", "x"]], kind)
+            before, _, after = Path(kind).read_bytes().rpartition(b"." + bytes(7))
+            Path(kind).write_bytes(before + b"B" + bytes(7) + after)
+        case "lettered.sas7bdat":
+            blank, letter = (
+                struct.unpack("<d", bytes([0] * 5 + [x, 255, 255]))[0] for x in (254, 253)
+            )
+            rows = [[x, 1] for x in (1, 1, 1, blank, blank, letter)]
+            Path(kind).write_bytes(handmade.sas7bdat(["x", "s"], rows))
+        case "nan.parquet":
+            pl.DataFrame({"x": [1.0, 1, 1, None, None, np.nan], **others}).write_parquet(kind)
+        case "times.parquet":
+            times = pl.Series([5000, 5000, 5000, 0, 0, 1]).cast(pl.Datetime("us"))
+            pl.DataFrame({"x": times, **others}).write_parquet(kind)
+    return Path(kind)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *("declared.sav", "text.sav", "labelled.sav", "lettered.dta", "lettered.xpt"),
+        *("lettered.sas7bdat", "nan.parquet", "times.parquet"),
+    ],
+)
+def test_an_audit_tells_apart_what_the_file_does(kind):
+    path = with_two_kinds_of_blank(kind)
+    assert ppdm.audit(ppdm.read(path), "x").k == 3
+    assert audit_file(path, Reading(), "x", "s").rows_by_group_size == {1: 1, 2: 2, 3: 3}
+    assert audit_file(path, Reading(), "x", design=Design(blanks="any")).strict_k == 1
+
+
+def test_a_missing_code_is_no_sensitive_value():
+    path = with_two_kinds_of_blank("declared.sav")
+    assert audit_file(path, Reading(), "s", "x").l == 1
+
+
+def stored_labels(data, suffix):
+    ppdm.write(data, f"out.{suffix}", force=True)
+    frame, about = getattr(pyreadstat, f"read_{suffix}")(f"out.{suffix}")
+    return frame, about.variable_value_labels
+
+
+@both
+def test_codes_keep_their_meaning(suffix):
+    labels = {"ill": {0: "well", 1: "ill"}, "scale": {-1: "less", 0: "unused", 5: "more"}}
+    frame = pd.DataFrame({"ill": [1, 0] * 10, "scale": [5, 5, -1, -1] * 5, "x": np.arange(20) / 7})
+    pyreadstat.write_sav(frame, "a.sav", variable_value_labels=labels)
+    del labels["scale"][0]
+    table = ppdm.read("a.sav")
+    for data in (table, ppdm.AdditiveNoise().protect(table)):
+        written, found = stored_labels(data, suffix)
+        assert found == labels and sorted(written["scale"]) == sorted(frame["scale"])
+    texts = {"flag": ["1", "0"], "true": [True, False], "odd": ["01", "1"]}
+    written, found = stored_labels(ppdm.Table.from_pandas(pd.DataFrame(texts)), suffix)
+    assert written.values.tolist() == [[1, 1, 1], [0, 0, 2]] and found["odd"] == {1: "01", 2: "1"}
+
+
+def test_codes_do_not_give_away_what_a_method_hid():
+    """Codes that number the labels as the rows first show them tell of the first row."""
+    towns = dict(enumerate(["Ulm", "Bonn", "Kiel", "Gera", "Jena"], 11))
+    frame = pd.DataFrame({"town": list(towns) * 4, "x": np.arange(20) / 7})
+    pyreadstat.write_sav(frame, "a.sav", variable_value_labels={"town": towns})
+    made = ppdm.Mondrian(k=2, quasi="x").protect(ppdm.read("a.sav").with_class(None))
+    assert stored_labels(made, "sav")[1]["town"] == dict(enumerate(sorted(towns.values()), 1))
+
+
+@pytest.mark.parametrize("labels", [None, "header"])
+@pytest.mark.parametrize("rows_apart", [False, True])
+def test_differential_privacy_shows_no_rare_or_unused_label_and_no_code(labels, rows_apart):
+    named = {1: "cold", 2: "SECRET rare", 3: "flu", 4: "SECRET unused"}
+    frame = pd.DataFrame({"ill": [1, 3] * 400 + [2, 777]})
+    pyreadstat.write_sav(frame, "a.sav", variable_value_labels={"ill": named})
+    table = ppdm.read("a.sav", rows_apart=rows_apart)
+    assert "SECRET unused" not in table.header.attributes[0].labels
+    made = ppdm.DPSynthetic(epsilon=2, labels=labels, seed=1).protect(table)
+    assert stored_labels(made, "sav")[1] == {"ill": {1: "cold", 2: "flu"}}
+    assert b"SECRET" not in made.state.to_bytes()
+    with pytest.raises(UsageError, match="not public"):
+        ppdm.LocalDPNoise(epsilon=2, labels=labels).protect(table)
 
 
 @both
@@ -223,6 +354,8 @@ def test_a_plan_takes_roles_from_labels_and_audits_what_it_wrote(suffix):
         *("sensitive", "other", "quasi-identifier"),
     ]
     made = release(plan, force=False)
+    _, about = getattr(pyreadstat, f"read_{suffix}")(f"survey-release.{suffix}")
+    assert about.variable_value_labels["v4"] == {0: "flu", 2: "cold", 3: "gout"}
     written = BY_PANDAS[suffix](f"survey-release.{suffix}")
     groups = written.groupby(["v2", "v3", "v12"], observed=True, dropna=False).size()
     assert groups.min() == made.audit.k >= 5

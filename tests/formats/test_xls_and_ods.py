@@ -1,5 +1,3 @@
-import struct
-import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -7,67 +5,23 @@ import pytest
 import xlsxwriter
 
 import weka_ppdm as ppdm
+from scripts.fuzz import handmade
 from tests.support import assert_same_table
-from weka_ppdm.support.errors import DataError, Notice
+from weka_ppdm.support.errors import DataError
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 BODY = [[f"t{n % 3}", n * n + 0.5, 7 * n, n if n % 2 else "top"] for n in range(1, 13)]
 TOTAL = ["Total", sum(row[1] for row in BODY), sum(row[2] for row in BODY)]
 ROWS = [["Staff in 2024"], [], ["team", "pay", "days", "grade"], *BODY, TOTAL]
-OASIS = "urn:oasis:names:tc:opendocument:xmlns"
 
 
-def write_ods(rows, columns="", hidden_row=None):
-    def cell(x):
-        if isinstance(x, str):
-            content = f'office:value-type="string"><text:p>{x}</text:p>'
-        else:
-            content = f'office:value-type="float" office:value="{x}">'
-        return f"<table:table-cell {content}</table:table-cell>"
-
-    body = "".join(
-        "<table:table-row" + ' table:visibility="filter"' * (number == hidden_row) + ">"
-        f"{''.join(map(cell, row)) or '<table:table-cell/>'}</table:table-row>"
-        for number, row in enumerate(rows, 1)
-    )
-    spaces = " ".join(f'xmlns:{x}="{OASIS}:{x}:1.0"' for x in ("office", "table", "text"))
-    with zipfile.ZipFile("a.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="S">{columns}{body}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
+def write_ods(rows, **hidden):
+    Path("a.ods").write_bytes(handmade.ods(handmade.ods_content(rows, **hidden)))
     return "a.ods"
 
 
-def write_xls(rows):
-    """BIFF8 records, as the one stream of a compound file."""
-
-    def record(kind, content=b""):
-        return struct.pack("<HH", kind, len(content)) + content
-
-    def cell(row, column, x):
-        if isinstance(x, str):
-            return record(0x204, struct.pack("<4HB", row, column, 0, len(x), 0) + x.encode())
-        return record(0x203, struct.pack("<3Hd", row, column, 0, x))
-
-    def entry(name, kind, child, start, size):
-        text = f"{name}\0".encode("utf-16-le")
-        return struct.pack("<64sHBB3i36xiQ", text, len(text), kind, 1, -1, -1, child, start, size)
-
-    book, sheet = (record(0x809, struct.pack("<HH12x", 0x600, kind)) for kind in (5, 16))
-    book += record(0x85, struct.pack("<IHBB", len(book) + 17, 0, 1, 0) + b"S") + record(10)
-    cells = (cell(r, c, x) for r, row in enumerate(rows) for c, x in enumerate(row))
-    stream = b"".join([book, sheet, *cells, record(10)]).ljust(4096, b"\0")
-    head = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
-        "<16x5H10x8i109i", 62, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, -2, 0, -2, 0, 0, *[-1] * 108
-    )
-    chain = struct.pack("<128i", -3, -2, *range(3, 10), -2, *[-1] * 118)
-    folder = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, 4096)
-    Path("a.xls").write_bytes(head + chain + folder.ljust(512, b"\0") + stream)
+def write_xls(rows, **options):
+    Path("a.xls").write_bytes(handmade.xls(rows, **options))
     return "a.xls"
 
 
@@ -86,17 +40,30 @@ def test_a_sheet_is_inferred_as_in_xlsx(write):
         ppdm.read(path)
 
 
-def test_what_an_ods_sheet_hides_is_known():
-    columns = (
-        '<table:table-column table:number-columns-repeated="2"/>'
-        '<table:table-column table:visibility="collapse"/>'
-    )
-    path = write_ods([row[:3] for row in ROWS[:-1]], columns, hidden_row=5)
-    origin = ppdm.read(path).header.origin
-    assert origin.hidden == {"days"} and "row 5" in origin.refusal
-    assert len(ppdm.read(path, hidden_rows="skip")) == len(BODY) - 1
+@pytest.mark.parametrize("write", [write_ods, write_xls])
+def test_what_a_sheet_hides_is_not_released(write):
+    path = write([row[:3] for row in ROWS[:-1]], hidden_row=5, hidden_column=3)
+    with pytest.raises(DataError, match="row 5"):
+        ppdm.AdditiveNoise().protect(ppdm.read(path))
+    made = ppdm.AdditiveNoise().protect(ppdm.read(path, hidden_rows="skip")).table
+    assert made.header.names == ("team", "pay") and len(made) == len(BODY) - 1
 
 
-def test_xls_says_that_it_cannot_tell_what_is_hidden():
-    with pytest.warns(Notice, match="hidden rows and columns"):
-        ppdm.read(write_xls(ROWS), types="grade=nominal")
+def test_a_number_that_is_shown_as_a_code_is_that_text():
+    for path in (
+        write_xls([["zip", "n"], [(1234, "00000"), 1234], [(98765, "00000"), 7]]),
+        write_ods([["zip", "n"], [(1234, "01234"), (1234, "1,234")], [98765, (7, "07.0")]]),
+    ):
+        assert ppdm.read(path).to_pandas().values.tolist() == [["01234", 1234], ["98765", 7]]
+
+
+@pytest.mark.parametrize("epoch", [1900, 1904])
+def test_the_dates_of_xls_are_calamines(epoch):
+    path = write_xls([["day"], *([(x, "yyyy-mm-dd")] for x in (45000, 61.5))], epoch=epoch)
+    judged = pd.read_excel(path, engine="calamine")
+    assert ppdm.read(path).to_pandas()["day"].tolist() == judged["day"].tolist()
+
+
+def test_a_formula_of_ods_that_was_never_calculated_is_refused():
+    with pytest.raises(DataError, match="B3 was never calculated"):
+        ppdm.read(write_ods([["a", "b"], [1, 2], [3, "=1+1"]]))

@@ -25,3 +25,7 @@ class Origin:
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict, hash=False)
     # The dates whose pattern was chosen to fit the rows, and so tells of them.
     fitted_dates: frozenset[str] = frozenset()
+    # The attributes with values that differ in the file and not in the table, such as .a and .b.
+    merged: frozenset[str] = frozenset()
+    # The number that SPSS or Stata stored for each label, by attribute.
+    codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict, hash=False)

@@ -99,8 +99,8 @@ _FORMATS = {
     ".dta": _statistical(programs.STATA),
     ".sas7bdat": _statistical(programs.SAS),
     ".xpt": _statistical(programs.SAS_TRANSPORT),
-    ".xls": _Format("xls", sheets.read_xls_or_ods, sheet=True),
-    ".ods": _Format("ods", sheets.read_xls_or_ods, sheet=True),
+    ".xls": _Format("xls", sheets.read_xls, sheet=True),
+    ".ods": _Format("ods", sheets.read_ods, sheet=True),
 }
 _WRITTEN = [suffix for suffix, one in _FORMATS.items() if one.write]
 # Those that can be written.

@@ -13,7 +13,7 @@ class ReadOptions:
 
     # "zip=nominal,born=date:dd/MM/yyyy", or a mapping of the same.
     types: str | Mapping[str, str] | None = None
-    # Of CSV and TSV. UTF-8 unless given.
+    # UTF-8 for CSV and TSV unless given. It overrides what SPSS, Stata, SAS and old xls declare.
     encoding: str | None = None
     # One character, or "tab".
     separator: str | None = None
@@ -34,6 +34,8 @@ class ReadOptions:
     # Differential privacy needs this: one row may have a file refused, but never changes how
     # another row is read.
     rows_apart: bool = False
+    # Those of an Origin's `merged` attributes to read as text, which keeps their values apart.
+    as_stored: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.encoding is not None:

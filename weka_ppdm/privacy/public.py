@@ -156,7 +156,7 @@ def not_public(attribute: Attribute) -> UsageError:
     return UsageError(
         f"The labels of {quoted(attribute.name)} come from the rows, or look as if they do, so "
         f"they are not public. Give them with --labels {LABELS_FORM}, or drop the attribute. If "
-        "the file's header declares them, and not from its rows, vouch for it with --labels header."
+        "an ARFF header declares them, and not from its rows, vouch for it with --labels header."
     )
 
 

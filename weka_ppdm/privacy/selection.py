@@ -63,6 +63,6 @@ def too_rare(name: str) -> DataError:
     return DataError(
         f"The labels of {quoted(name)} come from the rows, and too few rows share them for this "
         f"budget to show them. Give public ones with --labels {LABELS_FORM}, or drop the "
-        "attribute. If the file's header declares them, and not from its rows, vouch for it with "
+        "attribute. If an ARFF header declares them, and not from its rows, vouch for it with "
         "--labels header."
     )

@@ -80,7 +80,10 @@ class Runner(Admission[Running]):
             own = of_release(method, fit, source.header, rows, later, order_kept, seeded)
         # An earlier Guarantee tells of the rows without noise: their number, and what they expose.
         earlier = () if method.cost else tuple(one.followed_by(own) for one in earlier)
-        rows = rows.with_origin(Origin(readers=source.header.origin.readers))
+        # Codes may number the labels that the rows had, which no noise covers.
+        origin = source.header.origin
+        codes = {} if method.cost else origin.codes
+        rows = rows.with_origin(Origin(readers=origin.readers, codes=codes))
         return Pending(method, rows, (*earlier, own), state, receipt)
 
     def fit(self, source: Source, earlier: tuple[Guarantee, ...] = ()) -> State:

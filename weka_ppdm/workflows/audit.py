@@ -1,5 +1,6 @@
 """Audit a file as an outsider would see it."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from weka_ppdm.engines.source import Source
 from weka_ppdm.evaluation.risk.audit import PLAIN, Audit, Design, audit_source
 from weka_ppdm.formats.io import infers_types
 from weka_ppdm.formats.sheets.declared import type_entries
-from weka_ppdm.support.errors import DataError, notify, quoted
+from weka_ppdm.support.errors import DataError, Notice, listed, notify, quoted
 from weka_ppdm.workflows.reading import Reading, naming
 
 
@@ -35,12 +36,27 @@ def as_seen(
     path: Path, reading: Reading, sensitive: Selection | None, design: Design = PLAIN
 ) -> Parts:
     if not infers_types(path):
-        return reading.parts(path)
+        return _as_stored(path, reading, sensitive, design)
     parts = _as_written(path, reading, _blank_marks(reading) if design.blanks == "any" else "")
     with naming(path):
         secret = [] if sensitive is None else parts.header.find(sensitive)
         weight = [] if design.weight is None else [parts.header.find_one(design.weight)]
     return _with_types(parts, secret, weight, path, reading) if secret or weight else parts
+
+
+def _as_stored(path: Path, reading: Reading, sensitive: Selection | None, design: Design) -> Parts:
+    """An outsider can tell "Refused" from "Don't know", which a table holds as one blank."""
+    parts = reading.parts(path)
+    header, named = parts.header, (sensitive, design.person, design.weight, design.household)
+    with naming(path):
+        typed = {name for one in filter(None, named) for name in header.names_at(header.find(one))}
+    if not (merged := [name for name in header.names if name in header.origin.merged - typed]):
+        return parts
+    notify(f"{path}: k tells apart every value of {listed(merged)} that the file does.")
+    options = replace(reading.options, header=None, as_stored=frozenset(merged))
+    with warnings.catch_warnings(action="ignore", category=Notice):
+        stored = Reading(options).parts(path)
+    return stored.map(lambda table: table.keep([table.header.positions[x] for x in header.names]))
 
 
 def _blank_marks(reading: Reading) -> str:

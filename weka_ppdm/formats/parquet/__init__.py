@@ -114,7 +114,7 @@ def _parts_in(stream: BinaryIO, file: str, options: ReadOptions, buffering: Buff
     columns = [one for one in found if not _UNNAMED_PANDAS_INDEX.fullmatch(one.name)]
     if len(columns) < len(found):
         notify(f"The unnamed pandas index in {file} is left out. Name it to keep it.")
-    tables = TypeInference(options.rows_apart, buffering).tables(
+    tables = TypeInference(options.rows_apart, buffering, options.as_stored).tables(
         columns, Path(name_as_text(file)).stem
     )
     return Parts.frozen(tables, buffering.store())

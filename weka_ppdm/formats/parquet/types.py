@@ -27,11 +27,13 @@ class TypeInference:
     # Take types from the schema alone: see ReadOptions.
     rows_apart: bool
     buffering: Buffering
+    as_stored: frozenset[str] = frozenset()
 
     def tables(self, columns: Sequence[SlicedColumn], relation: str) -> Iterator[Table]:
         """One for each slice."""
         header, slices = self._inferred(columns, relation)
-        dtypes = {leaf.name: leaf.dtype for one in columns for leaf in _flattened(one)}
+        leaves = [leaf for one in columns for leaf in _flattened(one)]
+        dtypes = {leaf.name: leaf.dtype for leaf in leaves}
         mend = "is text, since one of its numbers is too long. Read the file with rows_apart=True."
         origin = Origin(
             doubts={
@@ -41,6 +43,7 @@ class TypeInference:
             },
             guessed_texts=frozenset(header.names_at(header.of_kind(Kind.STRING))),
             fitted_dates=frozenset(name for name in dtypes if dtypes[name] == pl.Datetime),
+            merged=frozenset(leaf.name for leaf in leaves if _may_merge(leaf)),
         )
         return _tables(replace(header, origin=origin), slices)
 
@@ -55,6 +58,8 @@ class TypeInference:
 
     def _typed(self, column: SlicedColumn) -> _Typed:
         name, dtype = column.name, column.dtype
+        if name in self.as_stored:
+            return Attribute(name, Kind.STRING), map(strings, column.map(_as_text))
         if dtype.is_float() or dtype == pl.Null or (self.rows_apart and dtype.is_numeric()):
             return Attribute(name), map(doubles, column)
         if dtype.is_integer() or dtype.is_decimal():
@@ -127,6 +132,15 @@ def _fields(column: SlicedColumn) -> Iterator[SlicedColumn]:
     assert isinstance(column.dtype, pl.Struct)
     for index, field in enumerate(column.dtype.fields):
         yield replace(column.map(partial(field_at, index)), name=field.name)
+
+
+def _may_merge(column: SlicedColumn) -> bool:
+    """NaN and null are both missing, and times are cut to milliseconds."""
+    if column.dtype.is_float():
+        return any(one.is_nan().any() for one in column) and any(x.has_nulls() for x in column)
+    return column.dtype == pl.Datetime and any(
+        (one.dt.nanosecond() % 1_000_000 > 0).any() for one in column
+    )
 
 
 def _exact_numbers(column: SlicedColumn) -> _Typed:

@@ -28,12 +28,16 @@ def read_xlsx(stream: BinaryIO, file: str, options: ReadOptions, buffering: Buff
     return inference.parts_of(xlsx_reader.read_grid(stream, file, options), options, buffering)
 
 
-def read_xls_or_ods(
-    stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering
-) -> Parts:
-    from weka_ppdm.formats.sheets import calamine_reader, inference
+def read_xls(stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering) -> Parts:
+    from weka_ppdm.formats.sheets import inference, xls_reader
 
-    return inference.parts_of(calamine_reader.read_grid(stream, file, options), options, buffering)
+    return inference.parts_of(xls_reader.read_grid(stream, file, options), options, buffering)
+
+
+def read_ods(stream: BinaryIO, file: str, options: ReadOptions, buffering: Buffering) -> Parts:
+    from weka_ppdm.formats.sheets import inference, ods_reader
+
+    return inference.parts_of(ods_reader.read_grid(stream, file, options), options, buffering)
 
 
 def write_csv(parts: Parts, stream: BinaryIO, file: str, separator: str, guard: bool) -> None:

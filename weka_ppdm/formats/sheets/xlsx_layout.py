@@ -20,6 +20,9 @@ class SheetLayout:
     hidden_columns: list[range] = field(default_factory=list)
     # By column: the result that is stored for the formula in each row, if one is.
     results: dict[int, dict[int, str | None]] = field(default_factory=dict)
+    # Whether the workbook asks to be calculated when it is opened. Programs that cannot calculate
+    # say so, and store a 0 for each result.
+    stale: bool = False
 
     @classmethod
     def of(cls, xml: bytes) -> "SheetLayout":
@@ -42,12 +45,11 @@ class SheetLayout:
                 node.clear()
         return layout
 
-    def uncomputed(self, *, stale: bool) -> tuple[int, int] | None:
-        """A row and column. A workbook is `stale` if it asks to be calculated when it is opened:
-        programs that cannot calculate say so, and store a 0 for each result."""
+    def uncomputed(self) -> tuple[int, int] | None:
+        """A row and column."""
         for column, results in self.results.items():
             unknown = [row for row, result in results.items() if result is None]
-            if unknown or (stale and set(results.values()) <= {"0", "0.0", ""}):
+            if unknown or (self.stale and set(results.values()) <= {"0", "0.0", ""}):
                 return min(unknown or results), column
         return None
 

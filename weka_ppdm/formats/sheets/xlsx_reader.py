@@ -82,6 +82,11 @@ def read_grid(stream: BinaryIO, file: str, options: ReadOptions) -> Sheet:
 def grid_of(
     title: str, rows: list[Row], layout: SheetLayout, epoch: int, file: str, options: ReadOptions
 ) -> Sheet:
+    if cell := layout.uncomputed():
+        raise DataError(
+            f"{file}: the formula in {get_column_letter(cell[1] + 1)}{cell[0]} was never "
+            "calculated. Open the workbook in Excel, and save it."
+        )
     first = options.header_row or 0
     sample = list(islice((row for row in rows if row.number >= first), SAMPLE_ROWS))
     header = find_header(sample, options.header_row, file)
@@ -144,19 +149,14 @@ def _read_rows(
         return any(cell.value is not None for _, cells in rows for cell in cells)
 
     shown = {title: sheet.sheet_state == "visible" for title, sheet in sheets.items()}
-    sheet = sheets[chosen_title(shown, has_cells, options.sheet, file)]
+    sheet = sheets[_chosen_title(shown, has_cells, options.sheet, file)]
     rows = filled_rows(
         (number, [_text(cell, options.decimal or ".") for cell in cells])
         for number, cells in _numbered_rows(sheet, file)
     )
     part = next(link for one, link in reader.parser.find_sheets() if one.name == sheet.title)
     layout = SheetLayout.of(reader.archive.read(part.target))
-    stale = _STALE.search(reader.archive.read(reader.parser.workbook_part_name))
-    if cell := layout.uncomputed(stale=bool(stale)):
-        raise DataError(
-            f"{file}: the formula in {get_column_letter(cell[1] + 1)}{cell[0]} was never "
-            "calculated. Open the workbook in Excel, and save it."
-        )
+    layout.stale = bool(_STALE.search(reader.archive.read(reader.parser.workbook_part_name)))
     return sheet.title, rows, layout, max(reader.wb.epoch.year, 1900)
 
 
@@ -165,7 +165,18 @@ def filled_rows(numbered: Iterable[tuple[int, list[str]]]) -> list[Row]:
     return [Row(row.number, row.cells[:extent]) for row in rows if (extent := row.extent)]
 
 
-def chosen_title(
+def chosen_sheet(sheets: list[dict[str, Any]], wanted: str | int | None, file: str) -> Any:
+    """Among those that `native.parsed` gave."""
+    titled = {sheet["title"]: sheet for sheet in sheets}
+
+    def has_cells(title: str) -> bool:
+        return any(cell != "" for row in titled[title]["rows"] for cell in row)
+
+    shown = {title: sheet["shown"] for title, sheet in titled.items()}
+    return titled[_chosen_title(shown, has_cells, wanted, file)]
+
+
+def _chosen_title(
     shown: Mapping[str, bool], has_cells: Callable[[str], bool], wanted: str | int | None, file: str
 ) -> str:
     """`shown` says for each sheet's title whether it is visible."""
@@ -205,9 +216,19 @@ def _text(cell: Any, decimal: str) -> str:
     match value := cell.value:
         case str():
             return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
-        case int() | float() if value >= 0 and not isinstance(value, bool):
-            return as_code(value, cell.number_format) or text_of(value, decimal)
+        case int() | float() if not isinstance(value, bool):
+            return number_text(value, cell.number_format, decimal)
     return text_of(value, decimal)
+
+
+def number_text(value: float, number_format: str, decimal: str) -> str:
+    return (as_code(value, number_format) if value >= 0 else None) or text_of(value, decimal)
+
+
+def plain_number(value: Any) -> Any:
+    """xls and ods give 7 as 7.0, which would be another label."""
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e16
+    return int(value) if is_whole else value
 
 
 def text_of(value: Any, decimal: str) -> str:

@@ -10,8 +10,9 @@ from weka_ppdm.data.header import Header
 from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.parts import Parts
 from weka_ppdm.data.table import Table
+from weka_ppdm.formats import native
 from weka_ppdm.formats.buffering import Buffering
-from weka_ppdm.formats.native import UnparsedError, parsed
+from weka_ppdm.formats.native import UnparsedError
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.statistical.names import restored
 from weka_ppdm.formats.statistical.programs import SAS_TRANSPORT, Program
@@ -51,11 +52,16 @@ def read_variables(
             doubts=typing.doubts,
             guessed_texts=frozenset(one.name for one in attributes if one.holds_objects),
             fitted_dates=frozenset(typing.fitted_dates),
+            merged=frozenset(typing.merged),
+            codes=typing.codes,
         )
         header = Header(Path(name_as_text(file)).stem, tuple(attributes), origin=origin)
         table = Table(header, Columns.of(columns))
     except DataError as error:
         raise DataError(f"{file}: {error}") from error
+    if options.encoding is not None:
+        # It may have been meant for the CSV files of the same batch.
+        notify(f"{file} is read as {options.encoding}, whatever encoding it declares.")
     for message, about in typing.notices.items():
         notify(f"{file}: {message.format(listed(about))}")
     return Parts.frozen([table], buffering.store())
@@ -64,13 +70,7 @@ def read_variables(
 def _variables_in(content: bytes, program: Program, encoding: str | None) -> list[ParsedVariable]:
     if _is_cut_short(content, program):
         raise UnparsedError
-    try:
-        found = parsed(program.ending, content)
-    except UnparsedError:
-        # Only now, since the encoding may be meant for the CSV files of the same batch.
-        if encoding is None:
-            raise
-        found = parsed(program.ending, content, codecs.lookup(encoding).name)
+    found = native.parsed(program.ending, content, encoding and codecs.lookup(encoding).name)
     return [ParsedVariable(**one) for one in found]
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weka_ppdm.data.columns import DAY, Column, Floats, is_known
 from weka_ppdm.data.header import Attribute, Kind
@@ -46,8 +47,25 @@ class ParsedVariable:
     labels: Mapping[Any, str]
     # The ranges of codes that SPSS declares missing.
     missing: Sequence[tuple[Any, Any]]
-    # Whether it had missing values such as Stata's .a.
-    tagged: bool
+    # For each row, the letter of a missing value such as Stata's .a, as a byte, or else 0.
+    tags: NDArray[np.uint8] | None
+
+    @property
+    def letters(self) -> NDArray[np.uint8]:
+        return np.zeros(0, np.uint8) if self.tags is None else self.tags[self.tags > 0]
+
+    @property
+    def stored_count(self) -> int:
+        """How many different values the file holds."""
+        plain = self.values if self.tags is None else self.values[self.tags == 0]
+        return _count(plain) + _count(self.letters)
+
+    def as_stored(self) -> Typed:
+        texts = np.array(list(map(str, self.values.tolist())), object)
+        texts[~is_known(self.values)] = None
+        if self.tags is not None:
+            texts[self.tags > 0] = [f".{letter:c}" for letter in self.letters.tolist()]
+        return Attribute(self.name, Kind.STRING), texts
 
     def is_declared_missing(self, code: Any) -> bool:
         return any(low <= code <= high for low, high in self.missing)
@@ -64,8 +82,19 @@ class VariableTyping:
     # As in Origin.
     doubts: dict[str, str] = field(default_factory=dict)
     fitted_dates: set[str] = field(default_factory=set)
+    merged: set[str] = field(default_factory=set)
+    codes: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def typed(self, variable: ParsedVariable) -> Typed:
+        if variable.name in self.options.as_stored:
+            return variable.as_stored()
+        attribute, column = self._typed(variable)
+        may_merge = attribute.kind is Kind.DATE or not is_known(column).all()
+        if may_merge and _count(column) < variable.stored_count:
+            self.merged.add(variable.name)
+        return attribute, column
+
+    def _typed(self, variable: ParsedVariable) -> Typed:
         name, is_text = variable.name, variable.values.dtype == object
         given = {text.strip() for text in (self.options.missing or "").split(",")} - {""}
         gone = {code for code, label in variable.labels.items() if label.strip() in given}
@@ -78,7 +107,7 @@ class VariableTyping:
         found = np.unique(variable.values[known]) if not is_text else set(variable.values[known])
         present = sorted(found) if isinstance(found, set) else found.tolist()
         lost = {x for x in present if x in gone or variable.is_declared_missing(x)}
-        if lost or variable.tagged:
+        if lost or variable.letters.size:
             self.notices[_DECLARED].append(name)
         used = [code for code in present if code not in lost]
         calendar = None if is_text else calendar_of(variable.display, self.calendars)
@@ -108,14 +137,10 @@ class VariableTyping:
         return by_rows
 
     def _labelled(
-        self, variable: ParsedVariable, labels: Mapping[Any, str], used: list[Any]
+        self, variable: ParsedVariable, labels: Mapping[Any, str], codes: list[Any]
     ) -> Typed:
-        """An unused label may name somebody whose row was deleted, so the rows choose the labels.
-
-        Differential privacy chooses among them itself, unless the user vouches for them all.
-        """
+        """An unused label may name somebody whose row was deleted, so the rows choose them."""
         name, counts = variable.name, Counter(labels.values())
-        codes = sorted({*used, *labels}) if self.options.rows_apart else used
         if not labels.keys() <= set(codes):
             self.notices[_UNUSED].append(name)
         if any(counts[labels[code]] > 1 for code in codes if code in labels):
@@ -129,8 +154,11 @@ class VariableTyping:
 
         places = {code: at for at, code in enumerate(codes)}
         indices = np.array([places.get(x, -1) for x in variable.values.tolist()], np.int64)
+        texts = list(map(text_of, codes))
+        if variable.values.dtype != object and not self.options.rows_apart:
+            self.codes[name] = dict(zip(texts, codes, strict=True))
         typed = from_codes if labels or self.options.rows_apart else from_texts
-        return typed(name, list(map(text_of, codes)), indices)
+        return typed(name, texts, indices)
 
     def _dates(self, variable: ParsedVariable, counts: Floats, calendar: Clock | Periods) -> Typed:
         name, times = variable.name, calendar.milliseconds(counts.clip(-1e18, 1e18))
@@ -146,6 +174,10 @@ class VariableTyping:
         if calendar.timed or (times % DAY > 0).any():
             self.fitted_dates.add(name)
         return Attribute(name, Kind.DATE, date_pattern=iso_pattern(times)), times
+
+
+def _count(values: NDArray[Any]) -> int:
+    return len(set(values) if values.dtype == object else np.unique(values))
 
 
 def _means_no_answer(label: str) -> bool:

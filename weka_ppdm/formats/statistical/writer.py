@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,8 +13,9 @@ import numpy as np
 
 from weka_ppdm.data.columns import DAY, Column, is_known
 from weka_ppdm.data.header import Attribute, Kind
-from weka_ppdm.data.interchange.values import texts_of
+from weka_ppdm.data.interchange.values import codes_of, texts_of
 from weka_ppdm.data.parts import Parts
+from weka_ppdm.formats.statistical.codes import own_codes
 from weka_ppdm.formats.statistical.names import legal_names, variable_label
 from weka_ppdm.formats.statistical.programs import SPSS, STATA, WrittenProgram
 from weka_ppdm.support import progress
@@ -31,7 +32,7 @@ def write_variables(parts: Parts, stream: BinaryIO, file: str, program: WrittenP
     import polars as pl
     import pyreadstat
 
-    table, stored = parts.whole(), _StoredVariables(program)
+    table, stored = parts.whole(), _StoredVariables(program, parts.header.origin.codes)
     attributes = table.header.attributes
     try:
         names = legal_names(table.header.names, program)
@@ -72,17 +73,20 @@ def write_variables(parts: Parts, stream: BinaryIO, file: str, program: WrittenP
             f"{file}: {program.name} drops the spaces that end a text of {listed(stored.trimmed)}, "
             "and takes an empty text for a missing value."
         )
-    if stored.labels:
-        notify(f"{file}: nominal values are coded from 1, in the order of their labels.")
+    if stored.numbered:
+        notify(f"{file}: the labels of {listed(stored.numbered)} get new codes, from 1.")
 
 
 @dataclass
 class _StoredVariables:
     program: WrittenProgram
+    # As in Origin.
+    input_codes: Mapping[str, Mapping[str, float]]
     # By the variable's name.
     labels: dict[str, dict[int, str]] = field(default_factory=dict)
     displays: dict[str, str] = field(default_factory=dict)
     trimmed: list[str] = field(default_factory=list)
+    numbered: list[str] = field(default_factory=list)
     _label_sets: set[str] = field(default_factory=set)
 
     def values(self, attribute: Attribute, name: str, column: Column) -> Column:
@@ -90,10 +94,17 @@ class _StoredVariables:
         if attribute.kind is Kind.STRING:
             return self._texts(attribute, column)
         if attribute.kind is Kind.NOMINAL:
-            used = {int(at) + 1: attribute.labels[int(at)] for at in np.unique(known)}
-            if not self._takes_labels(name, list(used.values())):
+            places = np.unique(known).astype(int)
+            used = [attribute.labels[at] for at in places]
+            if not self._takes_labels(name, used):
                 return self._texts(attribute, texts_of(attribute, column))
-            self.labels[name], column = used, column + 1
+            if (codes := own_codes(used, self.input_codes.get(attribute.name, {}))) is None:
+                codes = (places + 1).tolist()
+                self.numbered.append(attribute.name)
+            self.labels[name] = dict(zip(codes, used, strict=True))
+            numbers = np.full(len(attribute.labels) + 1, np.nan)
+            numbers[places] = codes
+            column, known = numbers[codes_of(column)], numbers[places]
         elif attribute.kind is Kind.DATE:
             timed = (known % DAY).any()
             self.displays[name], clock = self.program.times if timed else self.program.days
