@@ -48,6 +48,10 @@ FINDINGS = {
     "name": ("state", b'"name": "age"', b'"name": null', "damaged"),
     "method": ("state", b'"method": "noise"', b'"method": []', "damaged"),
     "option": ("state", b'"variance"', b'"novelty"', "'novelty', which noise lacks"),
+    "model's class": ("model", b'"class_index": 3', b'"class_index": null', "damaged"),
+    "model's labels": ("model", b'"labels": ["', b'"labels": ["one more", "', "damaged"),
+    "recoding": ("plan-state", b'"spans": [[', b'"spans": [[0, 0, 99], [', "damaged"),
+    "people": ("plan-state", b'"keys": [', b'"keys": ["one more", ', "damaged"),
     "long types": ("types", b"yyyy", b"yyyy,a=date," + b"a" * 10**6, "is not like"),
 }
 

@@ -33,7 +33,7 @@ _CSV_FILES = (
 )
 
 
-def _check_arff_holds(rows: Table) -> None:
+def check_arff_holds(rows: Table) -> None:
     """The writer may refuse a table, but what it writes must read back the same."""
     written = io.BytesIO()
     write_arff(Parts.of(rows), written, "copy.arff")
@@ -56,7 +56,7 @@ def _read_in_any_blocks(path: Path) -> Table:
 
 
 def _arff(content: bytes) -> None:
-    _check_arff_holds(_read_in_any_blocks(saved("input.arff", content)))
+    check_arff_holds(_read_in_any_blocks(saved("input.arff", content)))
 
 
 def _fast_arff(content: bytes) -> None:
@@ -90,7 +90,7 @@ def _xlsx(sheet: bytes) -> None:
     with zipfile.ZipFile("input.xlsx", "w") as book:
         for name, content in (_workbook() | {_SHEET: sheet}).items():
             book.writestr(name, content)
-    _check_arff_holds(read("input.xlsx"))
+    check_arff_holds(read("input.xlsx"))
 
 
 def _parquet_files() -> list[bytes]:
@@ -104,15 +104,15 @@ TARGETS = {
     "arff": Target(_arff, lambda: [PEOPLE, SPARSE, NESTED, *_written(".arff", PEOPLE)]),
     "fast-arff": Target(_fast_arff, lambda: [PEOPLE, _NUMBERS, _NUMBERS.replace(b"7", b"7,{2}")]),
     "xrff": Target(
-        lambda content: _check_arff_holds(read(saved("input.xrff", content))),
+        lambda content: check_arff_holds(read(saved("input.xrff", content))),
         lambda: _written(".xrff", PEOPLE, SPARSE, NESTED),
     ),
     "csv": Target(
-        lambda content: _check_arff_holds(_read_in_any_blocks(saved("input.csv", content))),
+        lambda content: check_arff_holds(_read_in_any_blocks(saved("input.csv", content))),
         lambda: _CSV_FILES,
     ),
     "xlsx": Target(_xlsx, lambda: [_workbook()[_SHEET]]),
     "parquet": Target(
-        lambda content: _check_arff_holds(read(saved("input.parquet", content))), _parquet_files
+        lambda content: check_arff_holds(read(saved("input.parquet", content))), _parquet_files
     ),
 }

@@ -1,5 +1,5 @@
 """Every target, by its name."""
 
-from scripts.fuzz import messages, stored, tables, typed
+from scripts.fuzz import foreign, messages, stored, tables, typed
 
-TARGETS = tables.TARGETS | typed.TARGETS | messages.TARGETS | stored.TARGETS
+TARGETS = tables.TARGETS | foreign.TARGETS | typed.TARGETS | messages.TARGETS | stored.TARGETS

@@ -1,26 +1,37 @@
 """What people type: options, plans and hierarchies."""
 
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from scripts.fuzz.samples import table
 from scripts.fuzz.target import Target, no_refusal, of_text, saved
+from weka_ppdm.data.columns import Columns
+from weka_ppdm.data.header import Attribute, Kind
 from weka_ppdm.data.options import options_of
+from weka_ppdm.data.table import Table
+from weka_ppdm.engines.local import LocalSource
 from weka_ppdm.formats.dates import DatePattern
 from weka_ppdm.formats.dates.widening import first_lossless
 from weka_ppdm.formats.hierarchies.reader import read_hierarchy
 from weka_ppdm.formats.options import ReadOptions
 from weka_ppdm.formats.sheets.declared import declared_types
+from weka_ppdm.methods.anonymity.generalise.method import Generalisation
+from weka_ppdm.methods.anonymity.generalise.wishes import wishes_for
 from weka_ppdm.methods.cooperative.group import Address
-from weka_ppdm.methods.differential.conditions import row_filter
+from weka_ppdm.methods.differential.conditions import row_filter, rules_text
 from weka_ppdm.methods.differential.queries.query import Query
+from weka_ppdm.methods.differential.synthetic.rules import Rules
 from weka_ppdm.privacy import public
 from weka_ppdm.privacy.bins import Binning
 from weka_ppdm.support.errors import DataError
+from weka_ppdm.workflows.plans import coarsening, derivation
 from weka_ppdm.workflows.plans.parsing import read_plan
 
 _INSTANTS = np.array([0, 1_700_000_000_123, -12_219_292_800_001, -7e13, 3e14])
+_MORE = Attribute("years"), Attribute("seen", Kind.DATE)
 _PLAN = """version = 1
 input = "in/a.csv"
 output = "out.arff"
@@ -55,8 +66,16 @@ person = "id"
 key = "a.key"
 max-withheld = 0.2
 purpose = "a study"
+recipient-report = "c.html"
+[[analyses]]
+counts = ["age", "pay"]
+[[analyses]]
+title = "Pay"
+regression = "pay"
+on = "age"
 [[steps]]
 method = "generalise"
+levels = {age = "1:2 x3", pay = "0"}
 [[tables]]
 name = "people"
 input = "a.csv"
@@ -129,6 +148,38 @@ def _bins(text: str) -> None:
         assert key.places(table().columns[key.index]).max() <= len(key.labels)
 
 
+def _rule(text: str) -> None:
+    header = replace(table().header, attributes=(*table().header.attributes, *_MORE))
+    age, _, born, *_ = columns = list(table().columns)
+    rows = Table(header, Columns.of([*columns, age / 3, born + 1e9]))
+    rules = Rules.of(rules_text(text.split("\n")), header)
+    assert len(rules.obeyed_by(rows)) == len(rows)
+    limits = np.full((2, len(header.names)), np.nan)
+    rules.with_differences(LocalSource.of(rows), limits)[0].collect("Subtracting")
+
+
+def _levels(text: str) -> None:
+    declared = options_of(Generalisation)["levels"]
+    for wish in wishes_for(declared.checked(text), table().header.names):
+        assert wish.among(3, "age") and wish.weight > 0
+
+
+def _coarsen(text: str) -> None:
+    """The first character chooses the attribute."""
+    index = sum(map(ord, text[:1])) % 3
+    if "level" in text.casefold():
+        raise DataError("It names a file.")
+    rule = coarsening.parsed("x", text[1:], Path())
+    for apart in (False, True):
+        rule.applied(table().header.attributes[index], table().columns[index], apart=apart)
+    str(rule)
+
+
+def _derive(text: str) -> None:
+    interval = derivation.parsed("x", text, ["born", "a to b"])
+    assert len(interval.computed(lambda _: table().columns[2])) == len(table())
+
+
 def _hierarchy(content: bytes) -> None:
     index = sum(content[:1]) % 3
     column = table().columns[index]
@@ -162,6 +213,15 @@ TARGETS = {
         "age >= 18 and (ill = no or 'home town' not in (Paris, 'Le Mans', ?))",
         'not born < 1990-01-01 or note != "it\'s"',
     ),
+    "rule": of_text(
+        _rule,
+        "seen >= born\n0 <= age - years <= 30.5",
+        "seen-born < 2 days and (ill = no or 'home town' != Bonn)",
+        "years + 1 > age and born - 3 hours <= seen",
+    ),
+    "levels": of_text(_levels, "age=1:2 x3,home town=0", "born=:2, age=x0.5"),
+    "coarsen": of_text(_coarsen, "0bands of 2.5, top 90, bottom 18", "1first 3", "2month"),
+    "derive": of_text(_derive, "years from born to 2025-01-31", "days from a to b to born"),
     "types": of_text(
         lambda text: declared_types(table().header.names, ReadOptions(types=text)),
         "1,note=nominal,born=date:dd/MM/yyyy",

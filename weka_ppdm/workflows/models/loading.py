@@ -1,13 +1,15 @@
 """Open a saved model, whichever learner made it."""
 
 from dataclasses import replace
+from typing import Any
 
 from weka_ppdm.data.origin import Origin
 from weka_ppdm.data.state import State
+from weka_ppdm.data.table import Table
 from weka_ppdm.methods.cooperative.classifier import CooperativeID3
-from weka_ppdm.methods.learner import Model
+from weka_ppdm.methods.learner import Learner, Model
 from weka_ppdm.methods.registry import LEARNERS, METHODS
-from weka_ppdm.support.errors import DataError, UsageError, quoted
+from weka_ppdm.support.errors import DataError, PPDMError, UsageError, quoted
 from weka_ppdm.support.files import PathLike, read_bytes, readers_of
 from weka_ppdm.workflows.reading import naming
 
@@ -29,7 +31,20 @@ def _opened(content: bytes, name: str) -> Model:
     with naming(name):
         for learner in LEARNERS:
             if learner.name == state.method:
-                return learner.model_of(state)
+                return _tried(learner, state)
         if any(method.name == state.method for method in METHODS):
             raise UsageError(f"It is a state of {state.method}, and no model. See protect --state.")
         raise DataError(f"There is no learner {quoted(state.method)}. Upgrade weka-ppdm.")
+
+
+def _tried(learner: type[Learner[Any]], state: State) -> Model:
+    """A header that was edited may not fit the arrays, which shows only when they are used."""
+    try:
+        model = learner.model_of(state)
+        str(model)
+        model.learner.chances(model.fitted, model.aligned(Table.empty(model.header)))
+    except PPDMError:
+        raise
+    except (AssertionError, LookupError, TypeError, ValueError) as error:
+        raise DataError("The model is damaged. Learn it again.") from error
+    return model

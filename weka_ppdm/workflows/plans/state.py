@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from weka_ppdm.data.columns import Column, Columns
+from weka_ppdm.data.columns import Column, Columns, Floats
 from weka_ppdm.data.guarantee import Guarantee
 from weka_ppdm.data.header import Attribute, Header, Kind
 from weka_ppdm.data.interchange.values import Typed
@@ -18,6 +18,8 @@ from weka_ppdm.support.errors import DataError
 
 FORMAT_VERSION = 1
 _METHOD = "plan"
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -93,24 +95,55 @@ class PlanState:
             if state.method == _METHOD and state.options["version"] > FORMAT_VERSION:
                 raise DataError(f"{path} comes from a newer weka-ppdm. Upgrade to use it.")
             return cls._from(state, state.options)
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             if isinstance(error, DataError):
                 raise
-            raise DataError(f"{path} is not the state of a plan. Name another file.") from error
+            raise DataError(
+                f"{path} is damaged, or is not the state of a plan. Name another file, or put its "
+                "backup in its place."
+            ) from error
 
     @classmethod
     def _from(cls, state: State, described: Mapping[str, Any]) -> "PlanState":
         placed = Placed(
-            keys=described["keys"],
-            histories=described["histories"],
-            shown=Table(state.header, Columns.of(list(state.shown))),
-            given=Table(Header.from_dict(described["given"]), Columns.of(list(state.given))),
-            recodings={name: Recoding(**one) for name, one in described["recodings"].items()},
+            keys=_list_of(str, described["keys"]),
+            histories=_list_of(int, described["histories"]),
+            shown=_table(state.header, state.shown),
+            given=_table(Header.from_dict(described["given"]), state.given),
+            recodings={name: _recoding(**one) for name, one in described["recodings"].items()},
             guarantees=list(map(Guarantee.from_dict, described["guarantees"])),
         )
+        releases = [
+            Entry(_list_of(str, one["inputs"]), _list_of(str, one["outputs"]))
+            for one in described["releases"]
+        ]
+        counts = {len(placed.keys), len(set(placed.keys)), len(placed.histories)}
+        counts |= {len(placed.shown), len(placed.given)}
+        if len(counts) > 1 or min(placed.histories, default=0) < 0 or not releases:
+            raise ValueError("its parts do not agree")
         return cls(
             placed=placed,
             settings=described["settings"],
             key_fingerprint=described["key"],
-            releases=[Entry(**one) for one in described["releases"]],
+            releases=releases,
         )
+
+
+def _table(header: Header, columns: Floats) -> Table:
+    for attribute, column in zip(header.attributes, columns, strict=True):
+        if attribute.kind is Kind.NOMINAL and (column >= len(attribute.labels)).any():
+            raise ValueError("a label is gone")
+    return Table(header, Columns.of(list(columns)))
+
+
+def _recoding(source: object, labels: object, spans: Sequence[Sequence[float]]) -> Recoding:
+    names, rows = _list_of(str, labels), np.array(spans, float).reshape(-1, 3)
+    if not np.isin(rows[:, 2], range(len(names))).all():
+        raise ValueError("a label is gone")
+    return Recoding(_list_of(str, source), names, rows.tolist())
+
+
+def _list_of(kind: type[Item], stored: object) -> list[Item]:
+    if not (isinstance(stored, list) and all(isinstance(one, kind) for one in stored)):
+        raise TypeError(stored)
+    return stored
