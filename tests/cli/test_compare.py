@@ -121,6 +121,7 @@ def test_one_chart_has_a_model_beside_private_rows():
     assert "cannot be placed" not in result.stderr
     with Path("out.csv").open(newline="") as stream:
         figures = [float(row["model"] or row["j48"]) for row in csv.DictReader(stream)]
+    assert {Path(name).stat().st_mode & 0o777 for name in ("out.csv", "out.html")} == {0o600}
     models, frontier = Path("out.html").read_text(encoding="utf-8").split('id="frontier-1"')
     assert "A: dp-tree" in models and "B: J48 on dp-synthetic's rows" in models
     shown = re.findall(r'<td class="figure">\s*([\d.]+)', models)

@@ -30,7 +30,8 @@ from weka_ppdm.evaluation.utility.classification import MODEL
 from weka_ppdm.formats import sidecar
 from weka_ppdm.formats.io import check_output, write_parts
 from weka_ppdm.support.errors import UsageError, counted, notify, printable, quoted
-from weka_ppdm.support.files import check_writable, readers_of, whole_file
+from weka_ppdm.support.files import check_writable, whole_file
+from weka_ppdm.support.readers import OWNER
 from weka_ppdm.workflows import compare as workflow
 from weka_ppdm.workflows.batches.inputs import find_inputs
 from weka_ppdm.workflows.reading import Reading
@@ -133,7 +134,7 @@ def compare(
             stream = together.enter_context(whole_file(html, force=force, secret=True))
             stream.write(comparison_report(found, refusals).encode())
         if csv_path:
-            figures = Parts.of(_as_table(found)).with_origin(Origin(readers=readers_of(*paths)))
+            figures = Parts.of(_as_table(found)).with_origin(Origin(readers=OWNER))
             write_parts(figures, csv_path, force=force, formula_guard=not no_formula_guard)
     for path in filter(None, [csv_path, html]):
         console.say(f"Wrote {path}, which is for you alone.")
