@@ -57,4 +57,4 @@ run_pytest='import pytest, sys, win32gui; win32gui.GetDesktopWindow(); sys.exit(
 # The checkout comes before the installed copy. Under Wine, Python takes pipes but not files.
 WEKA_PPDM_SHARE='\\server\share' \
     PYTHONPATH="Z:$PWD" WINEPATH="Z:$python/Library/bin" LC_ALL=C.UTF-8 \
-    wine "$python/python.exe" -c "$run_pytest" -q -p no:cacheprovider "$@" < <(:) 2>&1 | cat
+    wine "$python/python.exe" -c "$run_pytest" -q --slow -p no:cacheprovider "$@" < <(:) 2>&1 | cat

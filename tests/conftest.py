@@ -1,11 +1,12 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.engines import clusters
-from tests.support import ROOT, require
+from tests.support import ROOT
 
 settings.register_profile(
     "quick",
@@ -28,7 +29,8 @@ def scratch_weka_home(tmp_path_factory):
 def public_data():
     """Public data sets that the project may not ship."""
     folder = Path(os.environ.get("WEKA_PPDM_DATA", ROOT.parent / "shared" / "data"))
-    require(folder.is_dir(), "the public data sets are absent: set WEKA_PPDM_DATA")
+    if not folder.is_dir():
+        pytest.skip("the public data sets are absent: set WEKA_PPDM_DATA")
     return folder
 
 
@@ -43,8 +45,20 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if "spark" in item.fixturenames:
             item.add_marker(clusters.ONE_CLUSTER)
+        marks = {mark.name for mark in item.iter_markers()}
+        if marks & {"slow", clusters.ONE_CLUSTER.name} and not config.getoption("slow"):
+            item.add_marker(pytest.mark.skip("it is slow: give --slow"))

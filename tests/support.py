@@ -14,9 +14,9 @@ COMMAND = [sys.executable, "-m", "weka_ppdm"]
 
 
 def require(available, reason):
-    """Skip for want of something outside the project, except in CI, which must have it."""
+    """Skip for want of something outside the project, except in .ci/run, which installs it."""
     if not available:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+        (pytest.fail if os.environ.get("WEKA_PPDM_NO_SKIPS") else pytest.skip)(reason)
 
 
 def run_cli(*arguments, **options):

@@ -13,6 +13,8 @@ import pytest
 from tests.docs.pages import INSTALL, blocks
 from tests.support import IRIS, ROOT, require
 
+pytestmark = pytest.mark.slow
+
 NEWEST_PYTHON = "WEKA_PPDM_NEWEST_PYTHON"
 # Between them they load every dependency.
 JOBS = [
@@ -29,7 +31,6 @@ JOBS = [
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    require(os.environ.get("CI") == "true", "this installs every dependency again: set CI=true")
     monkeypatch.delenv("JAVA_HOME", raising=False)
     monkeypatch.chdir(tmp_path)
     yield tmp_path

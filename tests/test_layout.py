@@ -4,6 +4,8 @@ import ast
 from collections import Counter
 from functools import cache
 
+import pytest
+
 from tests.support import ROOT
 
 # Those of Python's named tuples and its os module, and pyspark's only way to Hadoop's files.
@@ -57,6 +59,7 @@ def trespasses(trees):
         yield from (f"{path}: {name}" for name in sorted(filter(is_private, used)))
 
 
+@pytest.mark.slow
 def test_no_module_uses_anothers_underscored_name():
     assert list(trespasses(modules())) == []
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import weka_ppdm as ppdm
 from scripts.location_paper import Server
@@ -12,6 +13,7 @@ def test_an_answer_holds_the_nodes_within_the_radius_of_the_box():
     assert sorted(map(tuple, answer)) == sorted(inside)
 
 
+@pytest.mark.slow
 def test_the_script_gives_verdicts(tmp_path):
     random = np.random.default_rng(0)
     rows = np.c_[np.repeat(range(60), 2), np.tile(range(2), 60), random.uniform(0, 5000, (120, 2))]

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from scripts.generate import generated
 from tests.support import IRIS, ROOT
 
@@ -15,12 +17,14 @@ def test_generated_files_match_the_declarations():
         assert path.read_text(encoding="utf-8") == text, "run python -m scripts.generate"
 
 
+@pytest.mark.slow
 def test_the_samples_are_what_their_script_writes(tmp_path):
     run_script("make_samples", tmp_path)
     for sample in IRIS.parent.iterdir():
         assert (tmp_path / sample.name).read_bytes() == sample.read_bytes()
 
 
+@pytest.mark.slow
 def test_the_rd_paper_script_gives_a_verdict_and_a_picture(tmp_path):
     for name in ("iris", "yeast", "glass"):
         (tmp_path / f"{name}.arff").write_bytes(IRIS.read_bytes())
@@ -29,6 +33,7 @@ def test_the_rd_paper_script_gives_a_verdict_and_a_picture(tmp_path):
     assert (tmp_path / "iris.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_the_elm_paper_script_gives_verdicts(tmp_path):
     rows = [f"{row % 61},{row * row % 997},{row % 16},{'ab'[row % 61 > 40]}" for row in range(1000)]
     (tmp_path / "adult.csv").write_text("\n".join(["age,fnlwgt,education-num,salary", *rows]))

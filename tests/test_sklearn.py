@@ -249,6 +249,7 @@ NO_LABELS = {"check_clustering": "It keeps no labels_, since a row's cluster is 
 LAX = {"epsilon": 100, "bounds": "data", "seed": 0}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sklearn.__version__.startswith("1.5."), reason="1.5 takes no expected failures")
 @pytest.mark.parametrize(
     ("estimator", "expected"),

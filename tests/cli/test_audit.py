@@ -25,6 +25,7 @@ def audited(*arguments):
     return json.loads(result.stdout)
 
 
+@pytest.mark.slow
 def test_a_release_from_another_tool():
     Path("a.csv").write_text(FOREIGN)
     figures = audited("a.csv", "--quasi", "age,zip", "--sensitive", "pay")
@@ -91,6 +92,7 @@ def test_the_mark_of_an_empty_row_splits_no_group(name):
     assert audited(name, "--quasi", "x")["k"] == 2
 
 
+@pytest.mark.slow
 def test_what_it_cannot_vouch_for_is_named():
     Path("a.csv").write_text(FOREIGN)
     assert "pay=nominal" in run_cli("audit", "a.csv", "--quasi", 2, "--sensitive", "pay").stderr

@@ -43,6 +43,7 @@ def test_the_figures_count_people(seed):
     assert not all(has_values_of_different_people(x, "finding", found.l + 1) for _, x in groups)
 
 
+@pytest.mark.slow
 def test_the_command_requires_k_of_people(tmp_path):
     (path := tmp_path / "visits.csv").write_text(VISITS)
     command = "audit", path, "--quasi", "ward", "--require-k", "2"

@@ -53,6 +53,7 @@ def test_weights_near_one_keep_their_digits(excess):
     assert individual_risks(rows, rows * (1.0 + excess)) == pytest.approx(exact, abs=1e-10)
 
 
+@pytest.mark.slow
 def test_a_survey_from_the_command_line():
     Path("a.csv").write_text(SURVEY)
     Path("a.csv").chmod(0o600)
@@ -106,6 +107,7 @@ def test_bad_surveys(row, arguments, words, code):
     assert_refused(run_cli("audit", "a.csv", "--quasi", "town", *arguments), words, code=code)
 
 
+@pytest.mark.slow
 def test_blanks_that_match_any_value():
     Path("a.csv").write_text("x,y,w\n1,a,10\n1,NA,20\n,b,30\n2,b,40\n")
     options = ["--quasi", "x,y", "--weight", "w", "--blanks", "any"]

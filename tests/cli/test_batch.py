@@ -29,6 +29,7 @@ def errors_of(result):
     return [line for line in result.stderr.splitlines() if line.startswith("Error: ")]
 
 
+@pytest.mark.slow
 def test_three_broken_files_among_200():
     create({f"in/{n}.arff": f"{HEADER}{n}\n" for n in range(200)})
     create({"in/7.arff": f"{HEADER}oops\n", "in/80.arff": b"\0\xff" * 99, "in/150.arff": "@rel"})
@@ -56,6 +57,7 @@ class DiesOnSome(Conversion):
         return super().__call__(source, output)
 
 
+@pytest.mark.slow
 def test_a_process_that_dies_fails_its_own_file_alone():
     create({f"in/{name}.arff": HEADER for name in ("a", "dies1", "dies2", "m", "raises", "z")})
     summary = Batch(folder=Path("out"), jobs=2).run(
@@ -119,6 +121,7 @@ def test_no_input_is_replaced_even_by_force():
     assert Path("in/a.arff").read_text() == Path("in/b.arff").read_text() == HEADER
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["in", "in/out"])
 def test_a_rerun_does_only_the_new_files(folder):
     command = ["convert", "in", "--to", "arff", "--out-dir", folder, "--skip-existing"]
@@ -175,6 +178,7 @@ def test_no_stale_output_is_kept_in_silence():
     assert files_in("out") == ["broken.arff", "gone.arff", "same.arff"]
 
 
+@pytest.mark.slow
 def test_a_batch_is_protected_as_single_files_are():
     ppdm.write(people(), "people.parquet")
     result = run_cli("protect", "rd", IRIS, "*.parquet", "--out-dir", "out", "--seed", 3)

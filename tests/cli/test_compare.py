@@ -18,6 +18,7 @@ def table_lines(result):
     return result.stdout.split("\n\n")[0].splitlines()[1:]
 
 
+@pytest.mark.slow
 def test_each_setting_has_its_mean_and_spread(tmp_path):
     shutil.copy(IRIS, tmp_path / "=iris.arff")
     result = run_cli(
@@ -59,6 +60,7 @@ def test_bad_settings_are_refused(method, clusters, message):
     assert_refused(result, message, code=2)
 
 
+@pytest.mark.slow
 def test_a_sweep_marks_its_frontier_in_the_table_the_csv_and_the_report():
     result = run_cli(
         *("compare", IRIS, "--clusters", 3, "--repeats", 2, "--seed", 0),
@@ -113,6 +115,7 @@ def test_a_learner_is_tested_on_the_rows_that_test_releases(folds):
     assert learner.spread("model").mean == pytest.approx(np.mean(right))
 
 
+@pytest.mark.slow
 def test_one_chart_has_a_model_beside_private_rows():
     methods = [f"{name} --bounds 0:8 --epsilon 20,1" for name in ("dp-tree", "dp-synthetic")]
     words = "--repeats", 1, "--seed", 1, "--html", "out.html", "--csv", "out.csv"
@@ -129,6 +132,7 @@ def test_one_chart_has_a_model_beside_private_rows():
     assert "of 2 settings" in frontier and "dp-tree" not in frontier
 
 
+@pytest.mark.slow
 def test_learners_alone_have_no_frontier_and_one_that_fails_says_why():
     methods = "--method", "dp-bayes --bounds 0:8", "--method", "dp-tree --epsilon 0.01"
     words = "--repeats", 1, "--seed", 1, "--classifier", "ZeroR", "--html", "out.html"

@@ -17,6 +17,7 @@ def succeeds(*arguments):
     return result
 
 
+@pytest.mark.slow
 def test_values_and_guarantees_pass_through_every_format():
     release = ppdm.AdditiveNoise().protect(ppdm.read(IRIS)).table
     ppdm.write(release, source := "a.arff")
@@ -34,6 +35,7 @@ def test_the_formula_guard_can_be_turned_off():
     assert "'" not in Path("bare.csv").read_text()
 
 
+@pytest.mark.slow
 def test_every_command_takes_the_reading_flags():
     create({"a.csv": EUROPEAN.encode("cp1252")})
     assert "0.5 to 39.5" in succeeds("info", "a.csv", *EUROPEAN_FLAGS).stdout
@@ -45,6 +47,7 @@ def test_every_command_takes_the_reading_flags():
     assert "a.csv" in succeeds("compare", "a.*", *settings, *EUROPEAN_FLAGS).stdout
 
 
+@pytest.mark.slow
 def test_a_shared_header_holds_every_files_values():
     create(
         {
@@ -62,6 +65,7 @@ def test_a_shared_header_holds_every_files_values():
     assert train.to_liac()["data"][1] == ["top", 2, "york"]
 
 
+@pytest.mark.slow
 def test_a_shared_header_has_one_date_pattern_for_the_finest_times():
     create(
         {
@@ -76,6 +80,7 @@ def test_a_shared_header_has_one_date_pattern_for_the_finest_times():
     assert [table.columns[0][0] for table in tables] == [2 * 864e5, 864e5, 1500]
 
 
+@pytest.mark.slow
 def test_new_rows_are_fitted_to_an_old_header():
     old = "@relation r\n@attribute x real\n@attribute c {z,1,2}\n@data\n"
     create({"old.arff": old, "new.csv": "c,x\n2,5\n", "bad.csv": "c,x\nq,5\n"})
@@ -88,6 +93,7 @@ def test_new_rows_are_fitted_to_an_old_header():
     assert_refused(over_it, "already used", code=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("again", [[], ["--drop", "1"]])
 def test_a_csv_test_file_gets_its_states_header(again):
     create({"train.csv": "id,x,c\n1,1,top\n2,5,low\n3,2,2\n", "test.csv": "id,x,c\n4,3,2\n"})

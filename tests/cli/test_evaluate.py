@@ -21,6 +21,7 @@ def release():
     ppdm.write(made, "release.csv")
 
 
+@pytest.mark.slow
 def test_a_shuffled_file_of_ranges_is_judged_on_test_rows_and_reported(release):
     result = run_cli(*EVALUATE, "--test", "test.csv", "--json", "--html", "report.html")
     assert result.returncode == 0, result.stderr
@@ -52,6 +53,7 @@ def test_bad_outputs_and_test_rows_are_refused(release, flags, words, code):
     assert Path("old.html").read_text() == "kept"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [["mondrian"], ["dp-synthetic", "--bounds", "0:8"]])
 def test_protect_tests_classifiers_on_ranges_and_on_new_rows(method):
     result = run_cli("protect", *method, IRIS, "-o", "out.arff", "--evaluate")

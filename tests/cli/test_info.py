@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy import sparse
 
 import weka_ppdm as ppdm
@@ -48,6 +49,7 @@ def test_sparse_figures_count_the_omitted_zeros():
         )
 
 
+@pytest.mark.slow
 def test_a_wide_file_is_listed_in_full_only_on_request():
     ppdm.write(ppdm.Table.from_scipy(sparse.eye(300)), "a.arff")
     assert "and 100 more" in run_cli("info", "a.arff").stdout

@@ -35,6 +35,7 @@ def predicted(model, text):
     return Labelling(model=model, reading=Reading()).read(Path("rows.csv")).whole()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", [ppdm.DPNaiveBayes, ppdm.DPTree, ppdm.DPBoost])
 def test_the_commands_give_pythons_model_score_and_answers(learner):
     iris = ppdm.read(IRIS)
@@ -58,6 +59,7 @@ def test_the_commands_give_pythons_model_score_and_answers(learner):
     np.testing.assert_allclose(out.to_numpy()[:, 1:], model.probabilities(test))
 
 
+@pytest.mark.slow
 def test_a_ledger_pays_only_for_a_model_that_can_be_saved_and_tested():
     ledger = ppdm.Ledger.create("budget", 3)
     Path("short.csv").write_text("a,b\n1,x\n")
@@ -83,6 +85,7 @@ def test_a_ledger_pays_only_for_a_model_that_can_be_saved_and_tested():
         ledger.fit(ppdm.DPSynthetic(), ppdm.read(IRIS))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
 def test_an_output_is_no_more_readable_than_its_inputs():
     ppdm.write(ppdm.read(IRIS), "iris.arff")
@@ -92,6 +95,7 @@ def test_an_output_is_no_more_readable_than_its_inputs():
     assert [stat.S_IMODE(Path(x).stat().st_mode) & 0o007 for x in ("model", "out.arff")] == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_numeric_class_gets_errors_and_one_column():
     iris = ppdm.read(IRIS)
     words = "--class", 3, "--bounds", "0:8", "-o", "model", "--test", IRIS, *SHARP_FLAGS
@@ -128,6 +132,7 @@ def test_a_sheet_is_read_by_the_models_types():
         predicted(model, "zip\n02\n")
 
 
+@pytest.mark.slow
 def test_a_test_row_whose_class_the_model_lacks_counts_as_wrong():
     Path("train.csv").write_text("sky,play\n" + "sun,yes\nrain,no\n" * 200 + "fog,secret\n")
     Path("test.csv").write_text("sky,play\nsun,yes\nrain,no\nfog,secret\nsun,\n")
@@ -137,6 +142,7 @@ def test_a_test_row_whose_class_the_model_lacks_counts_as_wrong():
     assert "secret" not in printed and b"secret" not in Path("model").read_bytes()
 
 
+@pytest.mark.slow
 def test_centres_and_the_cooperative_tree_predict_too():
     iris = ppdm.read(IRIS)
     done("learn", "dp-kmeans", IRIS, "--clusters", 3, "--bounds", "0:8", "-o", "centres")

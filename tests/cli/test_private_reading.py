@@ -38,6 +38,7 @@ def test_text_is_nominal_however_varied():
     assert read(*(f"word{number}" for number in range(500))).header.class_index == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "flag"), [(["1.250", "1,5"], "--decimal"), (["01/02/2020", "13/02/2020"], "--types")]
 )

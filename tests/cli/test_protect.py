@@ -27,12 +27,14 @@ def test_the_main_job():
     assert measures["linkage"] < 0.15
 
 
+@pytest.mark.slow
 def test_one_seed_gives_the_same_rows_here_and_in_python():
     run_cli("protect", "rd", IRIS, "-o", "out.arff", "--seed", 5, "--variance", 1, "--scale")
     expected = ppdm.RDPerturbation(seed=5, variance=1, scale=True).protect(ppdm.read(IRIS))
     assert_same_table(ppdm.read("out.arff"), expected.table)
 
 
+@pytest.mark.slow
 def test_a_saved_state_brings_its_options_to_a_test_file():
     ppdm.write(people(), "train.arff")
     ppdm.write(people(9, seed=1), "test.arff")
@@ -70,6 +72,7 @@ def test_a_failure_gives_one_line_and_no_file(tmp_path, arguments, words, code):
     assert files_in() == ["broken.arff", "nominal.arff"]
 
 
+@pytest.mark.slow
 def test_a_file_is_replaced_only_by_force_and_never_by_its_own_release(tmp_path):
     ppdm.write(people(), "in.arff")
     (tmp_path / "out.arff").write_text("mine")
@@ -82,6 +85,7 @@ def test_a_file_is_replaced_only_by_force_and_never_by_its_own_release(tmp_path)
     assert_same_table(ppdm.read("in.arff"), people())
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("rows", [150, 40_000])
 def test_a_write_that_runs_out_of_room_leaves_nothing(rows):
@@ -97,6 +101,7 @@ def test_a_write_that_runs_out_of_room_leaves_nothing(rows):
     assert files_in() == ["in.arff"]
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
 def test_stopping_in_mid_write_leaves_nothing(tmp_path, stop):
@@ -137,6 +142,7 @@ def test_the_list_of_commands_loads_none_of_them():
     assert "numpy" not in result.stderr
 
 
+@pytest.mark.slow
 def test_help_loads_no_heavy_library():
     result = run_cli("protect", "rd", "--help", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     assert "--variance" in result.stdout
@@ -145,6 +151,7 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"scipy", "sklearn", "polars", "jpype", "numba", "opendp", "rich"}
 
 
+@pytest.mark.slow
 def test_a_state_never_takes_the_place_of_the_guarantee():
     flags = ["-o", "a.csv", "--save-state", "a.csv.guarantee.json", "--force", "--clusters", 3]
     result = run_cli("protect", "noise", IRIS, *flags)
@@ -152,6 +159,7 @@ def test_a_state_never_takes_the_place_of_the_guarantee():
     assert "--clusters is ignored" in result.stderr
 
 
+@pytest.mark.slow
 def test_help_gives_the_form_of_a_value():
     text = " ".join(run_cli("protect", "local-dp", "--help").stdout.split())
     assert "LOW:HIGH for all attributes" in text and "NAME=LABEL|LABEL" in text

@@ -19,6 +19,7 @@ def left():
     return float(ppdm.Ledger("ledger").statement().left)
 
 
+@pytest.mark.slow
 def test_from_a_new_ledger_to_an_overdraft():
     counting = ["query", IRIS, "count", "--epsilon", 0.5, *LEDGER]
     assert_refused(run_cli(*counting), "no ledger", "--budget")
@@ -43,6 +44,7 @@ def test_from_a_new_ledger_to_an_overdraft():
     assert len(json.loads(run_cli("query", *LEDGER, "--json").stdout)["history"]) == 2
 
 
+@pytest.mark.slow
 def test_quantiles_of_dates_by_labels_from_the_rows():
     rows = "cook,2020-03-01\n" * 40 + "clerk,2021-07-09\n" * 40 + "king,2020-01-01\n"
     create({"a.csv": f"job,hired\n{rows}"})
@@ -62,6 +64,7 @@ def test_quantiles_of_dates_by_labels_from_the_rows():
     assert (answer["delta"], answer["delta_left"], answer["left"]) == (1e-7, 8.9e-7, 20)
 
 
+@pytest.mark.slow
 def test_no_notice_tells_of_the_rows():
     ppdm.Ledger.create("ledger", 1)
     create({"a.csv": "Wages of Ann\n\nname,pay\nAnn,77\nBo,3\n"})
@@ -77,6 +80,7 @@ def test_a_damaged_ledger_is_one_line():
     assert_refused(run_cli("query", *LEDGER), "not a weka-ppdm ledger")
 
 
+@pytest.mark.slow
 def test_protect_charges_and_its_state_is_no_secret():
     ppdm.Ledger.create("ledger", 2.5)
     result = protect("dp-kmeans", IRIS, "-o", "out.arff", "--save-state", "state")
@@ -86,6 +90,7 @@ def test_protect_charges_and_its_state_is_no_secret():
     assert left() == 1.5
 
 
+@pytest.mark.slow
 def test_a_mistake_in_protect_is_free():
     ppdm.Ledger.create("ledger", 1)
     out = [IRIS, "-o", "out.arff"]
@@ -106,6 +111,7 @@ def test_permissions_are_found_before_the_charge():
     assert left() == 1
 
 
+@pytest.mark.slow
 def test_a_batch_charges_each_file_until_the_budget_ends():
     ppdm.Ledger.create("ledger", 2.5, neighbours="replace-one")
     create({f"in/{name}.arff": IRIS.read_bytes() for name in "abc"})
@@ -114,6 +120,7 @@ def test_a_batch_charges_each_file_until_the_budget_ends():
     assert len(files_in("out")) == 2 and left() == 0.5
 
 
+@pytest.mark.slow
 def test_later_rows_of_local_dp_cost_again_whatever_their_labels():
     ppdm.Ledger.create("ledger", 2, neighbours="replace-one")
     create({"a.csv": "pay,job\n1,x\n2,y\n3,x\n", "b.csv": "pay,job\n4,unlisted\n5,x\n"})

@@ -26,6 +26,7 @@ def in_shell(script, *arguments, **streams):
     return subprocess.run(command, text=True, timeout=300, **streams)
 
 
+@pytest.mark.slow
 def test_a_batch_outlives_its_reader():
     create(FOLDER)
     reader, writer = os.pipe()
@@ -36,12 +37,14 @@ def test_a_batch_outlives_its_reader():
     assert [len(ppdm.read(f"out/{name}.csv").guarantees) for name in "abc"] == [1, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_batch_without_any_stream():
     create(FOLDER)
     assert in_shell('"$@" <&- >&- 2>&-', *BATCH).returncode == 0
     assert len(ppdm.read("out/c.csv")) == 2
 
 
+@pytest.mark.slow
 def test_a_folder_with_a_pipe_and_a_name_in_latin_1():
     name = os.fsdecode(b"in/caf\xe9")
     create({f"{name}.csv": "x,c\n1,a\n2,b\n"})
@@ -85,6 +88,7 @@ def test_a_read_only_folder_is_refused_before_any_reading(target):
     assert_refused(result, "out: the folder is read-only")
 
 
+@pytest.mark.slow
 def test_a_lost_terminal_leaves_no_partial_file():
     ppdm.write(ppdm.Table.from_numpy(blobs(200_000, 10)), "a.parquet")
     process = subprocess.Popen(

@@ -93,6 +93,7 @@ def test_a_weka_model_predicts_as_it_did(path):
     np.testing.assert_allclose(predicted, expected, atol=1e-9)
 
 
+@pytest.mark.slow
 @each("plan/*/plan.toml")
 def test_a_plan_gives_its_release(path):
     command("release", path)
@@ -102,6 +103,7 @@ def test_a_plan_gives_its_release(path):
     assert len(released) == 60 and ppdm.audit(released, quasi).k >= 5
 
 
+@pytest.mark.slow
 @each("plan-state/*/plan.toml")
 def test_a_plans_state_shows_people_as_they_were(path):
     command("release", path, "-o", "again.arff", "--previous", "clinic-release.arff")
@@ -126,6 +128,7 @@ def test_a_tree_predicts(path):
     assert ppdm.CooperativeID3(tree=path).fit().predict(scores) == ["no", "no", "yes", "yes"]
 
 
+@pytest.mark.slow
 @each("group/*/group.json")
 def test_a_group_keeps_its_fingerprint_and_its_cards_make_another(path):
     assert Path("fingerprint.txt").read_text() in command("tree", "show", path)
@@ -151,6 +154,7 @@ def test_a_release_keeps_its_guarantee(path):
     assert_is_the_release(ppdm.read(path))
 
 
+@pytest.mark.slow
 @each("spark-folder/*/release")
 def test_a_spark_folder_keeps_its_guarantee(path, on_spark):  # noqa: F811
     on_spark("convert", path.resolve(), "-o", "back.arff")

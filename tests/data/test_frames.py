@@ -163,6 +163,7 @@ def test_an_evaluation_of_dataframes_is_that_of_their_tables(given):
     assert "do not publish" in found._repr_html_()
 
 
+@pytest.mark.slow
 def test_polars_needs_no_pandas():
     script = (
         "import sys, polars, weka_ppdm; sys.modules['pandas'] = sys.modules['pyarrow'] = None;"

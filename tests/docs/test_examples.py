@@ -1,6 +1,7 @@
 """Every example in the README and the docs runs as it is printed."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,9 @@ from tests.docs.inputs import INPUTS
 from tests.docs.pages import PAGES, RUNNABLE, blocks, follow, lay_out_a_clone
 from tests.engines.clusters import ONE_CLUSTER, require_spark
 from tests.support import ROOT
-from tests.weka.test_explorer import display, driver, pytestmark  # noqa: F401
+from tests.weka.test_explorer import display, driver  # noqa: F401
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the examples use bash and X11")
 
 # Its parties need a folder each, and must run at once. The cooperative tree's own tests play them.
 TREE_GUIDE = "tree-guide.md"
@@ -45,6 +48,7 @@ def needs_spark(page):
     return any(re.search("--spark|pyspark", block.text) for block in blocks(page))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(pages_with_examples()))
 def test_the_examples_run(page, tmp_path, monkeypatch, request):
     def for_a_window():

@@ -12,6 +12,8 @@ import pytest
 
 from tests.docs.pages import follow, lay_out_a_clone
 
+pytestmark = pytest.mark.slow
+
 KEYS = ["urbrur", "roof", "walls", "water", "electcon", "relat", "sex", "age"]
 
 

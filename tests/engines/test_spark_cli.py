@@ -87,6 +87,7 @@ def test_a_method_for_one_machine_says_so_before_spark_starts(tmp_path):
     assert_refused(result, "mondrian needs all the rows on one machine", code=2)
 
 
+@pytest.mark.slow
 def test_a_folder_keeps_its_header_order_and_guarantee(command, tmp_path):
     folder = tmp_path / "noisy [1]"
     command("protect", "noise", IRIS, "-o", f"{folder}/", "--seed", 1)
@@ -104,6 +105,7 @@ def test_a_folder_keeps_its_header_order_and_guarantee(command, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {folder.name, "back.arff"}
 
 
+@pytest.mark.slow
 def test_a_folder_from_elsewhere_is_read_in_order_and_never_rounded(command, tmp_path):
     (raw := tmp_path / "raw").mkdir()
     rows = pl.DataFrame({"id": [2**53 + n for n in range(300)], "x": [n / 7 for n in range(300)]})
@@ -160,6 +162,7 @@ def test_a_damaged_file_is_never_skipped(command, spark, tmp_path, bytes_left):
         spark.conf.unset(lenient)
 
 
+@pytest.mark.slow
 def test_any_name_of_a_file_is_read(command, tmp_path):
     put(raw := tmp_path / "raw é%20#1", "town=A%2FB/a b+%41#?.parquet", "town=Å/[1].parquet")
     (raw / "town=Å" / "000001_0").touch()
@@ -167,6 +170,7 @@ def test_any_name_of_a_file_is_read(command, tmp_path):
     assert len(ppdm.read(tmp_path / "out.arff")) == 4
 
 
+@pytest.mark.slow
 def test_a_partition_keeps_its_spelling(command, tmp_path):
     put(tmp_path / "raw 1", "zip=01234/1.parquet", "zip=2D/1.parquet")
     command("convert", tmp_path / "raw 1", "-o", tmp_path / "out.csv")
@@ -190,6 +194,7 @@ def test_no_output_takes_the_place_of_input(command, tmp_path):
     assert [one.read_bytes() for one in raw.iterdir()] == [before]
 
 
+@pytest.mark.slow
 def test_force_keeps_a_folders_permissions_and_what_else_was_put_in_it(command, tmp_path):
     (folder := tmp_path / "out").mkdir(0o700)
     command("convert", IRIS, "-o", folder, "--force")
@@ -211,11 +216,13 @@ def test_a_folder_outlives_a_replacement_that_fails(spark, tmp_path):
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["1.parquet", "out"]
 
 
+@pytest.mark.slow
 def test_an_audit_counts_the_same_on_spark(command):
     words = "audit", IRIS, "--quasi", "1,2", "--sensitive", "last", "--json"
     assert command(*words) == run_cli(*words).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [IRIS, "rows/"], ids=["file", "folder"])
 @pytest.mark.usefixtures("in_empty_folder")
 def test_learn_gives_the_model_of_one_machine(command, source):

@@ -7,6 +7,8 @@ import pytest
 
 import weka_ppdm as ppdm
 
+pytestmark = pytest.mark.slow
+
 ODD = {
     "long": "9007199254740993L + id",
     "decimal": "cast('12345678901234567890.123456789' as decimal(38, 9)) + id",

@@ -30,6 +30,7 @@ def with_labels_reversed(table):
     return table.with_columns({4: 2 - table.columns[4]}, header)
 
 
+@pytest.mark.slow
 def test_the_accuracies_are_those_that_wekas_command_line_prints(iris, tmp_path):
     tables = {"original": iris.take(~HELD), "release": noisy(iris, 1).take(~HELD)}
     found = ppdm.evaluate(*tables.values(), 3, test=iris.take(HELD)).classification

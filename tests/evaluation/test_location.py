@@ -136,6 +136,7 @@ def test_a_cloak_undoes_an_earlier_k_of_rows():
     assert planar_cloak(k=5).protect(grouped).guarantees[0].model.startswith("before cloak")
 
 
+@pytest.mark.slow
 def test_the_commands(tmp_path):
     raw, out, table = tmp_path / "raw.csv", tmp_path / "out.csv", tmp_path / "table.csv"
     ppdm.write(walks(names=DEGREES), raw)
@@ -154,6 +155,7 @@ def test_the_commands(tmp_path):
     assert float(small["trajectory_risk"]) > float(large["trajectory_risk"])
 
 
+@pytest.mark.slow
 def test_a_plan_takes_geo_noise(tmp_path):
     ppdm.write(walks(times=1, names=DEGREES), tmp_path / "raw.arff")
     plan = tmp_path / "plan.toml"

@@ -81,6 +81,7 @@ def test_new_rows_are_scored_and_never_paired(method):
         ppdm.evaluate(iris, release.table, 2, aligned=True)
 
 
+@pytest.mark.slow
 def test_a_file_of_centres_scores_as_it_did_when_it_was_made(tmp_path):
     output = tmp_path / "centres.arff"
     options = ["--clusters", 3, "--bounds", "0:8", "--epsilon", 10, "--evaluate"]
@@ -91,6 +92,7 @@ def test_a_file_of_centres_scores_as_it_did_when_it_was_made(tmp_path):
     assert "outside any epsilon" in stored["warning"]
 
 
+@pytest.mark.slow
 def test_compare_sets_new_rows_beside_paired_ones(tmp_path):
     methods = [f"{name} --bounds 0:8" for name in ("dp-kmeans", "dp-synthetic", "local-dp")]
     result = run_cli(

@@ -67,11 +67,13 @@ def test_both_parsers_agree_on_damaged_rows():
     assert 300 < sum(takes_fast_path(case.encode()) for case in cases) < 900
 
 
+@pytest.mark.slow
 @given(tables_of_every_kind(depth=0, sparse=False))
 def test_what_we_write_takes_the_fast_path(table):
     assert takes_fast_path(format_rows(table.header, table), table.header)
 
 
+@pytest.mark.slow
 def test_both_parsers_agree_on_public_files(public_data):
     taken = []
     for path in (public_data / "arff-corpus").rglob("*.arff"):

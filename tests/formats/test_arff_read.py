@@ -57,6 +57,7 @@ def test_we_read_what_weka_reads(saved, content):
     assert_weka_reads(path, ppdm.read(path))
 
 
+@pytest.mark.slow
 def test_whatever_we_accept_of_damaged_rows_weka_reads_alike(saved):
     generator, accepted = random.Random(0), 0
     for _ in range(1500):
@@ -77,6 +78,7 @@ def test_samples_are_what_weka_reads():
         assert_weka_reads(ROOT / "arff" / f"{name}.arff", table)
 
 
+@pytest.mark.slow
 def test_public_files_are_what_weka_reads(public_data, tmp_path):
     weka_misreads = {"doubled-quote", "latin1", "midword-pct", "midword-quote", "unclosed"}
     weka_misreads |= {"extra-one", "extra-two", "extra-three", "date-tail", "date-unquoted-fmt"}

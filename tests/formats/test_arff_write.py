@@ -41,6 +41,7 @@ def spelled_by_both(table):
     return text.decode().split()
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(table=tables_of_every_kind())
 def test_we_and_weka_read_back_what_we_write(path, table):
@@ -97,6 +98,7 @@ def test_a_label_that_looks_like_a_number_is_left_alone():
     assert spelled_by_both(table) == ["1.0", "'2.0,3.0+'"]
 
 
+@pytest.mark.slow
 def test_doubles_of_every_size_come_back_bit_for_bit(path):
     random = np.random.default_rng(0)
     size = 60_000

@@ -237,6 +237,7 @@ ROWS = st.lists(st.sampled_from(CELLS), min_size=2, max_size=2).map(",".join)
 ENDS = st.sampled_from(["\n"] * 9 + ["\r\n", "\r", "", ",\n", '"\n', "\n\n", "\n \n", "\na\n"])
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(st.lists(st.tuples(ROWS, ENDS).map("".join), min_size=1, max_size=4))
 def test_polars_and_the_csv_module_agree(lines):

@@ -143,6 +143,7 @@ def test_a_hostile_file_is_refused_under_the_caps(tmp_path, name):
     assert words in result.stdout
 
 
+@pytest.mark.slow
 def test_a_sparse_file_is_converted_in_less_memory_than_its_zeros_would_take(tmp_path):
     source, copy = tmp_path / "words.arff", tmp_path / "copy.arff"
     save_sparse(source, rows=2000, width=100_000)

@@ -71,6 +71,7 @@ def test_small_files_do_without_polars(tmp_path):
     assert process.communicate(timeout=60) == ("False\n", "")
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_disk_that_fills_up_gives_a_file_error_and_no_file(tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5 << 20, 5 << 20))\n"
@@ -80,6 +81,7 @@ def test_a_disk_that_fills_up_gives_a_file_error_and_no_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @posix_only
 def test_ctrl_c_during_a_write_is_a_keyboard_interrupt_and_leaves_no_draft(tmp_path):
     script = f"""{LARGE}

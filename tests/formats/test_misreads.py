@@ -116,6 +116,7 @@ def hiding():
     return workbook(fill)
 
 
+@pytest.mark.slow
 def test_hidden_rows_need_a_choice_before_a_release(hiding):
     assert_refused(run_cli("protect", "noise", hiding, "-o", "b.csv"), "row 3", "--hidden-rows")
     table = ppdm.read(hiding)
@@ -135,6 +136,7 @@ def test_a_hidden_column_is_left_out_unless_it_is_kept(hiding, method):
     assert "hiv" in method(keep="hiv", **options).protect(table).table.header.names
 
 
+@pytest.mark.slow
 def test_a_plan_drops_a_hidden_column_and_asks_about_hidden_rows(hiding):
     assert run_cli("plan", hiding).returncode == 0
     assert 'hiv = "drop"' in Path("plan.toml").read_text()

@@ -112,6 +112,7 @@ def test_a_later_error_still_names_its_line():
         read(f"{HEADER},year,GBP,\n{PEOPLE}York,1960,soon,flu\n")
 
 
+@pytest.mark.slow
 def test_four_people_and_their_sum_are_not_five():
     read(f"{HEADER}{PEOPLE},,176000,\n")
     assert_refused(run_cli("protect", "mondrian", "a.csv", "-o", "b.csv"), "4 rows")

@@ -52,6 +52,7 @@ def plain(attribute, column):
     return [None if np.isnan(number) else value(number) for number in column]
 
 
+@pytest.mark.slow
 @given(tables())
 def test_any_table_comes_back_and_pyarrow_sees_its_values(table):
     content = ours(table)

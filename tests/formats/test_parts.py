@@ -125,6 +125,7 @@ def assert_read_alike(path, block_bytes, **options):
     return tables
 
 
+@pytest.mark.slow
 def test_messy_sheets(tmp_path):
     chance, path, cut = random.Random(0), tmp_path / "in.csv", 0
     for _ in range(120):
@@ -152,6 +153,7 @@ def test_sheets_as_people_save_them_a_row_at_a_time(tmp_path, text):
     assert_read_alike(tmp_path / "in.csv.gz", 1)
 
 
+@pytest.mark.slow
 def test_messy_arff(tmp_path):
     chance, path = random.Random(0), tmp_path / "in.arff"
     other = Header(
@@ -230,6 +232,7 @@ def written(parts, path):
     return outcome(write)
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(tables_of_every_kind(), st.sampled_from([".arff", ".csv", ".tsv.gz", ".xrff"]))
 def test_text_has_the_same_bytes(tmp_path, table, suffix):
@@ -248,6 +251,7 @@ def test_a_date_pattern_holds_the_dates_of_every_part(tmp_path, pattern, suffix)
         np.testing.assert_array_equal(ppdm.read(path).columns[0], table.columns[0])
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(tables_of_every_kind(sparse=False))
 def test_parquet_is_written_group_by_group(tmp_path, monkeypatch, table):

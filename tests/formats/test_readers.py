@@ -70,6 +70,7 @@ def test_another_group_gains_nothing(monkeypatch):
     assert mode_of("theirs.arff") == 0o600
 
 
+@pytest.mark.slow
 def test_the_commands_keep_a_private_file_private():
     made("in.arff", 0o600), made("open.arff", 0o644), made("clinic.csv", 0o600, export(60, 0))
     command("convert", "in.arff", "-o", made("old.csv", 0o644), "--force")
@@ -81,6 +82,7 @@ def test_the_commands_keep_a_private_file_private():
     assert {name: mode_of(name) for name in outputs} == dict.fromkeys(outputs, 0o600)
 
 
+@pytest.mark.slow
 def test_a_batch_follows_each_file_and_folder():
     Path("in").mkdir(0o750), Path("in/inner").mkdir(0o700)
     made("in/a.arff", 0o644), made("in/inner/b.arff", 0o600)

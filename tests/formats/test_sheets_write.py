@@ -48,6 +48,7 @@ def strings(values, name="text"):
     return Table(header, Columns.of([np.array(values, dtype=object)]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @given(table=tables())
 def test_a_table_comes_back_under_its_header(tmp_path, suffix, table):

@@ -116,6 +116,7 @@ def test_labels_and_missing_codes_of_spss():
     assert values(ppdm.read("a.sav", missing="90 or older"), "age") == [34, None, 51, None, 18]
 
 
+@pytest.mark.slow
 def test_no_row_decides_a_type_under_differential_privacy():
     kinds = []
     for rows in ([1, 5], [1, 5, 2, 3]):
@@ -319,6 +320,7 @@ def test_what_cannot_be_written_is_refused(suffix):
         check_output("a.xpt", force=False)
 
 
+@pytest.mark.slow
 @both
 def test_a_release_keeps_variable_labels_and_its_guarantee_and_nothing_else(suffix):
     table = ppdm.read(survey(suffix))
@@ -344,6 +346,7 @@ def test_a_release_keeps_variable_labels_and_its_guarantee_and_nothing_else(suff
     assert not ppdm.read(f"0.{suffix}").guarantees
 
 
+@pytest.mark.slow
 @both
 def test_a_plan_takes_roles_from_labels_and_audits_what_it_wrote(suffix):
     text = draft([Path(survey(suffix))], Reading(), Path("plan.toml")).text
@@ -372,6 +375,7 @@ def test_a_description_is_stored_only_if_there_is_one():
     assert replace(header, attributes=(Attribute("b"),)).attributes[0].description == "Bee"
 
 
+@pytest.mark.slow
 @both
 def test_a_damaged_file_is_read_or_refused(suffix):
     whole, rng = Path(survey(suffix)).read_bytes(), np.random.default_rng(0)

@@ -35,6 +35,7 @@ def weka_loads(path):
     return loader.getDataSet()
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(table=tables_of_every_kind(WORDS.map(lambda text: text.strip(" \n\r\t"))))
 def test_we_and_weka_read_back_what_we_write(path, table):
@@ -83,6 +84,7 @@ def test_the_class_travels(path, name, index):
     assert weka_loads(path).classIndex() == (-1 if index is None else index)
 
 
+@pytest.mark.slow
 def test_guarantees_travel_and_gzip_works(tmp_path):
     table = replace(TABLE, guarantees=(GUARANTEE,)).take(np.zeros(150_000, int))
     ppdm.write(replace(table, guarantees=(GUARANTEE,)), tmp_path / "t.xrff.gz")

@@ -3,6 +3,8 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from tests.support import ROOT, require
 from weka_ppdm.jvm.runtime import JAR
 
@@ -12,6 +14,7 @@ def build_jar(*arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
 
+@pytest.mark.slow
 def test_the_committed_jar_matches_its_sources():
     result = build_jar("--check")
     assert result.returncode == 0, result.stderr
@@ -29,6 +32,7 @@ def test_the_check_notices_a_changed_source(tmp_path):
     assert "does not match" in build_jar("--check", "--sources", sources).stderr
 
 
+@pytest.mark.slow
 def test_the_check_notices_a_changed_class(tmp_path):
     require(shutil.which("javac"), "there is no javac")
     jar = tmp_path / "built.jar"

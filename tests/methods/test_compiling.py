@@ -61,6 +61,7 @@ def first_run(folder, *words):
     return result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words", ["microaggregate", "mondrian", "generalise --sensitive class --l 2"]
 )
@@ -69,6 +70,7 @@ def test_a_small_table_loads_no_numba(tmp_path, words):
     assert "numpy" in said and "numba" not in said
 
 
+@pytest.mark.slow
 def test_compiling_is_announced_and_loading_from_the_cache_is_not(tmp_path):
     ppdm.write(visits(0, 3000), source := tmp_path / "visits.arff")
     words = ["microaggregate", source, "--algorithm", "mdav", "--person", "none"]

@@ -118,6 +118,7 @@ def test_selection_spends_no_more_than_its_half_of_delta(monkeypatch):
     assert sum(amount for _, amount in spent[0].spent) == Fraction(rho_for(3, 5e-7))
 
 
+@pytest.mark.slow
 def test_selected_labels_pass_the_statistical_audit():
     def run(table, seed):
         use = label_uses(LocalSource.of(table), [1])[0]
@@ -160,17 +161,20 @@ def shown_by(method, tables=FEW, runs=600):
     return epsilon_lower_bound(run, *tables, runs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["auto", *PAPERS])
 def test_k_means_passes_the_statistical_audit(algorithm, one_round):
     method = ppdm.DPKMeans(epsilon=0.5, bounds=(0, 1), algorithm=algorithm)
     assert shown_by(method, runs=300 if algorithm == "auto" else 600) <= 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delta", [0, 1e-6])
 def test_synthetic_rows_pass_the_statistical_audit(delta):
     assert shown_by(ppdm.DPSynthetic(bounds=(0, 1), delta=delta), runs=300) <= 1
 
 
+@pytest.mark.slow
 def test_estimated_bounds_pass_the_statistical_audit():
     # The rows at 100 are just too few for their bin to count, unless the noise helps.
     tables = [line(*[0.3] * 300, *[100] * count) for count in (24, 25)]
@@ -212,6 +216,7 @@ def too_little_noise(monkeypatch):
     monkeypatch.setattr(Budget, "scale", lambda self, size: size / self.amount / 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plant", [bounds_from_the_data, starts_from_the_data, too_little_noise])
 def test_the_statistical_audit_catches_a_planted_leak(plant, monkeypatch, one_round):
     plant(monkeypatch)

@@ -102,6 +102,7 @@ def shown_by(learner, rows, runs=250):
     return epsilon_lower_bound(run, table, neighbour, runs)
 
 
+@pytest.mark.slow
 @each_learner
 @pytest.mark.parametrize("rows", [6, 300])
 def test_a_learner_passes_the_statistical_audit(learner, rows, monkeypatch):
@@ -109,6 +110,7 @@ def test_a_learner_passes_the_statistical_audit(learner, rows, monkeypatch):
     assert shown_by(learner(bounds=BOUNDS), rows) <= 1
 
 
+@pytest.mark.slow
 @each_learner
 def test_the_statistical_audit_catches_a_learner_with_far_too_much_budget(learner, monkeypatch):
     monkeypatch.setattr(boosting, "ROUNDS", 3)

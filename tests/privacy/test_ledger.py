@@ -89,6 +89,7 @@ def test_a_huge_epsilon_costs_all_of_delta_or_none(path):
     assert pay(ledger, 1e200, 0).history[-1].delta == 0
 
 
+@pytest.mark.slow
 def test_the_command_starts_and_shows_a_delta(path):
     assert "--delta goes with" in run_cli("query", "--ledger", path, "--delta", 1e-5).stderr
     started = run_cli("query", "--ledger", path, "--budget", 2, "--delta", 1e-5)
@@ -308,6 +309,7 @@ for line in sys.stdin:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("action", "loss"), [("query", "0.4 left"), ("create", "exists")])
 def test_of_two_processes_that_race_only_one_wins(tmp_path, action, loss):
     with start(RACER, action) as one, start(RACER, action) as other:
@@ -323,6 +325,7 @@ def test_of_two_processes_that_race_only_one_wins(tmp_path, action, loss):
             assert len(ppdm.Ledger(path).statement().history) == (action == "query")
 
 
+@pytest.mark.slow
 def test_two_processes_upgrade_a_first_version_once(tmp_path):
     asking = RACER.replace("0.6", "0.4")
     with start(asking, "query") as one, start(asking, "query") as other:
@@ -334,6 +337,7 @@ def test_two_processes_upgrade_a_first_version_once(tmp_path):
             assert ppdm.Ledger(path).statement().left == Fraction(1, 10)
 
 
+@pytest.mark.slow
 def test_a_process_that_dies_at_its_first_statistic_has_paid(path):
     ledger = ppdm.Ledger.create(path, 3)
     dying = (
@@ -348,6 +352,7 @@ def test_a_process_that_dies_at_its_first_statistic_has_paid(path):
     assert ledger.statement().left == 1
 
 
+@pytest.mark.slow
 def test_a_killed_process_leaves_no_answer_uncharged(tmp_path):
     asking = "while True: print(ppdm.Ledger(sys.argv[1]).query(table, 'count', epsilon=1).results)"
     for number in range(5):

@@ -123,6 +123,7 @@ def one_round(monkeypatch):
     monkeypatch.setattr("weka_ppdm.methods.differential.papers.ROUNDS", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shown", [shown_by_counts, shown_by_centres])
 def test_a_person_passes_the_statistical_audit(shown, one_round):
     assert shown() <= 1

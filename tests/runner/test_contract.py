@@ -179,6 +179,7 @@ def test_the_guarantee_names_exactly_what_was_left(method, protect):
     assert not guarantee.seeded
 
 
+@pytest.mark.slow
 @on_each_engine()
 def test_unseeded_runs_differ(method, protect):
     # Many rows, since two shuffles of a few groups often put the same group in a place.

@@ -23,6 +23,7 @@ def roles_for(method, table):
     return {x: "quasi-identifier" if x in covered else "other" for x in table.header.names}
 
 
+@pytest.mark.slow
 @each(METHODS)
 def test_one_seed_gives_one_release_and_one_guarantee_at_every_door(method, tmp_path):
     method, file = sample(method), tmp_path / "people.arff"
@@ -40,6 +41,7 @@ def test_one_seed_gives_one_release_and_one_guarantee_at_every_door(method, tmp_
         assert guarantee == promised
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("door", ["script", "command_line", "batch", "worker", "plan"])
 def test_a_method_that_breaks_its_k_is_stopped(door, tmp_path):
     door = getattr(doors, door)

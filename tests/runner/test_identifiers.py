@@ -134,6 +134,7 @@ def test_a_table_of_identifiers_alone_is_refused():
         ppdm.Mondrian().protect(ppdm.Table.from_pandas(pd.DataFrame({"name": names()})))
 
 
+@pytest.mark.slow
 def test_standard_data_sets_lose_nothing_and_repeat_nobody(public_data):
     folders = "arff-corpus/weka-data", "clustering", "microdata"
     paths = [path for folder in folders for path in (public_data / folder).glob("*.arff*")]

@@ -15,6 +15,7 @@ def labels(table, name):
     return table.header.attributes[table.header.positions[name]].labels
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("door", [doors.script, doors.command_line, doors.worker])
 @pytest.mark.parametrize("method", [ppdm.DPSynthetic, ppdm.LocalDPNoise])
 def test_labels_that_weka_listed_from_the_rows_are_not_public(door, method, tmp_path):

@@ -89,6 +89,7 @@ def test_different_people_pass(case, tmp_path):
 ROLES = {"patient_id": "drop", "age": "quasi-identifier", "pay": "other", "grade": "other"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "door", [doors.script, doors.command_line, doors.worker, partial(doors.plan, roles=ROLES)]
 )

@@ -125,12 +125,14 @@ def accuracies(output):
     return [float(x) for x in re.findall(r"Correctly Classified Instances +\d+ +(\S+)", output)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_wekas_learners_read_and_learn_from_ranges_and_sets(learner, printed):
     output, messages = printed[learner]
     assert not messages and accuracies(output)[0] > 85
 
 
+@pytest.mark.slow
 @each(ANONYMITY)
 def test_a_model_is_cross_validated_saved_and_loaded(method, printed):
     training, crossed = accuracies(printed[method, "saved"][0])

@@ -204,6 +204,7 @@ def test_as_classifier_takes_no_filter():
         as_classifier(ppdm.DPSynthetic())
 
 
+@pytest.mark.slow
 def test_weka_run_agrees_with_python(model, tree_file, installed, tmp_path):
     train, test, kept = (tmp_path / name for name in ("train.arff", "test.arff", "saved.model"))
     ppdm.write(FIRST, train)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from tests.support import assert_same_table
 from tests.weka.filters import (
@@ -24,6 +25,7 @@ from weka_ppdm.jvm import runtime
 J48 = "weka.classifiers.trees.J48"
 
 
+@pytest.mark.slow
 def test_a_classifier_learns_from_boxes_once_the_pseudonyms_are_removed():
     table, method = numbers_for(TrajectoryCloak), sample(TrajectoryCloak)
     chain = java("weka.filters.MultiFilter")

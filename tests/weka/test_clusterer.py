@@ -46,6 +46,7 @@ def pythons_clusters(first, later, **options):
     return clusters
 
 
+@pytest.mark.slow
 def test_checkclusterer_passes_what_applies():
     check = java("weka.clusterers.CheckClusterer")
     check.setClusterer(java_scheme(DPKMeans))
@@ -160,6 +161,7 @@ def test_addcluster():
     assert clusters.tolist() == pythons_clusters(numbers(), numbers())
 
 
+@pytest.mark.slow
 def test_weka_run_and_the_command_line_agree_with_python(installed, tmp_path):
     train, test, model = (tmp_path / name for name in ("train.arff", "test.arff", "saved.model"))
     ppdm.write(numbers(), train)

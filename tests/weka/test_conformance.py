@@ -231,6 +231,7 @@ def test_a_saved_model_holds_no_seed_and_no_string(method, tested):
     assert str(SEED).encode() not in content and not re.search(rb"person \d", content)
 
 
+@pytest.mark.slow
 def test_threads_share_the_worker_and_get_their_own_rows():
     def run(number):
         method = FILTERS[number % len(FILTERS)]

@@ -129,6 +129,7 @@ def test_a_dialog_has_drop_downs_and_file_pickers():
     assert {"midpoints", "trees"} <= set(scheme.getOptions())
 
 
+@pytest.mark.slow
 def test_compare_cross_validates_any_classifier():
     words = "compare", IRIS, "--method", "noise --variance 0.01", "--repeats", 1, "--classifier"
     result = run_cli(*words, "IBk -K 3", "--folds", 3)

@@ -18,7 +18,10 @@ from weka_ppdm.jvm import launch
 from weka_ppdm.jvm.launch import weka_jar
 from weka_ppdm.methods.registry import SCHEMES
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests use X11")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="these tests use X11"),
+]
 
 
 @pytest.fixture

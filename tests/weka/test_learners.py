@@ -48,6 +48,7 @@ def with_a_rare_class():
     return Table(Header("r", attributes), Columns.of([np.minimum(classes, 2) * 10, classes]))
 
 
+@pytest.mark.slow
 @every_learner
 def test_checkclassifier_passes_what_applies(method):
     check = java("weka.classifiers.CheckClassifier")

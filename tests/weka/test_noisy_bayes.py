@@ -55,6 +55,7 @@ def test_rows_alone_are_refused(release):
         built(rows_of(release))
 
 
+@pytest.mark.slow
 def test_checkclassifier_passes_what_applies():
     check = java("weka.classifiers.CheckClassifier")
     learner = NoiseAwareBayes(filter="LocalDPNoise -epsilon 20 -bounds data -seed 1")

@@ -36,6 +36,7 @@ def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_wekas_package_manager_installs_lists_and_removes_the_zip(tmp_path):
     weka("install", "--zip", tmp_path / "package.zip")
     assert not package.folder().exists()
@@ -57,6 +58,7 @@ def test_the_zip_is_the_same_every_time(tmp_path):
     assert_refused(run_cli("weka", "install", "--zip", target), "--force")
 
 
+@pytest.mark.slow
 def test_a_plain_weka_runs_the_installed_filter():
     weka("install")
     assert package.python_record().read_text("utf-8") == f"{sys.executable}\n"
@@ -64,6 +66,7 @@ def test_a_plain_weka_runs_the_installed_filter():
     assert len(result.stdout.partition("@data")[2].split()) == 150, result.stderr
 
 
+@pytest.mark.slow
 def test_an_upgrade_and_a_removal_touch_nothing_else(home):
     for name in ("props/PackageManager.props", "packages/other/Description.props"):
         (home / name).parent.mkdir(parents=True)
@@ -96,6 +99,7 @@ def test_a_home_that_is_a_file(home):
     assert_refused(run_cli("weka", "install"), "Cannot install", home.name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [

@@ -12,6 +12,7 @@ def run(*arguments, **options):
     return run_cli("weka", "run", *arguments, **options)
 
 
+@pytest.mark.slow
 def test_no_digit_is_lost(tmp_path):
     output = tmp_path / "my release.arff"
     result = run(".GuardedRD", "-clusters", 3, "-seed", 5, "-c", "last", "-i", IRIS, "-o", output)
@@ -22,6 +23,7 @@ def test_no_digit_is_lost(tmp_path):
     assert list(tmp_path.iterdir()) == [output]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "rows"),
     [([], [1.2345678901234567e-30, 0.126]), (["-decimal", 2], [0, 0.13])],
@@ -33,6 +35,7 @@ def test_pipes_and_decimals(options, rows):
     assert list(map(float, data.split())) == rows
 
 
+@pytest.mark.slow
 def test_batch_mode_writes_both_files(tmp_path):
     train, test = tmp_path / "train.arff", tmp_path / "test.arff"
     result = run(
@@ -43,6 +46,7 @@ def test_batch_mode_writes_both_files(tmp_path):
     assert_same_table(ppdm.read(test), ppdm.read(IRIS))
 
 
+@pytest.mark.slow
 def test_nested_options_arrive_untouched():
     noise = "weka.filters.unsupervised.attribute.AdditiveNoise -variance 0.01"
     nested = ["-W", "weka.classifiers.trees.J48", "--", "-M", 75]
@@ -52,12 +56,14 @@ def test_nested_options_arrive_untouched():
     assert "-M 75" in result.stdout
 
 
+@pytest.mark.slow
 def test_help_is_the_schemes_own():
     result = run(".GuardedRD", "-h")
     assert result.returncode == 0
     assert "-clusters" in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "words", "code"),
     [
@@ -78,6 +84,7 @@ def test_a_failure_is_one_line_and_leaves_no_file(tmp_path, arguments, words, co
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_broken_row_does_not_cut_the_release_short(tmp_path):
     broken, output = tmp_path / "broken.arff", tmp_path / "out.arff"
     broken.write_text(IRIS.read_text("utf-8") + "1,2,oops,4,setosa\n1,2,3,4,setosa\n", "utf-8")

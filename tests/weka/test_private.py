@@ -112,6 +112,7 @@ def test_labels_that_weka_ppdm_read_from_the_rows_are_refused(method):
     assert output.header.attributes[-1].labels == ("c", "a")
 
 
+@pytest.mark.slow
 def test_labels_that_weka_read_from_the_rows_are_refused(tmp_path):
     source = tmp_path / "visits.csv"
     source.write_text("ward,illness\neast,flu\nwest,rare\n")
@@ -121,6 +122,7 @@ def test_labels_that_weka_read_from_the_rows_are_refused(tmp_path):
     assert "west" not in result.stdout
 
 
+@pytest.mark.slow
 def test_a_failed_clusterer_is_one_line_and_leaves_no_model(tmp_path):
     source = tmp_path / "few.csv"
     source.write_text("age\n31\n47\n")

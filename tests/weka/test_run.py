@@ -56,6 +56,7 @@ def test_weka_run_gives_pythons_numbers_and_logs_the_guarantee(method, runs):
     assert str(SEED) not in output.read_text() + messages
 
 
+@pytest.mark.slow
 @every_filter
 def test_batch_mode_the_command_line_and_python_agree(method, runs, tmp_path):
     folder = runs[0]
@@ -81,6 +82,7 @@ def refusal(variables, *options):
     return line
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "words"),
     [(["-variance", "-1"], "variance must be"), (["-attributes", "petal"], "'petal'")],
@@ -101,6 +103,7 @@ def test_a_python_without_weka_ppdm_is_one_line(installed, tmp_path):
     assert "No module named 'weka_ppdm'" in line and "weka-ppdm weka install" in line
 
 
+@pytest.mark.slow
 def test_a_python_of_another_protocol_is_one_line(installed, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "print('a greeting from the site', flush=True)\n"

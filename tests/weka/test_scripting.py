@@ -70,6 +70,7 @@ RELOAD = """
 BAYES = "weka.classifiers.bayes.NaiveBayes"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("packages", [False, True], ids=["no packages", "package installed"])
 def test_a_filter_works_in_a_jvm_that_the_script_started(installed, packages):
     result = run_python(OWN_JVM.format(packages=packages, iris=str(IRIS)), **installed)
@@ -121,6 +122,7 @@ def test_the_experiment_api_scores_each_fold(method, tmp_path):
     assert scores.tolist() == [[30, 0]] * 3
 
 
+@pytest.mark.slow
 def test_the_worked_experiment_compares_the_methods(tmp_path):
     results = tmp_path / "results.arff"
     printed = run_script("experiment", IRIS, "--runs", 1, "--folds", 3, "--results", results)

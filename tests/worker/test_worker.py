@@ -16,6 +16,7 @@ from weka_ppdm.jvm import runtime
 METHOD = ppdm.AdditiveNoise
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_mid_batch_releases_nothing_and_is_replaced():
     scheme, victim = slow_filter(), worker_id()
     with ThreadPoolExecutor(1) as pool:
@@ -70,6 +71,7 @@ HOST = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("busy", [False, True], ids=["ends when idle", "killed in a long call"])
 def test_no_worker_outlives_its_jvm(busy):
     command, pipe = python_command(HOST.format(busy=busy)), subprocess.PIPE
@@ -85,6 +87,7 @@ def test_no_worker_outlives_its_jvm(busy):
             handle(worker).destroyForcibly()
 
 
+@pytest.mark.slow
 def test_an_interrupted_call_returns_and_the_next_one_works():
     scheme, victim = slow_filter(), handle(worker_id())
     threads = runtime.java_class("java.util.concurrent.Executors").newSingleThreadExecutor()

@@ -33,6 +33,7 @@ def owner(folder):
     return (folder / "owner.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_first_screen_counts_people_and_finds_stays_exact(owner):
     said = text(owner, "verdict")
     assert said.startswith("Every person looks like at least 4 others on 3 attributes.")
@@ -42,6 +43,7 @@ def test_the_first_screen_counts_people_and_finds_stays_exact(owner):
     assert "Pass" in text(owner, "record") and "Fail" not in text(owner, "record")
 
 
+@pytest.mark.slow
 def test_the_checklist_marks_shifted_dates_and_pseudonyms(owner):
     said = text(owner, "identifiers")
     assert "no exception for shifted dates" in said

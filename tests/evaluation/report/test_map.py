@@ -11,6 +11,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::weka_ppdm.support.errors.Notice
 SIZES = "maps => maps.map(map => [map.getBBox().width, map.getBBox().height])"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("east", [0, 180])
 def test_the_map_has_true_proportions_anywhere(opened, east):
     table = walks(east=east, names=DEGREES)
@@ -64,6 +65,7 @@ def test_one_spot_can_be_drawn(opened):
     assert page.locator(".map").count() == 2
 
 
+@pytest.mark.slow
 def test_a_large_map_is_a_sample():
     table = walks(1_000, 30)
     user, time, x, y = table.columns

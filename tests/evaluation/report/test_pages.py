@@ -41,6 +41,7 @@ def outcomes(iris):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "method",
     [
@@ -72,6 +73,7 @@ def test_bars_are_as_long_as_their_figures(opened, iris):
     assert drawn == pytest.approx(figures, abs=0.015)
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(opened):
     names = (*AWKWARD[1:], LONG, CONTROL)
     labels = (*AWKWARD, LONG, CONTROL)
@@ -112,6 +114,7 @@ def test_dates_constants_and_missing_values(opened):
     assert not re.search(r"\b(None|nan)\b", shown)
 
 
+@pytest.mark.slow
 def test_a_wide_table_gives_a_small_report(opened):
     table = Table.from_numpy(blobs(30, 600))
     html = report(table, ppdm.AdditiveNoise().protect(table), notices=list(map(str, range(9999))))
@@ -129,6 +132,7 @@ def test_the_policy_would_stop_a_script(browser, iris):
     assert page.evaluate("getComputedStyle(document.body).margin") == "0px"
 
 
+@pytest.mark.slow
 def test_printing_fits_a_few_pages(opened, iris):
     page = opened(report(iris, ppdm.GuardedRD(clusters=3).protect(iris)))
     assert 3 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 6
@@ -147,11 +151,13 @@ def test_a_frontier(opened, outcomes):
     assert "stand for no original row (setting 3)" in page.inner_text("main")
 
 
+@pytest.mark.slow
 def test_no_frontier(opened, outcomes):
     page = opened(comparison_report(frontiers(outcomes[2:], Axes("agreement", "linkage"))))
     assert "there is no frontier" in page.inner_text(".headline")
 
 
+@pytest.mark.slow
 def test_a_comparison_of_many_awkward_settings(opened, outcomes):
     labels = [*AWKWARD, LONG, CONTROL] * 20
     many = [replace(outcomes[0], file=Path("<script>"), method=label) for label in labels]
@@ -161,6 +167,7 @@ def test_a_comparison_of_many_awkward_settings(opened, outcomes):
     assert "100 of 140 settings" in shown
 
 
+@pytest.mark.slow
 def test_the_command_line_writes_one(opened, iris, tmp_path):
     ppdm.write(ppdm.Mondrian(k=5).protect(iris), tmp_path / "k5.arff")
     done = run_cli("evaluate", IRIS, "k5.arff", "--clusters", 3, "--html", "k5.html", cwd=tmp_path)

@@ -107,12 +107,14 @@ def test_the_recipient_can_make_their_copy_from_what_they_get(folder, copy):
         assert secret not in copy
 
 
+@pytest.mark.slow
 def test_both_pages_fit_a_phone_and_print(opened, owner, copy):
     for page in (opened(owner), opened(copy, "For the recipient")):
         assert page.locator(".purpose").inner_text() == "A study of <b>readmission</b>."
         assert page.pdf().startswith(b"%PDF")
 
 
+@pytest.mark.slow
 def test_the_weaker_rule_old_ages_and_a_failed_threshold(tmp_path, monkeypatch):
     pages = []
 

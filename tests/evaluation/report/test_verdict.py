@@ -150,6 +150,7 @@ def by_person(iris):
     return ppdm.Table.from_pandas(frame)
 
 
+@pytest.mark.slow
 def test_an_epsilon_is_claimed_for_its_own_unit(iris, by_person):
     people = {"epsilon": 1, "bounds": (0, 8), "person": "who", "max_rows": 3}
     said = verdict(by_person, ppdm.DPSynthetic(**people).protect(by_person))

@@ -94,6 +94,7 @@ def test_l_and_t_hold_in_the_file(name, kind, tmp_path, data, diversity, t):
         assert t is None or distance(group, whole, kind) <= t + 1e-8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["microaggregate", "mondrian", "elm-anonymity"])
 def test_from_a_refusal_to_an_audited_release(name, tmp_path):
     protecting = ["protect", name, IRIS, "-o", tmp_path / "out.arff"]

@@ -193,6 +193,7 @@ def test_what_cannot_be_done_is_refused():
         ppdm.ELMAnonymity(k=1001).protect(table_of(blobs(3000)))
 
 
+@pytest.mark.slow
 def test_the_command_writes_k_alike_rows(tmp_path):
     source, out = tmp_path / "in.arff", tmp_path / "out.arff"
     ppdm.write(people(), source)

@@ -178,6 +178,7 @@ def test_pauses_for_ctrl_c_change_nothing(monkeypatch):
     assert_same_table(protected(table, **options), expected)
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_an_endless_search(monkeypatch):
     points, values = blobs(500), np.zeros((500, 0), np.int64)
     demands, anneal = Constraints.of(KAnonymity(k=5, quasi=()), []), search.anneal

@@ -81,6 +81,7 @@ def test_the_cut_of_the_rows_does_not_show(shuffle):
     assert (np.diff(one.source_rows) > 0).all() != shuffle
 
 
+@pytest.mark.slow
 def test_identical_rows_make_no_oversized_block(blocks):
     points = np.where(np.arange(2000)[:, None] < 1900, 0.1, rng(0).normal(5, 1, (2000, 3)))
     release = released(with_secret(points, np.zeros(2000)))
@@ -106,6 +107,7 @@ def test_one_block_is_what_one_machine_gives():
     assert ours.state.to_bytes() == local.state.to_bytes()
 
 
+@pytest.mark.slow
 def test_the_state_of_several_blocks_is_refused(tmp_path):
     table = telling(500)
     state = released(table).state

@@ -189,6 +189,7 @@ def planned(folder, step):
     return folder / "plan.toml"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "measured", "mixed"),
     [

@@ -79,6 +79,7 @@ def assert_labels_fit(table, release, quasi, folder):
         assert set(read.header.attributes[index].labels) == set(cells(read, index)) - {None}
 
 
+@pytest.mark.slow
 @given(awkward(), st.sampled_from([None, 0.3]))
 def test_every_label_is_true_of_its_rows_and_no_wider(tmp_path, case, t):
     k, table = case
@@ -149,6 +150,7 @@ def test_distinct_rows_that_come_again_get_their_own_labels():
     assert_same_table(released(table, first.state, k=4, quasi="x,y").table, first.table)
 
 
+@pytest.mark.slow
 @given(awkward(), awkward())
 def test_any_later_row_gets_the_labels_of_one_group(case, other):
     (k, table), (_, later) = case, other
@@ -178,6 +180,7 @@ def test_a_numeric_class_is_covered_and_a_nominal_one_is_not():
         assert released(table, quasi=None).guarantees[-1].protected == protected
 
 
+@pytest.mark.slow
 def test_a_state_needs_no_hierarchy_file_and_names_none(tmp_path):
     tree, state = tmp_path / "secret-place.csv", tmp_path / "state"
     tree.write_text("Paris;France;*\nLyon;France;*\nBonn;Germany;*\nUlm;Germany;*\n")

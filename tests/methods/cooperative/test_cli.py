@@ -36,6 +36,7 @@ def tree():
     return learn_together(schema, settings, [PartyRows.of(table, schema)] * 2)[0].tree
 
 
+@pytest.mark.slow
 def test_the_guide():
     """Each organisation has a folder, and only cards and the group are passed between them."""
     text = (ROOT / "docs" / "tree-guide.md").read_text(encoding="utf-8")
@@ -66,6 +67,7 @@ def test_the_guide():
     assert [line.rpartition(",")[0] for line in labelled] == patients(200, 0).splitlines()
 
 
+@pytest.mark.slow
 def test_simulate_prints_the_tree_alone_and_leaves_nothing():
     # Longer than the path of a Unix socket may be.
     (temporary := Path("temporary" * 15)).mkdir()

@@ -100,6 +100,7 @@ def our_trees(table, protocol, parties, seed):
     return [as_text(outcome.tree) for outcome in outcomes]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("protocol", "parties"), GROUPS)
 def test_the_corpus(id3_trees, protocol, parties):
     corpus, _ = id3_trees
@@ -109,6 +110,7 @@ def test_the_corpus(id3_trees, protocol, parties):
             assert our_trees(ppdm.read(path), protocol, parties, seed) == [expected] * parties, path
 
 
+@pytest.mark.slow
 def test_random_tables_full_of_ties(id3_trees):
     _, made = id3_trees
     for seed, (path, expected) in enumerate(made):

@@ -105,6 +105,7 @@ def test_large_messages_cross_without_deadlock(run):
     assert [one.result() for one in in_threads(run, work)] == [[1, 2], [0, 2], [0, 1]]
 
 
+@pytest.mark.slow
 def test_strangers_get_nothing_and_do_not_stop_a_run(run):
     north = run.start("north")
     run.connected_to("north").close()
@@ -137,6 +138,7 @@ def test_a_link_is_pinned_to_that_very_party(run):
         assert isinstance(answer.exception(), OSError)
 
 
+@pytest.mark.slow
 def test_an_unknown_certificate_is_named_even_to_a_latecomer(run):
     certificate = Identity.create(Path("east.key"), force=True).certificate
     east = run.start("east", group=run.with_card("east", certificate=certificate))
@@ -214,6 +216,7 @@ def test_a_refusal_is_not_followed_by_a_reset(run):
             assert socket.socket.recv(link, 1) == b""
 
 
+@pytest.mark.slow
 def test_a_differing_header(run):
     other = replace(
         run.group, schema=Schema.of(read("header.arff").header, Binning(bins="0:60:120"))
@@ -222,6 +225,7 @@ def test_a_differing_header(run):
     assert_all_blame(parties, "east", "and 'north' differ in their header")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("frame", "fault"),
     [
@@ -288,6 +292,7 @@ def test_every_fault_survives_the_trip():
         assert Abort.from_bytes(Abort("north", fault).to_bytes()) == Abort("north", fault)
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize(
     ("sent", "fault"), [("SIGKILL", "was cut off"), ("SIGINT", "was interrupted")]
@@ -302,6 +307,7 @@ def test_a_party_that_is_ended_in_the_run(run, sent, fault):
     assert ended(east).returncode == (130 if sent == "SIGINT" else -signal.SIGKILL)
 
 
+@pytest.mark.slow
 def test_a_stalled_party(run):
     south = run.start("south")
     run.connected_to("south").close()
@@ -310,6 +316,7 @@ def test_a_stalled_party(run):
         assert_all_blame(parties, "east", "stalled")
 
 
+@pytest.mark.slow
 def test_a_party_that_waits_for_a_stalled_one_is_not_blamed(run):
     """East stalls between its two sends, so south is a round ahead and misses north as well."""
     north_has_left = threading.Event()
@@ -330,12 +337,14 @@ def test_a_party_that_waits_for_a_stalled_one_is_not_blamed(run):
         assert "'east' stalled" in str(other.exception())
 
 
+@pytest.mark.slow
 def test_a_party_that_never_comes(run):
     south = run.start("south")
     run.connected_to("south").close()
     assert_all_blame([run.start("north", timeout=2), south], "east", "did not come")
 
 
+@pytest.mark.slow
 def test_a_party_that_cannot_be_reached(run):
     """East listens on another port, as if behind a firewall. Its own timeout is the first."""
     parties = [run.start("north"), run.start("south")]

@@ -152,6 +152,7 @@ def test_bad_bounds_are_refused(bounds):
         ppdm.DPKMeans(bounds=bounds)
 
 
+@pytest.mark.slow
 def test_the_command_writes_weighted_centres(tmp_path):
     arguments = ["protect", "dp-kmeans", IRIS, "--clusters", 3, "--epsilon", 50]
     result = run_cli(*arguments, "--bounds=0:7", "-o", tmp_path / "centres.arff")

@@ -95,6 +95,7 @@ def test_verdicts_follow_the_measurements():
     assert usable_from(np.array([[0.9], [0.5], [0.9]]) + noise[0, 0], [1, 2, 3]) == "3"
 
 
+@pytest.mark.slow
 def test_the_script_gives_verdicts_and_a_picture(tmp_path):
     options = ["--draws", 2, "--epsilons", 0.1, 10, "--plot", tmp_path / "plot.png"]
     printed = run_script("dp_papers", IRIS.parent, *options)
@@ -102,6 +103,7 @@ def test_the_script_gives_verdicts_and_a_picture(tmp_path):
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_the_anchors_script_finds_the_best_peer(tmp_path):
     shutil.copy(IRIS, tmp_path)
     lines = ["dataset k epsilon method nicv", "iris 3 9 diffprivlib 9", "iris 3 9 google 3"]

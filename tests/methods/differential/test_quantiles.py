@@ -132,6 +132,7 @@ def audited(q, epsilon, runs):
     return epsilon_lower_bound(run, column([1001]), column([1001, 1000]), runs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("q", [0.5, [0.1, 0.5]])
 def test_the_audit_passes(q):
     assert audited(q, 1, 500) <= 1

@@ -58,6 +58,7 @@ def length_of_stay(frame):
     return (pd.to_datetime(frame.discharged) - pd.to_datetime(frame.admitted)).dt.days
 
 
+@pytest.mark.slow
 def test_a_plain_csv_needs_no_option(tmp_path):
     real = stays()
     real.loc[:2, "illness"] = ["kuru", "leprosy", "kuru"]
@@ -72,6 +73,7 @@ def test_a_plain_csv_needs_no_option(tmp_path):
     assert again.guarantees[0].parameters["bounds"] == stated
 
 
+@pytest.mark.slow
 def test_many_rare_labels_are_pooled(tmp_path):
     real = stays()[["age", "illness"]]
     real.loc[:1199, "illness"] = [f"syndrome {number % 200}" for number in range(1200)]
@@ -89,6 +91,7 @@ def test_a_lost_class_or_most_rows_lost_is_refused(name, texts, tmp_path):
     assert not (tmp_path / "out.csv").exists()
 
 
+@pytest.mark.slow
 def test_text_that_identifies_is_left_out_under_any_heading(tmp_path):
     real = stays()[["age", "illness"]]
     real.insert(0, "x", [f"Customer {number} rang twice" for number in range(ROWS)])
@@ -97,6 +100,7 @@ def test_text_that_identifies_is_left_out_under_any_heading(tmp_path):
     assert "Covers:            age, illness" in result.stdout
 
 
+@pytest.mark.slow
 def test_later_rows_get_the_selected_labels(tmp_path):
     real, state = stays()[["age", "illness"]], tmp_path / "state"
     released(real, tmp_path, "--save-state", state)
@@ -105,6 +109,7 @@ def test_later_rows_get_the_selected_labels(tmp_path):
     assert list(new.illness[1:]) == list(later.illness[1:]) and new.illness[0] != "kuru"
 
 
+@pytest.mark.slow
 def test_every_row_obeys_the_rules_and_differences_are_kept(tmp_path):
     rules = ["0 <= discharged - admitted <= 21", "not (sex = M and pregnant = yes)", "age >= 20"]
     new, _ = released(stays(), tmp_path, *itertools.chain(*(("--rule", x) for x in rules)))
@@ -153,6 +158,7 @@ def test_an_odds_ratio_between_flags_is_kept():
     assert odds_ratio(new) == pytest.approx(odds_ratio(rows), rel=0.07)
 
 
+@pytest.mark.slow
 def test_a_rare_class_keeps_its_signal():
     random = np.random.default_rng(0)
     x = random.normal(size=(50_000, 5))
@@ -201,6 +207,7 @@ def test_a_rule_leaves_each_attribute_its_own_gaps_step_and_range():
     assert (billed % 1 == 0).all() and billed.min() > 450 and billed.max() < 1050
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", ["ann{}@example.org", "Mary Ann Smith-{}"])
 def test_frequent_labels_that_identify_are_left_out_too(label, tmp_path):
     real = stays()[["age", "illness"]]

@@ -48,6 +48,7 @@ def with_dates(table):
     return table.with_columns({0: np.floor(table.columns[0] * 3.65) * DAY}, header)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [local, lambda seed: AdditiveNoise(seed=seed)])
 def test_intervals_cover_the_truth_in_93_to_97_percent_of_runs(method):
     raw = with_gaps(RAW)
@@ -62,6 +63,7 @@ def test_intervals_cover_the_truth_in_93_to_97_percent_of_runs(method):
     assert [np.mean(one) for one in hits.values()] == pytest.approx([0.95, 0.95], abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_two_way_table_of_labels_is_unbiased_and_covered():
     raw = with_gaps(RAW)
     truth = [
@@ -94,6 +96,7 @@ def test_a_numeric_class_that_was_filled_in():
     assert found.results[-1]["low"] < 6000 < found.results[-1]["high"] < 8000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("epsilon", [3, 12])
 def test_the_mean_of_clipped_dates(epsilon):
     raw = with_dates(survey(20_000))
@@ -209,6 +212,7 @@ def test_the_command_gives_pythons_figures(suffix, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_command_prints_tables_and_refuses_raw_rows(tmp_path):
     ppdm.write(AdditiveNoise(seed=1).protect(ppdm.read(IRIS)), tmp_path / "iris.arff")
     printed = run_cli("estimate", tmp_path / "iris.arff", "--attributes", "last").stdout

@@ -117,6 +117,7 @@ def test_blocks_keep_the_promise(monkeypatch, tmp_path):
     assert_cloaked(written_rows(release, tmp_path / "out.csv"), rows, 4)
 
 
+@pytest.mark.slow
 def test_optimised_beats_the_baseline_and_the_paper(public_data):
     trips = ppdm.read(public_data / "roads" / "trips.arff")
     ours, *others = (TrajectoryCloak(algorithm=one, seed=0).protect(trips) for one in ALGORITHMS)
@@ -263,6 +264,7 @@ def phones(path, names):
     return path
 
 
+@pytest.mark.slow
 def test_a_phone_trace_on_the_command_line(tmp_path):
     first = phones(tmp_path / "first.csv", ["Zoe", "Yan", "Xia", "Wim"])
     later = phones(tmp_path / "later.csv", ["Vic", "Uma"])

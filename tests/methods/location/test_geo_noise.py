@@ -58,6 +58,7 @@ def test_radii_and_angles_in_metres_anywhere_on_earth(place, epsilon):
     assert_planar_laplace(*arcs_and_bearings(place, points), epsilon)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "one", "other"),
     [

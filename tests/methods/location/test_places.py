@@ -174,6 +174,7 @@ def test_a_state_without_a_radius_keeps_independent_noise():
         points(homes(1, 5), state=old, radius=200)
 
 
+@pytest.mark.slow
 def test_a_saved_state_serves_another_file(tmp_path):
     for name, seed in (("first", 0), ("later", 1)):
         frame = pd.DataFrame(homes(2, 30, seed=seed), columns=PLANE)

@@ -140,6 +140,7 @@ def test_no_unique_row_is_copied_and_others_no_more_than_fresh_rows_would():
     assert found.unique_rows_copied <= 2 and found.copies <= found.copies_baseline + 0.05
 
 
+@pytest.mark.slow
 def test_the_group_size_is_the_dial():
     table = ppdm.Table.from_numpy(np.random.default_rng(0).random((1200, 3)))
     moved = []
@@ -157,6 +158,7 @@ def test_less_strength_leaves_rows_nearer():
     assert moved[0] < moved[1] / 2
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.integers(2, 5), st.sampled_from([0, 0.15, 0.45]))
 def test_every_row_keeps_its_margin_and_range(seed, clusters, margin):
     values = np.random.default_rng(seed).lognormal(size=(80, 3))
@@ -171,6 +173,7 @@ def test_every_row_keeps_its_margin_and_range(seed, clusters, margin):
             assert (point - centres[own]) @ line / (line @ line) < 0.5 - margin
 
 
+@pytest.mark.slow
 @given(awkward_values(), st.integers(1, 3), st.integers(0, 99))
 def test_no_unique_row_comes_out_as_it_went_in(values, clusters, seed):
     try:
@@ -217,6 +220,7 @@ def test_what_a_cell_settles_is_named_in_the_guarantee():
     assert "settles 'x2':" in str(redrawn(ppdm.Table.from_numpy(coded), clusters=2).guarantees[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "values",
     [

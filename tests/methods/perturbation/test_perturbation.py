@@ -241,6 +241,7 @@ def measures(method, table, clusters, draws=10):
     return np.array([(result.agreement, result.linkage) for result in results]).T
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "clusters", "rd_agreement"),
     [

@@ -84,6 +84,7 @@ def people(rows=400):
     )
 
 
+@pytest.mark.slow
 def test_written_hierarchies_are_the_automatic_ones_until_they_are_edited():
     people().to_csv("a.csv", index=False)
     assert run_cli("plan", "a.csv", "--hierarchies", "levels").returncode == 0
@@ -101,6 +102,7 @@ def test_written_hierarchies_are_the_automatic_ones_until_they_are_edited():
     assert {"young", "old"} <= set(rows(text)["age"])
 
 
+@pytest.mark.slow
 def test_suppress_blanks_cells_where_generalise_alone_blanks_rows():
     people().to_csv("a.csv", index=False)
     assert run_cli("plan", "a.csv").returncode == 0
@@ -143,6 +145,7 @@ def test_a_value_that_no_band_can_hold(value):
     assert coarsened("bands of 1, bottom 0, top 9", [value])[0] in ("9+", "<0")
 
 
+@pytest.mark.slow
 def test_two_attributes_cannot_share_a_hierarchys_file():
     people().assign(**{"age>40": "y", "age<40": "n"}).to_csv("a.csv", index=False)
     assert_refused(

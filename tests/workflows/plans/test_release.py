@@ -42,6 +42,7 @@ def protected(plan):
     return table, chain.protected(table, plan)
 
 
+@pytest.mark.slow
 def test_two_commands_from_another_folder_and_then_next_month():
     Path("work").mkdir()
     Path("a.csv").write_text(EXPORT, encoding="utf-8-sig")
@@ -125,6 +126,7 @@ def test_namesakes_pass_but_one_person_with_many_rows_does_not():
         intake.admitted(visits(lambda row: row % 50))
 
 
+@pytest.mark.slow
 def test_a_birth_year_of_two_digits_needs_its_century_and_the_plan_keeps_it():
     Path("a.csv").write_text("born,x\n01-Jan-40,1\n31-Dec-41,2\n15-Mar-99,3\n")
     assert_refused(run_cli("plan", "a.csv", "-o", "plan.toml"), "--century")
@@ -211,6 +213,7 @@ def test_the_report_never_replaces_what_the_release_uses(name):
         release(planned(("a-release-report.html", name)), force=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet", "tsv.gz"])
 def test_any_format_is_audited_as_written(suffix):
     step = 'method = "mondrian"\nk = 4\nl = 2'
@@ -219,6 +222,7 @@ def test_any_format_is_audited_as_written(suffix):
     assert ppdm.read(f"a-release.{suffix}").guarantees == tuple(made.guarantees)
 
 
+@pytest.mark.slow
 def test_a_private_step_releases_new_rows():
     step = (
         'method = "dp-synthetic"\nepsilon = 5\nattributes = ["Date of birth", "BMI", "Sex"]\n'
@@ -281,6 +285,7 @@ def test_a_key_whose_role_is_other_stops_the_release_unless_it_is_checked():
     assert protected(planned(other, checked, text=text))[1].table.header.names == ("hid", "age")
 
 
+@pytest.mark.slow
 def test_the_next_run_clears_the_draft_of_one_that_was_killed():
     planned()
     with subprocess.Popen([*COMMAND, "release", "plan.toml"], stderr=subprocess.DEVNULL) as run:

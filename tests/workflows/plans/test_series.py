@@ -30,6 +30,7 @@ def across(earlier="may-out", later="june-out"):
     return new.merge(old, on="patient_id", how="left", suffixes=("", "_before"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "method"), enumerate([None, "mondrian", "microaggregate"]))
 def test_people_look_as_they_did_and_new_ones_hide_among_each_other(seed, method):
     planned(people=1_000, seed=seed)
@@ -47,6 +48,7 @@ def test_people_look_as_they_did_and_new_ones_hide_among_each_other(seed, method
     assert len(again) > 0.95 * len(read("may-out/visits.csv"))
 
 
+@pytest.mark.slow
 def test_a_lone_newcomer_waits_for_others():
     planned()
     released()
@@ -60,6 +62,7 @@ def test_a_lone_newcomer_waits_for_others():
     assert across().born_before.isna().sum() == 30
 
 
+@pytest.mark.slow
 def test_a_group_that_has_lost_members_is_withheld_and_too_many_stop_the_release():
     planned()
     released()
@@ -74,6 +77,7 @@ def test_a_group_that_has_lost_members_is_withheld_and_too_many_stop_the_release
     assert fewest_people(joined("half-out"), QUASI) >= 5
 
 
+@pytest.mark.slow
 def test_one_who_has_moved_looks_as_before_but_keys_that_changed_hands_are_refused():
     planned()
     released()
@@ -89,6 +93,7 @@ def test_one_who_has_moved_looks_as_before_but_keys_that_changed_hands_are_refus
             released("june", "july")
 
 
+@pytest.mark.slow
 def test_a_value_of_visits_that_has_changed_is_blank_for_the_whole_group():
     make_hospital.write(Path(), 600)
     for month in ("may", "june"):
@@ -102,6 +107,7 @@ def test_a_value_of_visits_that_has_changed_is_blank_for_the_whole_group():
     assert set(rows.town) == {"Lyon", ""} and fewest_people(rows, [*QUASI, "town"]) >= 5
 
 
+@pytest.mark.slow
 def test_two_groups_that_are_blanked_alike_do_not_count_as_one():
     Path("may").mkdir()
     keys, ages = [f"P{x:03}" for x in range(40)], [30] * 5 + [60] * 5 + [45] * 30
@@ -154,6 +160,7 @@ def test_a_series_that_cannot_go_on_says_why_and_writes_nothing(mishap, message)
     assert files() == before
 
 
+@pytest.mark.slow
 def test_a_plan_may_change_while_its_first_release_is_written_over():
     planned()
     released()
@@ -162,6 +169,7 @@ def test_a_plan_may_change_while_its_first_release_is_written_over():
     assert fewest_people(joined(), QUASI) >= 9
 
 
+@pytest.mark.slow
 def test_a_previous_release_with_other_groups_stops_the_next():
     planned()
     with_steps('method = "mondrian"')

@@ -48,6 +48,7 @@ def joined(folder="may-out"):
     return read(folder, "visits.csv").merge(read(folder, "patients.csv"), on="patient_id")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "step",
     [None, *(f'method = "{x}"' for x in ("generalise", "mondrian", "microaggregate", "suppress"))],
@@ -75,6 +76,7 @@ def test_l_and_t_hold_on_the_visits():
     assert (shares - rows.diagnosis.value_counts(normalize=True)).abs().sum(axis=1).max() / 2 <= 0.5
 
 
+@pytest.mark.slow
 def test_a_persons_dates_move_together_and_only_the_key_leads_back():
     planned(('visit_id = "identifier"', 'visit_id = "pseudonym"'))
     released()
@@ -100,6 +102,7 @@ def test_a_persons_dates_move_together_and_only_the_key_leads_back():
         assert {Path(x).stat().st_mode & 0o777 for x in ("plan.key", "plan.state")} == {0o600}
 
 
+@pytest.mark.slow
 def test_a_third_table_belongs_to_people_through_their_visits():
     make_hospital.write(Path(), 600)
     visits = read("may/visits.csv").sample(900, replace=True, random_state=0)
@@ -117,6 +120,7 @@ def test_a_third_table_belongs_to_people_through_their_visits():
     assert fewest_people(rows, QUASI) >= 5
 
 
+@pytest.mark.slow
 def test_a_quasi_identifier_of_visits_shows_one_value_for_each_person():
     make_hospital.write(Path(), 600)
     people = read("may/patients.csv").set_index("patient_id")
@@ -135,6 +139,7 @@ def test_a_quasi_identifier_of_visits_shows_one_value_for_each_person():
     assert fewest_people(rows, [*QUASI, "age"]) >= 5
 
 
+@pytest.mark.slow
 def test_keys_join_however_they_were_saved():
     make_hospital.write(Path(), 600)
     edit("may/patients.csv", lambda rows: rows.assign(patient_id=rows.patient_id.str[1:]))
@@ -171,6 +176,7 @@ def test_a_fault_in_the_export_is_named_and_nothing_is_written(file, change, mes
     assert files() == before and not Path("may-out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("again", [False, True])
 def test_if_the_last_file_cannot_take_its_name_none_does(again, monkeypatch):
     planned()
@@ -256,6 +262,7 @@ def test_a_key_of_an_unknown_name_joins(parent, child, form):
     assert read_plan(Path("plan.toml")).linked[0].links == {child: (0, parent)}
 
 
+@pytest.mark.slow
 def test_no_date_that_anyone_knows_is_shifted():
     make_hospital.write(Path(), 300)
     edit("may/patients.csv", lambda rows: rows.rename(columns={"born": "datum"}))
