@@ -20,7 +20,6 @@ from tests.weka.filters import (
     rows_of,
     sample,
     saved,
-    table_of,
     weighted,
 )
 from tests.weka.plain_weka import weka_run, weka_runs
@@ -126,20 +125,6 @@ def test_a_row_gets_pythons_answer_in_any_form(model):
         np.testing.assert_array_equal(distributions(scheme, table), expected)
         np.testing.assert_array_equal(scheme.distributionsForInstances(rows_of(table)), expected)
     assert not len(scheme.distributionsForInstances(rows_of(LATER.take(slice(0)))))
-
-
-def test_cross_validation_learns_each_fold_as_python_would():
-    rows, folds, right = rows_of(FIRST), 3, 0
-    evaluation, random = java("weka.classifiers.Evaluation", rows), java("java.util.Random", 1)
-    evaluation.crossValidateModel(java_scheme(CooperativeID3), rows, folds, random)
-    random.setSeed(1)
-    rows.randomize(random)
-    rows.stratify(folds)
-    for fold in range(folds):
-        model = sample(CooperativeID3).fit(table_of(rows.trainCV(folds, fold, random)))
-        test = table_of(rows.testCV(folds, fold))
-        right += (model.probabilities(test).argmax(axis=1) == test.columns[3]).sum()
-    assert evaluation.correct() == right
 
 
 def test_weights_are_never_ignored_in_silence():

@@ -20,7 +20,7 @@ from tests.weka.filters import (
     saved,
     table_of,
 )
-from weka_ppdm import Attribute, DPBoost, DPNaiveBayes, DPTree, Header, Table
+from weka_ppdm import Attribute, CooperativeID3, DPBoost, DPNaiveBayes, DPTree, Header, Table
 from weka_ppdm.data.columns import Columns
 from weka_ppdm.data.header import Kind
 from weka_ppdm.jvm import runtime
@@ -78,7 +78,7 @@ def test_a_row_gets_pythons_answer_before_saving_and_after(method):
         np.testing.assert_array_equal(one.distributionsForInstances(rows_of(LATER)), expected)
 
 
-@every_learner
+@each([*PRIVATE_LEARNERS, CooperativeID3])
 def test_cross_validation_learns_each_fold_as_python_would(method):
     rows, folds, right = rows_of(FIRST), 3, 0
     evaluation, random = java("weka.classifiers.Evaluation", rows), java("java.util.Random", 1)
@@ -89,7 +89,7 @@ def test_cross_validation_learns_each_fold_as_python_would(method):
     for fold in range(folds):
         model = sample(method).fit(table_of(rows.trainCV(folds, fold, random)))
         test = table_of(rows.testCV(folds, fold))
-        right += (model.likeliest(test) == test.columns[3]).sum()
+        right += (model.probabilities(test).argmax(axis=1) == test.columns[3]).sum()
     assert evaluation.correct() == right > len(FIRST) / 2
 
 

@@ -188,6 +188,15 @@ def test_a_code_that_shows_a_quasi_identifier_is_dropped():
     assert list(plan.roles.values()) == ["quasi-identifier", "drop", "other"]
 
 
+def test_a_season_beside_a_shifted_date_is_dropped():
+    began = np.datetime64("2021-01-01") + random.integers(0, 3 * 365, ROWS)
+    months = began.astype("datetime64[M]").astype(int) % 12
+    terms = np.array(["spring", "summer", "autumn"])[months // 4]
+    columns = {"began": began, "ended": began + 5, "term": terms, "mood": numbers(1, 30)}
+    roles = planned(age=numbers(1, 90), **columns).roles
+    assert [roles[name] for name in columns] == ["other", "other", "drop", "other"]
+
+
 def test_no_exact_value_stands_in_for_a_households_number():
     homes = np.arange(ROWS) // 3
     income, ratio = random.lognormal(10, 0.5, 100).round()[homes], random.random(100)[homes]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from weka_ppdm.data.columns import Floats, Integers
+from weka_ppdm.data.columns import DAY, Floats, Integers
 from weka_ppdm.data.header import Kind
 from weka_ppdm.privacy.anonymity import ranks
 from weka_ppdm.privacy.people import People
@@ -19,6 +19,8 @@ _ROWS_PER_VALUE = 10
 _ERRORS_LEFT = 0.05
 _MOST_ROWS = 20_000
 _BANDS = 10
+# Half-years gather an even spread of dates by 0.64, and chance by at most about 0.3.
+_SEASONAL = 0.45
 
 
 def drop_proxies(export: Export, person: str | None, spared: str) -> None:
@@ -50,6 +52,27 @@ def _tells(values: Integers, secrets: Integers) -> bool:
     right = np.zeros(values.max() + 1, np.int64)
     np.maximum.at(right, pairs // width, counts)
     return bool(errors >= _ROWS_PER_VALUE and len(values) - right.sum() <= _ERRORS_LEFT * errors)
+
+
+def drop_seasons(export: Export, spared: str) -> None:
+    """A term or a month beside a shifted date would show most of the offset."""
+    shifted = [name for name, rule in export.rules.items() if rule.startswith("shift")]
+    for name in export.having(Role.OTHER):
+        if name in export.profiles and name not in export.rules and name != spared:
+            values = ranks(export.profiles[name].column)
+            for date in (x for x in shifted if _tells_season(values, export.profiles[x].column)):
+                reason = f"it would undo the shift of {quoted(date)}"
+                export.proposals[name] = Proposal(Role.DROP, reason)
+
+
+def _tells_season(values: Integers, dates: Floats) -> bool:
+    """By how closely the dates of each value gather on the circle of the year."""
+    known = (values >= 0) & np.isfinite(dates)
+    values, points = values[known], np.exp(2j * np.pi * dates[known] / (365.25 * DAY))
+    if not 0 < np.count_nonzero(np.bincount(values)) * _ROWS_PER_VALUE <= len(values):
+        return False
+    gathered = np.hypot(np.bincount(values, points.real), np.bincount(values, points.imag)).sum()
+    return bool(gathered - abs(points.sum()) > _SEASONAL * len(values))
 
 
 def loosen_households(export: Export) -> None:

@@ -40,7 +40,10 @@ def draft(
     if len(exports) == 1:
         person = linking.person_of(first)
     treatments.treat_dates(exports, len(exports) > 1 or bool(first.having(Role.PERSON)))
-    giveaways.drop_proxies(first, person, _class(exports, reading.class_attribute or "none"))
+    named_class = _class(exports, reading.class_attribute or "none")
+    giveaways.drop_proxies(first, person, named_class)
+    for export in exports:
+        giveaways.drop_seasons(export, named_class)
     giveaways.loosen_households(first)
     class_attribute = _class(exports, reading.class_attribute)
     if not any(one.having(Role.QUASI) for one in exports):
