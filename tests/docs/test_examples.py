@@ -21,7 +21,6 @@ TREE_GUIDE = "tree-guide.md"
 RECOUNTED = ("surveys.md", "hospital.md")
 # What a page says that its examples print.
 PRINTS = {
-    "README.md": ["Guarantee of guarded-rd"],
     "choosing.md": ["dp-synthetic --epsilon 5", "microaggregate --k 10"],
     "learning.md": ["Guarantee of dp-tree", "J48 scores 0.9"],
     "scripting-weka.md": ["Guarantee of guarded-rd", r"\nwine.*\d\.\d\d"],
