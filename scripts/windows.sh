@@ -49,9 +49,9 @@ if ! cmp -s pyproject.toml "$folder/installed.toml"; then
     cp pyproject.toml "$folder/installed.toml"
 fi
 
-# test_readers.py is about POSIX modes, and imports Spark.
+# test_readers.py is about POSIX modes. WEKA's CSVLoader makes Java call a function that Wine 8 lacks.
 (($#)) || set -- tests/test_windows.py tests/formats tests/privacy/test_ledger.py \
-    tests/workflows/plans tests/worker --ignore tests/formats/test_readers.py
+    tests/workflows/plans tests/worker --ignore tests/formats/test_readers.py -k "not csvloader_loads"
 # Wine's desktop starts first. Started by Java, it would keep Java's pipes open for ever.
 run_pytest='import pytest, sys, win32gui; win32gui.GetDesktopWindow(); sys.exit(pytest.main())'
 # The checkout comes before the installed copy. Under Wine, Python takes pipes but not files.

@@ -118,7 +118,8 @@ def sas7bdat(names: Sequence[str], rows: Rows, dates: Collection[str] = ()) -> b
         for x in row
     )
     head = struct.pack("<32s5xBxc30xB13x8s", _SAS_MAGIC, 1, b"1", 20, b"SAS FILE")
-    head += struct.pack("<104x3I8x8s", _SAS_PAGE, _SAS_PAGE, 2, b"9.0401M0")
+    # Made and changed in 2023. On Windows, pyreadstat cannot read a time before 1970.
+    head += struct.pack("<72x2d16x3I8x8s", 2e9, 2e9, _SAS_PAGE, _SAS_PAGE, 2, b"9.0401M0")
     pages = [
         head,
         described.ljust(end, b"\0") + b"".join(reversed(parts)),
