@@ -31,7 +31,7 @@ def across(earlier="may-out", later="june-out"):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("seed", "method"), enumerate([None, "mondrian", "microaggregate"]))
+@pytest.mark.parametrize(("seed", "method"), [(0, None), (1, "mondrian"), (2, "microaggregate")])
 def test_people_look_as_they_did_and_new_ones_hide_among_each_other(seed, method):
     planned(people=1_000, seed=seed)
     if method:
