@@ -50,8 +50,8 @@ METHODS = tuple(scheme for scheme in SCHEMES if issubclass(scheme, Method))
 LEARNERS = tuple(scheme for scheme in SCHEMES if issubclass(scheme, Learner))
 
 
-def family_of(scheme: type[Scheme[Any]]) -> str:
-    return next(name for name, family in FAMILIES.items() if scheme in family)
+def family_of(scheme: type[Scheme[Any]]) -> str | None:
+    return next((name for name, family in FAMILIES.items() if scheme in family), None)
 
 
 def method_named(name: str) -> type[Method[Any]]:
