@@ -10,6 +10,7 @@ import shutil
 import tempfile
 import warnings
 from contextlib import chdir
+from importlib.util import find_spec
 from pathlib import Path
 
 import weka_ppdm as ppdm
@@ -18,7 +19,6 @@ from tests.support import ROOT, run_cli
 from tests.tables import suiting
 from tests.weka import filters
 from weka_ppdm.data import guarantee, state
-from weka_ppdm.engines.spark import datasets
 from weka_ppdm.formats import parquet, sidecar
 from weka_ppdm.methods.cooperative import group, tree
 from weka_ppdm.methods.registry import METHODS, method_named
@@ -158,8 +158,11 @@ FORMATS = {
     "guarantee": (guarantee.FORMAT_VERSION, release_as("release.arff")),
     "sidecar": (sidecar.FORMAT_VERSION, release_as("release.csv")),
     "parquet": (parquet.FORMAT_VERSION, release_as("release.parquet")),
-    "spark-folder": (datasets.FORMAT_VERSION, release_as("release/", "--spark", "local[1]")),
 }
+if find_spec("pyspark"):
+    from weka_ppdm.engines.spark.datasets import FORMAT_VERSION
+
+    FORMATS["spark-folder"] = FORMAT_VERSION, release_as("release/", "--spark", "local[1]")
 
 
 def add_missing():

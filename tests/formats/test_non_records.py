@@ -132,3 +132,10 @@ def test_random_tables_keep_their_rows_and_lose_their_summaries(seed):
     assert len(read(text())) == rows
     assert len(read(text(("", *values.sum(axis=0).round(2))))) == rows
     assert len(read(text(("Snitt", *values.mean(axis=0).round(4))))) == rows
+
+
+def test_a_record_at_the_means_stays_among_keys_of_which_one_repeats():
+    rows = [f"{20 + row % 61},AB-{row},{row % 9}" for row in range(300)]
+    rows[280], rows[290] = rows[281], "49,AB-290,4"
+    Path("a.csv").write_text("\n".join(["age,key,x", *rows]))
+    assert len(ppdm.read("a.csv")) == 300

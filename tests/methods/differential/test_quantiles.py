@@ -58,7 +58,7 @@ def test_a_value_that_many_share_is_found(numbers, q, bounds, exact):
 
 
 def test_loose_bounds_answer_well():
-    pay = RANDOM.lognormal(10.5, 0.6, 5000)
+    pay = np.random.default_rng(1).lognormal(10.5, 0.6, 5000)
     found = [one["value"] for one in asked(column(pay), [0.25, 0.9], (0, 1e9))]
     np.testing.assert_allclose(found, np.quantile(pay, [0.25, 0.9]), rtol=0.03)
 

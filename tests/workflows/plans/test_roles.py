@@ -17,6 +17,11 @@ ROWS = 300
 random = np.random.default_rng(0)
 
 
+@pytest.fixture(autouse=True)
+def the_same_draws_in_any_order():
+    random.bit_generator.state = np.random.default_rng(1).bit_generator.state
+
+
 def some(*values):
     return list(random.choice(values, ROWS))
 

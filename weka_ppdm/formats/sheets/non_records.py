@@ -24,6 +24,7 @@ _SURE, _DOUBTFUL = 1e-4, 3e-3
 _BY_WORD, _BY_BLANKS, _BY_NEW_LABEL, _AGAINST = 1e-3, 0.1, 0.2, 30.0
 # A record lies at its column's mean more often than by chance, as when a gap was filled with it.
 _AT_THE_MEAN = 0.02
+_NEARLY_ALL = 0.9
 
 _PLACES = 10.0 ** np.arange(-8, 7)
 
@@ -200,7 +201,8 @@ class _Edge:
             return chance * _BY_WORD
         if len(words) == 1:
             others = [text for text in self.texts(*words)[start:] if text]
-            chance *= _BY_NEW_LABEL if len(set(others)) < len(others) else 1
+            # Among keys or names, a new one is no sign, even if a few of them repeat.
+            chance *= _BY_NEW_LABEL if len(set(others)) < _NEARLY_ALL * len(others) else 1
         return float(chance * _AGAINST ** min(max(len(words) - 1, 0), 9))
 
     def chance_of_summary(self, row: int, start: int, *, means: bool) -> float:
