@@ -42,10 +42,14 @@ def drop_proxies(export: Export, person: str | None, spared: str) -> None:
             export.proposals[name] = Proposal(Role.DROP, f"it would give {quoted(told)} away")
 
 
+def _are_common(values: Integers) -> bool:
+    return bool(0 < np.count_nonzero(np.bincount(values)) * _ROWS_PER_VALUE <= len(values))
+
+
 def _tells(values: Integers, secrets: Integers) -> bool:
     known = (values >= 0) & (secrets >= 0)
     values, secrets = values[known], secrets[known]
-    if not 0 < np.count_nonzero(np.bincount(values)) * _ROWS_PER_VALUE <= len(values):
+    if not _are_common(values):
         return False
     errors = len(secrets) - np.bincount(secrets).max()
     pairs, counts = np.unique(values * (width := secrets.max() + 1) + secrets, return_counts=True)
@@ -57,7 +61,7 @@ def _tells(values: Integers, secrets: Integers) -> bool:
 def drop_seasons(export: Export, spared: str) -> None:
     """A term or a month beside a shifted date would show most of the offset."""
     shifted = [name for name, rule in export.rules.items() if rule.startswith("shift")]
-    for name in export.having(Role.OTHER):
+    for name in export.having(Role.OTHER) if shifted else ():
         if name in export.profiles and name not in export.rules and name != spared:
             values = ranks(export.profiles[name].column)
             for date in (x for x in shifted if _tells_season(values, export.profiles[x].column)):
@@ -69,7 +73,7 @@ def _tells_season(values: Integers, dates: Floats) -> bool:
     """By how closely the dates of each value gather on the circle of the year."""
     known = (values >= 0) & np.isfinite(dates)
     values, points = values[known], np.exp(2j * np.pi * dates[known] / (365.25 * DAY))
-    if not 0 < np.count_nonzero(np.bincount(values)) * _ROWS_PER_VALUE <= len(values):
+    if not _are_common(values):
         return False
     gathered = np.hypot(np.bincount(values, points.real), np.bincount(values, points.imag)).sum()
     return bool(gathered - abs(points.sum()) > _SEASONAL * len(values))
